@@ -1,0 +1,1 @@
+"""One generic Scrapy spider that knows no site."""

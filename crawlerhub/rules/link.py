@@ -1,0 +1,26 @@
+"""A link: a request for a page, as plain data."""
+
+from typing import Any, NamedTuple
+
+from typing_extensions import TypedDict
+
+
+class Extra(TypedDict, total=False):
+    """What only some links need. It is stored as JSON."""
+
+    method: str
+    form: list[list[str]]  # name and value pairs, in order
+    body: Any  # text is sent as it is, anything else as JSON
+    distinct: list[str]  # carried names that are part of the link's identity
+    sitemap: bool  # the page is a sitemap; the link's type is that of the URLs in it
+    paging: dict[str, Any]  # what `next` remembers of earlier pages; not part of the identity
+    secrets: bool  # url, form and body are templates that hold ${secret.NAME}; else literal
+
+
+class Link(NamedTuple):
+    url: str  # absolute, as written
+    page: str  # its page type; "" leaves the choice to `Rule.page_for`
+    carry: dict[str, Any] | None = None  # all carried values, from every level above
+    priority: int = 0  # higher goes first
+    deeper: bool = True  # False for `next` and sitemap entries, which keep their page's depth
+    extra: Extra | None = None
