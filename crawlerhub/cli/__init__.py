@@ -1,0 +1,5 @@
+"""The `crawlerhub` command."""
+
+from crawlerhub.cli.app import main
+
+__all__ = ["main"]

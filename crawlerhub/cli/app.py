@@ -1,0 +1,63 @@
+"""The list of commands, and how their errors reach the user.
+
+Commands import what is heavy when they run, so that each pays only for what it uses.
+"""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from crawlerhub.errors import CrawlerhubError
+
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Crawl": [],
+    "Write rules": [],
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for panel, commands in COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("crawlerhub", version("crawlerhub"))
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def crawlerhub(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Crawl any site from a rule file. To see it work, type: crawlerhub demo"""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="crawlerhub")
+    except CrawlerhubError as error:
+        from crawlerhub.summary import printable
+
+        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(error.exit_status)
+    finally:
+        _flush()
+
+
+def _flush() -> None:
+    """Send the last output now: at exit, Python complains about a reader that has gone."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

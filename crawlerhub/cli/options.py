@@ -1,0 +1,27 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from crawlerhub.errors import UsageError
+
+Task = Annotated[
+    str, typer.Argument(metavar="TASK", help="The rule file's name, without its ending.")
+]
+ParamOptions = Annotated[
+    list[str] | None,
+    typer.Option("-a", metavar="PARAM=VALUE", help="Override a param. May be repeated."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def parse_params(options: list[str] | None) -> dict[str, str] | None:
+    """The params that `-a` names, or None if it was not used."""
+    params = {}
+    for option in options or []:
+        name, equals, value = option.partition("=")
+        if not name or not equals:
+            raise UsageError(f"-a takes PARAM=VALUE, not {option!r}.")
+        params[name] = value
+    return params or None
