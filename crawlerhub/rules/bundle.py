@@ -13,4 +13,6 @@ class Bundle:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.main, self.files], sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps([self.main, self.files], sort_keys=True).encode()
+        ).hexdigest()

@@ -1,0 +1,100 @@
+"""From a bundle of files to a valid rule, or to one error with a file, a line and the mend."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from crawlerhub.errors import RuleError
+from crawlerhub.rules.bites import lost_to_comment, quoted
+from crawlerhub.rules.bundle import Bundle
+from crawlerhub.rules.document import KeyPath, Node
+from crawlerhub.rules.model import KeyProblem, UnknownKey, suggest
+from crawlerhub.rules.params import resolve
+from crawlerhub.rules.rule import Rule
+from crawlerhub.rules.schema import SHAPES, RuleFile
+from crawlerhub.rules.sources import assemble
+from crawlerhub.rules.templates import as_text
+
+_EXPECTED = {
+    "string": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a number",
+    "bool": "true or false",
+    "list": "a list",
+    "dict": "a mapping of `name: value`",
+    "model": "a mapping of `key: value`",
+    "union": "text or a mapping",
+}
+
+
+def load(bundle: Bundle, params: Mapping[str, str] | None = None) -> Rule:
+    """The bundle's rule, with `params` over its defaults."""
+    source = assemble(bundle.main, lambda path, _kind: bundle.files.get(path))
+    _drop_empty_sections(source)
+    values, overridden = resolve(bundle.task, source.child("params"), params or {})
+    try:
+        spec = RuleFile.model_validate(source.data(), context=values | {"task": bundle.task})
+    except ValidationError as error:
+        raise _first_error(error, source) from None
+    return Rule(bundle, spec, values, overridden, source)
+
+
+def _drop_empty_sections(source: Node) -> None:
+    """A section whose lines are all commented out is as good as none."""
+    sections = ("params", "start", "scope", "fetch", "outputs")
+    source.value = {
+        key: node
+        for key, node in source.value.items()
+        if node.value is not None or key not in sections
+    }
+    pages = source.child("pages")
+    for page in pages.value.values() if pages and isinstance(pages.value, dict) else ():
+        page.value = {} if page.value is None else page.value
+
+
+def _first_error(error: ValidationError, source: Node) -> RuleError:
+    found = []
+    for details in error.errors(include_url=False):
+        cause = details.get("ctx", {}).get("error")
+        path = tuple(step for step in details["loc"] if step not in SHAPES)
+        path += cause.path if isinstance(cause, KeyProblem) else ()
+        node = source.nearest(path)
+        problem = _describe(dict(details), path, node, source.nearest(path[:-1]))
+        found.append(RuleError(problem, node.file, node.line))
+    return min(found, key=lambda error: error.line or 0)
+
+
+def _describe(details: dict[str, Any], path: KeyPath, node: Node, parent: Node) -> str:
+    kind, context = details["type"], details.get("ctx", {})
+    key = next((step for step in reversed(path) if isinstance(step, str)), "")
+    key = str(path[-2]) if path[-2:] in (("scroll", "bool"), ("scroll", "int")) else key
+    cause = context.get("error")
+    if isinstance(cause, UnknownKey) and node.value is None and parent.plain:
+        return f"inside braces a comma ends a value, so `{key}` became a key: quote the value"
+    if cause is not None:
+        return str(cause) if isinstance(cause, KeyProblem) else f"`{key}`: {cause}"
+    if kind == "missing":
+        return f"`{key}` is missing: add it"
+    if kind == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        given = as_text(details["input"])
+        return f"`{key}` cannot be `{given}`. {suggest(given, choices, 'choices')}"
+    if kind == "too_short":
+        return f"`{key}` is empty: add at least one entry"
+    if kind.partition("_")[0] in _EXPECTED:
+        return _wrong_type(key, _EXPECTED[kind.partition("_")[0]], node)
+    return f"`{key}` {details['msg'].removeprefix('Input ')}"
+
+
+def _wrong_type(key: str, expected: str, node: Node) -> str:
+    if node.value is None:
+        if meant := lost_to_comment("", node.after, "selector"):
+            return f"YAML reads {meant} as a comment: quote it, {quoted(meant)}"
+        return f"`{key}` has no value: give it {expected}, or remove it"
+    if isinstance(node.value, list | dict):
+        shape = "a list" if isinstance(node.value, list) else "a mapping"
+        mend = ": if it is text, quote it" if expected.startswith("text") else ""
+        return f"`{key}` takes {expected}, but YAML reads this as {shape}{mend}"
+    return f"`{key}` takes {expected}, not `{as_text(node.value)[:80]}`"

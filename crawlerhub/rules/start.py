@@ -1,0 +1,101 @@
+"""Turning a rule's `start` entries into links."""
+
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crawlerhub.rules.link import Link
+from crawlerhub.rules.schema import Start
+from crawlerhub.rules.templates import Values, build_link, expand_data
+from crawlerhub.rules.urllist import Listed, read_url_list
+
+MAX_START_URLS = 10_000_000  # from the ranges and `for` of one entry
+
+_RANGE = re.compile(r"(?<!\$)\{(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})(?:\.\.(-?[0-9]{1,18}))?\}")
+_PAST_HOST = re.compile(r"(?<![/:])/|\?")
+
+
+def links(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Link]:
+    """The entry's links, one at a time. Their type is "" where the entry names none."""
+    for chosen in _combinations(entry, values):
+        known = {**values, **chosen}
+        carry = expand_data(entry.carry, known)
+        if entry.file is None:
+            for url in _counted(entry.url or entry.sitemap or ""):
+                yield _link(entry, url, carry | known, carry)
+            continue
+        for row in listed(files[entry.file]):
+            if row.problem is None:
+                carried = carry | (row.carry or {})
+                yield _link(entry, "${url}", carried | known | {"url": row.url}, carried)
+
+
+def one_link_per_host(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Link]:
+    """Enough of the entry's links to meet each of its hosts, without counting through paths."""
+    url = entry.url or entry.sitemap or ""
+    cut = found.start() if (found := _PAST_HOST.search(url)) else len(url)
+    url = url[:cut] + _RANGE.sub(r"\1", url[cut:])
+    used = {name: each for name, each in entry.for_.items() if f"${{{name}}}" in url[:cut]}
+    choices = {name: used.get(name, each[:1]) for name, each in entry.for_.items()}
+    return links(entry.model_copy(update={"url": url, "for_": choices}), values, files)
+
+
+def count(entry: Start, values: Values) -> int:
+    """How many URLs the entry's ranges and `for` make. A bad range raises ValueError."""
+    ranges = map(_numbers, _RANGE.finditer(entry.url or entry.sitemap or ""))
+    return math.prod(map(len, ranges)) * math.prod(map(len, _choices(entry, values)))
+
+
+def listed(text: str) -> Iterator[Listed]:
+    return read_url_list(io.BytesIO(text.encode(errors="replace")))
+
+
+def _link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
+    return build_link(
+        url,
+        entry.to or "",
+        values,
+        method=entry.method,
+        form=entry.form,
+        body=entry.body,
+        carry=carry,
+        extra={"sitemap": True} if entry.sitemap else None,
+    )
+
+
+def _combinations(entry: Start, values: Values) -> Iterator[dict[str, Any]]:
+    for chosen in itertools.product(*_choices(entry, values)):
+        yield dict(zip(entry.for_, chosen, strict=True))
+
+
+def _choices(entry: Start, values: Values) -> list[list[Any]]:
+    """The values of each `for` name. A param that is a list gives all of its values."""
+    return [
+        [one for part in expand_data(each, values) for one in _as_list(part)]
+        for each in entry.for_.values()
+    ]
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _counted(url: str) -> Iterator[str]:
+    if not (found := _RANGE.search(url)):
+        yield url
+        return
+    ends = found[1], found[2]
+    width = max(map(len, ends)) if any(re.match(r"0[0-9]", end) for end in ends) else 1
+    for number in _numbers(found):
+        for rest in _counted(url[found.end() :]):
+            yield f"{url[: found.start()]}{number:0{width}}{rest}"
+
+
+def _numbers(found: re.Match[str]) -> range:
+    first, last, step = int(found[1]), int(found[2]), abs(int(found[3] or 1))
+    if step == 0:
+        raise ValueError(f"the step in {found[0]} is 0")
+    return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)

@@ -1,0 +1,59 @@
+"""What a URL is: its absolute form, its host, and whether that host is private."""
+
+import ipaddress
+import re
+
+from ada_url import join_url, normalize_url
+
+MAX_URL_LENGTH = 8_192
+
+_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
+_AUTHORITY = re.compile(r"[^/]*//(?:[^/?#]*@)?([^/?#]*)")
+
+
+def absolute(text: str, base: str | None = None) -> str:
+    """The http(s) URL that a browser makes of `text`, or a ValueError with a short reason."""
+    try:
+        url = normalize_url(text) if base is None else join_url(base, text)
+    except ValueError:
+        relative = base is None and not _SCHEME.match(text)
+        raise ValueError("no http:// or https://" if relative else "not a valid URL") from None
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("not an http(s) URL")
+    if len(url) > MAX_URL_LENGTH:
+        raise ValueError(f"longer than {MAX_URL_LENGTH:,} characters")
+    return url
+
+
+def host_of(url: str) -> str:
+    """The name and port of an absolute URL: the unit of politeness."""
+    name, port = split_port(_authority(url))
+    return f"{name}:{port or (443 if url.startswith('https') else 80)}"
+
+
+def scope_host(url: str) -> str:
+    """The host of an absolute URL without `www.`, with its port only if it names one."""
+    return _authority(url).removeprefix("www.")
+
+
+def split_port(host: str) -> tuple[str, str]:
+    """The name, and the port or ""."""
+    name, colon, port = host.rpartition(":")
+    return (name, port) if colon and not host.endswith("]") else (host, "")
+
+
+def is_private(url: str) -> bool:
+    """Whether the URL names this machine or a private network. No name is looked up."""
+    name = split_port(_authority(url))[0].rstrip(".")
+    if not (name.startswith("[") or name[-1:].isdigit()):
+        return name == "localhost" or name.endswith(".localhost")
+    try:
+        address = ipaddress.ip_address(name.strip("[]"))
+    except ValueError:
+        return False
+    return not (getattr(address, "ipv4_mapped", None) or address).is_global
+
+
+def _authority(url: str) -> str:
+    found = _AUTHORITY.match(url)
+    return found[1].lower() if found else ""
