@@ -191,11 +191,7 @@ def _excel_cell(sheet: Any, row: int, column: int, value: Any, name: str) -> Non
         text = text.encode(errors="replace").decode()
         units = len(text.encode("utf-16-le")) // 2  # as Excel counts
         _check_excel(units, EXCEL_CHARACTERS, f"characters in a cell ({name!r} of item {row})")
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter takes such a string for its own markup, unless it comes in pieces.
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-        else:
-            sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text)
 
 
 def _check_excel(found: int, limit: int, what: str) -> None:

@@ -11,11 +11,17 @@ from typing import Annotated
 
 import typer
 
+from crawlerhub.cli import crawling, demo, items, library, runs, versions
+from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Crawl": [],
+    "Crawl": [demo.demo, crawling.run, crawling.worker],
     "Write rules": [],
+    "Items": [items.export, items.changes],
+    "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
+    "URL library": [library.urls, library.add, library.remove, library.retry, library.why],
+    "Rule versions": [versions.push, versions.history, versions.rollback],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -47,9 +53,7 @@ def main() -> None:
     try:
         app(prog_name="crawlerhub")
     except CrawlerhubError as error:
-        from crawlerhub.summary import printable
-
-        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        warn(f"error: {error}")
         sys.exit(error.exit_status)
     finally:
         _flush()

@@ -16,12 +16,12 @@ ParamOptions = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
-def parse_params(options: list[str] | None) -> dict[str, str] | None:
-    """The params that `-a` names, or None if it was not used."""
+def parse_params(options: list[str] | None, flag: str = "-a") -> dict[str, str] | None:
+    """The pairs that a repeated option names, or None if it was not used."""
     params = {}
     for option in options or []:
         name, equals, value = option.partition("=")
         if not name or not equals:
-            raise UsageError(f"-a takes PARAM=VALUE, not {option!r}.")
+            raise UsageError(f"{flag} takes NAME=VALUE, not {option!r}.")
         params[name] = value
     return params or None

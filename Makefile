@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo install test lint requirements
+
+# Crawl the practice shop and show its items.
+demo: install
+	$(BIN)/crawlerhub demo
+
+# Put crawlerhub into .venv, with no extras.
+install: .venv/.installed
+
+test: .venv/.installed-all
+	$(BIN)/pytest -n auto -rs $(ARGS)
+
+lint: .venv/.installed-all
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pin what pyproject.toml asks for. Pins that still fit stay, unless ARGS=--upgrade.
+requirements: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make requirements" -o requirements.txt $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("crawlerhub needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable .
+	@touch $@
+
+.venv/.installed-all: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
+	@touch $@ .venv/.installed
