@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 BATCH = 5_000  # URLs in one call to the hub, so that workers get their turn between calls
 
-Urls = Annotated[list[str] | None, typer.Argument(metavar="[URL...]", show_default=False)]
+Urls = Annotated[list[str] | None, typer.Argument(metavar="URL", show_default=False)]
 UrlFile = Annotated[
     str | None,
     typer.Option("--file", "-f", metavar="FILE", help="A list of URLs; - is standard input."),

@@ -16,7 +16,7 @@ URL_STATES: "list[UrlState]" = ["pending", "leased", "done", "failed", "skipped"
 
 
 def status(
-    task: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Default: all.")] = None,
+    task: Annotated[str | None, typer.Argument(metavar="TASK", help="Default: all.")] = None,
     params: ParamOptions = None,
     as_json: AsJson = False,
 ) -> None:

@@ -12,9 +12,7 @@ from crawlerhub.errors import UsageError
 
 
 def push(
-    tasks: Annotated[
-        list[str] | None, typer.Argument(metavar="[TASK...]", help="Default: all.")
-    ] = None,
+    tasks: Annotated[list[str] | None, typer.Argument(metavar="TASK", help="Default: all.")] = None,
 ) -> None:
     """Publish rule files to the hub."""
     from crawlerhub.connect import open_hub, rule_folder
@@ -54,7 +52,7 @@ def history(task: Task, as_json: AsJson = False) -> None:
 def rollback(
     task: Task,
     version: Annotated[
-        int | None, typer.Argument(metavar="[VERSION]", help="Default: the one before.")
+        int | None, typer.Argument(metavar="VERSION", help="Default: the one before.")
     ] = None,
 ) -> None:
     """Publish an earlier version of a task's rules again."""
