@@ -4,8 +4,11 @@ Every call blocks. Where a call takes `params`, they name a dataset of the task 
 were overridden), and None means the dataset that was used last.
 """
 
+import os
+import socket
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from crawlerhub.rules import Bundle, Link
@@ -46,6 +49,11 @@ class Worker:
     id: str  # new for every process
     machine: str  # a hub on the same machine sees at once that `pid` has died
     pid: int
+
+    @classmethod
+    def here(cls) -> "Worker":
+        name = f"{socket.gethostname()}-{os.getpid()}-{os.urandom(3).hex()}"
+        return cls(name, this_machine(), os.getpid())
 
 
 @dataclass(slots=True)
@@ -328,6 +336,12 @@ class ManagedHub(Hub, Protocol):
         """Those of `run`, by default of the last run that had any, with `seq` above `after`."""
 
     def workers(self) -> list[WorkerStatus]: ...
+
+
+def this_machine() -> str:
+    """Names the space of process ids: containers may share a host name and see other processes."""
+    space = Path("/proc/self/ns/pid")
+    return socket.gethostname() + (f"/{space.stat().st_ino}" if space.exists() else "")
 
 
 def all_items(

@@ -1,0 +1,1 @@
+"""The hub: rule versions, runs, the URL library and items, in SQL."""

@@ -1,0 +1,109 @@
+"""The one place that reads the hub's settings and chooses its implementation."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.protocol import ManagedHub
+from crawlerhub.rules import RuleFolder
+
+if TYPE_CHECKING:
+    from crawlerhub.hub.local import LocalHub
+
+_SQLITE = "sqlite:///"
+
+
+@dataclass(frozen=True)
+class Config:
+    rules: str = "rules"
+    db: str = field(default=f"{_SQLITE}.crawlerhub/hub.db", repr=False)
+    url: str | None = None
+    token: str | None = field(default=None, repr=False)
+    lease_seconds: float = 30
+    plugins: tuple[str, ...] = ()
+    redis_url: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def read(cls, get: Callable[[str], Any] = os.environ.get) -> "Config":
+        plugins = get("CRAWLERHUB_PLUGINS") or ()
+        return cls(
+            rules=str(get("CRAWLERHUB_RULES") or cls.rules),
+            db=str(get("CRAWLERHUB_DB") or cls.db),
+            url=get("CRAWLERHUB_URL") or None,
+            token=get("CRAWLERHUB_TOKEN") or None,
+            lease_seconds=_lease_seconds(get("CRAWLERHUB_LEASE_SECONDS") or cls.lease_seconds),
+            plugins=tuple(
+                plugins.replace(",", " ").split() if isinstance(plugins, str) else plugins
+            ),
+            redis_url=get("REDIS_URL") or None,
+        )
+
+    @property
+    def sqlite_path(self) -> Path | None:
+        if not self.db.startswith(_SQLITE):
+            return None
+        return Path(self.db.removeprefix(_SQLITE)).expanduser()
+
+
+def _lease_seconds(value: Any) -> float:
+    try:
+        seconds = float(value)
+    except ValueError:
+        seconds = math.nan
+    if not 1 <= seconds <= 86_400:
+        raise UsageError(f"CRAWLERHUB_LEASE_SECONDS must be from 1 to 86400, not {value!r}.")
+    return seconds
+
+
+def rule_folder(config: Config) -> RuleFolder:
+    if config.rules == Config.rules and "SCRAPY_EGG_VERSION" in os.environ:
+        return RuleFolder(resources.files("crawlerhub.packaged_rules"))
+    return RuleFolder(config.rules)
+
+
+def open_hub(config: Config, create: bool = True) -> ManagedHub:
+    path = config.sqlite_path
+    if path and not create and not path.exists():
+        raise NotFoundError(
+            f"There is no hub at {path.resolve()}. Run a task here first, or set CRAWLERHUB_DB."
+        )
+    return open_local_hub(config)
+
+
+def open_local_hub(config: Config) -> "LocalHub":
+    from crawlerhub.hub.local import LocalHub
+
+    if path := config.sqlite_path:
+        from crawlerhub.hub.sqlite import Sqlite
+
+        return LocalHub(Sqlite(path), config.lease_seconds)
+    scheme, _, rest = config.db.partition("://")
+    if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
+        raise UsageError("CRAWLERHUB_DB must start with sqlite:/// or postgresql://.")
+    try:
+        from crawlerhub.hub.postgres import Postgres
+    except ImportError as error:
+        raise UsageError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from error
+    return LocalHub(Postgres(f"postgresql://{rest}"), config.lease_seconds)
+
+
+def import_task(hub: ManagedHub, config: Config, task: str) -> None:
+    """Publish a task's rule file. Remote workers never publish, and a pushed task needs no file."""
+    if config.url:
+        return
+    try:
+        bundle = rule_folder(config).read(task)
+    except NotFoundError as missing:
+        try:
+            pushed = any(version.origin in ("push", "editor") for version in hub.history(task))
+        except NotFoundError:
+            pushed = False
+        if not pushed:
+            raise missing from None
+    else:
+        hub.publish(bundle)

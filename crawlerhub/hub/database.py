@@ -1,0 +1,161 @@
+"""Transactions over SQLite or PostgreSQL, in the SQL that both understand."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from crawlerhub.errors import UnavailableError
+
+T = TypeVar("T")
+Row = Any  # columns by name
+CHUNK = 500
+_CONFLICT_TRIES = 8
+
+
+class ConflictError(UnavailableError):
+    """Two transactions met, and this one gave way."""
+
+
+def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    source = iter(values)
+    while chunk := list(islice(source, size)):
+        yield chunk
+
+
+def marks(values: Sequence[Any]) -> str:
+    return ",".join("?" * len(values))
+
+
+class Tx(ABC):
+    """One transaction. Statements mark their parameters with `?`."""
+
+    lock = ""  # ends a SELECT that keeps other writers off its rows
+    skip_locked = ""  # the same, leaving out rows that another writer holds
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+        self.on_commit: list[Callable[[], None]] = []
+
+    @abstractmethod
+    def execute(self, sql: str, params: Sequence[Any]) -> Any: ...
+
+    @abstractmethod
+    def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None: ...
+
+    def run(self, sql: str, *params: Any) -> int:
+        return int(self.execute(sql, params).rowcount)
+
+    def all(self, sql: str, *params: Any) -> list[Row]:
+        return list(self.execute(sql, params).fetchall())
+
+    def one(self, sql: str, *params: Any) -> Row | None:
+        rows = self.all(sql, *params)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *params: Any) -> Any:
+        row = self.one(sql, *params)
+        return None if row is None else next(iter(dict(row).values()))
+
+    def among(self, sql: str, values: Iterable[Any], *params: Any) -> list[Row]:
+        """Run a statement whose last parameters are a list of any length, written `IN ({})`."""
+        rows: list[Row] = []
+        for chunk in chunks(values):
+            cursor = self.execute(sql.format(marks(chunk)), (*params, *chunk))
+            if cursor.description:
+                rows += cursor.fetchall()
+        return rows
+
+    def insert(self, into: str, rows: Sequence[Sequence[Any]], returning: str) -> list[Row]:
+        inserted: list[Row] = []
+        for chunk in chunks(rows):
+            values = ",".join([f"({marks(chunk[0])})"] * len(chunk))
+            params = [value for row in chunk for value in row]
+            inserted += self.all(
+                f"INSERT INTO {into} VALUES {values} RETURNING {returning}", *params
+            )
+        return inserted
+
+    def scan(self, sql: str, *params: Any) -> Iterator[list[Row]]:
+        """Go through a query's rows in batches. It selects an `id`, and ends `AND ....id`."""
+        after, column = 0, sql.rsplit(maxsplit=1)[1]
+        while rows := self.all(f"{sql} > ? ORDER BY {column} LIMIT {CHUNK}", *params, after):
+            yield rows
+            after = rows[-1]["id"]
+
+
+class Database(ABC):
+    """A pool of connections. Safe to use from many threads."""
+
+    name: str  # for messages; holds no password
+    types: dict[str, str]  # the column types that migrations write in braces
+    inline = False
+
+    def __init__(self) -> None:
+        self._idle: list[Any] = []
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    @abstractmethod
+    def _begin(self, connection: Any, write: bool) -> AbstractContextManager[Tx]: ...
+
+    @abstractmethod
+    def _translate(self, error: Exception) -> Exception:
+        """The error of ours that a driver's error stands for, or else the error itself."""
+
+    @abstractmethod
+    def has_table(self, tx: Tx, name: str) -> bool: ...
+
+    @abstractmethod
+    def lock_schema(self, tx: Tx) -> None: ...
+
+    def read(self, work: Callable[[Tx], T]) -> T:
+        with self._transaction(write=False) as tx:
+            return work(tx)
+
+    def write(self, work: Callable[[Tx], T]) -> T:
+        tries = 0
+        while True:
+            try:
+                with self._transaction(write=True) as tx:
+                    return work(tx)
+            except ConflictError:
+                tries += 1
+                if tries == _CONFLICT_TRIES:
+                    raise
+
+    def close(self) -> None:
+        idle, self._idle = self._idle, []
+        for connection in idle:
+            connection.close()
+
+    def _take(self) -> Any:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
+
+    @contextmanager
+    def _transaction(self, write: bool) -> Iterator[Tx]:
+        connection = None
+        try:
+            connection = self._take()
+            with self._begin(connection, write) as tx:
+                yield tx
+        except Exception as error:
+            ours = self._translate(error)
+            if ours is error:
+                raise
+            # The connection may be broken, and then so are the idle ones.
+            if connection is not None:
+                connection.close()
+                connection = None
+            self.close()
+            raise ours from error
+        finally:
+            if connection is not None:
+                self._idle.append(connection)
+        for callback in tx.on_commit:
+            callback()

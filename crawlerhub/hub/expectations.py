@@ -1,0 +1,52 @@
+"""Checks a run against its rule's `expect`."""
+
+from collections import Counter
+
+from crawlerhub.hub.codec import parse
+from crawlerhub.hub.items import Held
+from crawlerhub.hub.ledger import Ledger
+from crawlerhub.hub.removal import keep_below_marked
+from crawlerhub.rules import is_empty
+
+
+def missed(ledger: Ledger) -> list[str]:
+    expect, urls = ledger.rule.spec.expect, ledger.book.urls
+    if expect is None:
+        return []
+    misses = []
+    failed = urls["failed"] / (urls["failed"] + urls["done"])
+    if expect.max_failed is not None and failed > expect.max_failed:
+        most = _percent(expect.max_failed)
+        misses.append(f"{failed:.1%} of pages failed, expected at most {most}")
+    if expect.min_items is None and not expect.fill:
+        return misses
+    total, having, filled = _count(ledger, list(expect.fill))
+    if expect.min_items is not None and total < expect.min_items:
+        misses.append(f"{total} items, expected at least {expect.min_items}")
+    for name, least in expect.fill.items():
+        share = filled[name] / having[name] if having[name] else 0
+        if share < least:
+            misses.append(f"{name} is filled in {share:.1%} of items, expected {_percent(least)}")
+    return misses
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.4g}%"
+
+
+def _count(ledger: Ledger, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
+    """The items that this run gave or kept, those that have each field, and those that fill it."""
+    keep_below_marked(ledger)
+    sql = (
+        "SELECT i.id, i.data, i.held FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
+        " AND (i.missing = 0 OR i.held IS NOT NULL) AND u.state = 'done'"
+        " AND (u.run >= ? OR u.kept = ?) AND i.id"
+    )
+    total, having, filled = 0, Counter[str](), Counter[str]()
+    for rows in ledger.tx.scan(sql, ledger.dataset, ledger.id, ledger.id):
+        total += len(rows)
+        for row in rows if fields else ():
+            data = Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
+            having.update(name for name in fields if name in data)
+            filled.update(name for name in fields if not is_empty(data.get(name)))
+    return total, having, filled

@@ -1,0 +1,194 @@
+"""Stores the items of extracted pages, and notices what has changed.
+
+Two kinds of news wait in `held` for the end of the run: values that have turned empty, which may
+mean that the rule broke, and another page's claim to a key, which may be a collision.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from crawlerhub.hub import changes
+from crawlerhub.hub.codec import dump, parse, short_hash
+from crawlerhub.hub.database import Row
+from crawlerhub.hub.ledger import Ledger
+from crawlerhub.rules import is_empty
+
+COLLISION = "items left out because another has the same key"
+_LONGEST_KEY = 200
+_MOST_FIELDS = 200  # tallied for one page type
+
+
+class Harvest(NamedTuple):
+    """All the items of one page."""
+
+    url: int
+    page: str
+    version: int
+    items: list[tuple[str, dict[str, Any]]]
+    first: bool  # the page has never been extracted before
+
+
+class Held(NamedTuple):
+    url: int
+    run: int
+    version: int
+    data: dict[str, Any]
+
+
+@dataclass(slots=True)
+class _Item:
+    id: int | None
+    page: str
+    key: str
+    url: int
+    run: int
+    version: int
+    missing: int
+    data: str
+    held: str | None = None
+
+
+def store(ledger: Ledger, harvests: list[Harvest]) -> None:
+    tx = ledger.tx
+    revisited = (harvest.url for harvest in harvests if not harvest.first)
+    tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    news = [(harvest, _key(key), data) for harvest in harvests for key, data in harvest.items]
+    rows = tx.among(
+        "SELECT id, page, key, url, run, version, missing, data, held FROM items"
+        " WHERE dataset = ? AND key IN ({})",
+        {key for _, key, _ in news},
+        ledger.dataset,
+    )
+    batch = _Batch(ledger, rows)
+    for harvest, key, data in news:
+        _tally(ledger, harvest.page, data)
+        batch.take(harvest.page, key, Held(harvest.url, ledger.id, harvest.version, data))
+    batch.save()
+
+
+def release(ledger: Ledger) -> None:
+    """Apply what was held back, but for claims to a key that its own page has kept."""
+    sql = (
+        "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
+        " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
+    )
+    for rows in ledger.tx.scan(sql, ledger.dataset):
+        batch = _Batch(ledger, rows)
+        for row, item in zip(rows, batch.items.values(), strict=True):
+            new = Held(*parse(row["held"]))
+            kept = not item.missing and row["seen"] == ledger.id and row["state"] == "done"
+            if new.url != item.url and kept:
+                item.held = None
+                batch.collide(item, new)
+            else:
+                missing = item.missing and new.run != ledger.id
+                batch.replace(item, new)
+                item.missing = int(missing)
+        batch.save()
+
+
+def _key(key: str) -> str:
+    return key if len(key) <= _LONGEST_KEY and key.isprintable() else short_hash(key)
+
+
+def _tally(ledger: Ledger, page: str, data: dict[str, Any]) -> None:
+    tally = ledger.book.tally(page)
+    tally.items += 1
+    filled = tally.filled
+    for name, value in data.items():
+        if name in filled:
+            filled[name] += not is_empty(value)
+        elif name not in ("_url", "_page") and len(filled) < _MOST_FIELDS:
+            filled[name] = int(not is_empty(value))
+
+
+def _differ(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """A row that only moves to another page of a list has not changed."""
+    return {**old, "_url": None} != {**new, "_url": None}
+
+
+def _empties(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    return any(is_empty(value) and not is_empty(old.get(name)) for name, value in new.items())
+
+
+class _Batch:
+    """Stored items that are being brought up to date."""
+
+    def __init__(self, ledger: Ledger, rows: list[Row]) -> None:
+        self.ledger = ledger
+        self.items = {
+            (row["page"], row["key"]): _Item(*(row[name] for name in _Item.__slots__))
+            for row in rows
+        }
+        self._changed: list[changes.Entry] = []
+        self._due: set[int] = set()
+
+    def take(self, page: str, key: str, new: Held) -> None:
+        item = self.items.get((page, key))
+        if item is None:
+            self.items[page, key] = _Item(None, page, key, *new[:3], 0, dump(new.data))
+            return
+        if item.run == new.run and not item.missing:
+            self.collide(item, new)
+            return
+        rival = Held(*parse(item.held)) if item.held else None
+        if rival and rival.run == new.run and rival.url not in (new.url, item.url):
+            self.collide(item, rival)
+        old = parse(item.data)
+        claims = item.url != new.url and not item.missing
+        if claims and _differ(old, new.data):
+            item.held = dump(new)
+        elif _empties(old, new.data):
+            item.url, item.run, item.missing, item.held = new.url, new.run, 0, dump(new)
+        else:
+            self.replace(item, new)
+
+    def replace(self, item: _Item, new: Held) -> None:
+        before, data = item.data, dump(new.data)
+        if item.id and data != before and _differ(parse(before), new.data):
+            entry = changes.Entry(
+                "changed", item.id, item.page, item.key, new.version, data, before
+            )
+            self._changed.append(entry)
+        if item.url != new.url and not item.missing:
+            self._make_due(item, item.url)
+        item.url, item.run, item.version = new[:3]
+        item.data, item.missing, item.held = data, 0, None
+
+    def collide(self, item: _Item, loser: Held) -> None:
+        book = self.ledger.book
+        book.note(book.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
+        if loser.url != item.url:
+            self._make_due(item, loser.url)
+
+    def _make_due(self, item: _Item, url: int) -> None:
+        """A page that shares an item is extracted in every run, in case its owner drops it."""
+        page = self.ledger.rule.pages.get(item.page)
+        if page and page.revisit != math.inf:
+            self._due.add(url)
+
+    def save(self) -> None:
+        ledger, tx = self.ledger, self.ledger.tx
+        new = [item for item in self.items.values() if item.id is None]
+        tx.many(
+            "UPDATE items SET url = ?, run = ?, version = ?, missing = ?, data = ?, held = ?"
+            " WHERE id = ?",
+            [
+                (item.url, item.run, item.version, item.missing, item.data, item.held, item.id)
+                for item in self.items.values()
+                if item.id is not None
+            ],
+        )
+        inserted = tx.insert(
+            "items (dataset, page, key, url, run, version, data)",
+            [(ledger.dataset, i.page, i.key, i.url, i.run, i.version, i.data) for i in new],
+            "id, page, key",
+        )
+        ids = {(row["page"], row["key"]): row["id"] for row in inserted}
+        added = [
+            changes.Entry("added", ids[i.page, i.key], i.page, i.key, i.version, i.data, None)
+            for i in new
+        ]
+        changes.record(ledger, self._changed + added)
+        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

@@ -1,0 +1,280 @@
+"""The hub inside this process: the protocol's calls, as transactions."""
+
+import threading
+import time
+from collections.abc import Callable, Sized
+from functools import partial
+from typing import TypeVar
+
+from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.hub import changes, datasets, leasing, library, runs, versions, views, workers
+from crawlerhub.hub.database import Database, Tx
+from crawlerhub.hub.ledger import Context, Ledger
+from crawlerhub.hub.migrate import migrate
+from crawlerhub.hub.reports import store_reports
+from crawlerhub.protocol import (
+    MAX_BATCH,
+    Action,
+    Added,
+    Ask,
+    Change,
+    Grant,
+    Job,
+    Origin,
+    Params,
+    Report,
+    Run,
+    Status,
+    StoredItem,
+    Story,
+    Url,
+    UrlState,
+    Version,
+    WorkerStatus,
+)
+from crawlerhub.rules import Bundle, Link
+
+T = TypeVar("T")
+_REAP_EVERY = 1.0
+
+
+def _within_limit(batch: Sized | int) -> None:
+    count = batch if isinstance(batch, int) else len(batch)
+    if not 0 <= count <= MAX_BATCH:
+        raise UsageError(f"One call takes from 0 to {MAX_BATCH} entries, not {count}.")
+
+
+class LocalHub:
+    """Implements `ManagedHub`. Any number of threads and processes may share its database."""
+
+    def __init__(
+        self, database: Database, lease_seconds: float = 30, clock: Callable[[], float] = time.time
+    ) -> None:
+        try:
+            migrate(database)
+        except BaseException:
+            database.close()
+            raise
+        self.context = Context(database, clock, lease_seconds)
+        self.inline = database.inline
+        self._read, self._clock = database.read, clock
+        self._news = threading.Condition()
+        self._reaped = 0.0
+
+    def write(self, work: Callable[[Tx], T]) -> T:
+        """A transaction that may make work for the workers that wait."""
+        answer = self.context.database.write(work)
+        self._announce()
+        return answer
+
+    def close(self) -> None:
+        self.context.database.close()
+
+    # For workers
+
+    def start(self, task: str, params: Params | None) -> int:
+        return self.write(
+            lambda tx: runs.start(self.context, tx, datasets.use(tx, task, params, self._clock()))
+        )
+
+    def job(self, run: int, version: int | None = None) -> Job:
+        def read(tx: Tx) -> Job:
+            dataset = datasets.read(tx, views.run_row(tx, run)["dataset"])
+            number = dataset["version"] if version is None else version
+            rule = self.context.rules.get(tx, dataset["task"], number, dataset["params"])
+            public = rule.public and not dataset["private"]
+            return Job(run, rule.task, number, rule.bundle, rule.overridden, public)
+
+        return self._read(read)
+
+    def lease(self, ask: Ask) -> Grant:
+        _within_limit(ask.held)
+        deadline = time.monotonic() + ask.wait
+        while True:
+            self._reap()
+            grant = leasing.lease(self.context, ask)
+            left = deadline - time.monotonic()
+            over = grant.state not in (None, "running", "paused")
+            if grant.leases or grant.recalled or over or left <= 0:
+                return grant
+            # Other processes may share the database, so the wait also ends by itself.
+            with self._news:
+                self._news.wait(min(grant.retry_in, left))
+
+    def report(self, worker: str, reports: list[Report]) -> list[bool]:
+        _within_limit(reports)
+        stored = store_reports(self.context, worker, reports)
+        self._announce()
+        return stored
+
+    def refusal(self, run: int, url: str) -> str | None:
+        def read(tx: Tx) -> str | None:
+            dataset = views.run_row(tx, run)["dataset"]
+            added = partial(datasets.has_added_host, tx, dataset)
+            return library.rule_of(self.context, tx, dataset).refusal(
+                library.checked_url(url), added
+            )
+
+        return self._read(read)
+
+    def run(self, run: int) -> Run:
+        return self._read(lambda tx: views.run(tx, views.run_row(tx, run)))
+
+    def items(
+        self,
+        task: str,
+        params: Params | None = None,
+        after: int = 0,
+        limit: int = 1000,
+        run: int | None = None,
+    ) -> list[StoredItem]:
+        def read(tx: Tx, dataset: int) -> list[StoredItem]:
+            if run is not None:
+                return changes.items_after_run(tx, dataset, run, after, limit)
+            sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
+            return [changes.item_of(row) for row in tx.all(sql, dataset, after, limit)]
+
+        return self._list(task, params, run, limit, read)
+
+    # Rules
+
+    def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
+        self.context.rules.check(bundle)
+
+        def write(tx: Tx) -> int:
+            number, new = versions.publish(tx, bundle, origin, self._clock())
+            if new:
+                runs.adopt_rules(self.context, tx, bundle.task)
+            return number
+
+        return self.write(write)
+
+    def bundle(self, task: str, version: int | None = None) -> Bundle:
+        return self._read(lambda tx: versions.bundle(tx, task, version))
+
+    def history(self, task: str) -> list[Version]:
+        return self._read(lambda tx: versions.history(tx, task))
+
+    def rollback(self, task: str, version: int | None = None) -> int:
+        if version is None:
+            version = self._read(lambda tx: versions.current(tx, task)) - 1
+            if not version:
+                raise UsageError(f"{task} has only one version.")
+        return self.publish(self.bundle(task, version), "rollback")
+
+    # Runs
+
+    def tasks(self) -> list[Status]:
+        sql = "SELECT id FROM tasks ORDER BY id"
+        return self._read(lambda tx: [views.status(tx, row["id"], None) for row in tx.all(sql)])
+
+    def status(self, task: str, params: Params | None = None) -> Status:
+        return self._read(lambda tx: views.status(tx, task, params))
+
+    def runs(self, task: str, limit: int = 50) -> list[Run]:
+        _within_limit(limit)
+        return self._read(lambda tx: views.runs(tx, task, limit))
+
+    def control(self, task: str, action: Action, params: Params | None = None) -> Run:
+        def write(tx: Tx) -> Run:
+            dataset = datasets.find(tx, task, params)
+            ledger = Ledger.open(self.context, tx, dataset["id"]) if dataset else None
+            if ledger is None:
+                raise UsageError(f"{task} has no unfinished run to {action}.")
+            runs.control(ledger, action)
+            return views.run(tx, views.run_row(tx, ledger.id))
+
+        return self.write(write)
+
+    def changes(
+        self,
+        task: str,
+        params: Params | None = None,
+        after: int = 0,
+        limit: int = 1000,
+        run: int | None = None,
+    ) -> list[Change]:
+        read = partial(changes.of_run, run=run, after=after, limit=limit)
+        return self._list(task, params, run, limit, read)
+
+    def workers(self) -> list[WorkerStatus]:
+        return self._read(lambda tx: workers.listing(tx, self._clock(), self.context.lease_seconds))
+
+    # The URL library
+
+    def add(
+        self, task: str, links: list[Link], params: Params | None = None, start: bool = False
+    ) -> Added:
+        _within_limit(links)
+        return self.write(
+            lambda tx: library.add(
+                self.context, tx, datasets.use(tx, task, params, self._clock()), links, start
+            )
+        )
+
+    def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
+        _within_limit(urls)
+        return self._edit(task, params, partial(library.remove, self.context, urls=urls))
+
+    def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
+        _within_limit(urls or ())
+        return self._edit(task, params, partial(library.retry, self.context, urls=urls))
+
+    def urls(
+        self,
+        task: str,
+        params: Params | None = None,
+        state: UrlState | None = None,
+        after: int = 0,
+        limit: int = 1000,
+    ) -> list[Url]:
+        read = partial(views.urls, state=state, after=after, limit=limit)
+        return self._list(task, params, None, limit, read)
+
+    def why(self, task: str, url: str, params: Params | None = None) -> Story:
+        def read(tx: Tx) -> Story:
+            dataset = datasets.find(tx, task, params)
+            if dataset is None:
+                return Story([], [], None)
+            return views.story(self.context, tx, dataset["id"], url)
+
+        return self._read(read)
+
+    def _list(
+        self,
+        task: str,
+        params: Params | None,
+        run: int | None,
+        limit: int,
+        work: Callable[[Tx, int], list[T]],
+    ) -> list[T]:
+        """Read from a dataset, which a run names if one is given."""
+        _within_limit(limit)
+
+        def read(tx: Tx) -> list[T]:
+            if run is None:
+                dataset = datasets.find(tx, task, params)
+            else:
+                dataset = datasets.read(tx, views.run_row(tx, run)["dataset"])
+                if dataset["task"] != task:
+                    raise NotFoundError(f"Run {run} belongs to {dataset['task']}, not to {task}.")
+            return work(tx, dataset["id"]) if dataset and limit else []
+
+        return self._read(read)
+
+    def _edit(self, task: str, params: Params | None, work: Callable[[Tx, int], int]) -> int:
+        def write(tx: Tx) -> int:
+            dataset = datasets.find(tx, task, params)
+            return work(tx, dataset["id"]) if dataset else 0
+
+        return self.write(write)
+
+    def _announce(self) -> None:
+        with self._news:
+            self._news.notify_all()
+
+    def _reap(self) -> None:
+        now, seconds = self._clock(), self.context.lease_seconds
+        if abs(now - self._reaped) >= _REAP_EVERY:
+            self._reaped = now
+            self.context.database.write(lambda tx: workers.reap(tx, now, seconds))

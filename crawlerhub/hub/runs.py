@@ -1,0 +1,77 @@
+"""Starts, pauses, resumes and stops runs."""
+
+from crawlerhub.errors import UsageError
+from crawlerhub.hub import datasets, discovery, queue
+from crawlerhub.hub.book import Book
+from crawlerhub.hub.codec import dump
+from crawlerhub.hub.database import Tx
+from crawlerhub.hub.finish import close
+from crawlerhub.hub.ledger import Context, Ledger
+from crawlerhub.protocol import Action
+
+
+def start(context: Context, tx: Tx, dataset: int) -> int:
+    """Join the unfinished run, or create one together with its start and added URLs."""
+    ledger = Ledger.open(context, tx, dataset)
+    if ledger is None:
+        ledger = create(context, tx, dataset, partial=False)
+        queue.enqueue_added(ledger)
+        discovery.seed(ledger)
+        if not ledger.book.urls["pending"]:
+            raise UsageError(
+                f"{ledger.task} has no URL to start from. Give its rule a `start`, "
+                f"or run: crawlerhub add {ledger.task} URL"
+            )
+        tx.run("UPDATE datasets SET waiting = 0 WHERE id = ?", dataset)
+        close(ledger)
+    return ledger.id
+
+
+def create(context: Context, tx: Tx, dataset: int, partial: bool) -> Ledger:
+    """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
+    run = tx.one(
+        "INSERT INTO runs (dataset, state, partial, started, book)"
+        " VALUES (?, 'running', ?, ?, ?) RETURNING *",
+        *(dataset, int(partial), context.clock(), dump(Book())),
+    )
+    return Ledger(context, tx, datasets.read(tx, dataset), run)
+
+
+def reopen(context: Context, tx: Tx, dataset: int) -> Ledger | None:
+    """The latest run, made unfinished if it had ended. None if there has been no run."""
+    locked = datasets.lock(tx, dataset)
+    run = datasets.latest_run(tx, dataset)
+    if run is None:
+        return None
+    ledger = Ledger(context, tx, locked, run)
+    if ledger.state == "stopped":
+        # Its queue has gone, so it can never be complete.
+        return create(context, tx, dataset, partial=True)
+    if not ledger.unfinished:
+        ledger.state, ledger.reason = "running", None
+    return ledger
+
+
+def adopt_rules(context: Context, tx: Tx, task: str) -> None:
+    """Give unfinished runs the start URLs and limits of a new version."""
+    sql = "SELECT dataset FROM runs r JOIN datasets d ON d.id = r.dataset"
+    for row in tx.all(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
+        if ledger := Ledger.open(context, tx, row["dataset"]):
+            if not ledger.partial:
+                discovery.seed(ledger)
+            close(ledger)
+
+
+def control(ledger: Ledger, action: Action) -> None:
+    if action == "stop":
+        ledger.state = "stopped"
+        queue.clear(ledger)
+        # The links of a watched page may not all have been followed: its next poll must do so.
+        ledger.tx.run(
+            "UPDATE urls SET signature = NULL"
+            " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL AND kept <> ?",
+            *(ledger.dataset, ledger.id, -ledger.id),
+        )
+    else:
+        ledger.state = "paused" if action == "pause" else "running"
+    ledger.save()
