@@ -13,6 +13,7 @@ class Page:
     content_type: str  # the header, or ""
     link: Link  # how the page was asked for: its type, carried values and paging state
     encoding: str | None = None  # when known for certain, as for a rendered page
+    fetched: float | None = None  # the time that "2 days ago" counts from; by default, now
 
 
 @dataclass(slots=True)
@@ -32,3 +33,11 @@ class Extraction:
     failure: str | None = None  # why the page has failed
     retry: bool = False  # whether another fetch may mend the failure, as for `fail_if`
     notes: dict[str, int] = field(default_factory=dict)  # counts such as "price: not a number"
+
+
+class PageError(Exception):
+    """Fails one page. Reasons are grouped by the part before the first ": "."""
+
+    def __init__(self, reason: str, retry: bool = False) -> None:
+        super().__init__(reason)
+        self.reason, self.retry = reason, retry

@@ -10,6 +10,7 @@ class Extra(TypedDict, total=False):
 
     method: str
     form: list[list[str]]  # name and value pairs, in order
+    charset: str  # the Python codec in which `form` is sent, if its page was not in UTF-8
     body: Any  # text is sent as it is, anything else as JSON
     distinct: list[str]  # carried names that are part of the link's identity
     sitemap: bool  # the page is a sitemap; the link's type is that of the URLs in it

@@ -1,0 +1,159 @@
+"""A rule, compiled to turn pages into items and links within a time limit."""
+
+import logging
+import pickle
+from functools import cached_property, lru_cache
+from math import comb
+from typing import TYPE_CHECKING
+
+from crawlerhub.extract import limits, plugins
+from crawlerhub.extract.document import Document, too_slow
+from crawlerhub.extract.html import HtmlNode, count_tags
+from crawlerhub.extract.pages import PageReader
+from crawlerhub.extract.queries import UNBOUNDED, Cost
+from crawlerhub.extract.result import Extraction, Page, PageError
+from crawlerhub.extract.sitemaps import read_sitemap
+from crawlerhub.extract.values import Context, Value
+from crawlerhub.rules import Link, Rule, load
+
+if TYPE_CHECKING:
+    from crawlerhub.extract.child import Child
+
+logger = logging.getLogger(__name__)
+
+
+class Extractor:
+    def __init__(self, rule: Rule, seconds: float = limits.SECONDS) -> None:
+        """Compile the rule. RuleError if it names a plug-in that is not there."""
+        self.rule, self._seconds = rule, seconds
+        self.readers = {name: PageReader(rule, name) for name in rule.pages}
+        login, self._login = rule.spec.login, Context(rule, ("login", "check"))
+        self._check = Value(login.check, self._login) if login else None
+
+    def extract(self, page: Page) -> Extraction:
+        """The page's items and links. A bad page gives a `failure` and raises nothing."""
+        return self._guarded(page, inline=False)
+
+    def merge(self, extraction: Extraction, page: Page) -> Extraction:
+        """The extraction with the page that its `more` asked for."""
+        part = self.extract(page)
+        return part if part.failure else self._reader(page).join(extraction, part)
+
+    def login_link(self, page: Page) -> Link:
+        """The page's login form, filled in. ValueError if it has none."""
+        from crawlerhub.extract.forms import login_form
+
+        given = self.rule.spec.login.form if self.rule.spec.login else {}
+        try:
+            document = self.open(page)
+            form = login_form(document, list(given))
+        except PageError as error:
+            raise ValueError(error.reason) from None
+        return form.link(page.link.page, given, document.values, document)
+
+    def logged_in(self, page: Page) -> bool:
+        """Whether `login.check` holds. A page that cannot be read says nothing against it."""
+        try:
+            document = self.open(page)
+            if self._check is None or self._check.holds(document.root, document):
+                return True
+            # A check for HTML has no bearing on the JSON of an API behind the same login.
+            queries = [choice.query for choice in self._check.choices]
+            return document.kind != "html" and all(q and q.path is None for q in queries)
+        except (PageError, RecursionError):
+            return True
+
+    def open(self, page: Page) -> Document:
+        fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
+        return Document(page, fetch, self.rule.values, self._seconds)
+
+    def _reader(self, page: Page) -> PageReader:
+        name = page.link.page or self.rule.page_for(page.link.url)
+        if name not in self.readers:
+            raise PageError(f"the rule has no such page type: {name}")
+        return self.readers[name]
+
+    def _guarded(self, page: Page, inline: bool) -> Extraction:
+        document = None
+        try:
+            document = self.open(page)
+            if page.link.extra and page.link.extra.get("sitemap"):
+                return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
+            reader = self._reader(page)
+            if inline or _is_quick(document, reader.costs) or self._portable is None:
+                return reader.read(document)
+            return self._in_child(self._portable, page, document.seconds)
+        except PageError as error:
+            notes = document.notes if document else {}
+            return Extraction(failure=error.reason, retry=error.retry, notes=notes)
+        except RecursionError:
+            return Extraction(failure="nested too deep: the data has too many levels")
+        except Exception as error:
+            logger.debug("Extraction failed on %s", page.url, exc_info=True)
+            return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
+
+    def _in_child(self, portable: bytes, page: Page, seconds: float) -> Extraction:
+        child = _child()
+        try:
+            child.call(None, _prepare, portable)  # starting and compiling are not the page's time
+            # The child keeps the same limit, and ends by itself wherever it can.
+            extraction: Extraction = child.call(seconds * 1.05, _extract, portable, page)
+        except TimeoutError:
+            raise too_slow(seconds) from None
+        return extraction
+
+    @cached_property
+    def _portable(self) -> bytes | None:
+        """What a child needs to compile the rule; None if it could not import its plug-ins."""
+        text = "".join(self.rule.bundle.files.values())
+        used = {key: plugin for key, plugin in plugins.registry.items() if key[1] in text}
+        if any(plugin.function.__module__ == "__main__" for plugin in used.values()):
+            return None
+        try:
+            return pickle.dumps((self.rule.bundle, self.rule.overridden, self._seconds, used))
+        except (pickle.PicklingError, AttributeError):
+            return None
+
+
+def _is_quick(document: Document, costs: set[Cost]) -> bool:
+    """Whether parsing the page and running any one of these selectors is sure to end soon."""
+    if Cost(UNBOUNDED) in costs:
+        return False
+    tags = count_tags(document.source) + 1
+    if tags > limits.INLINE_TAGS:
+        return False
+
+    def within(depth: int) -> bool:
+        return all(
+            tags**cost.degree * comb(depth + cost.climbs, cost.climbs) <= limits.INLINE_STEPS
+            for cost in costs
+        )
+
+    if within(tags):
+        return True
+    depth = next((depth for depth in (128, 64, 32, 16) if within(depth)), None)
+    if depth is None or document.kind != "html":
+        return False
+    return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
+
+
+@lru_cache(maxsize=1)
+def _child() -> "Child":
+    from crawlerhub.extract.child import Child
+
+    return Child()
+
+
+@lru_cache(maxsize=16)
+def _compiled(portable: bytes) -> Extractor:
+    bundle, params, seconds, used = pickle.loads(portable)
+    plugins.registry.update(used)
+    return Extractor(load(bundle, params), seconds)
+
+
+def _prepare(portable: bytes) -> None:
+    _compiled(portable)
+
+
+def _extract(portable: bytes, page: Page) -> Extraction:
+    return _compiled(portable)._guarded(page, inline=True)

@@ -1,0 +1,107 @@
+"""From what an extractor gives to items: complete, fit for JSON, and with keys."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import blake2b
+from typing import Any
+
+import orjson
+
+from crawlerhub.extract import plugins
+from crawlerhub.extract.convert import json_ready
+from crawlerhub.extract.document import Document
+from crawlerhub.extract.fields import Selectors
+from crawlerhub.extract.result import Item, PageError
+from crawlerhub.extract.values import Context
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.schema import PageType
+
+Record = dict[str, Any]  # an item's own fields
+
+
+class Items:
+    def __init__(self, rule: Rule, page: str, context: Context) -> None:
+        spec = rule.pages[page]
+        self._rule, self._page, self._key = rule, page, spec.key
+        self._name = spec.extractor or ("xslt" if spec.xslt else "selectors")
+        with context.blame("xslt" if spec.xslt else "extractor"):
+            plugin = plugins.find("extractor", self._name)
+            self._options = plugin.prepare(spec, context) if plugin.prepare else spec.options
+        self._function = plugin.function
+        self.selectors = self._options
+        if not isinstance(self._options, Selectors):
+            self.selectors = Selectors(PageType(fields=spec.fields, where=spec.where), context)
+        fields = self.selectors.fields
+        self._required = [name for name, value in fields.items() if value.required]
+        self._downloads = tuple(name for name, value in fields.items() if value.download)
+        self.wanted = bool(spec.fields or spec.each or spec.xslt or spec.extractor)
+
+    def records(self, document: Document) -> list[Record]:
+        if not self.wanted:
+            return []
+        if self.selectors is self._options:
+            return [json_ready(one, document) for one in self._function(document, self._options)]
+        # Beside a plug-in, `where` and `fields` apply to the page.
+        where = self.selectors.where
+        if where is not None and not where.holds(document.root, document):
+            return []
+        shared = self.selectors.read(document.root, document) if self.selectors.fields else {}
+        return [json_ready({**one, **shared}, document) for one in self._from_plugin(document)]
+
+    def _from_plugin(self, document: Document) -> Iterator[Mapping[str, Any]]:
+        try:
+            given = self._function(document, self._options)
+            for record in [given] if isinstance(given, Mapping) else given or ():
+                if not isinstance(record, Mapping):
+                    raise TypeError(f"an item must be a mapping, not {type(record).__name__}")
+                yield record
+        except PageError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise PageError(f"extractor {self._name} failed: {plugins.describe(error)}") from error
+
+    def complete(self, records: list[Record], document: Document) -> list[Record]:
+        """Those that have every required field. A page that is left with none has failed."""
+        if not self._required:
+            return records
+        kept, missing = [], None
+        for record in records:
+            if name := next((n for n in self._required if is_empty(record[n])), None):
+                document.note(f"{name}: required, so its item is withheld")
+                missing = name
+            else:
+                kept.append(record)
+        if missing and not kept:
+            raise PageError(f"required field is empty: {missing}")
+        return kept
+
+    def items(self, records: list[Record], document: Document) -> list[Item]:
+        carried = document.page.link.carry or {}
+        by_content = document.rows is not None or len(records) > 1
+        copies: dict[str, int] = {}
+        items = []
+        for record in records:
+            data = {**carried, **record, "_url": document.url, "_page": self._page}
+            key = self._own_key(data, document)
+            if key is None:
+                key = self._rule.key(document.page.link._replace(url=document.url, page=self._page))
+                if by_content:
+                    key = digest([key, record])
+                    copies[key] = copies.get(key, 0) + 1
+                    key = f"{key}-{copies[key]}"
+            items.append(Item(key, data, self._downloads))
+        return items
+
+    def _own_key(self, data: Record, document: Document) -> str | None:
+        if not self._key:
+            return None
+        values = [data.get(name) for name in self._key]
+        if all(map(is_empty, values)):
+            document.note(f"{', '.join(self._key)}: the key is empty, so the default key is used")
+            return None
+        text = orjson.dumps(values, option=orjson.OPT_SORT_KEYS).decode()
+        return text if len(text) <= 100 else digest(values)
+
+
+def digest(data: Any) -> str:
+    """A 128-bit hash of JSON-ready data."""
+    return blake2b(orjson.dumps(data, option=orjson.OPT_SORT_KEYS), digest_size=16).hexdigest()

@@ -1,0 +1,51 @@
+"""From what a page writes to the URL that a browser would request."""
+
+import re
+from urllib.parse import quote
+
+from crawlerhub.rules import absolute
+
+_NAVIGATION = re.compile(
+    r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|open|navigate)\s*\()
+        \s*(["'`])((?:(?!\1)[^\\]|\\.)*+)\1(?!\s*\+)""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_WIDER = {"gbk": "gb18030"}
+
+
+class Base:
+    def __init__(self, url: str, encoding: str) -> None:
+        self.url = url
+        self.encoding = "utf-8" if encoding.startswith("utf") else encoding
+        path = url.partition("#")[0].partition("?")[0]
+        self.folder = path.rpartition("/")[0] if path.count("/") > 2 else path
+
+    def resolve(self, written: str) -> str | None:
+        """The absolute http(s) URL, or None if there is none."""
+        try:
+            return absolute(self._encoded(written), self.url)
+        except ValueError:
+            return None
+
+    def quote(self, text: str) -> str:
+        """Text for a query or a form, in the page's encoding."""
+        encoding = _WIDER.get(self.encoding, self.encoding)
+        return quote(text, safe="", encoding=encoding, errors="xmlcharrefreplace")
+
+    def _encoded(self, written: str) -> str:
+        """A query takes the page's encoding, where a path is always UTF-8."""
+        if self.encoding == "utf-8" or written.isascii():
+            return written
+        rest, hash_, fragment = written.partition("#")
+        path, mark, query = rest.partition("?")
+        return path + mark + _NOT_ASCII.sub(lambda m: self.quote(m[0]), query) + hash_ + fragment
+
+
+def script_target(script: str) -> str | None:
+    """Where an onclick handler or a javascript: link goes, if it names the whole URL."""
+    found = _NAVIGATION.search(script)
+    if found is None or (found[1] == "`" and "${" in found[2]):
+        return None
+    return _ESCAPE.sub(lambda m: m[3] or chr(int(m[1] or m[2], 16)), found[2])

@@ -1,0 +1,281 @@
+"""A value of a rule, compiled into steps: select, read, regex, json, clean, as."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from crawlerhub.errors import RuleError
+from crawlerhub.extract.convert import Finish, cleaning, conversion
+from crawlerhub.extract.data import DataNode, as_node
+from crawlerhub.extract.document import Document
+from crawlerhub.extract.jsonld import find_objects
+from crawlerhub.extract.nodes import Node
+from crawlerhub.extract.queries import Cost, Query
+from crawlerhub.extract.tables import beside_label, read_table
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.schema import Value as Spec
+from crawlerhub.rules.schema import ValueSpec
+from crawlerhub.rules.templates import as_text, expand_data
+
+Read = Callable[[Any, Document], Any]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where in a rule something is being compiled."""
+
+    rule: Rule | None = None
+    path: tuple[str | int, ...] = ()
+    costs: set[Cost] = field(default_factory=set)  # of all selectors compiled so far
+
+    def at(self, *keys: str | int) -> "Context":
+        return replace(self, path=(*self.path, *keys))
+
+    def query(self, text: str, language: str | None = None) -> Query:
+        query = Query(text, language)
+        self.costs.add(query.cost)
+        return query
+
+    @contextmanager
+    def blame(self, *keys: str | int) -> Iterator[None]:
+        """Turn a ValueError into a RuleError at this place."""
+        try:
+            yield
+        except ValueError as error:
+            place = self.rule.locate(*self.path, *keys) if self.rule else ()
+            raise RuleError(str(error), *place) from None
+
+
+class Step(NamedTuple):
+    name: str
+    apply: Callable[[Any, Document], list[Any]]  # one match becomes none, one or several
+
+
+class Choice:
+    """One mapping of steps. `read` replaces the default reading, and `rows` leaves it out."""
+
+    def __init__(
+        self, spec: str | Spec, context: Context, many: bool, read: Read | None, rows: bool
+    ) -> None:
+        self.query = context.query(spec) if isinstance(spec, str) else None
+        self.spec = spec = Spec() if isinstance(spec, str) else spec
+        if spec.css or spec.xpath:
+            self.query = context.query(spec.css or spec.xpath or "", "css" if spec.css else "xpath")
+        self.selects = bool(self.query or spec.jsonld or spec.label or spec.value is not None)
+        self.many = many or spec.many
+        self._rows = rows
+        self.finishers = list(self._finishers(context))
+        self.steps = list(self._steps(context, read))
+        self._may_skip = bool(spec.attr or spec.regex or spec.json_ or spec.table or spec.fields)
+        self._only_selects = not (self._may_skip or spec.html or self.finishers)
+
+    def __call__(self, scope: Node, document: Document) -> Any:
+        value = self.gather(scope, document)
+        for _, finish in self.finishers:
+            value = finish(value, document)
+        if self.spec.default is not None and is_empty(value):
+            return deepcopy(self.spec.default)
+        return value
+
+    def holds(self, scope: Node, document: Document) -> bool:
+        if self._only_selects and self.selects:
+            return any(isinstance(m, Node) or _true(m) for m in self.select(scope, document))
+        return _true(self(scope, document))
+
+    def select(self, scope: Node, document: Document, first: bool = False) -> list[Any]:
+        spec = self.spec
+        if self.query is not None:
+            found = scope.select(self.query, first)
+        elif spec.jsonld:
+            found = find_objects(scope, spec.jsonld)
+        elif spec.label:
+            found = beside_label(scope, spec.label)
+        elif spec.value is not None:
+            found = [expand_data(spec.value, document.values)]
+        else:
+            found = [scope]
+        return _elements(found) if self.many else found
+
+    def gather(self, scope: Node, document: Document) -> Any:
+        """The value before `clean` and `as`: every match, or the first that passes each step."""
+        document.check_time()
+        if self.many:
+            values = self.select(scope, document)
+            for step in self.steps:
+                values = _apply(step, values, document)
+            return _elements(values)
+        for value in self.select(scope, document, not self._may_skip):
+            for step in self.steps:
+                results = step.apply(value, document)
+                if not results or results[0] is None:
+                    break
+                value = results[0]
+            else:
+                return value
+        return None
+
+    def _steps(self, context: Context, read: Read | None) -> Iterator[Step]:
+        spec = self.spec
+        if spec.remove:
+            unwanted = context.query(spec.remove, "css")
+            yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
+        if step := self._read_step(context, read):
+            yield step
+        if spec.regex:
+            yield Step(f"regex {spec.regex}", _searching(spec.regex, self.many, self._rows))
+        if spec.json_:
+            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json")))
+
+    def _read_step(self, context: Context, read: Read | None) -> Step | None:
+        spec = self.spec
+        if attr := spec.attr:
+            return Step(f"attr {attr}", lambda match, _: [as_node(match).attr(attr)])
+        if spec.html or (spec.regex and not self.selects and not (spec.table or spec.fields)):
+            return Step("html", lambda match, _: [as_node(match).source()])
+        if spec.table:
+            return Step("table", lambda match, _: [read_table(as_node(match))])
+        if spec.fields:
+            return Step("fields", _nesting(spec.fields, context))
+        if spec.regex or spec.json_ or not (read or (self._rows and not self.finishers)):
+            return Step("text", _text)
+        return Step("link", lambda match, document: [read(match, document)]) if read else None
+
+    def _finishers(self, context: Context) -> Iterator[tuple[str, Finish]]:
+        spec, top = self.spec, context.rule.spec if context.rule else self.spec
+        for number, entry in enumerate(spec.clean):
+            with context.blame("clean", number):
+                name, clean = cleaning(entry)
+            yield f"clean {name}", clean
+        if type_ := spec.as_ or ("url" if spec.download else None):
+            name = ".".join(str(key) for key in context.path[3:] if key != "fields") or "value"
+            locale, timezone = spec.locale or top.locale, spec.timezone or top.timezone
+            with context.blame("as"):
+                convert = conversion(type_, name, locale, timezone)
+            yield f"as {type_}", convert
+
+
+class Value:
+    """A value with its fallbacks. Call it with a page's root, or a row, and the document."""
+
+    def __init__(
+        self,
+        spec: ValueSpec,
+        context: Context | None = None,
+        *,
+        many: bool = False,
+        read: Read | None = None,
+        rows: bool = False,
+    ) -> None:
+        specs = spec if isinstance(spec, list) else [spec]
+        self.choices = [Choice(one, context or Context(), many, read, rows) for one in specs]
+        self.required = any(choice.spec.required for choice in self.choices)
+        self.download = any(choice.spec.download for choice in self.choices)
+
+    def __call__(self, scope: Node, document: Document) -> Any:
+        empty = None
+        for choice in self.choices:
+            value = choice(scope, document)
+            if not is_empty(value):
+                return value
+            if empty is None:
+                empty = value
+        return empty
+
+    def holds(self, scope: Node, document: Document) -> bool:
+        """As a condition: an element counts even with no text, and false does not."""
+        document.check_time()
+        return any(choice.holds(scope, document) for choice in self.choices)
+
+
+class Rows:
+    """An `each`."""
+
+    def __init__(self, spec: ValueSpec, context: Context) -> None:
+        self.value = Value(spec, context, many=True, rows=True)
+
+    def __call__(self, document: Document) -> list[Node]:
+        found = self.value(document.root, document)
+        rows = found if isinstance(found, list) else [found]
+        return [as_node(row) for row in rows if row is not None]
+
+
+class Groups(DataNode):
+    """A row that a regex with named groups has matched."""
+
+    __slots__ = ()
+
+
+def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, Value]:
+    return {name: Value(spec, context.at(name)) for name, spec in specs.items()}
+
+
+def _true(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_true, value))
+    return value is not False and not is_empty(value)
+
+
+def _elements(matches: list[Any]) -> list[Any]:
+    """With `many`, each element of a JSON array is a match."""
+    return [one for match in matches for one in (match if isinstance(match, list) else (match,))]
+
+
+def _apply(step: Step, values: list[Any], document: Document) -> list[Any]:
+    results = []
+    for number, value in enumerate(values, 1):
+        if value is not None:
+            results += step.apply(value, document)
+        elif not step.name.startswith("regex"):
+            results.append(None)
+        if number % 16 == 0:
+            document.check_time()
+    return results
+
+
+def _text(match: Any, _: Document) -> list[Any]:
+    return [match.content() if isinstance(match, Node) else match]
+
+
+def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:
+    fields = compile_fields(specs, context.at("fields"))
+    required = [name for name, value in fields.items() if value.required]
+
+    def read(match: Any, document: Document) -> list[Any]:
+        node = as_node(match)
+        data = {name: value(node, document) for name, value in fields.items()}
+        if missing := next((name for name in required if is_empty(data[name])), None):
+            document.note(f"{context.path[-1] if context.path else 'value'}.{missing}: required")
+            return []
+        return [data]
+
+    return read
+
+
+def _searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:
+    from crawlerhub.extract.patterns import Pattern
+
+    pattern = Pattern(text)
+
+    def search(value: Any, document: Document) -> list[Any]:
+        if isinstance(value, list):
+            return [found for one in value for found in search(one, document)]
+        document.check_time()
+        matches = pattern.all(as_text(value)) if many else [pattern.search(as_text(value))]
+        if rows and pattern.named:
+            return [Groups(pattern.groups(match), match[0]) for match in matches]
+        return [match[pattern.group] for match in matches if match]
+
+    return search
+
+
+def _querying(query: Query) -> Callable[..., list[Any]]:
+    def search(value: Any, document: Document) -> list[Any]:
+        if isinstance(value, str):
+            document.check_time()
+            value = document.json_in(value)
+        found = None if value is None else query.search(value)
+        return [] if found is None else [found]
+
+    return search

@@ -1,0 +1,43 @@
+"""Running one page type on one page."""
+
+import json
+from typing import Any
+
+from crawlerhub.extract import Extraction, Extractor, Page
+from crawlerhub.rules import Bundle, Link, load
+
+ORIGIN = "http://shop.test"
+URL = f"{ORIGIN}/cat/list.html"
+
+
+def extractor_for(page: dict, top: dict | None = None, **options: Any) -> Extractor:
+    """A rule whose first type, `page`, is given, and which has a type `detail` to lead to."""
+    rule = {**(top or {}), "pages": {"page": page, "detail": {"fields": {"title": "h1"}}}}
+    text = json.dumps(rule, ensure_ascii=False)
+    return Extractor(load(Bundle("task", "task.json", {"task.json": text})), **options)
+
+
+def page_of(body: str | bytes, type_: str = "text/html", link: Link | None = None) -> Page:
+    link = link or Link(URL, "page")
+    return Page(link.url, body.encode() if isinstance(body, str) else body, type_, link)
+
+
+def run(page: dict, body: str | bytes, type_: str = "text/html", **top: Any) -> Extraction:
+    return extractor_for(page, top).extract(page_of(body, type_))
+
+
+def items_of(extraction: Extraction) -> list[dict]:
+    assert extraction.failure is None
+    return [
+        {name: value for name, value in item.data.items() if not name.startswith("_")}
+        for item in extraction.items
+    ]
+
+
+def links_of(extraction: Extraction) -> list[str]:
+    assert extraction.failure is None
+    return [link.url.removeprefix(ORIGIN) for link in extraction.links]
+
+
+def value_of(spec: Any, body: str | bytes, type_: str = "text/html", **top: Any) -> Any:
+    return items_of(run({"fields": {"x": spec}}, body, type_, **top))[0]["x"]
