@@ -1,0 +1,1 @@
+"""The worker: the generic spider and all that it needs to fetch pages."""

@@ -1,0 +1,93 @@
+"""`scrapy crawl`, with an exit status, errors as one message, a summary, and -O from the hub."""
+
+import argparse
+import asyncio
+import gc
+import re
+import sys
+from contextlib import closing
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+
+from crawlerhub import export
+from crawlerhub.crawl.spider import GenericSpider
+from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.protocol import Hub, Run, all_items
+from crawlerhub.rules import load
+from crawlerhub.rules.templates import redact
+from crawlerhub.summary import summarise
+
+Output = tuple[str, str]  # path, format
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args == [GenericSpider.name]:
+            opts.whole, opts.overwrite_output = opts.overwrite_output or [], None
+        super().process_options(args, opts)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args != [GenericSpider.name]:
+            super().run(args, opts)
+            return
+        try:
+            outputs = [_output(text) for text in opts.whole]
+            if outputs and "task" not in opts.spargs:
+                raise UsageError("-O writes the items of a task: add -a task=NAME, or use -o")
+            spider = self._crawl(opts.spargs)
+            with closing(spider.hub):
+                self._conclude(spider, outputs)
+        except CrawlerhubError as error:
+            print(redact(str(error)), file=sys.stderr)
+            self.exitcode = error.exit_status
+
+    def _crawl(self, arguments: dict[str, str]) -> GenericSpider:
+        process = self.crawler_process
+        if not isinstance(process, AsyncCrawlerProcess):
+            raise UsageError(
+                "The generic spider needs asyncio: remove the settings TWISTED_REACTOR and "
+                "FORCE_CRAWLER_PROCESS"
+            )
+        # A crawl makes few cycles, and what is loaded by now stays for good.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        crawler = self._create_crawler(GenericSpider.name)
+        task: asyncio.Task[None] = process.crawl(crawler, **arguments)
+        process.start()
+        if task.done() and not task.cancelled():
+            task.result()
+        assert isinstance(crawler.spider, GenericSpider)
+        return crawler.spider
+
+    def _conclude(self, spider: GenericSpider, outputs: list[Output]) -> None:
+        if spider.worker.error:
+            raise spider.worker.error
+        if spider.worker.run is None:
+            return
+        run = spider.hub.run(spider.worker.run)
+        if spider.settings.getbool("CRAWLERHUB_SUMMARY", True):
+            print(summarise(run), file=sys.stderr)
+        for output in outputs:
+            _write(spider.hub, run, output)
+        self.exitcode = int(run.state == "failed")
+
+
+def _output(text: str) -> Output:
+    """Scrapy's FILE or FILE:FORMAT, checked before the crawl and not after it."""
+    named = re.fullmatch(r"(.+):(\w+)", text)
+    path, format = named.groups() if named else (text, None)
+    path = path.removeprefix("file://")
+    if "://" in path:
+        raise UsageError(f"-O writes a local file. For {path}, use -o or FEEDS.")
+    return path, export.format_of(path, format or ("jsonl" if path == "-" else None))
+
+
+def _write(hub: Hub, run: Run, output: Output) -> None:
+    path, format = output
+    job = hub.job(run.id)
+    items, columns = all_items(hub, run.task, run.params), load(job.bundle, job.params).columns
+    if path == "-":
+        export.write(items, sys.stdout.buffer, columns, format)
+    else:
+        export.export(items, path, columns, format)

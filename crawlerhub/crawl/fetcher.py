@@ -1,0 +1,110 @@
+"""Fetches one link through Scrapy's downloader, hop by hop, each hop guarded and in its turn."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawlerhub.crawl import guard, requests
+from crawlerhub.crawl.gates import Gate, Gates
+from crawlerhub.crawl.handler import PUBLIC_ONLY, VERIFY
+from crawlerhub.crawl.redirects import Redirects
+from crawlerhub.crawl.setbacks import ClosingError, Setback, from_exception
+from crawlerhub.crawl.trip import SENDING, Sending, Trip
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract.result import Page
+from crawlerhub.rules import Link, host_of
+from crawlerhub.rules.templates import redact
+
+# Is given each hop's URL and whether a redirect led there, and raises a Setback to refuse it.
+Check = Callable[[str, bool], Awaitable[None]]
+
+
+class Fetcher:
+    def __init__(self, crawler: Crawler, gates: Gates) -> None:
+        self._crawler, self._gates = crawler, gates
+        self._redirects = Redirects(crawler.settings)
+        self._guarded = not crawler.settings.getbool("CRAWLERHUB_ALLOW_PRIVATE")
+        self._size_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+
+    def closing(self) -> bool:
+        """Scrapy sends no signal when it begins to close, but it starts to refuse requests."""
+        engine = self._crawler.engine
+        if not engine.needs_backout():
+            return False
+        slot = engine.scraper.slot
+        busy = engine.downloader.needs_backout() or (slot and slot.needs_backout())
+        return not (engine.running and busy)
+
+    def gate(self, trip: Trip, url: str) -> Gate:
+        host = trip.lease.host if url == trip.lease.link.url else host_of(url)
+        return self._gates.get(host, trip.fetch.concurrency, trip.fetch.delay)
+
+    async def get(
+        self,
+        trip: Trip,
+        link: Link,
+        *,
+        check: Check | None = None,
+        home: str | None = None,
+        referer: str | None = None,
+        validators: dict[str, str] | None = None,
+        meta: dict[str, Any] | None = None,
+    ) -> Response:
+        """The last response of the chain, whatever its status, or a Setback.
+
+        The rule's cookies and secret headers go only to the host of `home`, the lease's by default.
+        """
+        hop = requests.first_hop(link)
+        own = link is trip.lease.link
+        home = home or (hop.url if own else trip.lease.link.url)
+        chain: list[str] = []
+        while True:
+            if self._guarded and trip.job.guard.refuses(hop.url):
+                raise Setback("skipped", f"{guard.REASON}: {host_of(hop.url)}; {guard.MEND}")
+            if check:
+                await check(hop.url, bool(chain))
+            request = requests.build(hop, trip, home, referer, meta or {})
+            if validators and not chain:
+                request.headers.update(validators)
+            response = await self._send(trip, request, own)
+            chain.append(hop.url)
+            following = self._redirects.next(hop, response, chain)
+            if following is None:
+                response.meta["redirect_urls"] = chain[:-1]
+                return response
+            hop = following
+
+    async def _send(self, trip: Trip, request: Request, own: bool) -> Response:
+        url = request.url
+        limits = {
+            "download_timeout": trip.fetch.timeout,
+            VERIFY: trip.fetch.verify,
+            PUBLIC_ONLY: self._guarded and trip.job.guard.distrusts(url, trip.lease),
+        }
+        turn = await self.gate(trip, url).enter(trip.not_before, urgent=trip.begun or not own)
+        sending = Sending(trip, turn, limits)
+        SENDING.set(sending)
+        try:
+            if self.closing():
+                raise ClosingError
+            if own:
+                trip.begin()
+            return await self._crawler.engine.download_async(request)
+        except (Setback, ClosingError, CrawlerhubError):
+            raise
+        except Exception as error:
+            raise from_exception(error, self._size_limit) from error
+        finally:
+            sending.end()
+
+
+def page_of(response: Response, link: Link) -> Page:
+    """A response as the extractor sees it, with no secret in its URL."""
+    url = link.url
+    if response.meta["redirect_urls"]:
+        url = redact(response.url) if link.extra and link.extra.get("secrets") else response.url
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return Page(url, response.body, content_type, link)

@@ -1,0 +1,62 @@
+"""Compiles the rules of each run and version once."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from functools import partial
+
+from crawlerhub.crawl.guard import Guard
+from crawlerhub.crawl.line import Line
+from crawlerhub.crawl.recent import Recent
+from crawlerhub.crawl.session import Session
+from crawlerhub.errors import UnavailableError, UsageError
+from crawlerhub.extract import Extractor
+from crawlerhub.rules import Rule, load
+
+logger = logging.getLogger(__name__)
+
+KEPT = 256
+
+
+@dataclass(slots=True)
+class CompiledJob:
+    rule: Rule
+    extractor: Extractor
+    guard: Guard
+    session: Session  # shared by all runs and versions of a dataset
+
+
+class Jobs:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._jobs: Recent[tuple[int, int], asyncio.Task[CompiledJob | UsageError]] = Recent(KEPT)
+        self._sessions: Recent[tuple[str, frozenset[tuple[str, str]]], Session] = Recent(KEPT)
+        self._complaints: Recent[tuple[int, str], None] = Recent(KEPT)
+
+    async def get(self, run: int, version: int) -> CompiledJob:
+        task = self._jobs.get(
+            (run, version), lambda: asyncio.create_task(self._compile(run, version))
+        )
+        job = task.result() if task.done() else await asyncio.shield(task)
+        if isinstance(job, UsageError):
+            raise job.with_traceback(None)
+        return job
+
+    def complain(self, run: int, error: UsageError) -> None:
+        """Log why this worker cannot work on a run, once."""
+        log = partial(logger.error, "Leaving run %s to other workers: %s", run, error)
+        self._complaints.get((run, str(error)), log)
+
+    async def _compile(self, run: int, version: int) -> CompiledJob | UsageError:
+        try:
+            job = await self._line.call(self._line.hub.job, run, version)
+            rule = load(job.bundle, job.params)
+            extractor = Extractor(rule)
+        except UnavailableError:
+            self._jobs.forget((run, version))
+            raise
+        except UsageError as error:
+            return error
+        logger.info("Working on run %s of %s, with version %s of its rules", run, job.task, version)
+        session = self._sessions.get((job.task, frozenset(job.params.items())), Session)
+        return CompiledJob(rule, extractor, Guard(rule, job.public), session)

@@ -1,0 +1,100 @@
+"""Fetches pages behind a rule's `login`: logs in, checks each page, and logs in again."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from scrapy.http import HtmlResponse, Response
+
+from crawlerhub.crawl.fetcher import Fetcher, page_of
+from crawlerhub.crawl.requests import login_page
+from crawlerhub.crawl.setbacks import RefusedRedirect, Setback, check_status
+from crawlerhub.crawl.trip import Trip
+from crawlerhub.rules import Link
+
+logger = logging.getLogger(__name__)
+
+ROUNDS = 6  # a short session may expire under a page more than once
+OWN_LOGINS = 2  # after these, the fault lies with the page
+
+Fetch = Callable[[], Awaitable[Response]]
+
+
+async def logged_in(fetcher: Fetcher, trip: Trip, link: Link, fetch: Fetch) -> Response:
+    """The response of `fetch`, repeated until it is one that a logged-in user sees."""
+    session = trip.job.session
+    logins = 0
+    for _ in range(ROUNDS):
+        async with session.admission(trip.fetch.concurrency):
+            if session.expired:
+                await _log_in(fetcher, trip)
+                logins += 1
+        try:
+            if (response := await _checked(trip, link, fetch)) is not None:
+                return response
+            session.expired = True
+            if not session.proven:
+                raise _refuse(trip, "login.check finds nothing afterwards; check login.form")
+        finally:
+            session.leave()
+        if logins == OWN_LOGINS:
+            break
+    raise Setback("retry", "not logged in: login.check finds nothing here, even after a new login")
+
+
+async def _checked(trip: Trip, link: Link, fetch: Fetch) -> Response | None:
+    """None if the site treats the request as that of a stranger."""
+    session = trip.job.session
+    try:
+        response = await fetch()
+    except RefusedRedirect as redirect:
+        forms = (login_page(trip.job.rule).url, session.form_url or "")
+        if _bare(redirect.target) in map(_bare, forms):
+            return None
+        raise
+    if response.status in (401, 403):
+        return None
+    if 200 <= response.status < 300 and not (link.extra and link.extra.get("sitemap")):
+        if not trip.job.extractor.logged_in(page_of(response, link)):
+            return None
+        session.proven, session.refusal = True, None
+    return response
+
+
+async def _log_in(fetcher: Fetcher, trip: Trip) -> None:
+    job, session = trip.job, trip.job.session
+    if session.refusal and session.refusal[:2] == (trip.lease.run, trip.lease.version):
+        raise Setback("failed", session.refusal[2])
+    logger.info("Logging in for %s", job.rule.task)
+    link = login_page(job.rule)
+    try:
+        response = await fetcher.get(trip, link, home=link.url)
+        check_status(response)
+        session.form_url = response.url
+        page = page_of(response, link)
+        try:
+            submission = job.extractor.login_link(page)
+        except ValueError as error:
+            # A site may send those who are still logged in past its form.
+            if not job.extractor.logged_in(page):
+                raise Setback("failed", str(error)) from error
+        else:
+            response = await fetcher.get(trip, submission, home=link.url, referer=page.url)
+            check_status(response)
+    except Setback as setback:
+        if setback.outcome in ("retry", "deferred"):
+            raise setback.during("login") from setback
+        raise _refuse(trip, setback.reason) from setback
+    landing = page_of(response, link)
+    session.proven = isinstance(response, HtmlResponse) and job.extractor.logged_in(landing)
+    session.expired = False
+
+
+def _refuse(trip: Trip, cause: str) -> Setback:
+    """Give up for this run and version: more tries with a wrong password lock the account."""
+    reason = f"login failed: {cause}"
+    trip.job.session.refusal = trip.lease.run, trip.lease.version, reason
+    return Setback("failed", reason)
+
+
+def _bare(url: str) -> str:
+    return url.partition("?")[0].rstrip("/")

@@ -1,0 +1,107 @@
+"""Reads and obeys robots.txt as RFC 9309 lays down."""
+
+import asyncio
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from scrapy.settings import BaseSettings
+
+from crawlerhub.crawl.fetcher import Fetcher
+from crawlerhub.crawl.recent import Recent
+from crawlerhub.crawl.setbacks import Setback, check_status
+from crawlerhub.crawl.trip import Trip
+from crawlerhub.rules import Link
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+FORBIDDEN = "forbidden by robots.txt"
+KEPT = 4096
+SIZE = 512 * 1024  # the RFC demands that at least 500 KiB are read
+FRESH = 24 * 3600.0
+LONGEST_PAUSE = 8.0
+PATIENCE = 30.0  # seconds of tries, for a host that lets each of them time out
+
+
+class RobotsFile:
+    def __init__(self) -> None:
+        self.lock = asyncio.Lock()
+        self.due = float("-inf")  # when to ask for it again
+        self.known = False
+        self.rules: Protego | None = None
+        self.trouble: Setback | None = None
+        self.tries = 0
+        self.first_try = 0.0
+
+
+class Robots:
+    def __init__(self, fetcher: Fetcher, settings: BaseSettings) -> None:
+        self._fetcher = fetcher
+        self._agent = settings["ROBOTSTXT_USER_AGENT"]
+        self._default_agent = settings["USER_AGENT"] or "*"
+        self._files: Recent[tuple[int, str], RobotsFile] = Recent(KEPT)
+
+    async def check(self, trip: Trip, url: str) -> None:
+        """Raises a Setback if the URL is forbidden, or if that cannot be known."""
+        if not trip.fetch.robots:
+            return
+        origin = "/".join(url.split("/", 3)[:3])
+        file = self._files.get((trip.lease.run, origin), RobotsFile)
+        if file.due <= monotonic():
+            async with file.lock:
+                if file.due <= monotonic():
+                    await self._read(trip, origin, file)
+        if file.trouble:
+            trouble = file.trouble
+            rest = max(file.due - monotonic(), 0) if trouble.outcome == "deferred" else 0
+            raise Setback(trouble.outcome, trouble.reason, rest=rest)
+        delay = 0.0
+        if file.rules:
+            agent = self._agent_of(trip)
+            delay = self._fetcher.gate(trip, url).crawl_delay = file.rules.crawl_delay(agent) or 0
+        if trip.crawl_delay is None:
+            trip.crawl_delay = delay
+        if file.rules and not file.rules.can_fetch(url, agent):
+            raise Setback("skipped", FORBIDDEN)
+
+    def _agent_of(self, trip: Trip) -> str:
+        own = (value for name, value in trip.fetch.headers.items() if name.lower() == "user-agent")
+        return self._agent or next(own, self._default_agent)
+
+    async def _read(self, trip: Trip, origin: str, file: RobotsFile) -> None:
+        began = monotonic()
+        try:
+            file.rules = await self._download(trip, origin)
+        except Setback as setback:
+            if not file.known:  # else the last copy still holds
+                file.first_try = file.first_try or began
+                file.tries += 1
+                file.trouble = _trouble(setback, file, trip.fetch.retries)
+            pause = min(2.0 ** min(file.tries - 1, 8), LONGEST_PAUSE) if file.tries else PATIENCE
+            file.due = monotonic() + max(pause, setback.rest)
+        else:
+            file.known, file.trouble, file.tries = True, None, 0
+            file.due = monotonic() + FRESH
+
+    async def _download(self, trip: Trip, origin: str) -> "Protego | None":
+        try:
+            response = await self._fetcher.get(trip, Link(f"{origin}/robots.txt", ""))
+            check_status(response)
+        except Setback as setback:
+            if setback.outcome in ("retry", "deferred"):
+                raise
+            return None  # there is none to be had, as after a 404, so all is allowed
+        from protego import Protego
+
+        return Protego.parse(response.body[:SIZE].decode("utf-8-sig", errors="replace"))
+
+
+def _trouble(setback: Setback, file: RobotsFile, retries: int) -> Setback:
+    """URLs wait for the file without using up their attempts, but not for ever."""
+    if setback.outcome == "deferred":
+        return setback
+    # A server that answers at all is likelier to recover.
+    allowed = retries + 2 if setback.status else retries
+    hopeless = file.tries > allowed or (file.tries > 1 and monotonic() - file.first_try > PATIENCE)
+    reason = f"{setback.reason}: while asking for robots.txt"
+    return Setback("failed" if hopeless else "deferred", reason)

@@ -1,0 +1,199 @@
+"""Turns a lease into a report: fetch the page, extract it, and pass its items on."""
+
+import logging
+import zlib
+from functools import partial
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawlerhub.crawl import items, login, secrets
+from crawlerhub.crawl.fetcher import Fetcher, page_of
+from crawlerhub.crawl.handler import PAGES_ONLY
+from crawlerhub.crawl.line import Line
+from crawlerhub.crawl.recent import Recent
+from crawlerhub.crawl.requests import first_hop
+from crawlerhub.crawl.robots import Robots
+from crawlerhub.crawl.setbacks import ClosingError, RefusedRedirect, Setback, check_status
+from crawlerhub.crawl.trip import Trip
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract.result import Extraction, Page
+from crawlerhub.protocol import Lease, Report, Snapshot
+from crawlerhub.rules import Link
+from crawlerhub.rules.templates import redact
+
+logger = logging.getLogger(__name__)
+
+REMEMBERED = 20_000  # pages, to know one that a redirect leads to again
+MERGED_PAGES = 1000
+REASON_LENGTH = 500
+SNAPSHOT_BYTES = 10_000_000
+REPORT_BYTES, LINK_BYTES = 500, 200  # rough sizes, for batching
+
+
+class Visitor:
+    def __init__(self, crawler: Crawler, fetcher: Fetcher, line: Line) -> None:
+        self._crawler, self._fetcher, self._line = crawler, fetcher, line
+        self._robots = Robots(fetcher, crawler.settings)
+        # Scrapy's cache would store a 304 and replay it to requests that cannot use one.
+        self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
+        self._extracted: Recent[int, int] = Recent(REMEMBERED)
+
+    async def visit(self, trip: Trip) -> tuple[Report, int]:
+        """The report, and roughly its size in bytes."""
+        report = Report(trip.lease.token, "done")
+        size = 0
+        try:
+            size = await self._visit(trip, report)
+        except (ClosingError, CrawlerhubError):
+            raise
+        except Setback as setback:
+            _set_back(report, setback)
+        except Exception as error:
+            logger.exception("Error while working on %s", trip.lease.link.url)
+            _set_back(report, Setback("retry", f"error in the worker: {error!r}"))
+        report.crawl_delay = trip.crawl_delay
+        if report.reason:
+            logger.debug("%s is %s: %s", trip.lease.link.url, report.outcome, report.reason)
+        size += len(report.snapshot.body) if report.snapshot else 0
+        return report, size + REPORT_BYTES + LINK_BYTES * len(report.links)
+
+    async def _visit(self, trip: Trip, report: Report) -> int:
+        lease = trip.lease
+        validators = _validators(lease) if self._conditional else None
+        response = await self._fetch(trip, lease.link, lease.referer, validators)
+        if _past_the_end(response, lease.link):
+            return 0
+        report.status = response.status
+        if response.status == 304 and validators:
+            report.outcome = "unchanged"
+            return 0
+        check_status(response)
+        page = page_of(response, lease.link)
+        if response.meta["redirect_urls"] and page.url != lease.link.url:
+            report.final_url = page.url
+        extraction = await self._extract(trip, page, response, report)
+        if lease.watched is not None and extraction.watched == lease.watched:
+            report.outcome = "quiet"
+            return 0
+        return await self._deliver(trip, page, response, extraction, report)
+
+    async def _fetch(
+        self, trip: Trip, link: Link, referer: str | None, validators: dict[str, str] | None = None
+    ) -> Response:
+        spec = trip.job.rule.spec
+        page_type = spec.pages.get(link.page)
+        any_body = trip.fetch.type or page_type is None or page_type.extractor
+        fetch = partial(
+            self._fetcher.get,
+            trip,
+            link,
+            check=partial(self._check, trip, link),
+            referer=referer,
+            validators=validators,
+            meta={PAGES_ONLY: not any_body},
+        )
+        return await (login.logged_in(self._fetcher, trip, link, fetch) if spec.login else fetch())
+
+    async def _check(self, trip: Trip, link: Link, url: str, redirected: bool) -> None:
+        """The hub has checked the scope of the lease's own URL, but of nothing after it."""
+        if (redirected or link is not trip.lease.link) and trip.job.rule.refusal(url):
+            hub = self._line.hub
+            if reason := await self._line.call(hub.refusal, trip.lease.run, redact(url)):
+                raise RefusedRedirect(reason, url)
+        try:
+            await self._robots.check(trip, url)
+        except Setback as setback:
+            if redirected and setback.outcome == "skipped":
+                raise RefusedRedirect(setback.reason, url) from setback
+            raise
+
+    async def _extract(
+        self, trip: Trip, page: Page, response: Response, report: Report
+    ) -> Extraction:
+        extraction = trip.job.extractor.extract(page)
+        if extraction.more:
+            extraction = await self._merge(trip, extraction, page.url)
+        elif not extraction.failure:  # the first of merged pages cannot vouch for the others
+            report.etag = _header(response, b"Etag")
+            report.last_modified = _header(response, b"Last-Modified")
+        report.notes = extraction.notes
+        if trip.lease.keep or extraction.failure:
+            report.snapshot = _snapshot(page)
+        if extraction.failure:
+            outcome = "retry" if extraction.retry else "failed"
+            raise Setback(outcome, extraction.failure, response.status)
+        report.digest, report.watched = extraction.digest, extraction.watched
+        return extraction
+
+    async def _merge(self, trip: Trip, extraction: Extraction, referer: str) -> Extraction:
+        for _ in range(MERGED_PAGES):
+            link = extraction.more
+            if link is None or extraction.failure:
+                return extraction
+            try:
+                response = await self._fetch(trip, link, referer)
+                if _past_the_end(response, link):
+                    return extraction
+                check_status(response)
+            except Setback as setback:
+                raise setback.during("a page to merge") from setback
+            page = page_of(response, link)
+            extraction, referer = trip.job.extractor.merge(extraction, page), page.url
+        raise Setback("failed", f"too many pages to merge: over {MERGED_PAGES}")
+
+    async def _deliver(
+        self, trip: Trip, page: Page, response: Response, extraction: Extraction, report: Report
+    ) -> int:
+        lease, key = trip.lease, trip.job.rule.key
+        asked = found = hash((lease.run, key(lease.link)))
+        if report.final_url:
+            found = hash((lease.run, key(lease.link._replace(url=page.url))))
+        if self._extracted.get(found, lambda: asked) != asked:
+            if found == asked:
+                # The redirect's report settles this URL too. If it does not, the next visit does.
+                self._extracted.forget(found)
+                raise Setback("deferred", "a redirect has led here")
+            report.outcome, report.snapshot = "redirected", None
+            return 0
+        trip.fetched = True
+        report.links = extraction.links
+        if lease.link.extra and lease.link.extra.get("secrets"):
+            report.links = [secrets.conceal(link) for link in report.links]
+        try:
+            return await items.process(self._crawler, response, extraction.items, report)
+        except Setback:
+            self._extracted.forget(found)
+            raise
+
+
+def _set_back(report: Report, setback: Setback) -> None:
+    report.outcome, report.reason = setback.outcome, redact(setback.reason)[:REASON_LENGTH]
+    report.status, report.rest = setback.status, setback.rest
+    report.items, report.links = [], []
+    report.etag = report.last_modified = report.watched = None
+
+
+def _past_the_end(response: Response, link: Link) -> bool:
+    """A counter only guesses that there is another page, so a 404 is how the list ends."""
+    counter = link.extra and link.extra.get("paging", {}).get("value")
+    return response.status in (404, 410) and isinstance(counter, int)
+
+
+def _validators(lease: Lease) -> dict[str, str]:
+    if lease.link.extra and first_hop(lease.link).method != "GET":
+        return {}
+    pairs = ("If-None-Match", lease.etag), ("If-Modified-Since", lease.last_modified)
+    return {name: value for name, value in pairs if value}
+
+
+def _header(response: Response, name: bytes) -> str | None:
+    value = response.headers.get(name)
+    return value.decode(errors="replace") if value else None
+
+
+def _snapshot(page: Page) -> Snapshot | None:
+    if len(page.body) > SNAPSHOT_BYTES:
+        return None
+    body = redact(page.body.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+    return Snapshot(zlib.compress(body, 1), page.content_type, page.encoding)

@@ -1,0 +1,27 @@
+"""Fixtures for tests that crawl: loopback sites, and a folder to run commands in."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.sites import Site
+
+
+@pytest.fixture
+def sites():
+    """Makes sites, each on a port of its own and so a host of its own."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(closing(Site(**options)))
+
+
+@pytest.fixture
+def site(sites):
+    return sites()
+
+
+@pytest.fixture
+def project(tmp_path):
+    from tests.projects import Project
+
+    with closing(Project(tmp_path)) as project:
+        yield project

@@ -1,0 +1,72 @@
+"""The guard against private addresses, on its decisions alone: nothing is sent or looked up."""
+
+import asyncio
+import json
+
+import pytest
+
+from crawlerhub.crawl.guard import Guard, PrivateAddressError, PublicResolver
+from crawlerhub.protocol import Lease
+from crawlerhub.rules import Bundle, Link, absolute, load
+from tests.crawl.helpers import rule
+
+
+def guard(start, **more):
+    loaded = load(Bundle("t", "t.json", {"t.json": json.dumps(rule(start) | more)}))
+    return Guard(loaded, loaded.public)
+
+
+def lease(url, referer="https://shop.example/"):
+    return Lease("token", 1, 1, Link(url, "page"), "", 0, 0, 1, referer)
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        "localhost",
+        "127.0.0.1:8080",
+        "2130706433",
+        "0x7f.1",
+        "10.1.2.3",
+        "192.168.0.1",
+        "169.254.0.1",
+        "[::1]",
+        "[::ffff:10.0.0.1]",
+        "[fe80::1]",
+        "0.0.0.0",
+    ],
+)
+def test_only_a_task_that_starts_in_public_is_kept_from_private_addresses(host):
+    url = absolute(f"http://{host}/")
+    assert guard("https://shop.example/").refuses(url)
+    assert not guard("http://192.168.0.9/").refuses(url)
+    assert not guard("https://shop.example/").refuses("https://other.example/")
+
+
+def test_only_names_that_the_user_did_not_write_must_resolve_to_public_addresses():
+    wide = guard("https://shop.example/", scope={"hosts": ["*.shop.example", "cdn.example"]})
+    for url in ("https://www.shop.example/a", "https://cdn.example/a"):
+        assert not wide.distrusts(url, lease(url))
+    found = "https://db.shop.example/"
+    assert wide.distrusts(found, lease(found))
+    assert not wide.distrusts(found, lease(found, referer=None))
+    assert guard("https://shop.example/").distrusts(found, lease("https://shop.example/a"))
+
+
+class Directory:
+    def __init__(self, *addresses):
+        self.addresses = addresses
+
+    async def resolve(self, host, port, family):
+        return [{"hostname": host, "host": address, "port": port} for address in self.addresses]
+
+
+def resolve(*addresses):
+    found = asyncio.run(PublicResolver(Directory(*addresses)).resolve("name.example"))
+    return [entry["host"] for entry in found]
+
+
+def test_a_name_keeps_only_its_public_addresses():
+    assert resolve("10.0.0.1", "93.184.216.34", "::1") == ["93.184.216.34"]
+    with pytest.raises(PrivateAddressError, match="CRAWLERHUB_ALLOW_PRIVATE"):
+        resolve("127.0.0.1", "fe80::1%eth0")

@@ -1,0 +1,33 @@
+"""Reports go to the hub in batches that it accepts."""
+
+import asyncio
+
+from crawlerhub.crawl.line import Line
+from crawlerhub.crawl.outbox import BATCH_BYTES, Outbox
+from crawlerhub.errors import UsageError
+from crawlerhub.protocol import MAX_BATCH, Report
+
+
+class PickyHub:
+    inline = True
+
+    def __init__(self):
+        self.batches = []
+
+    def report(self, worker, reports):
+        if any((report.token, report.outcome) == ("huge", "done") for report in reports):
+            raise UsageError("the body is too large")
+        self.batches.append(reports)
+
+
+def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
+    hub = PickyHub()
+    outbox = Outbox(Line(hub), "worker")
+    for number in range(MAX_BATCH + 1):
+        outbox.put(Report(str(number), "done"), 1)
+    outbox.put(Report("huge", "done"), 5 * BATCH_BYTES)
+    outbox.put(Report("last", "done"), 1)
+    asyncio.run(outbox.deliver())
+    assert [len(batch) for batch in hub.batches] == [MAX_BATCH, 1, 1, 1]
+    assert [batch[0].outcome for batch in hub.batches] == ["done", "done", "failed", "done"]
+    assert not outbox

@@ -1,0 +1,47 @@
+"""Redirects and refreshes give each page's item once, and stay inside the scope."""
+
+from tests.crawl.helpers import rule, titles
+from tests.sites import Reply, page, redirect
+
+
+def refresh(title, target):
+    return f'<meta http-equiv="Refresh" content="0; url={target}"><h1>{title}</h1>'
+
+
+def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
+    other = sites()
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /private", type="text/plain")
+    site["/gate"] = lambda hit: page("gate") if hit.cookies else redirect("/gate", cookie="in=1")
+    site["/p/1"] = page("one")
+    site["/flaky"] = [Reply(status=503), redirect("/p/1")]
+    site["/early"] = redirect("/p/2", 301)
+    site["/p/2"] = page("two")
+    site["/self"] = refresh("self", "/self")
+    site["/moved"] = refresh("moving", "/new/")
+    site["/new/"] = page("new", "below")
+    site["/new/below"] = page("below")
+    site["/raw"] = redirect("/café".encode().decode("latin-1"))
+    site["/caf%C3%A9"] = page("café")
+    site["/away"] = redirect(other.url)
+    site["/sly"] = redirect("/private")
+    site["/file"] = redirect("file:///nothing")
+    site["/loop"] = redirect("/loop")
+    links = [path for path in site.routes if not path.startswith(("/new", "/robots", "/caf"))]
+    site["/"] = page("index", "/", *links)
+    project.rule("ways", rule(site.url))
+    project.crawl("ways", "-o", "feed.jsonl")
+
+    expected = ["below", "café", "gate", "index", "new", "one", "self", "two"]
+    assert titles(project.items("ways")) == titles(project.lines("feed.jsonl")) == expected
+    assert {item["_url"] for item in project.items("ways")} >= {f"{site.url}/p/{n}" for n in "12"}
+    urls = project.urls("ways")
+    for path, state, reason in [
+        ("/away", "skipped", "out of scope"),
+        ("/sly", "skipped", "robots.txt"),
+        ("/file", "skipped", "not an http(s) URL"),
+        ("/loop", "failed", "too many redirects"),
+    ]:
+        assert urls[path].state == state
+        assert reason in urls[path].reason
+    assert not other.log
+    assert not site.hits("/private")

@@ -1,0 +1,148 @@
+"""The worker loses no page, however it is stopped, and shares work with others."""
+
+import json
+import resource
+import signal
+from collections import Counter
+
+from tests.crawl.helpers import rule, shop, titles
+from tests.programs import wait_for
+from tests.sites import Reply, page
+
+# A hub that is called like a remote one, and is down while the file `down` exists.
+DISTANT_HUB = """
+    import pathlib
+    import crawlerhub.crawl.spider
+    from crawlerhub.connect import open_hub
+    from crawlerhub.errors import UnavailableError
+
+    class Distant:
+        inline = False
+
+        def __init__(self, config):
+            self.hub = open_hub(config)
+
+        def __getattr__(self, name):
+            def call(*args, **kwargs):
+                if name != "close" and pathlib.Path("down").exists():
+                    raise UnavailableError("the hub is down")
+                return getattr(self.hub, name)(*args, **kwargs)
+            return call
+
+    crawlerhub.crawl.spider.open_hub = Distant
+"""
+
+
+def fetched(site, count):
+    wait_for(lambda: len(site.log) >= count, f"{count} requests")
+
+
+def leased(project, task):
+    with project.hub() as hub:
+        return hub.status(task).urls["leased"]
+
+
+def test_a_crawl_killed_three_times_has_each_item_once(project, site):
+    expected = shop(site, 999)
+    site["/p/*"] = lambda hit: Reply(page(hit.path[3:]), delay=0.01)
+    project.rule("shop", rule(site.url, concurrency=8))
+    for count in (200, 450, 700):
+        crawl = project.start_crawl("shop", "-O", "items.jsonl")
+        fetched(site, count)
+        assert crawl.stop(signal.SIGKILL).status == -signal.SIGKILL
+    project.crawl("shop", "-O", "items.jsonl")
+    assert titles(project.lines("items.jsonl")) == titles(project.items("shop")) == expected
+    assert len(site.hits("/")) == 1
+
+
+def test_a_stopped_crawl_hands_back_its_leases_and_resumes(project, site):
+    expected = shop(site, 150)
+    site["/p/*"] = lambda hit: Reply(page(hit.path[3:]), delay=0.05)
+    site["/p/3"] = [Reply(page("3"), delay=600), page("3")]
+    project.rule("shop", rule(site.url))
+
+    crawl = project.start_crawl("shop", "-O", "items.jsonl")
+    fetched(site, 20)
+    result = crawl.stop()
+    assert (result.status, leased(project, "shop")) == (0, 0)
+    assert "ERROR" not in result.err
+    assert len(project.lines("items.jsonl")) == len(site.hits()) - 1
+
+    result = project.crawl("shop", "-s", "CLOSESPIDER_ITEMCOUNT=10", "-o", "feed.jsonl")
+    assert "ERROR" not in result.err
+    assert leased(project, "shop") == 0
+    assert 10 <= len(project.lines("feed.jsonl")) < 30
+
+    project.crawl("shop", "-O", "items.jsonl")
+    assert titles(project.lines("items.jsonl")) == expected
+    assert Counter(hit.path for hit in site.hits() if hit.nth > 1) == {"/p/3": 1}
+
+
+def test_a_full_disk_stops_the_crawl_with_a_message_and_it_resumes(project, site):
+    expected = shop(site, 300)
+    site["/p/*"] = lambda hit: page(hit.path[3:]) + f"<p>{hit.path * 2000}"
+    project.rule(
+        "shop", rule(site.url, pages={"p": {"fields": {"title": "h1", "text": "p"}, "follow": "a"}})
+    )
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+
+    result = project.crawl("shop", "-L", "WARNING", status=1, preexec_fn=small_disk)
+    assert "disk" in result.err
+    assert "Traceback" not in result.err
+    project.crawl("shop")
+    assert titles(project.items("shop")) == expected
+
+
+def test_a_paused_run_is_waited_for(project, site):
+    expected = shop(site, 40)
+    project.rule("shop", rule(site.url, delay=0.05))
+    crawl = project.start_crawl("shop")
+    fetched(site, 5)
+    with project.hub() as hub:
+        hub.control("shop", "pause")
+        wait_for(lambda: "paused" in crawl.err and not leased(project, "shop"), "the pause")
+        assert crawl.running
+        assert len(site.hits()) == len(project.items("shop")) < 41
+        hub.control("shop", "resume")
+    assert crawl.wait().status == 0
+    assert titles(project.items("shop")) == expected
+
+
+def test_a_passive_worker_serves_any_run_and_leaves_what_it_cannot_do(project, site):
+    from crawlerhub.rules import RuleFolder
+
+    expected = shop(site, 3)
+    project.rule("shop", rule(site.url))
+    project.rule("secret", rule(site.url, headers={"X-Key": "${secret.KEY}"}))
+    project.rule("plugged", rule(site.url, pages={"page": {"extractor": "absent"}}))
+    with project.hub() as hub:
+        worker = project.start_crawl(None)
+        runs = {}
+        for task in ("secret", "plugged", "shop"):
+            hub.publish(RuleFolder(project.folder / "rules").read(task))
+            runs[task] = hub.start(task, {})
+        wait_for(lambda: hub.run(runs["shop"]).state == "finished", "the run")
+        wait_for(lambda: "absent" in worker.err and "SECRET_KEY" in worker.err, "the complaints")
+        assert worker.stop(signal.SIGTERM).status == 0
+        assert [hub.run(runs[task]).urls["pending"] for task in ("secret", "plugged")] == [1, 1]
+    assert titles(project.items("shop")) == expected
+
+
+def test_a_worker_waits_out_a_hub_that_is_down_and_delivers_what_it_holds(project, site):
+    expected = shop(site, 60)
+
+    def break_the_hub(hit):
+        (project.folder / "down").touch()
+        return page("9")
+
+    site["/p/9"] = break_the_hub
+    project.rule("shop", rule(site.url))
+    project.settings(DISTANT_HUB)
+    crawl = project.start_crawl("shop", "-O", "-")
+    wait_for(lambda: "the hub is down" in crawl.err, "the outage")
+    (project.folder / "down").unlink()
+    result = crawl.wait()
+    assert titles(map(json.loads, result.out.splitlines())) == expected
+    assert len(site.hits()) == 61
