@@ -27,7 +27,7 @@ class CookieMiddleware:
 
     def process_request(self, request: Request) -> None:
         sending = SENDING.get()
-        jar = sending and sending.trip.job.session.jar
+        jar = sending.trip.job.session.jar if sending else None
         if (jar is None and not request.cookies) or request.meta.get("dont_merge_cookies"):
             return
         given = _pairs(request.headers.pop(b"Cookie", [])) + _own(request)

@@ -33,7 +33,7 @@ class GenericSpider(Spider):
         components.install(settings)
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, /, *args: Any, **kwargs: Any) -> Self:
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         task = kwargs.pop("task", None)
         scrapyd = {"_job": kwargs.pop("_job")} if "_job" in kwargs else {}
         params = {name: str(value) for name, value in kwargs.items()}

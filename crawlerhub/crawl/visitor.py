@@ -18,7 +18,7 @@ from crawlerhub.crawl.setbacks import ClosingError, RefusedRedirect, Setback, ch
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract.result import Extraction, Page
-from crawlerhub.protocol import Lease, Report, Snapshot
+from crawlerhub.protocol import Lease, Outcome, Report, Snapshot
 from crawlerhub.rules import Link
 from crawlerhub.rules.templates import redact
 
@@ -121,7 +121,7 @@ class Visitor:
         if trip.lease.keep or extraction.failure:
             report.snapshot = _snapshot(page)
         if extraction.failure:
-            outcome = "retry" if extraction.retry else "failed"
+            outcome: Outcome = "retry" if extraction.retry else "failed"
             raise Setback(outcome, extraction.failure, response.status)
         report.digest, report.watched = extraction.digest, extraction.watched
         return extraction

@@ -79,12 +79,13 @@ def test_sitemaps_are_read_however_they_are_served(project, site):
 def test_a_postback_sends_the_hidden_fields_and_not_the_button(project, site):
     def grid(hit):
         number = int(hit.form.get("__EVENTARGUMENT", "Page$1")[5:])
-        pager = f"<a id=next href=\"javascript:__doPostBack('grid','Page${number + 1}')\">on</a>"
+        postback = f"__doPostBack('grid','Page${number + 1}')"
+        pager = f'<a id="next" href="javascript:{postback}">more</a>'
         return f"""<form method="post" action="/grid.aspx">{rows(f"row{number}")}
             <input type="hidden" name="__VIEWSTATE" value="state{number}">
             <input type="hidden" name="__EVENTTARGET"><input type="hidden" name="__EVENTARGUMENT">
-        postback = f"__doPostBack('grid','Page${number + 1}')"
-        pager = f'<a id="next" href="javascript:{postback}">more</a>'
+            <input type="submit" name="search" value="Search">
+            {pager if number < 3 else ""}</form>"""
 
     site["/grid.aspx"] = grid
     project.rule("grid", rule(f"{site.url}/grid.aspx", pages={"grid": ROWS | {"next": "a#next"}}))
