@@ -52,11 +52,20 @@ def run_task(
     from crawlerhub.cli.progress import showing_progress
     from crawlerhub.connect import import_task, open_hub
     from crawlerhub.crawl.launch import crawl
+    from crawlerhub.export import format_of
+    from crawlerhub.extract import Extractor, load_plugins
+    from crawlerhub.rules import load
     from crawlerhub.summary import summarise
 
+    # What is wrong with the call is said once, and before there is a run.
+    if output and output != "-":
+        format_of(output)
     config = configuration(settings)
+    load_plugins(config.plugins)
     with closing(open_hub(config)) as hub:
         import_task(hub, config, task)
+        if not config.url:  # a worker's token may not read rules until it has a run
+            Extractor(load(hub.bundle(task), params))
         started = hub.run(hub.start(task, params))
         # Workers are told the run, so that one that comes up late does not start another.
         settings = {**settings, "CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}

@@ -1,20 +1,47 @@
 """How a command finds and opens its hub."""
 
-from collections.abc import Iterator
+import configparser
+import os
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from crawlerhub.errors import NotFoundError
+from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.connect import Config
     from crawlerhub.protocol import ManagedHub
 
 
-def configuration() -> "Config":
+def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
+    """As a crawl here sees it: `-s`, then the environment, then the project's settings."""
     from crawlerhub.connect import Config
 
-    return Config.read()
+    layers = [overrides or {}, os.environ, _project_settings()]
+    return Config.read(lambda name: next(filter(None, (layer.get(name) for layer in layers)), None))
+
+
+def _project_settings() -> Mapping[str, Any]:
+    """Those of the Scrapy project around this folder, found without importing Scrapy."""
+    module = os.environ.get("SCRAPY_SETTINGS_MODULE")
+    files = (folder / "scrapy.cfg" for folder in (Path.cwd(), *Path.cwd().parents))
+    if file := next(filter(Path.is_file, files), None):
+        if str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))
+        project = configparser.ConfigParser()
+        try:
+            project.read(file)
+        except (configparser.Error, UnicodeError) as error:
+            raise UsageError(f"Cannot read {file}: {error}") from error
+        name = os.environ.get("SCRAPY_PROJECT", "default")
+        module = module or project.get("settings", name, fallback=None)
+    try:
+        return vars(import_module(module)) if module else {}
+    except ImportError as error:
+        raise UsageError(f"Cannot import the Scrapy settings {module}: {error}") from error
 
 
 @contextmanager

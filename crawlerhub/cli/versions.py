@@ -15,7 +15,7 @@ def push(
     tasks: Annotated[list[str] | None, typer.Argument(metavar="TASK", help="Default: all.")] = None,
 ) -> None:
     """Publish rule files to the hub."""
-    from crawlerhub.connect import open_hub, rule_folder
+    from crawlerhub.connect import import_task, open_hub, rule_folder
 
     config = configuration()
     folder = rule_folder(config)
@@ -26,6 +26,7 @@ def push(
         for task in tasks:
             try:
                 say(f"{task}: version {hub.publish(folder.read(task), 'push')}")
+                import_task(hub, config, task)  # or the next run would undo a rollback
             except UsageError as error:
                 warn(f"error: {error}")
                 refused = True
