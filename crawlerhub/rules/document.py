@@ -12,6 +12,7 @@ from ruamel.yaml.reader import ReaderError
 
 from crawlerhub.errors import RuleError
 from crawlerhub.rules.bites import syntax_problem
+from crawlerhub.rules.decoding import unix_newlines
 
 MAX_DEPTH = 40
 MAX_NODES = 50_000  # with every alias written out
@@ -64,7 +65,7 @@ class Node:
             return self
         merged = dict(base.value)
         for key, node in self.value.items():
-            if key in merged and node.value is None and not node.after.strip():
+            if key in merged and node.value is None and not node.after.startswith("#"):
                 del merged[key]
             else:
                 merged[key] = node.over(merged[key]) if key in merged else node
@@ -73,7 +74,7 @@ class Node:
 
 def parse(text: str, file: str) -> Node:
     """The mapping that a rule file holds."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = unix_newlines(text.removeprefix("\ufeff"))
     is_json = file.lower().endswith(".json")
     try:
         root = _Builder(text, file, is_json).document()
@@ -151,9 +152,8 @@ class _Builder:
             # A JSON-style escape writes one character as two halves.
             text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             return Node(text, self._file, line)
-        line_end = self._text.find("\n", end)
-        after = self._text[end : None if line_end < 0 else line_end]
-        return Node(_typed(event.value, path), self._file, line, plain=True, after=after[:200])
+        after = self._text[end : end + 200].partition("\n")[0]
+        return Node(_typed(event.value, path), self._file, line, plain=True, after=after)
 
     def _collection(self, start: Any, path: KeyPath) -> Node:
         is_list = isinstance(start, events.SequenceStartEvent)
@@ -180,8 +180,10 @@ class _Builder:
             key = event.value if written.plain else written.value
             node = self._node(next(self._events), (*path, key))
             node.line = written.line
-            if node.value is None and written.after.lstrip(": \t").startswith("#"):
-                node.after = written.after.lstrip(":")
+            if node.value is None and not self._is_json:
+                # The parser places a missing value at the next token, which may be lines away.
+                end = event.end_mark.index
+                node.after = self._text[end : end + 200].partition("\n")[0].lstrip(" :")
             if key == "<<" and written.plain:
                 inherited = self._merged(node, event) | inherited
             elif key in entries:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawlerhub.errors import NotFoundError, RuleError
 from crawlerhub.rules.bundle import Bundle
-from crawlerhub.rules.decoding import legacy_encoding, unicode_encoding
+from crawlerhub.rules.decoding import legacy_encoding, unicode_encoding, unix_newlines
 from crawlerhub.rules.model import suggest
 from crawlerhub.rules.sources import ENDINGS, Kind, assemble
 
@@ -71,7 +71,7 @@ class RuleFolder:
         if len(data) > limit:
             mend = "give many URLs to `crawlerhub add TASK --file`"
             raise RuleError(f"larger than {MAX_MEGABYTES[kind]} MB: {mend}", path)
-        return _decode(data, path, kind).replace("\r\n", "\n").replace("\r", "\n")
+        return unix_newlines(_decode(data, path, kind))
 
     @staticmethod
     def _stay_inside(file: Path, root: Path, path: str) -> None:

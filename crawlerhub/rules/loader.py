@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from crawlerhub.errors import RuleError
 from crawlerhub.rules.bites import lost_to_comment, quoted
 from crawlerhub.rules.bundle import Bundle
+from crawlerhub.rules.checks import Checker
 from crawlerhub.rules.document import KeyPath, Node
 from crawlerhub.rules.model import KeyProblem, UnknownKey, suggest
 from crawlerhub.rules.params import resolve
@@ -33,12 +34,25 @@ def load(bundle: Bundle, params: Mapping[str, str] | None = None) -> Rule:
     """The bundle's rule, with `params` over its defaults."""
     source = assemble(bundle.main, lambda path, _kind: bundle.files.get(path))
     _drop_empty_sections(source)
+    _refuse_comments_as_values(source)
     values, overridden = resolve(bundle.task, source.child("params"), params or {})
     try:
         spec = RuleFile.model_validate(source.data(), context=values | {"task": bundle.task})
     except ValidationError as error:
         raise _first_error(error, source) from None
-    return Rule(bundle, spec, values, overridden, source)
+    rule = Rule(bundle, spec, values, overridden, source)
+    for path, problem in Checker(rule, source).problems():
+        raise RuleError(problem, *rule.locate(*path))
+    return rule
+
+
+def _refuse_comments_as_values(node: Node) -> None:
+    if node.value is None and (meant := lost_to_comment("", node.after, "css")):
+        problem = f"YAML reads {meant} as a comment: quote it, {quoted(meant)}"
+        raise RuleError(problem, node.file, node.line)
+    if isinstance(node.value, dict | list):
+        for part in node.value.values() if isinstance(node.value, dict) else node.value:
+            _refuse_comments_as_values(part)
 
 
 def _drop_empty_sections(source: Node) -> None:
@@ -90,9 +104,10 @@ def _describe(details: dict[str, Any], path: KeyPath, node: Node, parent: Node) 
 
 def _wrong_type(key: str, expected: str, node: Node) -> str:
     if node.value is None:
-        if meant := lost_to_comment("", node.after, "selector"):
-            return f"YAML reads {meant} as a comment: quote it, {quoted(meant)}"
         return f"`{key}` has no value: give it {expected}, or remove it"
+    if expected == "text" and node.plain and isinstance(node.value, list):
+        meant = f"[{', '.join(map(as_text, node.data()))}]"
+        return f"`{key}` takes text, not a list: if {meant} is the text, quote it, {quoted(meant)}"
     if isinstance(node.value, list | dict):
         shape = "a list" if isinstance(node.value, list) else "a mapping"
         mend = ": if it is text, quote it" if expected.startswith("text") else ""

@@ -27,7 +27,7 @@ class UnknownKey(KeyProblem):
 def suggest(word: str, known: Iterable[str], what: str) -> str:
     """The mend for a name that is not among the known ones."""
     names = {name.lower(): name for name in known}
-    if close := difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.65):
+    if close := difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.6):
         return f"Did you mean `{names[close[0]]}`?"
     return f"The {what} are: {', '.join(names.values())}" if names else f"There are no {what}"
 

@@ -1,8 +1,31 @@
-"""Searching URLs with a rule's regexes, within a time limit."""
+"""A rule's regexes: whether they are valid, and searching URLs within a time limit."""
 
+import math
+import re
 from collections.abc import Iterable
 
 SEARCH_SECONDS = 0.25
+MAX_REPEATS = 100_000  # the regex library writes counted repeats out when it compiles
+
+
+def regex_problem(source: str) -> str | None:
+    import regex
+
+    if "\b" in source:
+        return r"in double quotes \b is a backspace: use single quotes"
+    nested = math.prod(max(int(count), 1) for count in re.findall(r"\)\{([0-9]{1,10})", source))
+    if (
+        nested * max(map(int, re.findall(r"(?<!\))\{([0-9]{1,10})", source)), default=1)
+        > MAX_REPEATS
+    ):
+        return f"it repeats more than {MAX_REPEATS:,} times"
+    try:
+        regex.compile(source)
+    except (regex.error, ValueError, KeyError) as error:
+        return str(error)
+    except RecursionError:
+        return "it is nested too deeply"
+    return None
 
 
 class Patterns:

@@ -1,5 +1,6 @@
 """A loaded rule, and the questions that the hub and workers ask of it."""
 
+import logging
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,8 @@ from crawlerhub.rules.schema import Fetch, Follow, Next, RuleFile, Value
 from crawlerhub.rules.scope import Fence
 from crawlerhub.rules.templates import expand_known, names_in
 from crawlerhub.rules.urls import is_private, scope_host
+
+logger = logging.getLogger(__name__)
 
 # The fetch keys that change what a page says, not how fast or by which way it comes.
 _READING_KEYS = {"encoding", "type", "render"}
@@ -70,7 +73,16 @@ class Rule:
         """Why the URL is out of scope. `added` says whether an added URL has a given host."""
         return self._fence.refusal(url, added)
 
+    def rejected_lines(self) -> Iterator[str]:
+        """A message for each line of a start file that gives no URL."""
+        for file in dict.fromkeys(entry.file for entry in self.spec.start if entry.file):
+            for row in start.listed(self.bundle.files[file]):
+                if row.problem is not None:
+                    yield f"{file}:{row.line}: left out {row.url!r}: {row.problem}"
+
     def start_links(self) -> Iterator[Link]:
+        for message in self.rejected_lines():
+            logger.warning(message)
         for entry in self.spec.start:
             for link in start.links(entry, self.values, self.bundle.files):
                 typed = link.page or entry.sitemap

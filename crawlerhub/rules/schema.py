@@ -42,7 +42,7 @@ class Value(Model):
     fields: dict[str, ValueSpec] | None = _about("Read a nested object.")
     remove: str | None = _about("CSS of elements to leave out before reading.")
     regex: str | None = _about("Keep group 1, or the whole match.")
-    json_: str | None = Field(None, alias="json", description="A JMESPath into the text.")
+    json_: str | None = Field(default=None, alias="json", description="A JMESPath into the text.")
     clean: Many[Cleaner] = _about("Cleaners, in order.", [])
     as_: Literal["int", "number", "bool", "date", "datetime", "url"] | None = Field(
         None, alias="as", description="Convert to this type."
@@ -89,7 +89,9 @@ class Next(RequestValue):
 
     param: str | None = _about("The name to count up, in the query or body.")
     step: int = _about("What the counter adds for each page.", 1)
-    from_: int | None = Field(None, alias="from", description="The counter on the second page.")
+    from_: int | None = Field(
+        default=None, alias="from", description="The counter on the second page."
+    )
     merge: Many[str] = _about("Make one item of all the pages, joining these fields.", [])
 
 

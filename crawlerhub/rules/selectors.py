@@ -4,7 +4,15 @@ import re
 from typing import Literal
 
 _PLAIN_PATH = re.compile(r"[\w-]+(\.[\w-]+)*")
-_PSEUDO_ELEMENT = re.compile(r"text|attr")
+_READER = re.compile(r"::(text|attr\([\w:-]+\))$")
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+_XPATH_CALLS = {
+    *("and", "or", "div", "mod", "comment", "node", "processing-instruction", "text"),
+    *("count", "id", "last", "local-name", "name", "namespace-uri", "position", "has-class"),
+    *("concat", "contains", "normalize-space", "starts-with", "string", "string-length"),
+    *("substring", "substring-after", "substring-before", "translate"),
+    *("boolean", "false", "lang", "not", "true", "ceiling", "floor", "number", "round", "sum"),
+}
 # What most selectors look like. It saves importing a parser to load a rule.
 _NAME = r"[a-zA-Z_][\w-]*"
 _STEP = rf"(?:{_NAME}|[.#]{_NAME})(?:[.#]{_NAME})*"
@@ -23,21 +31,19 @@ def is_plain_path(text: str) -> bool:
 
 
 def css_problem(text: str) -> str | None:
-    if _SIMPLE_CSS.fullmatch(text):
+    # Pages are searched by lexbor, or by way of XPath where lexbor lacks a feature.
+    if _SIMPLE_CSS.fullmatch(text) or _lexbor_accepts(text):
         return None
-    from cssselect import SelectorError, parse
+    from cssselect import SelectorError
+    from parsel.csstranslator import HTMLTranslator
 
     try:
         # A selector may begin with a combinator, relative to the row.
-        selectors = parse(re.sub(r"(^|,)\s*(?=[>+~])", r"\1*", text))
+        HTMLTranslator().css_to_xpath(re.sub(r"(^|,)\s*(?=[>+~])", r"\1*", text))
     except SelectorError as error:
         return str(error)
     except RecursionError:
         return "it is nested too deeply"
-    for selector in selectors:
-        pseudo = getattr(selector.pseudo_element, "name", selector.pseudo_element)
-        if pseudo and not _PSEUDO_ELEMENT.fullmatch(pseudo):
-            return f"::{pseudo} is unknown; there are ::text and ::attr(name)"
     return None
 
 
@@ -48,6 +54,14 @@ def xpath_problem(text: str) -> str | None:
         etree.XPath(text)
     except (etree.XPathError, ValueError) as error:
         return str(error)
+    bare = _QUOTED.sub("''", text)
+    if bare.count("(") != bare.count(")"):
+        return "a bracket is not closed"
+    if "$" in bare:
+        return "it has no variables; a param is written ${name}"
+    for name in re.findall(r"(?<![\w:.-])([a-zA-Z][\w-]*)\s*\(", bare):
+        if name not in _XPATH_CALLS:
+            return f"XPath 1.0 has no {name}()"
     return None
 
 
@@ -55,12 +69,31 @@ def jmespath_problem(text: str) -> str | None:
     if is_plain_path(text):
         return None
     import jmespath
-    from jmespath.exceptions import JMESPathError
+    from jmespath.functions import Functions
 
     try:
         jmespath.compile(text)
-    except JMESPathError as error:
-        return str(error).splitlines()[0].rstrip(":")
+    except ValueError as error:
+        return str(error).splitlines()[0].removesuffix(", for expression:").rstrip(":")
     except RecursionError:
         return "it is nested too deeply"
+    for name in re.findall(r"(\w+)\s*\(", re.sub("`[^`]*`", "", _QUOTED.sub("", text))):
+        if name not in Functions.FUNCTION_TABLE:
+            return f"there is no function {name}()"
     return None
+
+
+def _lexbor_accepts(text: str) -> bool:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    css = _READER.sub("", text)
+    bare = _QUOTED.sub("", re.sub(r"\\.", "", css))
+    # As browsers do, lexbor closes what is left open; in a rule that is a slip.
+    unclosed = bare.count("[") != bare.count("]") or bare.count("(") != bare.count(")")
+    if unclosed or not bare.strip() or re.search(r"""::|["']|/\*|[>+~,]\s*$|\|\|""", bare):
+        return False
+    try:
+        LexborHTMLParser("").css_first(css)
+    except SelectolaxError:
+        return False
+    return True

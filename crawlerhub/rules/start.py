@@ -9,12 +9,13 @@ from typing import Any
 
 from crawlerhub.rules.link import Link
 from crawlerhub.rules.schema import Start
-from crawlerhub.rules.templates import Values, build_link, expand_data
+from crawlerhub.rules.templates import Values, build_link, expand, expand_data
 from crawlerhub.rules.urllist import Listed, read_url_list
 
 MAX_START_URLS = 10_000_000  # from the ranges and `for` of one entry
 
-_RANGE = re.compile(r"(?<!\$)\{(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})(?:\.\.(-?[0-9]{1,18}))?\}")
+_END = r"(-?[0-9]{1,18}|\$\{[^{}]+\})"
+_RANGE = re.compile(rf"(?<!\$)\{{{_END}\.\.{_END}(?:\.\.{_END})?\}}")
 _PAST_HOST = re.compile(r"(?<![/:])/|\?")
 
 
@@ -24,13 +25,13 @@ def links(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Li
         known = {**values, **chosen}
         carry = expand_data(entry.carry, known)
         if entry.file is None:
-            for url in _counted(entry.url or entry.sitemap or ""):
-                yield _link(entry, url, carry | known, carry)
+            for url in _counted(entry.url or entry.sitemap or "", known):
+                yield _link(entry, url, known | carry, carry)
             continue
         for row in listed(files[entry.file]):
             if row.problem is None:
                 carried = carry | (row.carry or {})
-                yield _link(entry, "${url}", carried | known | {"url": row.url}, carried)
+                yield _link(entry, "${url}", known | carried | {"url": row.url}, carried)
 
 
 def one_link_per_host(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Link]:
@@ -45,8 +46,9 @@ def one_link_per_host(entry: Start, values: Values, files: Mapping[str, str]) ->
 
 def count(entry: Start, values: Values) -> int:
     """How many URLs the entry's ranges and `for` make. A bad range raises ValueError."""
-    ranges = map(_numbers, _RANGE.finditer(entry.url or entry.sitemap or ""))
-    return math.prod(map(len, ranges)) * math.prod(map(len, _choices(entry, values)))
+    known = {**values, **next(_combinations(entry, values), {})}
+    ranges = [_numbers(found, known) for found in _RANGE.finditer(entry.url or entry.sitemap or "")]
+    return math.prod(map(len, [*ranges, *_choices(entry, values)]))
 
 
 def listed(text: str) -> Iterator[Listed]:
@@ -83,19 +85,22 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _counted(url: str) -> Iterator[str]:
+def _counted(url: str, values: Values) -> Iterator[str]:
     if not (found := _RANGE.search(url)):
         yield url
         return
-    ends = found[1], found[2]
+    ends = expand(found[1], values), expand(found[2], values)
     width = max(map(len, ends)) if any(re.match(r"0[0-9]", end) for end in ends) else 1
-    for number in _numbers(found):
-        for rest in _counted(url[found.end() :]):
+    for number in _numbers(found, values):
+        for rest in _counted(url[found.end() :], values):
             yield f"{url[: found.start()]}{number:0{width}}{rest}"
 
 
-def _numbers(found: re.Match[str]) -> range:
-    first, last, step = int(found[1]), int(found[2]), abs(int(found[3] or 1))
+def _numbers(found: re.Match[str], values: Values) -> range:
+    parts = [expand(part, values) for part in found.groups("1")]
+    if not all(re.fullmatch(r"-?[0-9]{1,18}", part) for part in parts):
+        raise ValueError(f"{found[0]} needs whole numbers")
+    first, last, step = int(parts[0]), int(parts[1]), abs(int(parts[2]))
     if step == 0:
         raise ValueError(f"the step in {found[0]} is 0")
     return range(first, last + 1, step) if first <= last else range(first, last - 1, -step)

@@ -26,7 +26,7 @@ _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _FORM_START = re.compile(r"[\w.%\[\]-]+=")
 # Stands for a secret while a request is encoded. No page can guess it.
 _MARK = f"s{os.urandom(12).hex()}"
-_MARKED = re.compile(rf"(\$?){_MARK}([0-9a-f]+)x")
+_MARKED = re.compile(rf"(?<!\$)(\$*+){_MARK}([0-9a-f]+)x")
 
 
 def is_empty(value: Any) -> bool:
@@ -63,7 +63,8 @@ def expand_known(text: str, values: Values) -> str:
     """A template with these values filled in, and its other names left for `reveal_text`."""
     if "${" not in text:
         return text
-    return _seal(_fill(text, lambda name: values[name] if name in values else _mark(name), _plain))
+    filled = _fill(text, lambda name: values[name] if name in values else _mark(name), _plain)
+    return str(_seal(filled))
 
 
 def build_link(
@@ -249,4 +250,4 @@ def _seal(data: Any) -> Any:
 
 def _unmark(marked: re.Match[str]) -> str:
     # A bare `$` before the slot would escape it.
-    return f"{'${$}' if marked[1] else ''}${{{bytes.fromhex(marked[2]).decode()}}}"
+    return "${$}" * len(marked[1]) + f"${{{bytes.fromhex(marked[2]).decode()}}}"
