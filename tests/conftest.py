@@ -6,6 +6,8 @@ import pytest
 
 from tests.sites import Site
 
+pytest_plugins = ["tests.databases"]
+
 
 @pytest.fixture
 def sites():

@@ -61,6 +61,9 @@ def store(ledger: Ledger, harvests: list[Harvest]) -> None:
         ledger.dataset,
     )
     batch = _Batch(ledger, rows)
+    owners = {(row["page"], row["key"]): row["url"] for row in rows}
+    # An item's own page speaks first, so that the order of reports decides no collision.
+    news.sort(key=lambda new: owners.get((new[0].page, new[1]), new[0].url) != new[0].url)
     for harvest, key, data in news:
         _tally(ledger, harvest.page, data)
         batch.take(harvest.page, key, Held(harvest.url, ledger.id, harvest.version, data))

@@ -47,17 +47,15 @@ def _within_limit(batch: Sized | int) -> None:
 class LocalHub:
     """Implements `ManagedHub`. Any number of threads and processes may share its database."""
 
-    def __init__(
-        self, database: Database, lease_seconds: float = 30, clock: Callable[[], float] = time.time
-    ) -> None:
+    def __init__(self, database: Database, lease_seconds: float) -> None:
         try:
             migrate(database)
         except BaseException:
             database.close()
             raise
-        self.context = Context(database, clock, lease_seconds)
+        self.context = Context(database, time.time, lease_seconds)
         self.inline = database.inline
-        self._read, self._clock = database.read, clock
+        self._read = database.read
         self._news = threading.Condition()
         self._reaped = 0.0
 
@@ -74,7 +72,9 @@ class LocalHub:
 
     def start(self, task: str, params: Params | None) -> int:
         return self.write(
-            lambda tx: runs.start(self.context, tx, datasets.use(tx, task, params, self._clock()))
+            lambda tx: runs.start(
+                self.context, tx, datasets.use(tx, task, params, self.context.clock())
+            )
         )
 
     def job(self, run: int, version: int | None = None) -> Job:
@@ -142,7 +142,7 @@ class LocalHub:
         self.context.rules.check(bundle)
 
         def write(tx: Tx) -> int:
-            number, new = versions.publish(tx, bundle, origin, self._clock())
+            number, new = versions.publish(tx, bundle, origin, self.context.clock())
             if new:
                 runs.adopt_rules(self.context, tx, bundle.task)
             return number
@@ -198,7 +198,9 @@ class LocalHub:
         return self._list(task, params, run, limit, read)
 
     def workers(self) -> list[WorkerStatus]:
-        return self._read(lambda tx: workers.listing(tx, self._clock(), self.context.lease_seconds))
+        return self._read(
+            lambda tx: workers.listing(tx, self.context.clock(), self.context.lease_seconds)
+        )
 
     # The URL library
 
@@ -208,7 +210,7 @@ class LocalHub:
         _within_limit(links)
         return self.write(
             lambda tx: library.add(
-                self.context, tx, datasets.use(tx, task, params, self._clock()), links, start
+                self.context, tx, datasets.use(tx, task, params, self.context.clock()), links, start
             )
         )
 
@@ -274,7 +276,7 @@ class LocalHub:
             self._news.notify_all()
 
     def _reap(self) -> None:
-        now, seconds = self._clock(), self.context.lease_seconds
+        now, seconds = self.context.clock(), self.context.lease_seconds
         if abs(now - self._reaped) >= _REAP_EVERY:
             self._reaped = now
             self.context.database.write(lambda tx: workers.reap(tx, now, seconds))

@@ -69,7 +69,8 @@ def control(ledger: Ledger, action: Action) -> None:
         # The links of a watched page may not all have been followed: its next poll must do so.
         ledger.tx.run(
             "UPDATE urls SET signature = NULL"
-            " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL AND kept <> ?",
+            " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL"
+            " AND kept <> ?",
             *(ledger.dataset, ledger.id, -ledger.id),
         )
     else:

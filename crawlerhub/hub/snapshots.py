@@ -17,7 +17,7 @@ def wanted(ledger: Ledger, page: str) -> bool:
 
 
 def store(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
-    """A page that was extracted again loses its older snapshot, which no longer matches its items."""
+    """A page that is extracted again loses its older snapshot, which does not match its items."""
     tx, archive = ledger.tx, ledger.rule.spec.archive
     outdated = (
         row["id"]
