@@ -11,13 +11,13 @@ from typing import Annotated
 
 import typer
 
-from crawlerhub.cli import check, crawling, demo, items, library, runs, versions
+from crawlerhub.cli import check, crawling, demo, items, library, runs, serve, versions
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Crawl": [demo.demo, crawling.run, crawling.worker],
-    "Write rules": [check.new, check.check, check.schema],
+    "Crawl": [demo.demo, crawling.run, crawling.worker, serve.serve],
+    "Write rules": [check.new, check.check, check.schema, tryout.try_, tryout.test],
     "Items": [items.export, items.changes],
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
     "URL library": [library.urls, library.add, library.remove, library.retry, library.why],

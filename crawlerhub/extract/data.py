@@ -75,7 +75,8 @@ def parse_json(source: str) -> Any:
     wrapper = _WRAPPER.match(source)
     if wrapper is None:
         return _DECODER.decode(source)
-    values, position = [], wrapper.end()
+    values: list[Any] = []
+    position = wrapper.end()
     while not values or source.startswith(("{", "["), position):
         value, end = _DECODER.raw_decode(source, position)
         values.append(value)

@@ -13,7 +13,6 @@ from crawlerhub.extract.fields import Selectors
 from crawlerhub.extract.result import Item, PageError
 from crawlerhub.extract.values import Context
 from crawlerhub.rules import Rule, is_empty
-from crawlerhub.rules.schema import PageType
 
 Record = dict[str, Any]  # an item's own fields
 
@@ -25,11 +24,14 @@ class Items:
         self._name = spec.extractor or ("xslt" if spec.xslt else "selectors")
         with context.blame("xslt" if spec.xslt else "extractor"):
             plugin = plugins.find("extractor", self._name)
-            self._options = plugin.prepare(spec, context) if plugin.prepare else spec.options
+            self._options: Any = plugin.prepare(spec, context) if plugin.prepare else spec.options
         self._function = plugin.function
-        self.selectors = self._options
-        if not isinstance(self._options, Selectors):
-            self.selectors = Selectors(PageType(fields=spec.fields, where=spec.where), context)
+        self.by_selectors = isinstance(self._options, Selectors)
+        self.selectors: Selectors = (
+            self._options
+            if self.by_selectors
+            else Selectors(spec.model_copy(update={"each": None}), context)
+        )
         fields = self.selectors.fields
         self._required = [name for name, value in fields.items() if value.required]
         self._downloads = tuple(name for name, value in fields.items() if value.download)
@@ -38,7 +40,7 @@ class Items:
     def records(self, document: Document) -> list[Record]:
         if not self.wanted:
             return []
-        if self.selectors is self._options:
+        if self.by_selectors:
             return [json_ready(one, document) for one in self._function(document, self._options)]
         # Beside a plug-in, `where` and `fields` apply to the page.
         where = self.selectors.where

@@ -130,7 +130,7 @@ def _with(link: Link, param: str, value: Any) -> Link:
         was_text = isinstance(place[0].get(place[1]), str)
         place[0][place[1]] = as_text(value) if was_text else value
         extra["body"] = body
-    elif "form" in extra and (not in_query or param in dict(map(tuple, extra["form"]))):
+    elif "form" in extra and (not in_query or any(pair[0] == param for pair in extra["form"])):
         pairs = [[name, text] for name, text in extra["form"] if name != param]
         extra["form"] = [*pairs, [param, as_text(value)]]
     elif isinstance(body, dict) and not in_query:

@@ -104,7 +104,7 @@ class Choice:
         if self.many:
             values = self.select(scope, document)
             for step in self.steps:
-                values = _apply(step, values, document)
+                values = apply_step(step, values, document)
             return _elements(values)
         for value in self.select(scope, document, not self._may_skip):
             for step in self.steps:
@@ -222,7 +222,7 @@ def _elements(matches: list[Any]) -> list[Any]:
     return [one for match in matches for one in (match if isinstance(match, list) else (match,))]
 
 
-def _apply(step: Step, values: list[Any], document: Document) -> list[Any]:
+def apply_step(step: Step, values: list[Any], document: Document) -> list[Any]:
     results = []
     for number, value in enumerate(values, 1):
         if value is not None:

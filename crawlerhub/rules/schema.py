@@ -45,7 +45,7 @@ class Value(Model):
     json_: str | None = Field(default=None, alias="json", description="A JMESPath into the text.")
     clean: Many[Cleaner] = _about("Cleaners, in order.", [])
     as_: Literal["int", "number", "bool", "date", "datetime", "url"] | None = Field(
-        None, alias="as", description="Convert to this type."
+        default=None, alias="as", description="Convert to this type."
     )
     many: bool = _about("Give every match, as a list.", False)
     default: Any = _about("Stands in for an empty value.")
