@@ -44,6 +44,9 @@ class Tx(ABC):
     @abstractmethod
     def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None: ...
 
+    def expect_bulk(self) -> None:  # noqa: B027
+        """Many thousand rows are about to be written."""
+
     def run(self, sql: str, *params: Any) -> int:
         return int(self.execute(sql, params).rowcount)
 

@@ -6,7 +6,7 @@ from crawlerhub.hub.database import Row, Tx
 from crawlerhub.hub.discovery import Found
 from crawlerhub.hub.finish import close
 from crawlerhub.hub.ledger import Context, Ledger
-from crawlerhub.protocol import Added
+from crawlerhub.protocol import MAX_BATCH, Added
 from crawlerhub.rules import Link, Rule, absolute, is_private, scope_host
 from crawlerhub.rules.scope import OTHER_HOST
 
@@ -50,6 +50,8 @@ def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) 
             found.setdefault(rule.key(link), Found(link))
     if not found:
         return answer
+    if len(found) > MAX_BATCH // 2:
+        tx.expect_bulk()
     _widen_scope(tx, dataset, [one.link.url for one in found.values()])
     ledger = Ledger.open(context, tx, dataset)
     if ledger is None and start:

@@ -35,6 +35,10 @@ class _Tx(Tx):
         if rows:
             self.connection.executemany(sql, rows)
 
+    def expect_bulk(self) -> None:
+        # Keys are hashes, so a large batch touches most of their index, and a small cache thrashes.
+        self.connection.execute("PRAGMA cache_size = -65536")
+
 
 class Sqlite(Database):
     inline = True
