@@ -80,9 +80,11 @@ class Items:
         carried = document.page.link.carry or {}
         by_content = document.rows is not None or len(records) > 1
         copies: dict[str, int] = {}
+        # A fragment belongs to whichever link came first, and would differ from run to run.
+        url = document.url if self._rule.spec.scope.keep_fragments else document.url.split("#")[0]
         items = []
         for record in records:
-            data = {**carried, **record, "_url": document.url, "_page": self._page}
+            data = {**carried, **record, "_url": url, "_page": self._page}
             key = self._own_key(data, document)
             if key is None:
                 key = self._rule.key(document.page.link._replace(url=document.url, page=self._page))
