@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from crawlerhub.cli import check, crawling, demo, items, library, runs, serve, versions
+from crawlerhub.cli import check, crawling, demo, items, library, runs, serve, tryout, versions
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
