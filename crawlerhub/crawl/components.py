@@ -7,6 +7,7 @@ from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
 from crawlerhub import settings as defaults
+from crawlerhub.errors import UsageError
 
 HANDLERS = dict.fromkeys(["http", "https"], "crawlerhub.crawl.handler.HttpHandler")
 
@@ -58,6 +59,18 @@ def install(settings: BaseSettings) -> None:
     settings.setdict(components, "spider")
     if settings["LOG_LEVEL"] not in ("DEBUG", 10):
         settings.set("LOG_FORMATTER", f"{__name__}.QuietFormatter", "addon")
+
+
+def check(settings: BaseSettings) -> None:
+    for name, read, wanted in [
+        ("CRAWLERHUB_ALLOW_PRIVATE", settings.getbool, "1 or 0"),
+        ("CRAWLERHUB_SUMMARY", settings.getbool, "1 or 0"),
+        ("CRAWLERHUB_RUN", settings.getint, "the number of a run"),
+    ]:
+        try:
+            read(name)
+        except ValueError:
+            raise UsageError(f"{name} must be {wanted}, not {settings[name]!r}.") from None
 
 
 def _fill(settings: BaseSettings) -> None:

@@ -17,6 +17,7 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract.result import Page
 from crawlerhub.rules import Link, host_of
 from crawlerhub.rules.templates import redact
+from crawlerhub.rules.urls import split_port
 
 # Is given each hop's URL and whether a redirect led there, and raises a Setback to refuse it.
 Check = Callable[[str, bool], Awaitable[None]]
@@ -84,6 +85,8 @@ class Fetcher:
             VERIFY: trip.fetch.verify,
             PUBLIC_ONLY: self._guarded and trip.job.guard.distrusts(url, trip.lease),
         }
+        # Scrapy would parse the URL to find the same name.
+        request.meta["download_slot"] = split_port(host_of(url))[0]
         turn = await self.gate(trip, url).enter(trip.not_before, urgent=trip.begun or not own)
         sending = Sending(trip, turn, limits)
         SENDING.set(sending)

@@ -97,6 +97,9 @@ class Gates:
         gate = self.get(host, slots, delay)
         gate.slots, gate.delay = slots, delay
 
+    def slots(self, host: str) -> int:
+        return self._gates[host].slots if host in self._gates else 1
+
     def hungry(self, host: str) -> bool:
         """Whether so few requests wait for a host that its slots may soon stand empty."""
         gate = self._gates.get(host)

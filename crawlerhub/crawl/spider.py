@@ -39,12 +39,15 @@ class GenericSpider(Spider):
         params = {name: str(value) for name, value in kwargs.items()}
         if params and task is None:
             raise UsageError(f"-a {min(params)}=... is a param of a task: add -a task=NAME")
+        components.check(crawler.settings)
         spider = super().from_crawler(crawler, *args, task=task, params=params, **scrapyd)
         spider._connect(Config.read(crawler.settings.get))
         return spider
 
     def _connect(self, config: Config) -> None:
         load_plugins(config.plugins)
+        if config.sqlite_path and not config.url:
+            self.logger.info("The hub's database is %s", config.sqlite_path.resolve())
         self.hub = hub = open_hub(config)
         run = self.settings.getint("CRAWLERHUB_RUN") or None
         try:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 from time import monotonic
 
@@ -34,7 +35,7 @@ class Worker:
         self.error: Exception | None = None  # why it stopped early
         total = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
         self.gates = Gates(total)
-        self._capacity = min(2 * total, MAX_BATCH)
+        self._capacity = 2 * total
         self._me = protocol.Worker.here()
         self._line = Line(hub)
         self._outbox = Outbox(self._line, self._me.id)
@@ -101,7 +102,7 @@ class Worker:
         self._wake.clear()
         await self._outbox.deliver()
         held = [*self._visits, *self._outbox.tokens()]
-        ask = Ask(self._me, max(self._capacity - len(held), 0), self.run, held, self._started[:])
+        ask = Ask(self._me, self._room(len(held)), self.run, held, self._started[:])
         if not held and not self._line.hub.inline:
             ask.wait = POLL
         grant = await self._line.call(self._line.hub.lease, ask)
@@ -113,6 +114,12 @@ class Worker:
         for lease in grant.leases:
             self._accept(lease, now)
         return grant
+
+    def _room(self, held: int) -> int:
+        """Leases queued behind a host's slots take none, or slow hosts would fill the worker."""
+        hosts = Counter(trip.lease.host for _, trip in self._visits.values())
+        queued = sum(max(count - self.gates.slots(host), 0) for host, count in hosts.items())
+        return max(min(self._capacity - held + queued, MAX_BATCH - held), 0)
 
     def _ended(self, state: RunState | None) -> bool:
         if state == "paused" != self._state:

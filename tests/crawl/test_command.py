@@ -40,6 +40,7 @@ def test_params_name_a_dataset_and_the_module_runs_outside_a_project(project, si
         (["-a", "task=shoop"], "shop"),
         (["-a", "task=broken"], "broken.yaml:2"),
         (["-a", "task=shop", "-O", "items.doc"], ".jsonl"),
+        (["-s", "CRAWLERHUB_ALLOW_PRIVATE=maybe"], "1 or 0"),
         (["-a", "town=a"], "-a task=NAME"),
         (["-a", "task=secret"], "CRAWLERHUB_SECRET_KEY"),
     ],
