@@ -24,6 +24,7 @@ class Config:
     db: str = field(default=f"{_SQLITE}.crawlerhub/hub.db", repr=False)
     url: str | None = None
     token: str | None = field(default=None, repr=False)
+    worker_token: str | None = field(default=None, repr=False)
     lease_seconds: float = 30
     plugins: tuple[str, ...] = ()
     redis_url: str | None = field(default=None, repr=False)
@@ -35,7 +36,8 @@ class Config:
             rules=str(get("CRAWLERHUB_RULES") or cls.rules),
             db=str(get("CRAWLERHUB_DB") or cls.db),
             url=get("CRAWLERHUB_URL") or None,
-            token=get("CRAWLERHUB_TOKEN") or None,
+            token=str(get("CRAWLERHUB_TOKEN") or "").strip() or None,
+            worker_token=str(get("CRAWLERHUB_WORKER_TOKEN") or "").strip() or None,
             lease_seconds=_lease_seconds(get("CRAWLERHUB_LEASE_SECONDS") or cls.lease_seconds),
             plugins=tuple(
                 plugins.replace(",", " ").split() if isinstance(plugins, str) else plugins
@@ -67,6 +69,10 @@ def rule_folder(config: Config) -> RuleFolder:
 
 
 def open_hub(config: Config, create: bool = True) -> ManagedHub:
+    if config.url:
+        from crawlerhub.client import HttpHub
+
+        return HttpHub(config.url, config.token or config.worker_token)
     path = config.sqlite_path
     if path and not create and not path.exists():
         raise NotFoundError(

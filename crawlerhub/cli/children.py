@@ -10,32 +10,60 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
 STOP_SECONDS = 60  # a page in flight may use all of its timeout
+_LONGEST_PAUSE = 15.0
 
 
 @contextmanager
 def child_workers(
     count: int, task: str | None, params: Mapping[str, str], settings: Mapping[str, str]
 ) -> Iterator[None]:
-    orders = json.dumps([task, params, settings]).encode() + b"\n"
     children: list[subprocess.Popen[bytes]] = []
     try:
-        for _ in range(count):
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                bufsize=0,
-                start_new_session=True,
-            )
-            children.append(child)
-            assert child.stdin
-            child.stdin.write(orders)  # not as arguments, where other users could read a token
+        children.extend(_start(task, params, settings) for _ in range(count))
         yield
     finally:
         _stop(children)
+
+
+class Crew:
+    """Passive workers. One that ends is replaced, ever more slowly if they keep ending."""
+
+    def __init__(self, count: int, settings: Mapping[str, str]) -> None:
+        self._count, self._settings = count, settings
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._pause = self._last_end = 0.0
+
+    def tend(self) -> None:
+        now = time.monotonic()
+        for child in [child for child in self._children if child.poll() is not None]:
+            self._children.remove(child)
+            _stop([child])
+            calm = now - self._last_end > 2 * _LONGEST_PAUSE
+            self._pause = 0 if calm else min(2 * self._pause + 0.5, _LONGEST_PAUSE)
+            self._last_end = now
+            ending = f"Worker {child.pid} ended with status {child.returncode}"
+            print(f"{ending}; another takes its place.", file=sys.stderr)
+        while len(self._children) < self._count and now >= self._last_end + self._pause:
+            self._children.append(_start(None, {}, self._settings))
+
+    def close(self) -> None:
+        _stop(self._children)
+
+
+def _start(
+    task: str | None, params: Mapping[str, str], settings: Mapping[str, str]
+) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-m", __name__]
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+    assert child.stdin
+    # Not as arguments, where other users could read a token.
+    child.stdin.write(json.dumps([task, params, settings]).encode() + b"\n")
+    return child
 
 
 def _stop(children: list["subprocess.Popen[bytes]"]) -> None:

@@ -57,6 +57,7 @@ class LocalHub:
         self.inline = database.inline
         self._read = database.read
         self._news = threading.Condition()
+        self.listeners: list[Callable[[], None]] = []  # told when there may be new work
         self._reaped = 0.0
 
     def write(self, work: Callable[[Tx], T]) -> T:
@@ -274,6 +275,8 @@ class LocalHub:
     def _announce(self) -> None:
         with self._news:
             self._news.notify_all()
+        for listener in self.listeners:
+            listener()
 
     def _reap(self) -> None:
         now, seconds = self.context.clock(), self.context.lease_seconds

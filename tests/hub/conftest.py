@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from crawlerhub.client import HttpHub
 from crawlerhub.connect import Config, open_local_hub
 from tests.hub.driver import Clock, Driver
+from tests.web.servers import served
 
 
 @pytest.fixture
@@ -20,9 +22,13 @@ def local_hub(database_url, clock):
         yield hub
 
 
-@pytest.fixture
-def hub(local_hub):
-    return local_hub
+@pytest.fixture(params=["inline", "http"])
+def hub(request, local_hub):
+    if request.param == "inline":
+        yield local_hub
+    else:
+        with served(local_hub) as url, closing(HttpHub(url)) as client:
+            yield client
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The hub over HTTP: its API and its dashboard."""

@@ -1,0 +1,105 @@
+"""Who may ask the hub, and how much they may send."""
+
+import hmac
+import ipaddress
+from typing import Literal
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from crawlerhub import wire
+from crawlerhub.connect import Config
+from crawlerhub.errors import UsageError
+from crawlerhub.rules.urls import split_port
+
+Role = Literal["manager", "worker"]
+
+_LARGEST_ANONYMOUS = 8 * 2**20  # the dashboard's forms, which sign in by cookie
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ipaddress.ip_address(name.strip("[]")).is_loopback
+    except ValueError:
+        return name.lower() == "localhost"
+
+
+def check_tokens(config: Config) -> None:
+    for token in filter(None, (config.token, config.worker_token)):
+        wire.checked_token(token)
+    if config.worker_token and config.token in (None, config.worker_token):
+        raise UsageError("CRAWLERHUB_WORKER_TOKEN needs a different CRAWLERHUB_TOKEN beside it.")
+
+
+def authorise(request: Request, for_workers: bool = False) -> None:
+    role = request.scope["role"]
+    if role is None:
+        problem = "Wrong token" if "authorization" in request.headers else "This hub needs a token"
+        mend = "set CRAWLERHUB_TOKEN to the hub's, or send it as `Authorization: Bearer TOKEN`"
+        raise HTTPException(401, f"{problem}: {mend}.", {"WWW-Authenticate": "Bearer"})
+    if role == "worker" and not for_workers:
+        raise HTTPException(
+            403,
+            "The worker token only leases and reports. "
+            "Start the worker with no task, or use the hub's CRAWLERHUB_TOKEN.",
+        )
+
+
+class Gate:
+    """Middleware that names the caller's role, and refuses foreign pages and large bodies."""
+
+    def __init__(self, app: ASGIApp, config: Config) -> None:
+        self._app, self._config = app, config
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        if not self._config.token and (problem := _foreign(headers)):
+            message = f"{problem} To let others in, set CRAWLERHUB_TOKEN on the hub."
+            return await JSONResponse({"error": message}, 403)(scope, receive, send)
+        scope["role"] = role = self._role(headers)
+        limit = wire.MAX_BODY if role else _LARGEST_ANONYMOUS
+        return await self._app(scope, _limited(receive, headers, limit), send)
+
+    def _role(self, headers: Headers) -> Role | None:
+        if not self._config.token:
+            return "manager"
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+
+        def matches(token: str | None) -> bool:
+            return bool(token and hmac.compare_digest(given.strip().encode(), token.encode()))
+
+        if scheme.lower() != "bearer":
+            return None
+        if matches(self._config.token):
+            return "manager"
+        return "worker" if matches(self._config.worker_token) else None
+
+
+def _foreign(headers: Headers) -> str | None:
+    """A page in the user's browser can reach loopback, by a form or by a name of its own."""
+    host, origin = headers.get("host", ""), headers.get("origin")
+    if not is_loopback(split_port(host)[0]):
+        return "Without a token, the Host must be localhost or a loopback address."
+    if origin is not None and origin.partition("://")[2].lower() != host.lower():
+        return "Without a token, requests from another Origin are refused."
+    return None
+
+
+def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:
+    declared, seen = int(headers.get("content-length", 0)), 0
+
+    async def limited() -> Message:
+        nonlocal seen
+        if declared <= limit:
+            message = await receive()
+            seen += len(message.get("body", b""))
+            if seen <= limit:
+                return message
+        raise HTTPException(413, f"A request's body may hold {limit >> 20} MB.")
+
+    return limited

@@ -1,0 +1,61 @@
+"""Puts the web application together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+from fastapi import FastAPI
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from crawlerhub import wire
+from crawlerhub.connect import Config
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.web import api, metrics, openapi
+from crawlerhub.web.access import Gate, authorise, check_tokens
+from crawlerhub.web.desk import Desk
+
+
+def create_app(hub: LocalHub, config: Config) -> FastAPI:
+    check_tokens(config)
+    desk = Desk(hub)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with closing(desk):
+            yield
+
+    async def health(request: Request) -> Response:
+        await desk.do(lambda: hub.context.database.read(lambda tx: tx.one("SELECT 1")))
+        return api.json_response({"status": "ok"})
+
+    async def measure(request: Request) -> Response:
+        authorise(request)
+        return await desk.do(lambda: metrics.response(hub))
+
+    async def describe(request: Request) -> Response:
+        return api.json_response(await desk.do(openapi.document))
+
+    app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
+    app.state.desk = desk
+    app.add_middleware(Gate, config=config)
+    for kind in (CrawlerhubError, HTTPException, ClientDisconnect):
+        app.add_exception_handler(kind, _explain)
+    app.router.routes += api.routes(desk)
+    app.add_route("/healthz", health)
+    app.add_route("/metrics", measure)
+    app.add_route("/openapi.json", describe)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, CrawlerhubError):
+        status, body = wire.describe(error)
+        return api.json_response(body, status)
+    if not isinstance(error, HTTPException):
+        return api.json_response({"error": "The request ended before its body did."}, 400)
+    message = error.detail
+    if message in ("Not Found", "Method Not Allowed"):
+        message = f"There is no {request.method} {request.scope['path']}. See /openapi.json."
+    return api.json_response({"error": message}, error.status_code, error.headers)
