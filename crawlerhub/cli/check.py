@@ -34,7 +34,9 @@ def check(
         mend = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
         raise UsageError(f"there is no rule file in {folder.root}. {mend}")
     errors = set()
-    for task in tasks:
+    for given in tasks:
+        # A shell completes `rules/books.yaml` more readily than `books`.
+        task = _RULE_ENDING.sub("", Path(given).name) if _RULE_ENDING.search(given) else given
         try:
             rule = load(folder.read(task), params)
             Extractor(rule)

@@ -18,6 +18,17 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def pasted_problem(text: str) -> str | None:
+    """What a web page, a chat or a word processor has left in unquoted text."""
+    if text.startswith("```"):
+        return "this line is a Markdown fence: delete it"
+    if re.search("[\u00a0\u200b]|^\u3000", text):
+        return "a no-break, wide or invisible space: retype it as a space, or quote the text"
+    if re.fullmatch("[‘“].*[’”]", text):
+        return "curly quotes do not quote: retype them as '...'"
+    return None
+
+
 def syntax_problem(error: MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
     """What to tell the author about YAML that does not parse, and on which line."""
     marks = (error.problem_mark, error.context_mark)
@@ -25,6 +36,9 @@ def syntax_problem(error: MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
     problem, context = error.problem or "", error.context or ""
     if "\\t" in problem or re.match(r" *\t", lines[here]):
         return "YAML does not allow a tab here: use spaces", here + 1
+    for number in (here, opened):
+        if pasted := pasted_problem(lines[number]):
+            return pasted, number + 1
     if "double-quoted" in context:
         return "in double quotes a backslash is an escape: quote it with '...' instead", here + 1
     if "quoted scalar" in context:

@@ -4,6 +4,7 @@ import codecs
 import re
 import time
 from collections.abc import Collection
+from itertools import islice
 
 from crawlerhub.rules import start
 from crawlerhub.rules.document import KeyPath, Node
@@ -13,7 +14,6 @@ from crawlerhub.rules.schedule import next_after
 from crawlerhub.rules.schema import Fetch, Follow, Next, PageType, Render, RequestValue, Start
 from crawlerhub.rules.scope import host_pattern
 from crawlerhub.rules.templates import RESERVED, build_link, expand, names_in
-from crawlerhub.rules.urls import scope_host
 from crawlerhub.rules.value_checks import Problems, ValueChecker, one_of, region, unknown_names
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -68,13 +68,13 @@ class Checker:
             if (count := start.count(entry, rule.values)) > start.MAX_START_URLS:
                 limit = f"the limit is {start.MAX_START_URLS:,}: narrow it"
                 yield path, f"this start entry makes {count:,} URLs, and {limit}"
-            links = start.one_link_per_host(entry, rule.values, rule.bundle.files)
-            if (first := next(links, None)) is None:
+            every = start.hosts(entry, rule.values, rule.bundle.files)
+            # A file may be long, and its bad lines are reported, not refused.
+            hosts = list(islice(every, 1) if entry.file else set(every))
+            if not hosts:
                 yield path, f"`{written}` gives no URL: list at least one, with its https://"
-            elif any(names_in(scope_host(first.url))):
+            elif any(names_in(hosts)):
                 yield path, "the hub must know a URL's host: use a param for it, not a secret"
-            elif not entry.file:
-                all(links)
         except ValueError as error:
             filled = expand(written or "", rule.values)
             example = "write it like https://example.com/page/{1..9}"
@@ -161,9 +161,10 @@ class Checker:
                 yield ("scope", "hosts", index), f"`{host}` is not a host: {mend}"
 
     def _headers(self, fetch: Fetch, path: KeyPath) -> Problems:
+        known = [name for name in self._names if name != "url"]
         for key in ("headers", "cookies"):
             for name, text in getattr(fetch, key).items():
-                yield from unknown_names(text, self._names, (*path, key, name), secrets=True)
+                yield from unknown_names(text, known, (*path, key, name), secrets=True)
                 if re.search("[\r\n\0]", name + text):
                     yield (*path, key, name), f"`{name}` holds a line break: write it on one line"
         for name in (name for name in fetch.headers if not _HEADER_NAME.fullmatch(name)):
@@ -183,6 +184,8 @@ class Checker:
             mend = "write one such as utf-8, gbk, shift_jis or windows-1252"
             yield (*path, "encoding"), f"unknown encoding `{fetch.encoding}`: {mend}"
         if isinstance(fetch.render, Render):
+            if fetch.render.scroll < 0:
+                yield (*path, "render", "scroll"), "`scroll` is negative: write true or a count"
             for key in ("wait_for", "click"):
                 yield from self._values.spec(getattr(fetch.render, key), (*path, "render", key))
 

@@ -11,7 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from crawlerhub.errors import RuleError
-from crawlerhub.rules.bites import syntax_problem
+from crawlerhub.rules.bites import pasted_problem, syntax_problem
 from crawlerhub.rules.decoding import unix_newlines
 
 MAX_DEPTH = 40
@@ -87,6 +87,9 @@ def parse(text: str, file: str) -> Node:
     except MarkedYAMLError as error:
         problem, line = syntax_problem(error, text.split("\n"))
         raise RuleError(problem, file, line) from None
+    except (ValueError, OverflowError, AssertionError) as error:
+        # The parser's way with a number out of range, in an escape or a directive.
+        raise RuleError(f"cannot be read ({error}): remove that number", file, 1) from None
     except RecursionError:
         raise RuleError(f"nested more than {MAX_DEPTH} levels deep", file, 1) from None
     if not isinstance(root.value, dict):
@@ -146,12 +149,14 @@ class _Builder:
 
     def _scalar(self, event: Any, path: KeyPath) -> Node:
         start, end, line = event.start_mark.index, event.end_mark.index, event.start_mark.line + 1
-        if self._is_json:
-            return Node(json.loads(self._text[start:end]), self._file, line)
-        if event.style:
-            # A JSON-style escape writes one character as two halves.
-            text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            return Node(text, self._file, line)
+        if self._is_json or event.style:
+            value = json.loads(self._text[start:end]) if self._is_json else event.value
+            if isinstance(value, str):
+                # Escapes write some characters as two halves, and may leave one alone.
+                value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            return Node(value, self._file, line)
+        if problem := pasted_problem(event.value):
+            raise self._error(problem, event)
         after = self._text[end : end + 200].partition("\n")[0]
         return Node(_typed(event.value, path), self._file, line, plain=True, after=after)
 

@@ -34,7 +34,7 @@ def is_url_title(text: str) -> bool:
 def is_note(line: str) -> bool:
     """Whether a line is blank, a row of empty cells, or a comment."""
     text = line.strip(PADDING + DELIMITERS + '"')
-    return not text or (text.startswith("#") and not _URL_CELL.search(text))
+    return not text or (text.startswith(("#", "```")) and not _URL_CELL.search(text))
 
 
 def split(line: str, delimiter: str) -> list[str]:

@@ -1,5 +1,6 @@
 """From a bundle of files to a valid rule, or to one error with a file, a line and the mend."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from crawlerhub.rules.schema import SHAPES, RuleFile
 from crawlerhub.rules.sources import assemble
 from crawlerhub.rules.templates import as_text
 
+_TIGHT_COLON = re.compile(r"[\w-]+[:：](?!//)")
 _EXPECTED = {
     "string": "text",
     "int": "a whole number",
@@ -86,6 +88,10 @@ def _describe(details: dict[str, Any], path: KeyPath, node: Node, parent: Node) 
     key = str(path[-2]) if path[-2:] in (("scroll", "bool"), ("scroll", "int")) else key
     cause = context.get("error")
     if isinstance(cause, UnknownKey) and node.value is None and parent.plain:
+        if _TIGHT_COLON.match(key):
+            return _spaced(key)
+        if len(parent.value) == 1:
+            return f"`{key}` has no value: write `key: value`, or quote the text with its braces"
         return f"inside braces a comma ends a value, so `{key}` became a key: quote the value"
     if cause is not None:
         return str(cause) if isinstance(cause, KeyProblem) else f"`{key}`: {cause}"
@@ -112,4 +118,10 @@ def _wrong_type(key: str, expected: str, node: Node) -> str:
         shape = "a list" if isinstance(node.value, list) else "a mapping"
         mend = ": if it is text, quote it" if expected.startswith("text") else ""
         return f"`{key}` takes {expected}, but YAML reads this as {shape}{mend}"
+    if "mapping" in expected and _TIGHT_COLON.match(as_text(node.value)):
+        return _spaced(node.value)
     return f"`{key}` takes {expected}, not `{as_text(node.value)[:80]}`"
+
+
+def _spaced(text: str) -> str:
+    return f"YAML reads `{text[:80]}` as one text: write a plain colon and a space after the key"

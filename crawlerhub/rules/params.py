@@ -33,18 +33,20 @@ def resolve(
 def _default(name: str, node: Node, earlier: dict[str, Any]) -> Any:
     if name in RESERVED or name.partition(".")[0] == "secret":
         raise RuleError(f"the name `{name}` is reserved: rename this param", node.file, node.line)
-    for used in names_in(node.data()):
+    written = node.data()
+    length = len(as_text(written))
+    for used in names_in(written):
         if used not in earlier:
             mend = suggest(used, earlier, "names above")
             if used.startswith("secret."):
                 mend = "Write the secret where it is sent"
             problem = f"a param can use only the params above it, not ${{{used}}}. {mend}"
             raise RuleError(problem, node.file, node.line)
-    value = expand_data(node.data(), earlier)
-    if len(as_text(value)) > MAX_PARAM_LENGTH:
-        problem = f"a param is at most {MAX_PARAM_LENGTH:,} characters: shorten `{name}`"
-        raise RuleError(problem, node.file, node.line)
-    return value
+        length += len(as_text(earlier[used]))
+        if length > MAX_PARAM_LENGTH:
+            problem = f"a param grows to at most {MAX_PARAM_LENGTH:,} characters: shorten `{name}`"
+            raise RuleError(problem, node.file, node.line)
+    return expand_data(written, earlier)
 
 
 def _like(default: Any, text: str) -> Any:

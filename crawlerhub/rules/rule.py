@@ -16,7 +16,7 @@ from crawlerhub.rules.patterns import Patterns
 from crawlerhub.rules.schema import Fetch, Follow, Next, RuleFile, Value
 from crawlerhub.rules.scope import Fence
 from crawlerhub.rules.templates import expand_known, names_in
-from crawlerhub.rules.urls import is_private, scope_host
+from crawlerhub.rules.urls import is_private
 
 logger = logging.getLogger(__name__)
 
@@ -151,10 +151,9 @@ class Rule:
 
     @cached_property
     def _start_hosts(self) -> set[str]:
+        files = self.bundle.files
         return {
-            scope_host(link.url)
-            for entry in self.spec.start
-            for link in start.one_link_per_host(entry, self.values, self.bundle.files)
+            host for entry in self.spec.start for host in start.hosts(entry, self.values, files)
         }
 
     @cached_property

@@ -22,10 +22,10 @@ def assemble(main: str, read: Reader) -> Node:
     root = _extended(parse(text, main), read, [main])
     for page in _parts(root.child("pages"), by_name=True):
         node = page.child("xslt")
-        if node and isinstance(node.value, str) and "<" not in node.value:
+        if node and isinstance(node.value, str | int | float) and "<" not in str(node.value):
             node.value = _named_file(node, "stylesheet", read)[1]
     for entry in _parts(root.child("start"), by_name=False):
-        if (node := entry.child("file")) and isinstance(node.value, str):
+        if (node := entry.child("file")) and isinstance(node.value, str | int | float):
             path = _named_file(node, "list", read)[0]
             entry.value = entry.value | {"file": Node(path, node.file, node.line)}
     return root
@@ -46,7 +46,7 @@ def _extended(root: Node, read: Reader, chain: list[str]) -> Node:
 
 
 def _named_file(node: Node, kind: Kind, read: Reader) -> tuple[str, str]:
-    name = node.value.strip().replace("\\", "/")
+    name = str(node.value).strip().replace("\\", "/")
     path = posixpath.normpath(posixpath.join(posixpath.dirname(node.file), name))
     if path.split("/")[0] in ("", "..") or ":" in path or "\0" in path:
         problem = f"`{name}` is outside the rules folder: move it there and give its relative path"

@@ -11,6 +11,7 @@ from crawlerhub.rules.link import Link
 from crawlerhub.rules.schema import Start
 from crawlerhub.rules.templates import Values, build_link, expand, expand_data
 from crawlerhub.rules.urllist import Listed, read_url_list
+from crawlerhub.rules.urls import scope_host
 
 MAX_START_URLS = 10_000_000  # from the ranges and `for` of one entry
 
@@ -34,14 +35,17 @@ def links(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Li
                 yield _link(entry, "${url}", known | carried | {"url": row.url}, carried)
 
 
-def one_link_per_host(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Link]:
-    """Enough of the entry's links to meet each of its hosts, without counting through paths."""
+def hosts(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[str]:
+    """The entry's hosts, some more than once, found without counting through its paths."""
+    if entry.file is not None:
+        return (scope_host(row.url) for row in listed(files[entry.file]) if row.problem is None)
     url = entry.url or entry.sitemap or ""
     cut = found.start() if (found := _PAST_HOST.search(url)) else len(url)
     url = url[:cut] + _RANGE.sub(r"\1", url[cut:])
     used = {name: each for name, each in entry.for_.items() if f"${{{name}}}" in url[:cut]}
     choices = {name: used.get(name, each[:1]) for name, each in entry.for_.items()}
-    return links(entry.model_copy(update={"url": url, "for_": choices}), values, files)
+    fewer = entry.model_copy(update={"url": url, "for_": choices})
+    return (scope_host(link.url) for link in links(fewer, values, files))
 
 
 def count(entry: Start, values: Values) -> int:

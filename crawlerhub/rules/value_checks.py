@@ -84,8 +84,11 @@ class ValueChecker:
         return "json" if only_json else markup
 
     def _mapping(self, value: Value, path: KeyPath) -> Problems:
-        yield from one_of(value, _SELECT, path, "to try one after the other, write a list")
-        yield from one_of(value, _READ, path, "keep one")
+        parts = self._source.nearest(path).value
+        extended = isinstance(parts, dict) and len({part.file for part in parts.values()}) > 1
+        keep = "set the one that comes by `extends` to null" if extended else "keep one"
+        yield from one_of(value, _SELECT, path, f"{keep}, or write a list to try each in turn")
+        yield from one_of(value, _READ, path, keep)
         yield from self.text(value.css, "css", (*path, "css"))
         yield from self.text(value.xpath, "xpath", (*path, "xpath"))
         yield from self.text(value.remove, "css", (*path, "remove"))

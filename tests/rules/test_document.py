@@ -44,6 +44,8 @@ def test_json_may_hold_tabs_escapes_and_any_character():
         ("a: &a [*a]", "t.yaml", 1, "no finished anchor"),
         ("a: 1\n---\nb: 2", "t.yaml", 2, "one YAML document"),
         ("a: 1\nb: \x07", "t.yaml", 2, "U+0007"),
+        ('a: "\\UFFFFFFFF"', "t.yaml", 1, "cannot be read"),
+        ("%YAML 1.9\n---\na: 1", "t.yaml", 1, "cannot be read"),
         ("# nothing", "t.yaml", 1, "empty"),
         ("- a", "t.yaml", 1, "`pages:`"),
         ("a: {{b}}", "t.yaml", 1, "quote"),

@@ -101,6 +101,13 @@ def test_named_files_are_found_beside_the_file_that_names_them_even_in_a_zip(tmp
     [
         ({"t.yaml": "extends: _a", "_a.yaml": "\nextends: t"}, "_a.yaml:2: `extends` goes in a"),
         ({"t.yaml": "extends: _a", "_a.yaml": f"{PAGES}feth: {{}}"}, "_a.yaml:2: unknown key"),
+        (
+            {
+                "_a.yaml": "pages: {p: {each: {css: a}}}",
+                "t.yaml": "extends: _a\npages: {p: {each: {xpath: //a}}}",
+            },
+            "t.yaml:2: `css` and `xpath` contradict each other: set the one that comes by",
+        ),
         ({"t.yaml": "extends: _gone.yaml"}, "t.yaml:1: there is no file `_gone.yaml`"),
         ({"t.yaml": "extends: [a, b]"}, "t.yaml:1: `extends` takes the name of one"),
         ({"t.yaml": "extends: ../x.yaml", "../x.yaml": PAGES}, "outside the rules folder"),

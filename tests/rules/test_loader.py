@@ -83,6 +83,7 @@ def test_a_mistake_in_a_page_type_is_named(line, told):
         ("start: {url: 'http://${x}', for: {x: [a.test, 'b c']}}", "not a valid URL"),
         ("start: http://${secret.HOST}/", "must know a URL's host"),
         ("start: {file: gone.csv}", "there is no file `gone.csv`"),
+        ("start: {file: 2024}", "there is no file `2024`"),
         ("params: {url: x}", "`url` is reserved"),
         ("params: {a: '${b}', b: x}", "only the params above"),
         ("scope: {hosts: a.test/docs}", "is not a host"),
@@ -99,6 +100,8 @@ def test_a_mistake_in_a_page_type_is_named(line, told):
         ("fetch: {render: {wait: x}}", "Did you mean `wait_for`?"),
         ("fetch: {render: {scroll: far}}", "`scroll` takes"),
         ("login: {url: 'http://a.test'}", "`check` is missing"),
+        ("fetch: {render: {scroll: -1}}", "`scroll` is negative"),
+        ("fetch: {headers: {Referer: '${url}'}}", "${url} is unknown"),
         ("login: {url: /login, check: a}", "no login URL"),
         ("locale: xx-YY", "unknown locale"),
         ("timezone: Europe/Berlim", "Did you mean `Europe/Berlin`?"),
@@ -184,6 +187,11 @@ def test_only_overrides_that_differ_from_the_default_count():
     loaded = rule("params: {a: 1, b: x, c: [p], d: true}", {"a": "1", "b": "y", "c": "q, r"})
     assert loaded.params == {"a": 1, "b": "y", "c": ["q", "r"], "d": True}
     assert loaded.overridden == {"b": "y", "c": "q, r"}
+
+
+def test_params_cannot_multiply_each_other_without_end():
+    lines = [f"  p{n}: {f'${{p{n - 1}}}' * 9}" for n in range(1, 30)]
+    assert "100,000 characters" in error("\n".join(["params:", "  p0: x", *lines])).problem
 
 
 def test_an_unknown_param_is_refused_with_the_nearest():
