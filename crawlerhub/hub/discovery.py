@@ -72,7 +72,9 @@ def is_sitemap(link: Link) -> bool:
 
 
 def typed(rule: Rule, link: Link) -> Link:
-    return link if link.page or is_sitemap(link) else link._replace(page=rule.page_for(link.url))
+    if link.page or is_sitemap(link):
+        return link
+    return Link(link.url, rule.page_for(link.url), *link[2:])
 
 
 def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[Row]:

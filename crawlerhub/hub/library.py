@@ -123,9 +123,9 @@ def _checked_link(rule: Rule, link: Link) -> Link:
         )
     if link.extra and link.extra.get("secrets"):
         raise ValueError("only a rule file may name a secret")
-    if rule.refusal(url, lambda host: True) == OTHER_HOST:
+    if rule.spec.scope.hosts and rule.refusal(url) == OTHER_HOST:
         raise ValueError("its host is not in scope.hosts")
-    return discovery.typed(rule, link._replace(url=url))
+    return discovery.typed(rule, link if url == link.url else link._replace(url=url))
 
 
 def _widen_scope(tx: Tx, dataset: int, urls: list[str]) -> None:

@@ -36,8 +36,9 @@ class _Tx(Tx):
             self.connection.executemany(sql, rows)
 
     def expect_bulk(self) -> None:
-        # Keys are hashes, so a large batch touches most of their index, and a small cache thrashes.
+        # Keys are hashes, so each large batch changes most pages of their index.
         self.connection.execute("PRAGMA cache_size = -65536")
+        self.connection.execute("PRAGMA wal_autocheckpoint = 30000")
 
 
 class Sqlite(Database):
