@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from crawlerhub.cli.hubs import configuration
+from crawlerhub.cli.hubs import configuration, setting
 from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.errors import UsageError
 
@@ -68,9 +68,15 @@ def run_task(
             Extractor(load(hub.bundle(task), params))
         started = hub.run(hub.start(task, params))
         # Workers are told the run, so that one that comes up late does not start another.
-        settings = {**settings, "CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}
+        ours = {"CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}
+        settings = {**_quiet(settings), **settings, **ours}
         with showing_progress(config, started), child_workers(workers - 1, task, params, settings):
             status = crawl(task, params, output=output, settings=settings)
         if status != UsageError.exit_status:
             print(summarise(hub.run(started.id)), file=sys.stderr)
     return status
+
+
+def _quiet(settings: dict[str, str]) -> dict[str, str]:
+    """The progress bar and the summary stand in for Scrapy's log, unless that goes to a file."""
+    return {} if setting("LOG_FILE", settings) else {"LOG_LEVEL": "WARNING"}

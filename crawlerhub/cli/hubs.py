@@ -17,11 +17,14 @@ if TYPE_CHECKING:
 
 
 def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
-    """As a crawl here sees it: `-s`, then the environment, then the project's settings."""
     from crawlerhub.connect import Config
 
-    layers = [overrides or {}, os.environ, _project_settings()]
-    return Config.read(lambda name: next(filter(None, (layer.get(name) for layer in layers)), None))
+    return Config.read(lambda name: setting(name, overrides))
+
+
+def setting(name: str, overrides: Mapping[str, str] | None = None) -> Any:
+    """As a crawl here sees it: `-s`, then the environment, then the project's settings."""
+    return (overrides or {}).get(name) or os.environ.get(name) or _project_settings().get(name)
 
 
 def _project_settings() -> Mapping[str, Any]:

@@ -1,5 +1,6 @@
 """Commands on the URL library: urls, add, remove, retry and why."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from crawlerhub.protocol import Url
     from crawlerhub.rules.urllist import Listed
 
-BATCH = 5_000  # URLs in one call to the hub, so that workers get their turn between calls
+BATCH = 10_000  # the most URLs that a hub takes in one call
 
 Urls = Annotated[list[str] | None, typer.Argument(metavar="URL", show_default=False)]
 UrlFile = Annotated[
@@ -72,6 +73,7 @@ def add(
     dataset = parse_params(params)
     if start is None:
         start = bool(configuration().url)
+    gc.set_threshold(20 * BATCH)  # a batch holds no cycles, and searching it for them is slow
     new = known = 0
     with hub_with(task) as hub:
         for batch in source.batches():

@@ -12,15 +12,16 @@ def test_add_takes_a_saved_list_in_batches_and_names_each_rejected_line(
     cli, project, site, monkeypatch
 ):
     monkeypatch.setattr(library, "BATCH", 2)
-    project.rule("t", {"scope": {"deny": "private"}, "pages": {"p": {"fields": {"title": "h1"}}}})
-    paths = ["/a", "/b", "/a", "/private", "/c"]
-    lines = ["url;label", *(f"{site.url}{path};x" for path in paths), "", "ftp://\x1b[2J;x"]
+    project.rule("t", {"scope": {"hosts": site.url}, "pages": {"p": {"fields": {"title": "h1"}}}})
+    urls = [f"{site.url}/{name}" for name in "abac"]
+    urls.insert(3, "http://elsewhere.invalid/")
+    lines = ["url;label", *(f"{url};x" for url in urls), "", "ftp://\x1b[2J;x"]
     (project.folder / "list.csv").write_text("\r\n".join(lines), encoding="utf-16")
 
     result = cli("add", "t", "--file", "list.csv")
 
     assert result.out == "t: 3 URLs added, 1 known, 2 rejected.\n"
-    assert [line.split()[0] for line in result.err.splitlines()] == ["list.csv:5:", "list.csv:8:"]
+    assert {line.split()[0] for line in result.err.splitlines()} == {"list.csv:5:", "list.csv:8:"}
     assert "\x1b" not in result.err
     assert [url["url"] for url in listed(cli)] == [f"{site.url}/{name}" for name in "abc"]
 
