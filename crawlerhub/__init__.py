@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from crawlerhub.extract.plugins import cleaner, extractor
+    from crawlerhub.extract.plugins import cleaner, extractor, output
 
-__all__ = ["cleaner", "extractor"]
+__all__ = ["cleaner", "extractor", "output"]
 
 
 def __getattr__(name: str) -> Any:

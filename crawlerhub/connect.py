@@ -1,15 +1,16 @@
 """The one place that reads the hub's settings and chooses its implementation."""
 
+import logging
 import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast, cast
 
-from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.protocol import ManagedHub
+from crawlerhub.errors import NotFoundError, RuleError, UsageError
+from crawlerhub.protocol import Hub, ManagedHub, OutputStatus
 from crawlerhub.rules import RuleFolder
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Config:
     token: str | None = field(default=None, repr=False)
     worker_token: str | None = field(default=None, repr=False)
     lease_seconds: float = 30
+    outputs: str = "outputs"
     plugins: tuple[str, ...] = ()
     redis_url: str | None = field(default=None, repr=False)
 
@@ -39,6 +41,7 @@ class Config:
             token=str(get("CRAWLERHUB_TOKEN") or "").strip() or None,
             worker_token=str(get("CRAWLERHUB_WORKER_TOKEN") or "").strip() or None,
             lease_seconds=_lease_seconds(get("CRAWLERHUB_LEASE_SECONDS") or cls.lease_seconds),
+            outputs=str(get("CRAWLERHUB_OUTPUTS") or cls.outputs),
             plugins=tuple(
                 plugins.replace(",", " ").split() if isinstance(plugins, str) else plugins
             ),
@@ -98,6 +101,15 @@ def open_local_hub(config: Config) -> "LocalHub":
     return LocalHub(Postgres(f"postgresql://{rest}"), config.lease_seconds)
 
 
+def after_crawl(hub: Hub, config: Config, run: int) -> list[OutputStatus]:
+    """Deliver a run's outputs and apply retention. A remote hub does both by itself."""
+    if config.url:
+        return []
+    from crawlerhub.hub import upkeep
+
+    return upkeep.after_crawl(cast("LocalHub", hub), run, config.outputs)
+
+
 def import_task(hub: ManagedHub, config: Config, task: str) -> None:
     """Publish a task's rule file. Remote workers never publish, and a pushed task needs no file."""
     if config.url:
@@ -113,3 +125,29 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
             raise missing from None
     else:
         hub.publish(bundle)
+
+
+def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
+    """The task's unfinished run, or a new one, with its rule file and its Redis inlet read."""
+    import_task(hub, config, task)
+    if config.redis_url and not config.url:
+        from crawlerhub.relay.inlet import Inlet
+
+        Inlet(cast("LocalHub", hub), task, params).drain(config.redis_url)
+    return hub.start(task, params)
+
+
+def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub:
+    """The hub as the worker for a run, or for any, reaches it: through Redis, if that is on."""
+    if not config.redis_url:
+        return hub
+    from crawlerhub.relay.hubs import RelayedHub
+
+    if run is None and not config.url:
+        # Only a task that the hub knows has an inlet.
+        for task in set(rule_folder(config).tasks()) - {known.task for known in hub.tasks()}:
+            try:
+                import_task(hub, config, task)
+            except RuleError as error:
+                logging.getLogger(__name__).error("%s is not loaded: %s", task, error)
+    return RelayedHub(hub, config.redis_url, run)

@@ -70,6 +70,7 @@ class Ask:
     started: list[str] = field(default_factory=list)  # held tokens with a delay, now being fetched
     wait: float = 0  # seconds that the hub may wait for work before it answers with none
     leaving: bool = False
+    claims: list[tuple[int, str]] | None = None  # runs and hosts offered in Redis; None: any
 
 
 @dataclass(slots=True)
@@ -163,6 +164,15 @@ class Run:
 
 
 @dataclass(slots=True)
+class OutputStatus:
+    name: str
+    delivered: int  # changes, or notices
+    waiting: int  # changes that it has yet to get
+    sent: float | None  # when it last took a batch
+    error: str | None  # why its last try failed
+
+
+@dataclass(slots=True)
 class Status:
     task: str
     version: int
@@ -171,6 +181,8 @@ class Status:
     urls: dict[UrlState, int]  # of the latest run, with URLs added since as pending
     run: Run | None
     error: str | None  # what is wrong with the rule file; the last good version stays in use
+    next_run: float | None = None  # by its schedule; in the past while no hub is serving
+    outputs: list[OutputStatus] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -304,9 +316,16 @@ class ManagedHub(Hub, Protocol):
     def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...
 
     def add(
-        self, task: str, links: list[Link], params: Params | None = None, start: bool = False
+        self,
+        task: str,
+        links: list[Link],
+        params: Params | None = None,
+        start: bool | None = None,
     ) -> Added:
-        """Add URLs that seed every run. They join an unfinished run, or `start` a partial one."""
+        """Add URLs that seed every run. They join an unfinished run, or `start` a partial one.
+
+        By default they start one if `crawlerhub serve` is running.
+        """
 
     def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
         """Keep URLs out of this and later runs, until they are added again."""

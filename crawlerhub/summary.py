@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawlerhub.protocol import Params, Run, Stats
+from crawlerhub.protocol import OutputStatus, Params, Run, Stats
 
 MOST_REASONS = 5
 LONGEST_EXAMPLE = 200
@@ -25,6 +25,15 @@ def summarise(run: Run) -> str:
         *_section("empty", _empty(stats)),
     ]
     return "\n".join(map(printable, lines))
+
+
+def output_line(output: OutputStatus) -> str:
+    state = f"{output.delivered:,} delivered"
+    if output.waiting:
+        state += f", {output.waiting:,} waiting"
+    if output.error:
+        state += f"; it will be tried again: {output.error}"
+    return printable(f"  output   {output.name}: {state}")
 
 
 def printable(text: str) -> str:

@@ -25,6 +25,7 @@ def check(
     """Validate rule files. Nothing is fetched."""
     from crawlerhub.connect import rule_folder
     from crawlerhub.extract import Extractor, load_plugins
+    from crawlerhub.hub.outputs.plugin import check_plugins
     from crawlerhub.rules import load
 
     config, params = configuration(), parse_params(param)
@@ -40,6 +41,7 @@ def check(
         try:
             rule = load(folder.read(task), params)
             Extractor(rule)
+            check_plugins(rule)
         except UsageError as error:
             # Tasks that extend one broken base share its error.
             if str(error) not in errors:

@@ -87,7 +87,7 @@ def _work() -> int:
         return 0
     task, params, settings = json.loads(orders)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    return crawl(task, params, settings=settings)
+    return crawl(task, params, settings=settings | {"CRAWLERHUB_UPKEEP": "0"})
 
 
 def _stop_with_parent() -> None:

@@ -1,5 +1,6 @@
 """Commands that show and control runs: status, start, pause, resume and stop."""
 
+import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -71,25 +72,35 @@ def _mention_workers(hub: "ManagedHub") -> None:
 
 
 def _as_json(status: "Status") -> dict[str, Any]:
+    from dataclasses import asdict
+
+    upkeep = {"next_run": status.next_run, "outputs": [asdict(one) for one in status.outputs]}
     return {
         "task": status.task,
         "run": status.run.id if status.run else None,
         "state": status.run.state if status.run else None,
         "items": status.items,
         "urls": {state: status.urls.get(state, 0) for state in URL_STATES},
+        **{name: value for name, value in upkeep.items() if value},
     }
 
 
 def _show(status: "Status") -> None:
     from dataclasses import replace
 
-    from crawlerhub.summary import counted, dataset_name, summarise
+    from crawlerhub.summary import counted, dataset_name, output_line, summarise
 
     if status.run:
         print(summarise(replace(status.run, urls=status.urls)))
     else:
         pending = counted(status.urls.get("pending", 0), "URL")
         say(f"{dataset_name(status.task, status.params)}: no run yet, {pending} pending")
+    for output in status.outputs:
+        print(output_line(output))
+    if status.next_run:
+        print(
+            f"  next run {time.strftime('%Y-%m-%d %H:%M:%S %Z', time.localtime(status.next_run))}"
+        )
     _mention_error(status)
 
 
@@ -118,6 +129,8 @@ def _show_all(as_json: bool) -> None:
         say_table(["task", "run", "state", "items", *URL_STATES], rows)
         for task in tasks:
             _mention_error(task)
+            for output in (output for output in task.outputs if output.error):
+                warn(f"{task.task} cannot deliver to {output.name}: {output.error}")
 
 
 def _mention_error(status: "Status") -> None:

@@ -33,6 +33,9 @@ def serve(
     """Run the hub: its API, the dashboard, schedules and local workers."""
     from crawlerhub.cli.children import Crew
     from crawlerhub.connect import open_local_hub, rule_folder
+    from crawlerhub.extract import load_plugins
+    from crawlerhub.hub.upkeep import Upkeep
+    from crawlerhub.hub.presence import Presence
     from crawlerhub.hub.watch import Watch
     from crawlerhub.web.access import check_tokens, is_loopback
     from crawlerhub.web.app import create_app
@@ -43,6 +46,7 @@ def serve(
     check_tokens(config)
     if not config.token and not is_loopback(host):
         raise UsageError(f"Other machines can reach {host}, so set CRAWLERHUB_TOKEN first.")
+    load_plugins(config.plugins)
     _log_to_terminal()
     stops = _catch_stops()
     with ExitStack() as stack:
@@ -51,11 +55,19 @@ def serve(
         folder = rule_folder(config)
         watch = Watch(hub, folder)
         watch.look()
+        stack.enter_context(Upkeep(hub, config.outputs))
+        presence = stack.enter_context(closing(Presence(hub.context)))
+        presence.renew()
+        if config.redis_url:
+            from crawlerhub.relay.feeder import Feeder
+            from crawlerhub.relay.inlet import Inlet
+
+            stack.enter_context(closing(Feeder(hub, config.redis_url, Inlet(hub))))
         url = stack.enter_context(serving(create_app(hub, config), listener))
         logger.info("Rules: %s. Database: %s", folder.root, hub.context.database.name)
         logger.info("The hub is at %s", url)
         crew = stack.enter_context(closing(Crew(workers, {**overrides, "CRAWLERHUB_URL": url})))
-        _repeat([watch.look, crew.tend], stops)
+        _repeat([watch.look, crew.tend, presence.renew], stops)
         logger.info("Stopping")
 
 

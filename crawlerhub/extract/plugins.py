@@ -1,4 +1,4 @@
-"""Extractors and cleaners by name: the built-in ones and those that users register."""
+"""Extractors, cleaners and outputs by name: the built-in ones and those that users register."""
 
 import importlib
 from collections.abc import Callable, Iterable
@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from crawlerhub.errors import UsageError
 
-Kind = Literal["extractor", "cleaner"]
+Kind = Literal["extractor", "cleaner", "output"]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _BUILT_IN = {"cleaner": ["cleaners"], "extractor": ["fields", "xslt", "article"]}
@@ -39,19 +39,28 @@ def cleaner(name: str, *, lists: bool = False) -> Callable[[F], F]:
     return _registrar("cleaner", name, lists=lists)
 
 
+def output(name: str) -> Callable[[F], F]:
+    """Register `function(changes, options)`, which delivers a batch or raises an exception."""
+    return _registrar("output", name)
+
+
 def _registrar(kind: Kind, name: str, **details: Any) -> Callable[[F], F]:
     if not isinstance(name, str):
         raise TypeError(f'Give the {kind} a name: @{kind}("name").')
 
     def register(function: F) -> F:
         plugin = Plugin(function, **details)
-        if function.__module__.startswith(f"{__package__}."):
+        if is_built_in(function):
             registry.setdefault((kind, name), plugin)  # a user's plug-in of that name wins
         else:
             registry[kind, name] = plugin
         return function
 
     return register
+
+
+def is_built_in(function: Callable[..., Any]) -> bool:
+    return function.__module__.startswith(f"{__package__}.")
 
 
 def load_plugins(modules: Iterable[str]) -> None:
@@ -68,7 +77,7 @@ def load_plugins(modules: Iterable[str]) -> None:
 
 def find(kind: Kind, name: str) -> Plugin:
     """The plug-in of that name, importing no more than it takes. ValueError if there is none."""
-    for module in _BUILT_IN[kind]:
+    for module in _BUILT_IN.get(kind, ()):
         if (kind, name) not in registry:
             importlib.import_module(f"{__package__}.{module}")
     if (kind, name) not in registry:
@@ -76,7 +85,7 @@ def find(kind: Kind, name: str) -> Plugin:
     if (kind, name) not in registry:
         known = ", ".join(sorted(known for of, known in registry if of == kind))
         raise ValueError(
-            f"There is no {kind} named {name!r}. Known: {known}. "
+            f"There is no {kind} named {name!r}. Known: {known or 'none'}. "
             "Name the module of your own in CRAWLERHUB_PLUGINS."
         )
     return registry[kind, name]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.codec import parse
 from crawlerhub.hub.database import Row, Tx
 from crawlerhub.hub.ledger import Ledger
@@ -36,6 +37,8 @@ def of_run(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> lis
     if run is None:
         sql = "SELECT run FROM changes WHERE dataset = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
         run = tx.value(sql, dataset, after or 2**62)
+        if after and not tx.one("SELECT 1 FROM runs WHERE id = ?", run or 0):
+            raise NotFoundError(f"Change {after} is past the task's `retention`, or never was.")
     sql = "SELECT * FROM changes WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?"
     return [change_of(row) for row in tx.all(sql, run, after, limit)]
 

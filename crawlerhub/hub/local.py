@@ -7,10 +7,21 @@ from functools import partial
 from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub import changes, datasets, leasing, library, runs, versions, views, workers
+from crawlerhub.hub import (
+    changes,
+    datasets,
+    leasing,
+    library,
+    runs,
+    schedules,
+    versions,
+    views,
+    workers,
+)
 from crawlerhub.hub.database import Database, Tx
 from crawlerhub.hub.ledger import Context, Ledger
 from crawlerhub.hub.migrate import migrate
+from crawlerhub.hub.presence import is_served
 from crawlerhub.hub.reports import store_reports
 from crawlerhub.protocol import (
     MAX_BATCH,
@@ -63,7 +74,7 @@ class LocalHub:
     def write(self, work: Callable[[Tx], T]) -> T:
         """A transaction that may make work for the workers that wait."""
         answer = self.context.database.write(work)
-        self._announce()
+        self.announce()
         return answer
 
     def close(self) -> None:
@@ -90,6 +101,7 @@ class LocalHub:
 
     def lease(self, ask: Ask) -> Grant:
         _within_limit(ask.held)
+        _within_limit(ask.claims or ())
         deadline = time.monotonic() + ask.wait
         while True:
             self._reap()
@@ -105,7 +117,7 @@ class LocalHub:
     def report(self, worker: str, reports: list[Report]) -> list[bool]:
         _within_limit(reports)
         stored = store_reports(self.context, worker, reports)
-        self._announce()
+        self.announce()
         return stored
 
     def refusal(self, run: int, url: str) -> str | None:
@@ -180,6 +192,8 @@ class LocalHub:
         def write(tx: Tx) -> Run:
             dataset = datasets.find(tx, task, params)
             ledger = Ledger.open(self.context, tx, dataset["id"]) if dataset else None
+            if ledger is None and action == "pause" and not params:
+                ledger = schedules.run_to_hold(self.context, tx, task)
             if ledger is None:
                 raise UsageError(f"{task} has no unfinished run to {action}.")
             runs.control(ledger, action)
@@ -206,9 +220,15 @@ class LocalHub:
     # The URL library
 
     def add(
-        self, task: str, links: list[Link], params: Params | None = None, start: bool = False
+        self,
+        task: str,
+        links: list[Link],
+        params: Params | None = None,
+        start: bool | None = None,
     ) -> Added:
         _within_limit(links)
+        if start is None:
+            start = self._read(lambda tx: is_served(tx, self.context.clock()))
         return self.write(
             lambda tx: library.add(
                 self.context, tx, datasets.use(tx, task, params, self.context.clock()), links, start
@@ -272,7 +292,7 @@ class LocalHub:
 
         return self.write(write)
 
-    def _announce(self) -> None:
+    def announce(self) -> None:
         with self._news:
             self._news.notify_all()
         for listener in self.listeners:

@@ -28,6 +28,7 @@ def keep_below_marked(ledger: Ledger) -> None:
 
 def remove_vanished(ledger: Ledger) -> None:
     tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
+    tx.run("UPDATE datasets SET complete = ? WHERE id = ?", run, dataset)
     if ledger.items == ledger.book.stats.changes.get("added", 0):
         return
     tx.run(

@@ -212,7 +212,7 @@ class _Batch:
             texts = (one.etag, one.last_modified, one.digest, one.watched)
             updates.append(
                 (
-                    *(ledger.now, signature(self._rule_of(row["version"]), row)),
+                    *(ledger.now, self._signature(row, one)),
                     *(text and line(text) for text in texts),
                     *(_echoes(row, one), pack_links(one.links), row["id"]),
                 )
@@ -227,6 +227,12 @@ class _Batch:
         )
         items.store(ledger, harvests)
         return sources
+
+    def _signature(self, row: Row, one: Report) -> str | None:
+        """A watched page that changes within a run stays due: the run follows only new links."""
+        if one.watched and (row["fetched"] or 0) > self.ledger.started:
+            return None
+        return signature(self._rule_of(row["version"]), row)
 
     def _keep_unchanged(self) -> list[discovery.Source]:
         ledger, tx = self.ledger, self.ledger.tx

@@ -7,6 +7,7 @@ from crawlerhub.hub.codec import dump
 from crawlerhub.hub.database import Tx
 from crawlerhub.hub.finish import close
 from crawlerhub.hub.ledger import Context, Ledger
+from crawlerhub.hub.outputs import cursors
 from crawlerhub.protocol import Action
 
 
@@ -29,6 +30,7 @@ def start(context: Context, tx: Tx, dataset: int) -> int:
 
 def create(context: Context, tx: Tx, dataset: int, partial: bool) -> Ledger:
     """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
+    cursors.adopt(context, tx, dataset)
     run = tx.one(
         "INSERT INTO runs (dataset, state, partial, started, book)"
         " VALUES (?, 'running', ?, ?, ?) RETURNING *",
@@ -57,6 +59,7 @@ def adopt_rules(context: Context, tx: Tx, task: str) -> None:
     sql = "SELECT dataset FROM runs r JOIN datasets d ON d.id = r.dataset"
     for row in tx.all(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
         if ledger := Ledger.open(context, tx, row["dataset"]):
+            cursors.adopt(context, tx, ledger.dataset)
             if not ledger.partial:
                 discovery.seed(ledger)
             close(ledger)

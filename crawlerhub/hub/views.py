@@ -3,11 +3,12 @@
 from functools import partial
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub import datasets, library, versions
+from crawlerhub.hub import datasets, library, schedules, versions
 from crawlerhub.hub.book import Book
 from crawlerhub.hub.codec import parse
 from crawlerhub.hub.database import Row, Tx
 from crawlerhub.hub.ledger import Context
+from crawlerhub.hub.outputs import cursors
 from crawlerhub.protocol import Params, Run, Status, Story, Url, UrlState
 
 _LONGEST_PATH = 200
@@ -24,6 +25,10 @@ _QUEUED = _URL + " FROM queue q CROSS JOIN urls u WHERE u.id = q.url AND q.run =
 
 def run_row(tx: Tx, run: int) -> Row:
     row = tx.one("SELECT * FROM runs WHERE id = ?", run)
+    if row is None and 0 < run < (tx.value("SELECT MAX(id) FROM runs") or 0):
+        raise NotFoundError(
+            f"Run {run} is no longer kept: it changed nothing, or is past its task's `retention`."
+        )
     if row is None:
         raise NotFoundError(f"The hub has no run {run}.")
     return row
@@ -58,8 +63,10 @@ def status(tx: Tx, task: str, params: Params | None) -> Status:
     dataset = datasets.find(tx, task, params)
     [about] = tx.all("SELECT version, error FROM tasks WHERE id = ?", task)
     answer = Status(task, about["version"], {}, 0, _counts(Book(), 0), None, about["error"])
+    answer.next_run = schedules.next_run(tx, task)
     if dataset:
         answer.params, answer.items = parse(dataset["params"]), dataset["items"]
+        answer.outputs = cursors.statuses(tx, dataset)
         if latest := datasets.latest_run(tx, dataset["id"]):
             answer.run = run(tx, latest)
             answer.urls = dict(answer.run.urls)
@@ -99,7 +106,8 @@ def story(context: Context, tx: Tx, dataset: int, url: str) -> Story:
     path: dict[int, str] = {}
     step = rows[0]["id"]
     while step is not None and step not in path and len(path) < _LONGEST_PATH:
-        [row] = tx.all("SELECT url, parent FROM urls WHERE id = ?", step)
+        if (row := tx.one("SELECT url, parent FROM urls WHERE id = ?", step)) is None:
+            break  # retention has dropped it
         path[step], step = row["url"], row["parent"]
     return Story([url_of(row) for row in rows], list(path.values())[::-1], None)
 

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.hub import schedules
 from crawlerhub.hub.codec import line
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.rules import RuleFolder
@@ -30,6 +32,7 @@ class Watch:
                 self._import(task)
             for task in self._outcomes.keys() - set(tasks):
                 self._set_error(task, None)
+                self._hub.write(partial(schedules.follow_file, task=task, exists=False))
                 del self._outcomes[task]
             self._imported = self._seen
 
@@ -49,6 +52,7 @@ class Watch:
             bundle = self._folder.read(task)
             if (outcome := bundle.digest) != last:
                 version = self._hub.publish(bundle)
+                self._hub.write(partial(schedules.follow_file, task=task, exists=True))
                 if last:
                     logger.info("%s is at version %d", task, version)
         except NotFoundError:

@@ -47,7 +47,7 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
 def reap(tx: Tx, now: float, lease_seconds: float) -> None:
     """Forget silent workers. The leases of one that has died on this machine expire at once."""
     for row in tx.all("SELECT id, pid FROM workers WHERE machine = ?", this_machine()):
-        if _is_dead(row["pid"]):
+        if is_dead(row["pid"]):
             tx.run("UPDATE queue SET due = ? WHERE worker = ?", now, row["id"])
             tx.run("DELETE FROM workers WHERE id = ?", row["id"])
     tx.run("DELETE FROM workers WHERE seen < ?", now - lease_seconds)
@@ -78,7 +78,7 @@ def _register(tx: Tx, ask: Ask, now: float, every: float) -> None:
         )
 
 
-def _is_dead(pid: int) -> bool:
+def is_dead(pid: int) -> bool:
     # On Windows, signal 0 is Ctrl-C.
     if os.name != "posix":
         return False

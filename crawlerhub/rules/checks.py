@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from itertools import islice
 
-from crawlerhub.rules import start
+from crawlerhub.rules import output_checks, start
 from crawlerhub.rules.document import KeyPath, Node
 from crawlerhub.rules.model import suggest
 from crawlerhub.rules.rule import Rule
@@ -40,6 +40,7 @@ class Checker:
         yield from region(spec.locale, spec.timezone, ())
         yield from self._login()
         yield from self._expect()
+        yield from output_checks.problems(self._rule)
         if spec.schedule is not None:
             try:
                 next_after(spec.schedule, time.time(), spec.timezone)

@@ -49,6 +49,13 @@ def _age(value: Any) -> float:
         raise ValueError("write `always`, `never` or an age such as 12h or 7d") from None
 
 
+def _lifetime(value: Any) -> float:
+    try:
+        return math.inf if value == "forever" else seconds(as_text(value))
+    except ValueError:
+        raise ValueError("write `forever` or a length of time such as 12h or 90d") from None
+
+
 def _share(value: Any) -> float:
     text = as_text(value).strip()
     try:
@@ -82,4 +89,5 @@ Seconds = Annotated[
     float, Field(ge=0, le=86_400), BeforeValidator(_seconds, json_schema_input_type=float | str)
 ]
 Age = Annotated[float, BeforeValidator(_age, json_schema_input_type=str)]
+Lifetime = Annotated[float, BeforeValidator(_lifetime, json_schema_input_type=str)]
 Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=str | float)]

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
-from crawlerhub.rules.kinds import Age, Many, Seconds, Share, Text
+from crawlerhub.rules.kinds import Age, Lifetime, Many, Seconds, Share, Text
 from crawlerhub.rules.model import Model
+from crawlerhub.rules.outputs import Output
 
 
 def _shape(value: Any) -> str:
@@ -227,7 +228,10 @@ class RuleFile(Model):
     locale: str | None = _about("How numbers and dates are written, such as de-CH.")
     timezone: str | None = _about("For times that name no zone, and for `schedule`.")
     schedule: str | None = _about("`every 30s`, `every 6h`, or a cron line.")
-    outputs: Many[dict[str, Any]] = _about("Where items go besides the hub.", [])
+    outputs: Many[Output] = _about("Where items go besides the hub.", [])
+    retention: Lifetime = Field(
+        30 * 86_400, allow_inf_nan=True, description="How long runs are kept: 30d, or forever."
+    )
     expect: Expect | None = None
     archive: Literal["sample", "all", "none"] = _about("Which pages the hub keeps.", "sample")
     extends: str | None = _about("A rule file that is merged, key by key, beneath this one.")

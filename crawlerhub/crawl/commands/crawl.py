@@ -11,12 +11,13 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
 from crawlerhub import export
+from crawlerhub.connect import Config, after_crawl
 from crawlerhub.crawl.spider import GenericSpider
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.protocol import Hub, Run, all_items
 from crawlerhub.rules import load
 from crawlerhub.rules.templates import redact
-from crawlerhub.summary import summarise
+from crawlerhub.summary import output_line, summarise
 
 Output = tuple[str, str]  # path, format
 
@@ -70,6 +71,9 @@ class Command(crawl.Command):
             print(summarise(run), file=sys.stderr)
         for output in outputs:
             _write(spider.hub, run, output)
+        if run.ended is not None and spider.settings.getbool("CRAWLERHUB_UPKEEP", True):
+            for status in after_crawl(spider.hub, Config.read(spider.settings.get), run.id):
+                print(output_line(status), file=sys.stderr)
         self.exitcode = int(run.state == "failed")
 
 

@@ -28,6 +28,9 @@ CREATE TABLE datasets (
     seq BIGINT NOT NULL DEFAULT 0,      -- of its last change
     waiting BIGINT NOT NULL DEFAULT 0,  -- URLs added since its last run
     private INTEGER NOT NULL DEFAULT 0, -- an added URL names a private address
+    complete BIGINT NOT NULL DEFAULT 0, -- its last run that was evidence for removals
+    routed INTEGER NOT NULL DEFAULT 0,  -- the version of the rules that its `outputs` rows follow
+    swept DOUBLE PRECISION NOT NULL DEFAULT 0,  -- when retention last went through its URLs
     UNIQUE (task, params)
 );
 
@@ -103,6 +106,7 @@ CREATE INDEX urls_by_state ON urls (dataset, state, id);
 CREATE INDEX urls_added ON urls (dataset, id) WHERE added = 1;
 CREATE INDEX urls_with_extra ON urls (dataset, substr(url, 1, 500)) WHERE extra IS NOT NULL;
 CREATE INDEX urls_again ON urls (dataset, again) WHERE again IS NOT NULL;
+CREATE INDEX urls_watched ON urls (dataset) WHERE watched IS NOT NULL AND parent IS NULL;
 CREATE INDEX urls_to_keep ON urls (dataset, kept) WHERE kept < 0;
 
 -- The pending and leased URLs of unfinished runs.
@@ -151,6 +155,12 @@ CREATE TABLE workers (
     pages BIGINT NOT NULL DEFAULT 0
 );
 
+-- Each `crawlerhub serve` that is running.
+CREATE TABLE servers (
+    id TEXT PRIMARY KEY,
+    seen DOUBLE PRECISION NOT NULL
+);
+
 CREATE TABLE items (
     id {serial},
     dataset BIGINT NOT NULL,
@@ -183,6 +193,37 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_by_run ON changes (run, seq);
 CREATE INDEX changes_by_item ON changes (dataset, item, seq);
+
+-- A cursor for each dataset and output.
+CREATE TABLE outputs (
+    dataset BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    label TEXT NOT NULL,
+    active INTEGER NOT NULL DEFAULT 1,  -- it is in the current rules
+    copied BIGINT NOT NULL DEFAULT 0,   -- the last item sent of those that were there before it
+    copy_end BIGINT NOT NULL,
+    seq BIGINT NOT NULL,                -- of the last change sent
+    run BIGINT,                         -- for notices only: the last run dealt with
+    alarmed DOUBLE PRECISION,           -- the last notice of an alarm that has not ceased
+    due DOUBLE PRECISION NOT NULL DEFAULT 0,  -- when its claim or back-off ends
+    token TEXT,
+    machine TEXT,
+    pid BIGINT,
+    delivered BIGINT NOT NULL DEFAULT 0,
+    sent DOUBLE PRECISION,
+    failures INTEGER NOT NULL DEFAULT 0,
+    error TEXT,
+    PRIMARY KEY (dataset, id)
+);
+
+CREATE TABLE schedules (
+    task TEXT PRIMARY KEY REFERENCES tasks (id),
+    version INTEGER NOT NULL,  -- of the rules that it follows
+    schedule TEXT,
+    timezone TEXT,
+    due DOUBLE PRECISION,
+    error TEXT  -- why its last tick started no run
+);
 
 CREATE TABLE snapshots (
     url {key},

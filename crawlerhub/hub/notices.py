@@ -1,0 +1,111 @@
+"""Words the notice about the runs that have ended since the last one."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from crawlerhub.hub import datasets
+from crawlerhub.hub.codec import line, parse
+from crawlerhub.hub.database import Row, Tx, marks
+from crawlerhub.hub.outputs.parcels import Parcel
+from crawlerhub.rules import is_empty
+from crawlerhub.rules.outputs import Output
+from crawlerhub.rules.templates import as_text
+from crawlerhub.summary import dataset_name
+
+EXAMPLES = 10
+REPEAT_AFTER = 3600  # seconds before an alarm that has not ceased is raised again
+_MOST_RUNS = 1000
+_SHOWN_FIELDS = 3
+
+
+class Notice(NamedTuple):
+    title: str
+    body: str
+    alarming: bool
+
+
+def _failed(run: Row) -> str | None:
+    return f"Run {run['id']} failed: {run['reason']}" if run["state"] == "failed" else None
+
+
+# What may be wrong with a run that has ended, by its name in `when`.
+ALARMS: dict[str, Callable[[Row], str | None]] = {"failed": _failed}
+
+
+def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | None:
+    sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
+    runs = tx.all(sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
+    settled = max(_settled(tx, dataset), cursor["seq"])
+    if not runs and settled == cursor["seq"]:
+        return None
+    alarms, alarmed = _alarms(runs, output, cursor["alarmed"])
+    heads, lines = list(alarms), list(alarms.values())
+    if "changes" in output.when:
+        counts, examples = _changes(tx, dataset["id"], cursor["seq"], settled, output.pages)
+        heads, lines = heads + counts, lines + examples
+    title = f"{dataset_name(dataset['task'], parse(dataset['params']))}: {', '.join(heads)}"
+    notice = Notice(line(title, 200), "\n".join(map(line, lines)), bool(alarms))
+    position = {
+        "seq": settled,
+        "run": runs[-1]["id"] if runs else cursor["run"],
+        "alarmed": alarmed,
+    }
+    return Parcel([notice] if heads else [], position)
+
+
+def _settled(tx: Tx, dataset: Row) -> int:
+    """The last change that does not belong to an unfinished run."""
+    run = datasets.unfinished_run(tx, dataset["id"])
+    first = run and tx.value("SELECT MIN(seq) FROM changes WHERE run = ?", run["id"])
+    return int(first - 1 if first else dataset["seq"])
+
+
+def _alarms(
+    runs: list[Row], output: Output, alarmed: float | None
+) -> tuple[dict[str, str], float | None]:
+    """The newest alarm of each kind, and since when one has been raised without cease."""
+    alarms: dict[str, str] = {}
+    for run in runs:
+        found = {
+            name: text for name in output.when if name in ALARMS and (text := ALARMS[name](run))
+        }
+        if not found:
+            alarmed = None
+        elif alarmed is None or run["ended"] - alarmed >= REPEAT_AFTER:
+            alarms, alarmed = alarms | found, run["ended"]
+    return alarms, alarmed
+
+
+def _changes(
+    tx: Tx, dataset: int, after: int, last: int, pages: list[str]
+) -> tuple[list[str], list[str]]:
+    """Counts by kind, and a line for each of the first few."""
+    source = "FROM changes WHERE dataset = ? AND seq > ? AND seq <= ?"
+    source += f" AND page IN ({marks(pages)})" if pages else ""
+    params = (dataset, after, last, *pages)
+    counts = tx.all(
+        f"SELECT change, COUNT(*) AS n {source} GROUP BY change ORDER BY change", *params
+    )
+    first = tx.all(f"SELECT * {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
+    lines = [f"{row['change']}: {' | '.join(_details(row))}" for row in first]
+    if more := sum(row["n"] for row in counts) - len(first):
+        lines.append(f"and {more:,} more")
+    return [f"{row['n']:,} {row['change']}" for row in counts], lines
+
+
+def _details(row: Row) -> Iterator[str]:
+    """The first values of an item, those that have changed, and its URL."""
+    item = parse(row["data"])
+    before = parse(row["before"]) or item
+    fields = [name for name in item if name not in ("_url", "_page")]
+    changed = [name for name in fields if item[name] != before.get(name)]
+    others = [name for name in fields if name not in changed and not is_empty(item[name])]
+    yield from (_short(item[name]) for name in others[: 1 if changed else _SHOWN_FIELDS])
+    for name in changed[:_SHOWN_FIELDS]:
+        yield f"{name}: {_short(before.get(name))} → {_short(item[name])}"
+    if url := item.get("_url"):
+        yield str(url)
+
+
+def _short(value: object) -> str:
+    return line(as_text(value), 60) or "(empty)"

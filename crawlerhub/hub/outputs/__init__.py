@@ -1,0 +1,1 @@
+"""Delivers committed changes to the targets that a rule's `outputs` name."""

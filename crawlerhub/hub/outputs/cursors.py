@@ -1,0 +1,86 @@
+"""How far each output has come through its dataset's changes, and who is delivering it."""
+
+from typing import Any
+
+from crawlerhub.hub import datasets
+from crawlerhub.hub.database import Row, Tx
+from crawlerhub.hub.ledger import Context
+from crawlerhub.protocol import OutputStatus
+from crawlerhub.rules import Rule
+
+_BEHIND = (
+    "SELECT o.* FROM outputs o JOIN datasets d ON d.id = o.dataset WHERE o.active = 1 AND CASE"
+    " WHEN o.run IS NULL THEN o.copied < o.copy_end OR o.seq < d.seq"
+    " ELSE EXISTS (SELECT 1 FROM runs r WHERE r.dataset = d.id AND r.idle = 0 AND r.id > o.run"
+    " AND r.ended IS NOT NULL) OR (o.seq < d.seq AND NOT EXISTS"
+    " (SELECT 1 FROM runs r WHERE r.dataset = d.id AND r.ended IS NULL)) END"
+)
+
+
+def adopt(context: Context, tx: Tx, dataset: int) -> None:
+    """Give a cursor to each output of the current rules. One that has left them keeps its own."""
+    row = datasets.lock(tx, dataset)
+    if row["routed"] == row["version"]:
+        return
+    rule = context.rules.get(tx, row["task"], row["version"], row["params"])
+    tx.run("UPDATE outputs SET active = 0 WHERE dataset = ?", dataset)
+    _create(tx, row, rule)
+    # Notices that were switched off do not catch up when they come back.
+    tx.run("DELETE FROM outputs WHERE dataset = ? AND active = 0 AND run IS NOT NULL", dataset)
+    tx.run("UPDATE outputs SET due = 0 WHERE dataset = ? AND token IS NULL", dataset)
+    tx.run("UPDATE datasets SET routed = ? WHERE id = ?", row["version"], dataset)
+
+
+def outdated(tx: Tx) -> list[int]:
+    """The datasets whose cursors belong to an earlier version of the rules."""
+    sql = "SELECT d.id FROM datasets d JOIN tasks t ON t.id = d.task WHERE d.routed <> t.version"
+    return [row["id"] for row in tx.all(sql)]
+
+
+def behind(tx: Tx, dataset: int | None = None) -> list[Row]:
+    return tx.all(_BEHIND) if dataset is None else tx.all(_BEHIND + " AND d.id = ?", dataset)
+
+
+def update(tx: Tx, cursor: Row, **values: Any) -> Row | None:
+    """Change a cursor, unless another courier has claimed or moved it since it was read."""
+    return tx.one(
+        f"UPDATE outputs SET {', '.join(f'{name} = ?' for name in values)}"
+        " WHERE dataset = ? AND id = ? AND COALESCE(token, '') = ? RETURNING *",
+        *(*values.values(), cursor["dataset"], cursor["id"], cursor["token"] or ""),
+    )
+
+
+def statuses(tx: Tx, dataset: Row) -> list[OutputStatus]:
+    rows = tx.all(
+        "SELECT label, seq, delivered, sent, error, (SELECT COUNT(*) FROM items i WHERE"
+        " i.dataset = o.dataset AND i.id > o.copied AND i.id <= o.copy_end) AS uncopied"
+        " FROM outputs o WHERE dataset = ? AND active = 1 ORDER BY label",
+        dataset["id"],
+    )
+    return [
+        OutputStatus(
+            row["label"],
+            row["delivered"],
+            dataset["seq"] - row["seq"] + row["uncopied"],
+            row["sent"],
+            row["error"],
+        )
+        for row in rows
+    ]
+
+
+def _create(tx: Tx, dataset: Row, rule: Rule) -> None:
+    """A new output first gets a copy of the items there are. New notices begin with the present."""
+    for output in rule.spec.outputs:
+        if output.notify is None:
+            sql = "SELECT COALESCE(MAX(id), 0) FROM items WHERE dataset = ?"
+            copy_end, run = tx.value(sql, dataset["id"]), None
+        else:
+            sql = "SELECT COALESCE(MAX(id), 0) FROM runs WHERE dataset = ? AND ended IS NOT NULL"
+            copy_end, run = 0, tx.value(sql, dataset["id"])
+        tx.run(
+            "INSERT INTO outputs (dataset, id, label, seq, copy_end, run) VALUES (?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (dataset, id) DO UPDATE SET active = 1, label = excluded.label",
+            *(dataset["id"], output.identity(rule.values), output.label(rule.values)),
+            *(dataset["seq"], copy_end, run),
+        )

@@ -1,0 +1,112 @@
+"""The output that keeps a row for each item in an SQL table."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from crawlerhub.hub.codec import dump
+from crawlerhub.hub.database import chunks
+from crawlerhub.hub.outputs.parcels import Record
+from crawlerhub.hub.outputs.tables import Layout, Values
+from crawlerhub.hub.outputs.target import DeliveryError, Target, without_nul
+from crawlerhub.rules.outputs import SQLITE
+
+
+def send(records: list[Record], target: Target) -> None:
+    """One transaction, in which only the last change to each row counts."""
+    rows = [
+        without_nul(
+            {**one["item"], "_id": one["id"], "_dataset": target.dataset, "_item": one["item"]}
+        )
+        for one in records
+    ]
+    with _transaction(target) as connection:
+        layout = Layout(connection, target.output.table or target.rule.task, target.rule, rows)
+        last = {
+            layout.key_of(values := layout.values(row)): (values, record["change"])
+            for row, record in zip(rows, records, strict=True)
+        }
+        kept = {key: values for key, (values, change) in last.items() if change != "removed"}
+        there = _existing(connection, layout, list(kept.values()))
+        _write(
+            connection,
+            layout,
+            gone=[values for key, (values, _) in last.items() if key not in kept],
+            changed=[values for key, values in kept.items() if key in there],
+            new=[values for key, values in kept.items() if key not in there],
+        )
+
+
+def _existing(connection: sa.Connection, layout: Layout, rows: list[Values]) -> set[Any]:
+    keys = set()
+    for chunk in chunks(rows):
+        among = (column.in_({row[column.key] for row in chunk}) for column in layout.key)
+        for found in connection.execute(sa.select(*layout.key).where(*among)):
+            keys.add(layout.key_of({c.key: v for c, v in zip(layout.key, found, strict=True)}))
+    return keys
+
+
+def _write(
+    connection: sa.Connection,
+    layout: Layout,
+    gone: list[Values],
+    changed: list[Values],
+    new: list[Values],
+) -> None:
+    """Plain statements work in every database, and an update keeps the columns that users add."""
+    table, same = layout.table, [c == sa.bindparam(f"old_{c.key}") for c in layout.key]
+
+    def old(row: Values) -> Values:
+        return {f"old_{column.key}": row[column.key] for column in layout.key}
+
+    if gone:
+        connection.execute(table.delete().where(*same), [old(row) for row in gone])
+    if changed:
+        connection.execute(table.update().where(*same), [row | old(row) for row in changed])
+    if new:
+        connection.execute(table.insert(), new)
+
+
+@contextmanager
+def _transaction(target: Target) -> Iterator[sa.Connection]:
+    seconds = math.ceil(target.output.timeout)
+    url = _url(target)
+    backend = url.get_backend_name()
+    patience = {
+        "sqlite": {"timeout": seconds},
+        "postgresql": {"connect_timeout": seconds, "tcp_user_timeout": seconds * 1000},
+        "mysql": {"connect_timeout": seconds, "read_timeout": seconds, "write_timeout": seconds},
+    }
+    opening = {
+        "sqlite": ["BEGIN IMMEDIATE"],
+        "postgresql": [f"SET LOCAL statement_timeout = {seconds * 1000}"],
+    }
+    engine = sa.create_engine(
+        url,
+        poolclass=sa.NullPool,
+        connect_args=patience.get(backend, {}),
+        **({"json_serializer": dump} if backend in patience else {}),
+    )
+    try:
+        with engine.begin() as connection:
+            for statement in opening.get(backend, ()):
+                connection.exec_driver_sql(statement)
+            yield connection
+    except sa.exc.StatementError as error:
+        raise DeliveryError(str(error.orig)) from None
+
+
+def _url(target: Target) -> sa.URL:
+    text = target.url
+    if text.startswith(SQLITE):
+        return sa.URL.create("sqlite", database=str(target.file(text.removeprefix(SQLITE))))
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        # The message may quote the password.
+        raise DeliveryError("its URL is not valid: write postgresql://user@host/database") from None
+    plain = url.drivername in ("postgres", "postgresql")
+    return url.set(drivername="postgresql+psycopg") if plain else url
