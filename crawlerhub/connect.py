@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, cast
 
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
-from crawlerhub.protocol import Hub, ManagedHub, OutputStatus
+from crawlerhub.protocol import Hub, ManagedHub, OutputStatus, Params
 from crawlerhub.rules import RuleFolder
 
 if TYPE_CHECKING:
