@@ -6,8 +6,7 @@ Commands import what is heavy when they run, so that each pays only for what it 
 import io
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,7 +14,7 @@ from crawlerhub.cli import check, crawling, demo, items, library, runs, serve, t
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
+COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, crawling.run, crawling.worker, serve.serve],
     "Write rules": [check.new, check.check, check.schema, tryout.try_, tryout.test],
     "Items": [items.export, items.changes],

@@ -50,7 +50,7 @@ def run_task(
     """Crawl in this process and `workers - 1` children. Gives the exit status."""
     from crawlerhub.cli.children import child_workers
     from crawlerhub.cli.progress import showing_progress
-    from crawlerhub.connect import import_task, open_hub
+    from crawlerhub.connect import import_task, join_run, open_hub
     from crawlerhub.crawl.launch import crawl
     from crawlerhub.export import format_of
     from crawlerhub.extract import Extractor, load_plugins
@@ -66,7 +66,7 @@ def run_task(
         import_task(hub, config, task)
         if not config.url:  # a worker's token may not read rules until it has a run
             Extractor(load(hub.bundle(task), params))
-        started = hub.run(hub.start(task, params))
+        started = hub.run(join_run(hub, config, task, params))
         # Workers are told the run, so that one that comes up late does not start another.
         ours = {"CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}
         settings = {**_quiet(settings), **settings, **ours}
