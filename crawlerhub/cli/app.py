@@ -10,13 +10,24 @@ from typing import Annotated, Any
 
 import typer
 
-from crawlerhub.cli import check, crawling, demo, items, library, runs, serve, tryout, versions
+from crawlerhub.cli import (
+    check,
+    crawling,
+    demo,
+    items,
+    learning,
+    library,
+    runs,
+    serve,
+    tryout,
+    versions,
+)
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, crawling.run, crawling.worker, serve.serve],
-    "Write rules": [check.new, check.check, check.schema, tryout.try_, tryout.test],
+    "Write rules": [check.new, learning.learn, check.check, check.schema, tryout.try_, tryout.test],
     "Items": [items.export, items.changes],
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
     "URL library": [library.urls, library.add, library.remove, library.retry, library.why],

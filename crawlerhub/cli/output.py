@@ -39,3 +39,11 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def moment(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def brief(value: Any, limit: int = 80) -> str:
+    """A scraped value as JSON, cut to fit a line."""
+    import json
+
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= limit else text[: limit - 3] + "..."

@@ -1,0 +1,1 @@
+"""Selectors from examples, and the upkeep of rules from stored pages. No I/O."""

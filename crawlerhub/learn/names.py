@@ -1,0 +1,52 @@
+"""How far the names on a page can be relied on, as costs: the lower, the sturdier."""
+
+import re
+from functools import lru_cache
+
+Hints = frozenset[str]  # words that a fitting name may hold, such as those of the field's name
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_a-zA-Z]+")
+_FILLERS = frozenset({"and", "class", "css", "data", "div", "for", "span", "text", "the", "xpath"})
+_GENERATED = re.compile(r"^(css|sc|jsx|svelte|ng|ember)-|\d[a-zA-Z]+\d|[a-z]\d+[a-z]|^_\w{5}")
+_NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
+_OF_LOOKS = re.compile(
+    r"""(col|span|grid|offset|text|font|bg|border|float|pull|align|items|justify|gap|is|has)-.*
+      | [mp][trblxyse]?-\w+ | [dwh]-\w+ | (col|span)\d*
+      | active|selected|current|odd|even|first|last|clearfix|clear|left|right|center|flex|block
+      | bold|small|large|hidden|visible|red|green|blue|gr[ae]y|container|wrapper|wrap|inner""",
+    re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=4096)
+def words(text: str) -> Hints:
+    """The telling words of a name, a label or a selector, in the singular."""
+    found = (word.lower().removesuffix("s") or word for word in _WORD.findall(text))
+    return frozenset(word for word in found if len(word) > 2 or not word.isascii()) - _FILLERS
+
+
+def fit(text: str, hints: Hints) -> float:
+    """A saving for a name that speaks of the field, and the most if it speaks of nothing else."""
+    own = words(text)
+    return -0.4 - 0.3 * len(own & hints) / len(own) if own & hints else 0.0
+
+
+def name_cost(name: str, hints: Hints) -> float:
+    if _NUMBERED.search(name):
+        oddness = 3.0  # it may be the number of this one page or row
+    elif _GENERATED.search(name):
+        oddness = 1.8
+    else:
+        oddness = 1.6 if _OF_LOOKS.fullmatch(name) else 0.0
+    return oddness + len(name) / 500 + fit(name, hints)
+
+
+def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
+    """None for text that is no label. `marked`: its markup is that of a label."""
+    if not 0 < len(text) <= 40 or "\n" in text or not any(map(str.isalpha, text)):
+        return None
+    fitting = fit(text, hints)
+    if fitting:
+        return fitting
+    doubt = 0.0 if text.endswith((":", "：")) else 0.2 if marked else 2.0
+    return doubt + 2 * any(map(str.isdigit, text)) + 0.5 * (text.count(" ") > 2)

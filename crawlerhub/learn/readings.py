@@ -1,0 +1,176 @@
+"""A wanted value, and the steps that may turn a text or a datum into it."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawlerhub.extract import Document, Page, PageError, Value
+from crawlerhub.extract.data import DataNode, parse_fragment
+from crawlerhub.extract.nodes import Node
+from crawlerhub.extract.values import Context
+from crawlerhub.learn import regexes
+from crawlerhub.learn.labels import Guess
+from crawlerhub.learn.names import Hints
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.schema import Value as Spec
+
+_MOMENT = re.compile(r"(\d{4})-\d\d-\d\d(T\d\d:\d\d.*)?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_LONGEST_CONVERTED = 120  # characters of a text that `as` is tried on
+_CASES = ("lower", "upper", "title")
+
+
+def document_of(page: Page, rule: Rule | None = None) -> Document:
+    """With no time limit, since learning reads a page thousands of times."""
+    if rule is None:
+        return Document(page, seconds=math.inf)
+    return Document(page, rule.fetch_for(page.link.page), rule.values, math.inf)
+
+
+def bare(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+def digits(text: str) -> str:
+    return re.sub(r"\D+", "", text)
+
+
+def equal(one: Any, other: Any) -> bool:
+    if is_empty(one) or is_empty(other):
+        return is_empty(one) and is_empty(other)
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+@dataclass
+class Goal:
+    """What is known of a field besides its values."""
+
+    hints: Hints = frozenset()
+    kept: dict[str, Any] = field(default_factory=dict)  # steps that every guess must have
+    old: dict[str, Any] = field(default_factory=dict)  # steps to keep where they still work
+    rule: Rule | None = None
+    _compiled: dict[str, Value] = field(default_factory=dict)
+
+    def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
+        """What the extractor makes of a value as it would stand in a rule file."""
+        name = json.dumps([spec, many])
+        if name not in self._compiled:
+            specs = spec if isinstance(spec, list) else [spec]
+            models = [one if isinstance(one, str) else Spec.model_validate(one) for one in specs]
+            self._compiled[name] = Value(models, Context(self.rule), many=many)
+        try:
+            return self._compiled[name](scope, document)
+        except PageError:
+            return None
+
+    def agrees(self, got: Any, wanted: Any) -> bool:
+        """Markup is compared by its text, which a redesign leaves alone."""
+        if self.kept.get("html") and isinstance(got, str) and isinstance(wanted, str):
+            return bare(parse_fragment(got).content()) == bare(parse_fragment(wanted).content())
+        return equal(got, wanted)
+
+
+class Target:
+    """One value, or one member of a list, to be found in one document."""
+
+    def __init__(self, value: Any, goal: Goal, document: Document) -> None:
+        self.goal, self.document = goal, document
+        self.whole = bool(goal.kept.keys() & {"html", "table", "fields"})  # an element, not a text
+        if goal.kept.get("html") and isinstance(value, str):
+            value = parse_fragment(value).content()
+        self.value = value
+        self.is_url = isinstance(value, str) and value.startswith(("http://", "https://"))
+        self._is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        self._moment = _MOMENT.fullmatch(value) if isinstance(value, str) else None
+        self._finish = {
+            k: v for k, v in goal.kept.items() if k in ("clean", "as", "locale", "timezone")
+        }
+        self._clue = self._find_clue()
+
+    def _find_clue(self) -> str:
+        """What every text that gives the value holds, be it nothing."""
+        value = self.value
+        while isinstance(value, dict | list) and value:
+            value = max(value.values() if isinstance(value, dict) else value, key=_length)
+        cleaners = self.goal.kept.get("clean", [])
+        if any(
+            cleaner not in ("lower", "upper", "title", "squeeze", "strip") for cleaner in cleaners
+        ):
+            return ""
+        if self._is_number:
+            return digits(str(value)).strip("0")
+        if self._moment:
+            return self._moment[1][2:]
+        return bare(value) if isinstance(value, str) else ""
+
+    def may_be_in(self, text: str) -> bool:
+        return not self._clue or self._clue in (digits(text) if self._is_number else bare(text))
+
+    def readings(self, datum: Any) -> list[Guess]:
+        """The steps that really give the value, cheapest first."""
+        if self.whole:
+            return [(0.0, {})] if isinstance(datum, str) and self.may_be_in(datum) else []
+        node, right = DataNode(datum), []
+        for cost, steps in self._guesses(datum):
+            got = self.goal.read(steps | self._finish, node, self.document)
+            if equal(got, self.value) or (isinstance(got, list) and self.value in got):
+                right.append((cost, steps))
+        return sorted(right, key=lambda guess: guess[0])
+
+    def _guesses(self, datum: Any) -> Iterator[Guess]:
+        is_text = isinstance(datum, str)
+        if self.goal.old:
+            yield -0.3, self.goal.old
+        if equal(datum, self.value):
+            yield 0.0, {}
+            if self._moment is None:
+                return
+        elif self._finish and (
+            not is_text or len(datum) <= _LONGEST_CONVERTED + len(str(self.value))
+        ):
+            yield (len(datum) / 80 if is_text and self._is_number else 0.0), {}
+        if not is_text:
+            return
+        if self._is_number:
+            yield from self._as_number(datum)
+        elif isinstance(self.value, bool):
+            yield 0.3, {"as": "bool"}
+        elif isinstance(self.value, str):
+            yield from self._as_text(datum)
+
+    def _as_number(self, text: str) -> Iterator[Guess]:
+        numbers = list(_NUMBER.finditer(text))
+        for cost, steps in ((0.0, {"as": "number"}), (0.3, {"as": "number", "locale": "de"})):
+            if len(text) <= _LONGEST_CONVERTED:
+                yield cost + len(text) / 80 + 1.0 * (len(numbers) > 1), steps
+            found = (one for one in numbers if digits(one[0]).strip("0") == self._clue)
+            for one, _ in zip(found, range(3), strict=False):
+                for more, regex in regexes.around(text, *one.span(), self.goal.hints):
+                    # Other pages may write it with a fraction or in groups.
+                    regex = re.sub(r"\(\\d(\+|\[.*?\\d\+)\)", lambda _: r"([\d.,]+)", regex)
+                    yield cost + more, {"regex": regex, **steps}
+
+    def _as_text(self, text: str) -> Iterator[Guess]:
+        value, hints = self.value, self.goal.hints
+        if self.is_url:
+            yield -0.01, {"as": "url"}
+        if self._moment and len(text) <= _LONGEST_CONVERTED and len(digits(text)) > 3:
+            type_ = "datetime" if self._moment[2] else "date"
+            yield 0.3 + len(text) / 80, {"as": type_}
+            yield 0.6 + len(text) / 80, {"as": type_, "locale": "en-GB"}
+        if text != value and bare(text) == bare(value):
+            yield 0.3, {"clean": "squeeze"}
+            yield from ((0.8, {"clean": name}) for name in _CASES)
+        elif len(text) > len(value):
+            folded = text.lower() if "clean" in self._finish else text
+            part = value.lower() if "clean" in self._finish else value
+            for start, end in regexes.places(folded, part) if len(folded) == len(text) else ():
+                for cost, regex in regexes.around(text, start, end, hints):
+                    yield cost, {"regex": regex}
+
+
+def _length(value: Any) -> int:
+    return len(value) if isinstance(value, str | list | dict) else 0

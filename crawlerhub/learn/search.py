@@ -1,0 +1,138 @@
+"""Chooses the way to read a value that is right on the most samples, and then the sturdiest."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from crawlerhub.extract import Document
+from crawlerhub.extract.html import HtmlNode
+from crawlerhub.extract.nodes import Node
+from crawlerhub.extract.xml import XmlNode
+from crawlerhub.learn import paths, spots
+from crawlerhub.learn.labels import Guess
+from crawlerhub.learn.readings import Goal, Target
+from crawlerhub.rules import is_empty
+from crawlerhub.rules.schema import Value as Spec
+
+_ORIGINS = 4  # samples that guesses are made from; all samples judge them
+_MOST_TRIED = 1500
+_MOST_LOOKED_AT = 12
+_SEPARATORS = ",;|/>·"
+_ORDER = [field.alias or name for name, field in Spec.model_fields.items()]
+
+
+class Sample(NamedTuple):
+    scope: Node  # a page's root, or a row
+    document: Document
+    wanted: Any  # empty: the value must be absent here
+
+
+class Answer(NamedTuple):
+    spec: dict[str, Any]
+    right: frozenset[int]  # the samples that it gets right
+    cost: float
+
+
+def best(samples: list[Sample], goal: Goal) -> Answer | None:
+    """None if no wanted value is on its page."""
+    found, hopeless = _guesses(samples, goal)
+    winner, most = None, len(samples) - len(hopeless)
+    for cost, spec in found[:_MOST_TRIED]:
+        if winner and len(winner.right) >= most and cost >= winner.cost:
+            break
+        needed = len(winner.right) + (cost >= winner.cost) if winner else 1
+        right = _right(spec, samples, goal, needed)
+        if any(not _is_absence(samples[index].wanted, goal) for index in right):
+            answer = Answer(spec, right, cost + _doubt(spec, samples, right, goal))
+            if not winner or (len(right), -answer.cost) > (len(winner.right), -winner.cost):
+                winner = answer
+    return winner
+
+
+def _is_absence(wanted: Any, goal: Goal) -> bool:
+    return is_empty(wanted) or bool(wanted == goal.kept.get("default"))
+
+
+def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], list[int]]:
+    """Guesses, cheapest first, and the samples whose value is known to be nowhere."""
+    costs: dict[str, Guess] = {}
+    hopeless, origins = [], 0
+    wanted = [index for index, one in enumerate(samples) if not _is_absence(one.wanted, goal)]
+    for index in _spread(wanted)[:_MOST_LOOKED_AT]:
+        found = list(guesses(samples[index], goal))
+        for cost, spec in found:
+            name = json.dumps(spec, sort_keys=True)
+            if name not in costs or cost < costs[name][0]:
+                costs[name] = cost + len(name) / 2000, spec
+        hopeless += [index] * (not found)
+        origins += bool(found)
+        if origins == _ORIGINS:
+            break
+    ranked = sorted(costs.values(), key=lambda guess: guess[0])
+    return [(cost, in_order(spec | goal.kept)) for cost, spec in ranked], hopeless
+
+
+def _spread(indexes: list[int]) -> list[int]:
+    """So that the first few come from all over the list."""
+    step = max(len(indexes) // _ORIGINS, 1)
+    return [index for start in range(step) for index in indexes[start::step]]
+
+
+def in_order(spec: dict[str, Any]) -> dict[str, Any]:
+    """With the keys in the order in which their steps run."""
+    return dict(sorted(spec.items(), key=lambda pair: (*_ORDER, pair[0]).index(pair[0])))
+
+
+def guesses(sample: Sample, goal: Goal) -> Iterator[Guess]:
+    """The ways that may read the wanted value, found from this sample alone."""
+    wanted = sample.wanted
+    if not isinstance(wanted, list) or goal.kept.get("table"):
+        yield from _for_one(sample, wanted, goal)
+        return
+    members = [member for member in wanted if not is_empty(member)]
+    for member in members[:1] + members[1:][-1:]:
+        for cost, spec in _for_one(sample, member, goal):
+            if "clean" in goal.kept:
+                yield cost, spec
+            else:
+                yield cost, spec | {"many": True}
+    if "clean" not in goal.kept and all(isinstance(member, str) for member in wanted):
+        for mark in _SEPARATORS if len(wanted) > 1 else ",":
+            for cost, spec in _for_one(sample, f"{mark} ".join(wanted), goal):
+                yield cost + 0.8, spec | {"clean": {"split": mark}}
+    if any(isinstance(member, dict) for member in wanted) and not goal.kept:
+        for cost, spec in _for_one(sample, wanted, Goal(goal.hints, {"table": True})):
+            yield cost, spec if "json" in spec else spec | {"table": True}
+
+
+def _for_one(sample: Sample, value: Any, goal: Goal) -> Iterator[Guess]:
+    target, scope = Target(value, goal, sample.document), sample.scope
+    if isinstance(scope, HtmlNode):
+        return spots.guesses(scope.node, target)
+    if isinstance(scope, XmlNode):
+        return paths.in_xml(scope, target)
+    return paths.in_data(scope.content(), target)
+
+
+def _right(spec: dict[str, Any], samples: list[Sample], goal: Goal, needed: int) -> frozenset[int]:
+    """The samples that a guess gets right; none, as soon as they cannot be enough."""
+    right = []
+    for index, (scope, document, wanted) in enumerate(samples):
+        if len(right) + len(samples) - index < needed:
+            break
+        if goal.agrees(goal.read(spec, scope, document), wanted):
+            right.append(index)
+    return frozenset(right if len(right) >= needed else ())
+
+
+def _doubt(spec: dict[str, Any], samples: list[Sample], right: frozenset[int], goal: Goal) -> float:
+    """A cost for being right only because the value comes first among other matches."""
+    if spec.get("many"):
+        return 0.0
+    doubts = []
+    for index in sorted(right)[:_ORIGINS]:
+        found = goal.read(spec, *samples[index][:2], many=True)
+        others = len({repr(one) for one in found}) - 1 if isinstance(found, list) else 0
+        listed = isinstance(samples[index].wanted, list)
+        doubts.append(0.0 if listed or others < 1 else min(0.6 + 0.3 * others, 1.8))
+    return sum(doubts) / len(doubts)

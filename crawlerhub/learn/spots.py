@@ -1,0 +1,180 @@
+"""Finds a value on an HTML page, and guesses at the ways to read it from there."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawlerhub.extract.data import find_json
+from crawlerhub.learn import labels, locators, paths, tree
+from crawlerhub.learn.labels import Guess
+from crawlerhub.learn.names import fit
+from crawlerhub.learn.readings import Target, bare
+from crawlerhub.learn.tree import Element
+
+_MOST_SPOTS = 24
+_MOST_READINGS = 14
+_WRAPPERS = 4  # ancestors of the nearest holder that are tried too
+_MOST_CONTEXT = 2000  # characters that a text may hold besides the value
+_MOST_SIBLINGS = 3
+_ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 0.6, "class": 1.2}
+_UNSEEN = ("script", "style", "noscript")
+
+
+class Spot(NamedTuple):
+    node: LexborNode  # an element, or a text node
+    readings: list[Guess]
+
+
+def guesses(scope: Element, target: Target) -> Iterator[Guess]:
+    yield from _within(scope, target)
+    if scope.tag == "html":
+        return
+    # A row may run on into its siblings, as a dt does into its dd.
+    others = takewhile(lambda other: tree.kind(other) != tree.kind(scope), tree.after(scope))
+    path = ""
+    for sibling in islice(others, _MOST_SIBLINGS):
+        path += f"+ {sibling.tag} "
+        for cost, spec in _within(sibling, target):
+            if spec.get("xpath", ".") == "." and "label" not in spec:
+                steps = {key: step for key, step in spec.items() if key != "xpath"}
+                yield cost + 3, {**steps, "css": (path + spec.get("css", "")).strip()}
+
+
+def _within(scope: Element, target: Target) -> Iterator[Guess]:
+    hints = target.goal.hints
+    spots = [
+        spot
+        for spot in (*_in_texts(scope, target), *_in_attributes(scope, target))
+        if spot.readings
+    ]
+
+    def promise(spot: Spot) -> float:
+        element = spot.node if spot.node.is_element_node else spot.node.parent or scope
+        return spot.readings[0][0] + 0.3 * locators.names(element, hints)[0][0]
+
+    for spot in sorted(spots, key=promise)[:_MOST_SPOTS]:
+        for cost, way in _ways(spot, scope, target):
+            for more, steps in spot.readings[:_MOST_READINGS]:
+                yield cost + more, way | steps
+    yield from _in_scripts(scope, target)
+
+
+def _ways(spot: Spot, scope: Element, target: Target) -> Iterator[Guess]:
+    node, hints = spot.node, target.goal.hints
+    by_attribute = "attr" in spot.readings[0][1]
+    if node.is_text_node:
+        yield from labels.after_label(node, scope, hints)
+        if node.parent is not None and tree.same(node.parent, scope):
+            yield 1.8, {"xpath": "./text()"}
+        elif node.parent is not None:
+            for cost, css in locators.selectors(node.parent, scope, hints):
+                yield cost + 0.7, {"css": f"{css}::text"}
+    elif tree.same(node, scope):
+        yield (0.5, {}) if by_attribute else (1.6, {"xpath": "."})
+    else:
+        yield from ((cost, {"css": css}) for cost, css in locators.selectors(node, scope, hints))
+        yield from labels.by_label(node, scope, hints)
+        if by_attribute:
+            yield from labels.by_own_text(node, hints)
+
+
+def _in_texts(scope: Element, target: Target) -> Iterator[Spot]:
+    seen: set[int] = set()
+    longest = 2 * len(str(target.value)) + _MOST_CONTEXT
+    for holder in _holders(scope, target):
+        for height, element in enumerate([*tree.lineage(holder, scope), scope][: _WRAPPERS + 1]):
+            if element.mem_id in seen or element.tag in ("html", "head"):
+                break
+            seen.add(element.mem_id)
+            text = tree.text_of(element)
+            if len(text) > longest:
+                break
+            readings = target.readings(text)
+            yield Spot(element, [(cost + 0.15 * height, steps) for cost, steps in readings])
+            if not target.whole and text != target.value and tree.children(element):
+                yield from _beside_children(element, target)
+
+
+def _holders(scope: Element, target: Target) -> Iterator[Element]:
+    """The innermost elements whose text may hold the value."""
+    waiting = [scope] if target.may_be_in(scope.text_lexbor()) else []
+    while waiting:
+        element = waiting.pop()
+        inner = [
+            child
+            for child in tree.children(element)
+            if child.tag not in _UNSEEN and target.may_be_in(child.text_lexbor())
+        ]
+        if not inner or target.may_be_in(element.text(deep=False)):
+            yield element
+        waiting += reversed(inner)
+
+
+def _beside_children(element: Element, target: Target) -> Iterator[Spot]:
+    """The value as an element's own text, beside children that say something else."""
+    for node in element.iter(include_text=True):
+        if node.is_text_node and (text := tree.text_of(node)) and target.may_be_in(text):
+            yield Spot(node, target.readings(text))
+    wanted = bare(str(target.value))
+    unwanted = [
+        child for child in tree.children(element) if bare(child.text_lexbor()) not in wanted
+    ]
+    names = dict.fromkeys(locators.names(child, frozenset())[0][1] for child in unwanted)
+    if isinstance(target.value, str) and 0 < len(names) <= 2:
+        rest = "".join(
+            node.text_lexbor() or ""
+            for node in element.iter(include_text=True)
+            if not node.is_comment_node and not any(tree.same(node, one) for one in unwanted)
+        )
+        if bare(rest) == wanted:
+            yield Spot(element, [(0.3 + 0.3 * len(names), {"remove": ", ".join(names)})])
+
+
+def _in_attributes(scope: Element, target: Target) -> Iterator[Spot]:
+    if target.whole:
+        return
+    resolve, hints = target.document.base.resolve, target.goal.hints
+    for element in scope.traverse():
+        for name, value in element.attributes.items() if element.is_element_node else ():
+            if not value or name == "style" or len(value) > _MOST_CONTEXT:
+                continue
+            if target.may_be_in(value) or (target.is_url and resolve(value) == target.value):
+                cost = _ATTRIBUTES.get(name, 0.9) + fit(name, hints)
+                readings = [
+                    (cost + more + 0.5 * ("regex" in steps), {"attr": name, **steps})
+                    for more, steps in target.readings(value.strip())
+                ]
+                yield Spot(element, readings)
+
+
+def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
+    for script in scope.css("script"):
+        source = script.text_lexbor()
+        is_linked_data = "ld+json" in (script.attributes.get("type") or "").lower()
+        if target.whole or not (is_linked_data or "\\" in source or target.may_be_in(source)):
+            continue
+        data = find_json(source)
+        if is_linked_data:
+            yield from _in_linked_data(data, target)
+            continue
+        names = locators.names(script, target.goal.hints)
+        for cost, spec in paths.in_data(data, target):
+            yield from ((1.0 + cost + more, {"css": css} | spec) for more, css in names)
+        if target.may_be_in(source):
+            for cost, steps in target.readings(source.strip())[:_MOST_READINGS]:
+                yield 4.0 + cost, {"css": "script"} | steps
+
+
+def _in_linked_data(data: Any, target: Target, depth: int = 0) -> Iterator[Guess]:
+    """From the outermost object that has a type."""
+    type_ = data.get("@type") if isinstance(data, dict) else None
+    type_ = type_[0] if isinstance(type_, list) and type_ else type_
+    if isinstance(type_, str):
+        for cost, spec in paths.in_data(data, target):
+            yield 1.3 + cost + depth, {"jsonld": type_} | spec
+    parts = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    for part in parts:
+        if depth < 2:
+            yield from _in_linked_data(part, target, depth + isinstance(type_, str))
