@@ -61,17 +61,16 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="crawlerhub")
+        try:
+            app(prog_name="crawlerhub")
+        finally:
+            sys.stdout.flush()
     except CrawlerhubError as error:
         warn(f"error: {error}")
         sys.exit(error.exit_status)
-    finally:
-        _flush()
-
-
-def _flush() -> None:
-    """Send the last output now: at exit, Python complains about a reader that has gone."""
-    try:
-        sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:  # a full disk, say, or a reader that has gone
+        if not isinstance(error, BrokenPipeError):
+            warn(f"error: {error}")
+        # Or Python would try to send the rest at exit, and complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

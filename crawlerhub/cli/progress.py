@@ -17,14 +17,15 @@ LINE_SECONDS = 10
 @contextmanager
 def showing_progress(config: Config, run: Run) -> Iterator[None]:
     live = sys.stderr.isatty()
+    pause = BAR_SECONDS if live else LINE_SECONDS
     stopped = threading.Event()
 
     def watch(show: Callable[[Run], None]) -> None:
-        while not stopped.wait(BAR_SECONDS if live else LINE_SECONDS):
+        while not stopped.wait(pause):
             # The worker reports a hub that is down; the display only tries again.
             with suppress(CrawlerhubError), closing(open_hub(config)) as hub:
                 show(hub.run(run.id))
-                while not stopped.wait(BAR_SECONDS if live else LINE_SECONDS):
+                while not stopped.wait(pause):
                     show(hub.run(run.id))
 
     with (_bar if live else _lines)(run) as show:
