@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -28,14 +29,24 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
         self._answers: SimpleQueue[Any] = SimpleQueue()
         self._reader: threading.Thread | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._done: set[tuple[Any, ...]] = set()
         atexit.register(self.stop)
 
-    def call(self, seconds: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
+    def once(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call a function that prepares the process, unless this process has had the call."""
+        with self._lock:
+            if self._process is not None and self._process.poll() is not None:
+                self.stop()
+            if (function, *arguments) not in self._done:
+                self.call(_START_SECONDS, function, *arguments)
+                self._done.add((function, *arguments))
+
+    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
         """The function's result. TimeoutError if it takes longer, PageError if the process dies."""
         with self._lock:
             try:
-                answer = self._ask((function, arguments), seconds or _START_SECONDS)
+                answer = self._ask((function, arguments), seconds)
             except BaseException:
                 self.stop()
                 raise
@@ -44,8 +55,7 @@ class Child:
             return answer
 
     def _ask(self, request: Any, seconds: float) -> Any:
-        if self._process is None or self._process.poll() is not None:
-            self.stop()
+        if self._process is None:
             self._process = self._start()
         assert self._process.stdin is not None
         with suppress(OSError):  # a process that has died gives no answer
@@ -72,6 +82,7 @@ class Child:
 
     def stop(self) -> None:
         process, self._process = self._process, None
+        self._done.clear()
         if process is not None and self._reader is not None:
             process.kill()
             self._reader.join(5)
@@ -91,8 +102,15 @@ def _relay(stream: IO[bytes], answers: "SimpleQueue[Any]") -> None:
     answers.put(EOFError)
 
 
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
 def serve() -> None:
-    """The child's side. It ends when its parent does: the pipe closes, or else the alarm rings."""
+    """The child's side."""
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what plug-ins print must not mix with the answers
     alarm = getattr(signal, "alarm", lambda seconds: 0)
@@ -103,7 +121,7 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, arguments = pickle.load(requests)
-            alarm(int(3 * limits.SECONDS))
+            alarm(_START_SECONDS)  # ends an orphan whose code in C never lets its watcher run
             try:
                 answer = function(*arguments)
             except Exception as error:

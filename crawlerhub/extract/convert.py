@@ -41,7 +41,9 @@ def _check_call(name: str, function: Callable[..., Any], arguments: list[Any]) -
     signature = inspect.signature(function)
     try:
         signature.bind("", *arguments)
-    except TypeError:
+        if plugins.is_built_in(function):  # these do nothing else, and take any text
+            function("", *arguments)
+    except Exception:
         wanted = ", ".join(list(signature.parameters)[1:])
         example = f"{{{name}: [{wanted}]}}" if wanted else name
         raise ValueError(f"The cleaner {name} has the wrong arguments. Write {example}.") from None

@@ -24,7 +24,11 @@ _WRAPPER = re.compile(
 )
 _BLANK = re.compile(r"\s*")
 _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
-_KEYWORD = re.compile(rf"{_STRING}|(?<![\w$])(true|false|null|undefined|![01])(?![\w$])", re.S)
+_START = re.compile(rf"JSON\.parse\(\s*({_STRING})|[\[{{]", re.S)
+_KEYWORD = re.compile(
+    rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)|(?<![\w$])(true|false|null|undefined|![01])(?![\w$])",
+    re.S,
+)
 _KEYWORDS = {"undefined": "null", "!0": "true", "!1": "false"}
 
 
@@ -70,15 +74,20 @@ def as_node(match: Any) -> Node:
     return match if isinstance(match, Node) else DataNode(match)
 
 
-def parse_json(source: str) -> Any:
-    """A whole JSON document; JSON Lines give a list. ValueError for anything else."""
+def parse_json(source: str, lenient: bool = False) -> Any:
+    """A whole JSON document, or else ValueError. JSON Lines give a list."""
     wrapper = _WRAPPER.match(source)
     if wrapper is None:
         return _DECODER.decode(source)
     values: list[Any] = []
     position = wrapper.end()
     while not values or source.startswith(("{", "["), position):
-        value, end = _DECODER.raw_decode(source, position)
+        try:
+            value, end = _DECODER.raw_decode(source, position)
+        except ValueError:
+            if lenient and not values and (value := _javascript(source[position:])) is not None:
+                return value
+            raise
         values.append(value)
         position = _BLANK.match(source, end).end()  # type: ignore[union-attr]
     if source[position:].strip("); \r\n"):
@@ -92,9 +101,12 @@ def find_json(text: str) -> Any:
         return parse_json(text)
     except ValueError:
         pass
-    start = re.search(r"[\[{]", text)
+    start = _START.search(text)
     if start is None:
         return None
+    if start[1]:
+        quoted = _javascript(f"[{start[1]}]")
+        return find_json(quoted[0]) if quoted else None
     try:
         return _DECODER.raw_decode(text, start.start())[0]
     except ValueError:
@@ -130,12 +142,13 @@ def parse_csv(source: str) -> list[dict[str, str | None]]:
     else:
         heading = source.lstrip().partition("\n")[0]
         delimiter = csv_delimiter(source) or max(_DELIMITERS, key=heading.count)
-    csv.field_size_limit(max(csv.field_size_limit(), len(source)))
-    reader = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        raise PageError(f"not valid CSV: {error} in line {reader.line_num}") from None
+    csv.field_size_limit(max(csv.field_size_limit(), len(source) + 10))
+    # The added line is a row of its own unless a quote that was left open has swallowed the rest.
+    lines = io.StringIO(f"{source}\nend", newline="")
+    *records, last = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    if last != ["end"]:
+        raise PageError(f"not valid CSV: a quote in row {len(records) + 1} is never closed")
+    rows = [[cell.strip() for cell in row] for row in records if "".join(row).strip()]
     return by_header(rows[0], rows[1:]) if rows else []
 
 

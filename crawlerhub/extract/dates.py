@@ -10,11 +10,13 @@ from typing import Any
 _YEAR_FIRST = re.compile(
     r"""(?<!\d)(\d{4})\s*[-/.年년]\s*(\d\d?)\s*[-/.月월]\s*(\d\d?)(?!\d)[日号일]?
         (?:(?:\s*\(.\)|\s*星期.)?[T\s]*(上午|下午|午前|午後)?\s*(\d\d?)[:时時点]\s*(\d\d?)(?:[:分](\d\d))?
-           (?:\s*([AaPp])\.?[Mm]\b)?(?:\.\d+)?\s*(Z\b|UTC\b(?![-+])|[-+]\d\d:?\d\d\b)?)?""",
+           (?:\s*([AaPp])\.?[Mm]\b)?(?:\.\d+)?
+           (?:\s*([A-Z]{1,4}(?:[-+][\d:]+)?\b|[-+]\d\d:?\d\d\b))?)?""",
     re.VERBOSE,
 )
 _MAIL = re.compile(r"(?:\w{3}, )?\d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? (?:[-+]\d{4}|GMT|UTC?)")
 _STAMP = re.compile(r"(?:/Date\()?(\d{9,13})(?:\.\d+)?(?:(?:[-+]\d{4})?\)/)?")
+_DOTTED = re.compile(r"\b\d\d?\.\d\d?\.\d\d")
 _WITHIN = re.compile(
     r"""(?:\b\d\d?[./-]\d\d?[./-]\d{4}
         |\b\d\d?(?:\.|st|nd|rd|th|er)?\s+(?:de\s+|of\s+)?[^\W\d]{3,}\.?,?\s+(?:de\s+)?\d{4}
@@ -57,16 +59,27 @@ def _by_form(text: str, zone: tzinfo | None) -> datetime | None:
     hours = int(hour or 0)
     if half or am_pm:
         hours = hours % 12 + 12 * (half in ("下午", "午後") or am_pm in ("p", "P"))
-    own = datetime.strptime(offset.replace("UTC", "Z"), "%z").tzinfo if offset else None
+    own = _zone(offset) if offset else None
     clock = (hours, int(minute or 0), int(second or 0))
     return datetime(int(year), int(month), int(day), *clock, tzinfo=own)
+
+
+def _zone(text: str) -> tzinfo | None:
+    """The offset that +01:00, GMT+8 or EST stands for."""
+    if text[0] in "+-Z":
+        return datetime.strptime(text, "%z").tzinfo
+    from dateparser.timezone_parser import pop_tz_offset_from_string
+
+    zone: tzinfo | None = pop_tz_offset_from_string(f" {text}")[1]
+    return zone
 
 
 def _by_language(text: str, locale: str | None, zone: tzinfo | None, now: float) -> datetime | None:
     if text.replace(".", "", 1).isdecimal():
         return None
     base = datetime.fromtimestamp(int(now), zone or UTC).replace(tzinfo=None)
-    parser = _parser(locale, base)
+    # Dates with dots put the day first nearly everywhere.
+    parser = _parser(locale or ("de" if _DOTTED.search(text) else None), base)
     for candidate in (text, *_WITHIN.findall(text)[:1]):
         if len(candidate) <= _LONGEST and (moment := parser.get_date_data(candidate).date_obj):
             return moment  # type: ignore[no-any-return]

@@ -47,6 +47,8 @@ def unpack(body: bytes) -> bytes:
 def decode(page: Page, forced: str | None) -> tuple[str, str]:
     """The encoding and the text, as a browser would choose them."""
     body = unpack(page.body)
+    if body[:1].isspace() and body.lstrip().startswith(b"<?xml"):
+        body = body.lstrip()  # or the encoding that it declares is missed
     label = page.encoding or forced
     if label and read_bom(body)[0] is None:
         return resolve_encoding(label) or label, to_unicode(body, label)

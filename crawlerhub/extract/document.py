@@ -8,7 +8,7 @@ from typing import Any
 from crawlerhub.extract import limits
 from crawlerhub.extract.data import DataNode, csv_delimiter, find_json, parse_csv, parse_json
 from crawlerhub.extract.decoding import decode, markup_kind, refuse_binary
-from crawlerhub.extract.html import HtmlNode, parse_html
+from crawlerhub.extract.html import HtmlNode, count_tags, parse_html
 from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.result import Page, PageError
 from crawlerhub.extract.urls import Base
@@ -43,9 +43,13 @@ class Document:
         return self._forced or markup_kind(self.source, self._media) or self._data_kind()
 
     @cached_property
+    def tags(self) -> int:
+        return count_tags(self.source)
+
+    @cached_property
     def root(self) -> Node:
         if self.kind == "html":
-            return parse_html(self.source)
+            return parse_html(self.source, self.tags)
         if self.kind == "xml":
             from crawlerhub.extract.xml import parse_xml
 
@@ -87,13 +91,11 @@ class Document:
 
     @cached_property
     def _json(self) -> Any:
+        lenient = self._forced == "json" or self._media.endswith(("json", "javascript"))
         try:
-            return parse_json(self.source) if self.source.strip() else None
+            return parse_json(self.source, lenient) if self.source.strip() else None
         except ValueError as error:
             whole = self.source.rstrip("); \r\n").endswith(("}", "]"))
-            lenient = self._forced == "json" or self._media.endswith(("json", "javascript"))
-            if whole and lenient and (data := find_json(self.source)) is not None:
-                return data
             raise PageError(f"not valid JSON: {error}", retry=not whole) from None
 
 

@@ -4,22 +4,24 @@ import logging
 import pickle
 from functools import cached_property, lru_cache
 from math import comb
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract import limits, plugins
 from crawlerhub.extract.document import Document, too_slow
-from crawlerhub.extract.html import HtmlNode, count_tags
+from crawlerhub.extract.html import HtmlNode
 from crawlerhub.extract.pages import PageReader
 from crawlerhub.extract.queries import UNBOUNDED, Cost
 from crawlerhub.extract.result import Extraction, Page, PageError
 from crawlerhub.extract.sitemaps import read_sitemap
-from crawlerhub.extract.values import Context, Value
+from crawlerhub.extract.values import Choice, Context, Value
 from crawlerhub.rules import Link, Rule, load
 
 if TYPE_CHECKING:
     from crawlerhub.extract.child import Child
 
 logger = logging.getLogger(__name__)
+
+_TAGS = ("a", "button", "div", "form", "header", "img", "input", "li", "nav", "p", "span", "ul")
 
 
 class Extractor:
@@ -32,7 +34,21 @@ class Extractor:
 
     def extract(self, page: Page) -> Extraction:
         """The page's items and links. A bad page gives a `failure` and raises nothing."""
-        return self._guarded(page, inline=False)
+        try:
+            document = self.open(page)
+            if page.link.extra and page.link.extra.get("sitemap"):
+                return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
+            extraction: Extraction = self._within_limits(
+                "_read", document, self._reader(page).costs
+            )
+        except PageError as error:
+            return Extraction(failure=error.reason, retry=error.retry)
+        except RecursionError:
+            return Extraction(failure="nested too deep: the data has too many levels")
+        except Exception as error:
+            logger.debug("Extraction failed on %s", page.url, exc_info=True)
+            return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
+        return extraction
 
     def merge(self, extraction: Extraction, page: Page) -> Extraction:
         """The extraction with the page that its `more` asked for."""
@@ -54,12 +70,7 @@ class Extractor:
     def logged_in(self, page: Page) -> bool:
         """Whether `login.check` holds. A page that cannot be read says nothing against it."""
         try:
-            document = self.open(page)
-            if self._check is None or self._check.holds(document.root, document):
-                return True
-            # A check for HTML has no bearing on the JSON of an API behind the same login.
-            queries = [choice.query for choice in self._check.choices]
-            return document.kind != "html" and all(q and q.path is None for q in queries)
+            return bool(self._within_limits("_passes_check", self.open(page), self._login.costs))
         except (PageError, RecursionError):
             return True
 
@@ -73,34 +84,29 @@ class Extractor:
             raise PageError(f"the rule has no such page type: {name}")
         return self.readers[name]
 
-    def _guarded(self, page: Page, inline: bool) -> Extraction:
-        document = None
+    def _read(self, document: Document) -> Extraction:
         try:
-            document = self.open(page)
-            if page.link.extra and page.link.extra.get("sitemap"):
-                return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
-            reader = self._reader(page)
-            if inline or _is_quick(document, reader.costs) or self._portable is None:
-                return reader.read(document)
-            return self._in_child(self._portable, page, document.seconds)
+            return self._reader(document.page).read(document)
         except PageError as error:
-            notes = document.notes if document else {}
-            return Extraction(failure=error.reason, retry=error.retry, notes=notes)
-        except RecursionError:
-            return Extraction(failure="nested too deep: the data has too many levels")
-        except Exception as error:
-            logger.debug("Extraction failed on %s", page.url, exc_info=True)
-            return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
+            return Extraction(failure=error.reason, retry=error.retry, notes=document.notes)
 
-    def _in_child(self, portable: bytes, page: Page, seconds: float) -> Extraction:
+    def _passes_check(self, document: Document) -> bool:
+        if self._check is None or self._check.holds(document.root, document):
+            return True
+        # A check for HTML has no bearing on an API or a feed behind the same login.
+        return document.kind != "html" and all(map(_is_for_html, self._check.choices))
+
+    def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
+        """Call one of our methods: here if it is sure to end soon, else in the child process."""
+        if _is_quick(document, costs) or self._portable is None:
+            return getattr(self, method)(document)
         child = _child()
         try:
-            child.call(None, _prepare, portable)  # starting and compiling are not the page's time
+            child.once(_prepare, self._portable)  # starting and compiling are not the page's time
             # The child keeps the same limit, and ends by itself wherever it can.
-            extraction: Extraction = child.call(seconds * 1.05, _extract, portable, page)
+            return child.call(document.seconds * 1.05, _call, self._portable, method, document.page)
         except TimeoutError:
-            raise too_slow(seconds) from None
-        return extraction
+            raise too_slow(document.seconds) from None
 
     @cached_property
     def _portable(self) -> bytes | None:
@@ -115,11 +121,20 @@ class Extractor:
             return None
 
 
+def _is_for_html(choice: Choice) -> bool:
+    query = choice.query
+    if query is None:
+        return choice.spec.json_ is None
+    if query.path is not None and not query.for_markup:  # a.logout is CSS, user.name a path
+        return query.path[0] in _TAGS
+    return query.for_markup or query.jmespath is None or query.native is not None
+
+
 def _is_quick(document: Document, costs: set[Cost]) -> bool:
     """Whether parsing the page and running any one of these selectors is sure to end soon."""
     if Cost(UNBOUNDED) in costs:
         return False
-    tags = count_tags(document.source) + 1
+    tags = document.tags + 1
     if tags > limits.INLINE_TAGS:
         return False
 
@@ -155,5 +170,6 @@ def _prepare(portable: bytes) -> None:
     _compiled(portable)
 
 
-def _extract(portable: bytes, page: Page) -> Extraction:
-    return _compiled(portable)._guarded(page, inline=True)
+def _call(portable: bytes, method: str, page: Page) -> Any:
+    extractor = _compiled(portable)
+    return getattr(extractor, method)(extractor.open(page))

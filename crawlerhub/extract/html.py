@@ -24,9 +24,10 @@ _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
 _SOURCES = frozenset({"script", "style"})
 
 
-def parse_html(source: str | bytes) -> HtmlNode:
-    """The root element of a page. Bytes must be UTF-8."""
-    tags = count_tags(source) if len(source) > 3 * limits.DEPTH else 0
+def parse_html(source: str, tags: int | None = None) -> HtmlNode:
+    """The root element of a page. `tags` saves counting them again."""
+    if tags is None:
+        tags = count_tags(source)
     if tags > limits.INLINE_TAGS:
         # Parsing takes time in the square of the nesting, so the start is tried by itself.
         for share in (16, 4):
@@ -37,14 +38,12 @@ def parse_html(source: str | bytes) -> HtmlNode:
     return root
 
 
-def count_tags(source: str | bytes) -> int:
+def count_tags(source: str) -> int:
     """An upper bound on the start tags."""
-    if isinstance(source, bytes):
-        return source.count(b"<") - source.count(b"</")
     return source.count("<") - source.count("</")
 
 
-def _parse(source: str | bytes) -> HtmlNode:
+def _parse(source: str) -> HtmlNode:
     root = LexborHTMLParser(source).root
     assert root is not None  # the parser makes an html element of any text
     return HtmlNode(root, Tree(root))
@@ -82,27 +81,25 @@ class HtmlNode(Node):
         if query.native is None:
             found = tree.mirror.select(query, self.node)
             return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
-        if query.attribute:
-            nodes = self._css(query.native, False)
-            values = (_attribute(node, query.attribute) for node in nodes)
-            return [value for value in values if value is not None]
-        if query.own_text:
-            return _own_texts(self._css(query.native, False))
-        return [HtmlNode(node, tree) for node in self._css(query.native, first)]
-
-    def _css(self, css: str, first: bool) -> list[LexborNode]:
-        """The matching descendants or, where there are none, the element itself if it matches."""
-        own = self.node.mem_id
-        if first:
-            node = self.node.css_first(css)
+        if first and not (query.attribute or query.own_text):
+            node = self.node.css_first(query.native)
             if node is None:
                 return []
-            if node.mem_id != own:
-                return [node]
-        nodes = self.node.css(css)
-        if "," in css:  # lexbor gives an element once for each selector that it matches
+            if node.mem_id != self.node.mem_id:
+                return [HtmlNode(node, tree)]
+        nodes = self.node.css(query.native)
+        if "," in query.native:  # lexbor gives an element once for each selector that it matches
             nodes = list({node.mem_id: node for node in nodes}.values())
-        return nodes[1:] if len(nodes) > 1 and nodes[0].mem_id == own else nodes
+        # The element itself is a match only where none of its descendants is.
+        if nodes and nodes[0].mem_id == self.node.mem_id:
+            return self._matches(nodes[1:], query) or self._matches(nodes[:1], query)
+        return self._matches(nodes, query)
+
+    def _matches(self, nodes: list[LexborNode], query: Query) -> list[Any]:
+        if query.attribute:
+            values = (_attribute(node, query.attribute) for node in nodes)
+            return [value for value in values if value is not None]
+        return _own_texts(nodes) if query.own_text else [HtmlNode(n, self.tree) for n in nodes]
 
     def content(self) -> str:
         child = self.node.first_child
@@ -124,7 +121,9 @@ class HtmlNode(Node):
         gone.discard(self.node.mem_id)
         if not gone:
             return self
-        copy = self.node.clone()
+        holder = self.node.parser.create_node("copy")  # text nodes merge only below a parent
+        holder.insert_child(self.node.clone(), move=True)
+        copy = next(holder.iter())
         pairs = zip(self.node.traverse(), copy.traverse(), strict=True)
         for twin in reversed([twin for node, twin in pairs if node.mem_id in gone]):
             twin.decompose()
@@ -152,12 +151,19 @@ def text_match(text: str, parent: str | None) -> str:
 
 
 def _own_texts(nodes: list[LexborNode]) -> list[str]:
-    texts = []
+    """The text nodes directly in these elements, in page order even where the elements nest."""
+    tags = {node.mem_id: node.tag for node in nodes}
+    texts, done = [], set()
     for node in nodes:
-        for child in node.iter(include_text=True):
-            if text := text_match(child.text_content or "", node.tag):
-                texts.append(text)
-    return texts
+        if node.mem_id in done:
+            continue
+        for inner in node.traverse(True) if len(nodes) > 1 else node.iter(True):
+            text = inner.text_content
+            if text is None:
+                done.add(inner.mem_id)
+            elif (parent := inner.parent) is not None and parent.mem_id in tags:
+                texts.append(text_match(text, tags[parent.mem_id]))
+    return list(filter(None, texts))
 
 
 def _flow(node: LexborNode) -> str:

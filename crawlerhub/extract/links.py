@@ -15,11 +15,13 @@ from crawlerhub.rules.link import Extra
 from crawlerhub.rules.patterns import Patterns
 from crawlerhub.rules.schema import Follow, RequestValue
 from crawlerhub.rules.templates import build_link
+from crawlerhub.rules.urls import MAX_URL_LENGTH
 
 Keyed = dict[str, Link]  # by deduplication key, in page order
 
 _CACHED = 20_000  # hrefs for each link value; a site's navigation repeats on every page
 _CACHED_LENGTH = 300
+_SCRIPT = "javascript:"
 _ELSEWHERE = ("data-href", "data-url", "data-link")
 _OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
 
@@ -27,11 +29,11 @@ _OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
 def read_link(match: Any, document: Document) -> Any:
     """Where a click on the match leads: a URL as written, or the node of a postback."""
     if not isinstance(match, HtmlNode):
-        return match.attr("href") or match.content() if isinstance(match, Node) else match
+        return (match.attr("href") or match.content()) if isinstance(match, Node) else match
     href = match.attr("href")
     if href and href[0] not in "#jJ":
         return href
-    scripted = (href or "").lower().startswith("javascript:")
+    scripted = (href or "").lower().startswith(_SCRIPT)
     if href and href[0] != "#" and not scripted:
         return href
     script = f"{match.attr('onclick') or ''};{_percent_decoded(href) if href and scripted else ''}"
@@ -77,7 +79,8 @@ class Target:
             return [None if scope is document.root else _read_value(scope, document)]
         found = self.value(scope, document)
         found = found if isinstance(found, list) else [found]
-        return [match for match in found if match is not False and not is_empty(match)]
+        found = [script_target(m) if type(m) is str and m[:11] == _SCRIPT else m for m in found]
+        return [match for match in found if match or type(match) is int]
 
     def requests(
         self, match: Any, scope: Node, document: Document, carry: dict[str, Any] | None
@@ -92,10 +95,17 @@ class Target:
                 yield from self._submitted(match, document, values)
             elif self.builds:
                 yield self._built(match, document, values)
-            elif isinstance(match, str) and (url := document.base.resolve(match)):
+            elif isinstance(match, str) and (url := self.resolve(match, document)):
                 yield Link(url, self.page)
         except ValueError as error:
             document.note(f"link to {self.page}: {error}")
+
+    def resolve(self, href: str, document: Document) -> str | None:
+        """The URL, or None. Junk such as mailto: is expected; a URL that is too long is a loss."""
+        url = document.base.resolve(href)
+        if url is None and len(href) > MAX_URL_LENGTH // 9 and not href.startswith("data:"):
+            document.note(f"link to {self.page}: longer than {MAX_URL_LENGTH:,} characters")
+        return url
 
     def _built(self, match: Any, document: Document, values: dict[str, Any]) -> Link:
         spec = self.spec
@@ -173,16 +183,14 @@ class Follower:
     def _resolved(self, href: str, document: Document) -> tuple[str, str] | None:
         """The URL and key for an href with no fragment, or None if it is not followed."""
         base = document.base
-        place = (
-            base.folder if href and href[0] not in "? \t\r\n" else base.url,
-            base.encoding,
-            href,
-        )
+        # An href with no path of its own, such as ?page=2, depends on the page's whole URL.
+        has_path = href.partition("?")[0].rpartition(":")[2].strip()
+        place = base.folder if has_path else base.url, base.encoding, href
         try:
             return self._known[place]
         except KeyError:
             document.check_time()
-        url = base.resolve(href)
+        url = self.target.resolve(href, document)
         wanted = url is not None and self._wanted(url)
         known = (url, self._rule.key(Link(url, self.target.page))) if url and wanted else None
         if len(self._known) >= _CACHED:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 _NUMBER = re.compile(
-    r"""(?P<sign>(?<!\w)[-−–](?:\s?[^\w\s.,-]{1,2}\s?|[A-Z]{1,3}[$\s]?)?|(?<=[A-Z]{3}\s)-)?
+    r"""(?P<sign>(?<!\w)[-−–](?:[^\w\s.,-]{1,2}\s?|[A-Z]{1,3}[$\s])?)?
         (?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
         (?P<power>[eE][-+]?\d{1,3}(?!\w))?
         (?P<unit>\s?[万萬亿億]|[kK](?!\w))?""",

@@ -37,7 +37,7 @@ class PageReader:
         links: Keyed = {}
         for follower in self.followers:
             follower.collect(document, links)
-        extraction = Extraction(digest=_text_digest(document), notes=document.notes)
+        extraction = Extraction(digest=self._text_digest(document), notes=document.notes)
         state = state_of(document.page.link)
         if self.pager is not None:
             fingerprint = self._fingerprint(document, records, links, extraction.digest)
@@ -56,6 +56,11 @@ class PageReader:
         if self._watch is not None and (watched := self._watch(document.root, document)):
             extraction.watched = digest(json_ready(watched, document))
         return extraction
+
+    def _text_digest(self, document: Document) -> str:
+        root = document.root if self.items.by_selectors else None  # a plug-in may need no tree
+        text = root.node.text_lexbor() if isinstance(root, HtmlNode) else document.source
+        return sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:32]
 
     def _fingerprint(
         self, document: Document, records: list[Record], links: Keyed, text: str
@@ -110,9 +115,3 @@ def _joined(earlier: Any, later: Any) -> Any:
     return [
         one for part in (earlier, later) for one in (part if isinstance(part, list) else [part])
     ]
-
-
-def _text_digest(document: Document) -> str:
-    root = vars(document).get("root")  # a plug-in may have read the body with no tree
-    text = root.node.text_lexbor() if isinstance(root, HtmlNode) else document.source
-    return sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:32]

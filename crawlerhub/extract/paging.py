@@ -15,6 +15,7 @@ from crawlerhub.rules.link import Extra
 from crawlerhub.rules.schema import Next
 from crawlerhub.rules.templates import as_text
 
+_SAMPLE = 918_273_645  # shows where a template puts its counter
 _REMEMBERED = 3  # besides the first page, to which many sites return after the last
 
 
@@ -81,11 +82,24 @@ class _Way:
         current = state_of(asked).get("value")
         if current is None and spec.param:
             current = _read(asked, spec.param)
+        elif current is None and spec.url:
+            current = self._count_in_url(document)
         if re.fullmatch(r"-?\d{1,18}", str(current)):
             return int(str(current)) + spec.step
         if spec.from_ is not None:
             return spec.from_
         return 2 if spec.step == 1 else spec.step  # pages start at 1, offsets at 0
+
+    def _count_in_url(self, document: Document) -> int | None:
+        """The counter of a page that `next` has not led to, if its URL fits the template."""
+        for sample in self.target.requests(_SAMPLE, document.root, document, None):
+            before, found, after = map(re.escape, sample.url.partition(str(_SAMPLE)))
+            fit = found and re.fullmatch(rf"{before}(\d{{1,18}}){after}", document.url)
+            if fit and (
+                self.spec.from_ is None or (int(fit[1]) - self.spec.from_) * self.spec.step >= 0
+            ):
+                return int(fit[1])
+        return None
 
 
 def _body(link: Link) -> Any:

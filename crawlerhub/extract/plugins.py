@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from crawlerhub.errors import UsageError
@@ -99,7 +98,6 @@ def _load_entry_point(kind: Kind, name: str) -> None:
             registry.setdefault((kind, name), Plugin(point.load()))
 
 
-@cache
 def _entry_points(group: str) -> list[Any]:
     from importlib.metadata import entry_points
 

@@ -39,5 +39,8 @@ class PageError(Exception):
     """Fails one page. Reasons are grouped by the part before the first ": "."""
 
     def __init__(self, reason: str, retry: bool = False) -> None:
-        super().__init__(reason)
+        super().__init__(reason, retry)
         self.reason, self.retry = reason, retry
+
+    def __str__(self) -> str:
+        return self.reason

@@ -6,7 +6,8 @@ from urllib.parse import quote
 from crawlerhub.rules import absolute
 
 _NAVIGATION = re.compile(
-    r"""(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:assign|replace)|open|navigate)\s*\()
+    r"""(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\s*\(
+           |(?:\b(?:window|self|top|parent)\.|(?<![\w.]))(?:open|navigate)\s*\()
         \s*(["'`])((?:(?!\1)[^\\]|\\.)*+)\1(?!\s*\+)""",
     re.VERBOSE,
 )

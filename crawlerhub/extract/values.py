@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crawlerhub.errors import RuleError
@@ -29,6 +30,13 @@ class Context:
     rule: Rule | None = None
     path: tuple[str | int, ...] = ()
     costs: set[Cost] = field(default_factory=set)  # of all selectors compiled so far
+
+    @property
+    def name(self) -> str:
+        """What notes call the value here: a field by its name, a nested one with dots."""
+        pairs = pairwise(self.path[2:])
+        names = [str(key) for before, key in pairs if before in ("fields", "carry")]
+        return ".".join(names or map(str, self.path[2:3])) or "value"
 
     def at(self, *keys: str | int) -> "Context":
         return replace(self, path=(*self.path, *keys))
@@ -95,7 +103,7 @@ class Choice:
         elif spec.value is not None:
             found = [expand_data(spec.value, document.values)]
         else:
-            found = [scope]
+            return [scope]
         return _elements(found) if self.many else found
 
     def gather(self, scope: Node, document: Document) -> Any:
@@ -105,7 +113,7 @@ class Choice:
             values = self.select(scope, document)
             for step in self.steps:
                 values = apply_step(step, values, document)
-            return _elements(values)
+            return values
         for value in self.select(scope, document, not self._may_skip):
             for step in self.steps:
                 results = step.apply(value, document)
@@ -121,21 +129,27 @@ class Choice:
         if spec.remove:
             unwanted = context.query(spec.remove, "css")
             yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
+        if spec.fields and spec.json_ and (spec.jsonld or not self.selects):
+            # On data, `json` is the only way to choose what the fields are read from.
+            yield Step("text", _text)
+            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json"), self.many))
+            yield Step("fields", _nesting(spec.fields, context))
+            return
         if step := self._read_step(context, read):
             yield step
         if spec.regex:
             yield Step(f"regex {spec.regex}", _searching(spec.regex, self.many, self._rows))
         if spec.json_:
-            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json")))
+            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json"), self.many))
 
     def _read_step(self, context: Context, read: Read | None) -> Step | None:
         spec = self.spec
         if attr := spec.attr:
             return Step(f"attr {attr}", lambda match, _: [as_node(match).attr(attr)])
         if spec.html or (spec.regex and not self.selects and not (spec.table or spec.fields)):
-            return Step("html", lambda match, _: [as_node(match).source()])
+            return Step("html", _source)
         if spec.table:
-            return Step("table", lambda match, _: [read_table(as_node(match))])
+            return Step("table", _table_rows if self.many and not spec.json_ else _table)
         if spec.fields:
             return Step("fields", _nesting(spec.fields, context))
         if spec.regex or spec.json_ or not (read or (self._rows and not self.finishers)):
@@ -149,10 +163,9 @@ class Choice:
                 name, clean = cleaning(entry)
             yield f"clean {name}", clean
         if type_ := spec.as_ or ("url" if spec.download else None):
-            name = ".".join(str(key) for key in context.path[3:] if key != "fields") or "value"
             locale, timezone = spec.locale or top.locale, spec.timezone or top.timezone
             with context.blame("as"):
-                convert = conversion(type_, name, locale, timezone)
+                convert = conversion(type_, context.name, locale, timezone)
             yield f"as {type_}", convert
 
 
@@ -238,6 +251,18 @@ def _text(match: Any, _: Document) -> list[Any]:
     return [match.content() if isinstance(match, Node) else match]
 
 
+def _source(match: Any, document: Document) -> list[Any]:
+    return [document.source if match is document.root else as_node(match).source()]
+
+
+def _table(match: Any, _: Document) -> list[Any]:
+    return [read_table(as_node(match))]
+
+
+def _table_rows(match: Any, _: Document) -> list[Any]:
+    return read_table(as_node(match)) or []
+
+
 def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:
     fields = compile_fields(specs, context.at("fields"))
     required = [name for name, value in fields.items() if value.required]
@@ -246,7 +271,7 @@ def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., lis
         node = as_node(match)
         data = {name: value(node, document) for name, value in fields.items()}
         if missing := next((name for name in required if is_empty(data[name])), None):
-            document.note(f"{context.path[-1] if context.path else 'value'}.{missing}: required")
+            document.note(f"{context.name}.{missing}: required")
             return []
         return [data]
 
@@ -270,12 +295,12 @@ def _searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:
     return search
 
 
-def _querying(query: Query) -> Callable[..., list[Any]]:
+def _querying(query: Query, many: bool) -> Callable[..., list[Any]]:
     def search(value: Any, document: Document) -> list[Any]:
         if isinstance(value, str):
             document.check_time()
             value = document.json_in(value)
         found = None if value is None else query.search(value)
-        return [] if found is None else [found]
+        return [] if found is None else _elements([found]) if many else [found]
 
     return search

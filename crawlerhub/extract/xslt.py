@@ -1,5 +1,6 @@
 """The `xslt` extractor. A stylesheet can read no file and no address."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from crawlerhub.extract.xml import XmlNode
 from crawlerhub.rules.schema import PageType
 
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_DOCUMENT = re.compile(r"(?<![\w.:-])document\s*\(")
 
 
 class _Refuser(etree.Resolver):  # type: ignore[misc]
@@ -32,6 +34,8 @@ def _compile(spec: PageType, context: Context) -> Any:
             raise ValueError("A stylesheet may not have a DOCTYPE or entities. Remove it.")
         if next(sheet.iter(f"{_XSL}include", f"{_XSL}import"), None) is not None:
             raise ValueError("A stylesheet may not include or import another. Paste it in.")
+        if any(_DOCUMENT.search(text) for text in sheet.xpath("//@*")):
+            raise ValueError("A stylesheet may not call document(). Follow the link instead.")
         return etree.XSLT(sheet, access_control=etree.XSLTAccessControl.DENY_ALL)
     except (etree.XMLSyntaxError, etree.XSLTError) as error:
         raise ValueError(f"The stylesheet is not valid XSLT 1.0: {error}") from None
