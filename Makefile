@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint requirements
+.PHONY: demo install test lint requirements bench
 
 # Crawl the practice shop and show its items.
 demo: install
@@ -18,6 +18,11 @@ lint: .venv/.installed-all
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Race hand-written spiders and peers, then measure scale. Needs nginx, Redis and the two manuals.
+bench: .venv/.installed-all .venv-peers/.installed
+	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python $(ARGS)
+	$(BIN)/python benchmarks/scale.py
 
 # Pin what pyproject.toml asks for. Pins that still fit stay, unless ARGS=--upgrade.
 requirements: | $(BIN)/python
@@ -36,3 +41,8 @@ $(BIN)/python:
 .venv/.installed-all: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
 	@touch $@ .venv/.installed
+
+.venv-peers/.installed: benchmarks/contenders/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	@touch $@

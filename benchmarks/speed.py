@@ -1,0 +1,76 @@
+"""crawlerhub against hand-written spiders and peers: the same items, from nginx on loopback."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import measuring
+from measuring import Contender, Result, Site
+from workloads import MANUALS, PER_LIST, nginx, write_shop
+
+PRODUCTS = 10_000
+PLAIN = "Scrapy, hand-written"
+
+
+def contenders(peers: str | None) -> dict[str, Contender]:
+    found = {
+        "crawlerhub": measuring.embedded,
+        "crawlerhub, XPath rules": measuring.embedded_xpath,
+        "crawlerhub, HTTP hub": measuring.through_http,
+        "crawlerhub, HTTP hub and Redis": measuring.through_redis,
+        PLAIN: measuring.plain,
+        "the same with our settings": measuring.plain_tuned,
+        "the same on scrapy-redis": measuring.plain_on_redis,
+    }
+    if peers:
+        found["Scrapling"] = measuring.peer(peers, "with_scrapling.py")
+        found["Crawlee"] = measuring.peer(peers, "with_crawlee.py")
+    return found
+
+
+def race(name: str, site: Site, field: dict[str, Contender], rounds: int) -> None:
+    """Contenders take turns, so that a slow spell of the machine falls on all of them."""
+    results: dict[str, list[Result]] = {label: [] for label in field}
+    for _ in range(rounds):
+        for label, contender in field.items():
+            results[label].append(contender(site))
+    outputs = {label: {(r.items, r.digest) for r in runs} for label, runs in results.items()}
+    if len(set().union(*outputs.values())) > 1:
+        sys.exit(f"{name}: the contenders' items differ: {outputs}")
+    items = next(iter(results.values()))[0].items
+    pages = items + items // PER_LIST * (site.rule == "shop")
+    cpu = {label: median(r.cpu for r in runs) for label, runs in results.items()}
+    print(f"\n{name}: {pages:,} pages, {items:,} equal items; medians of {rounds}")
+    print(f"{'':32}{'CPU ms/page':>12}{'pages/s':>9}{'peak MB':>9}{'CPU ratio':>11}{'in hub':>8}")
+    for label, runs in results.items():
+        speed, memory = pages / median(r.wall for r in runs), median(r.memory for r in runs)
+        share = median(r.helper_cpu / r.cpu for r in runs)
+        print(
+            f"{label:32}{1000 * cpu[label] / pages:12.2f}{speed:9.0f}{memory:9.0f}"
+            f"{cpu[label] / next(iter(cpu.values())):11.2f}{f'{share:.0%}' if share else '':>8}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", help="the Python that has contenders/requirements.txt")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", action="append", help="a contender's name; may be repeated")
+    parser.add_argument("--workload", action="append", choices=[*MANUALS, "Shop"])
+    options = parser.parse_args()
+    field = contenders(options.peers and str(Path(options.peers).absolute()))
+    field = {label: field[label] for label in options.only or field}
+    for name in options.workload or [*MANUALS, "Shop"]:
+        with tempfile.TemporaryDirectory() as folder:
+            root = MANUALS.get(name) or write_shop(Path(folder), PRODUCTS)
+            with nginx(root) as base:
+                race(
+                    name, Site(base, "shop" if name == "Shop" else "manual"), field, options.rounds
+                )
+
+
+if __name__ == "__main__":
+    main()
