@@ -26,8 +26,8 @@ _WORKER_SECONDS, _COMMAND_SECONDS = wire.MAX_WAIT + 30, 3600
 _BAD_TLS = ("CERTIFICATE_VERIFY_FAILED", "WRONG_VERSION_NUMBER")
 
 
-class _TooLargeError(UsageError):
-    """The hub, or a proxy in front of it, takes no body of this size."""
+class _UnsendableError(UsageError):
+    """A body has no form in JSON, or is too large for the hub or for a proxy in front of it."""
 
 
 def _remote(
@@ -62,7 +62,7 @@ class HttpHub:
 
     def __init__(self, url: str, token: str | None = None) -> None:
         self.url = _checked(url)
-        self._headers = CaseInsensitiveDict({"Content-Type": "application/json"})
+        self._headers = {"Content-Type": "application/json"}
         if token:
             self._headers["Authorization"] = f"Bearer {wire.checked_token(token)}"
         # A session would look at the environment and at its cookies for every call.
@@ -93,11 +93,14 @@ class HttpHub:
     why = _remote(ManagedHub.why)
     changes = _remote(ManagedHub.changes)
     workers = _remote(ManagedHub.workers)
+    stored = _remote(ManagedHub.stored)
+    reextract = _remote(ManagedHub.reextract)
+    accept = _remote(ManagedHub.accept)
 
     def report(self, worker: str, reports: list[Report]) -> list[bool]:
         try:
             return list(self.call("report", {"worker": worker, "reports": reports}))
-        except _TooLargeError as error:
+        except _UnsendableError as error:
             if half := len(reports) // 2:
                 return self.report(worker, reports[:half]) + self.report(worker, reports[half:])
             stand_ins = [wire.refused(report.token, error) for report in reports]
@@ -132,7 +135,7 @@ class HttpHub:
             elif value is not None:
                 rest[name] = value
         request = requests.PreparedRequest()
-        request.method, request.headers = route.method, self._headers.copy()
+        request.method, request.headers = route.method, CaseInsensitiveDict(self._headers)
         request.url = self.url + wire.PREFIX + path
         if route.method == "GET":
             query = {
@@ -141,9 +144,12 @@ class HttpHub:
             }
             request.url += f"?{urlencode(query, errors='replace')}"
             return request
-        request.body = body = wire.encode(rest)
+        try:
+            request.body = body = wire.encode(rest)
+        except UsageError as error:
+            raise _UnsendableError(str(error)) from error
         if len(body) > wire.MAX_BODY:
-            raise _TooLargeError(f"The hub takes {wire.MAX_BODY >> 20} MB in one call.")
+            raise _UnsendableError(f"The hub takes {wire.MAX_BODY >> 20} MB in one call.")
         request.headers["Content-Length"] = str(len(body))
         return request
 
@@ -162,7 +168,7 @@ class HttpHub:
     def _complaint(self, response: requests.Response) -> CrawlerhubError:
         status = response.status_code
         if status == 413:
-            return _TooLargeError(f"The hub at {self.url}, or its proxy, takes no body so large.")
+            return _UnsendableError(f"The hub at {self.url}, or its proxy, takes no body so large.")
         try:
             return wire.revive(status, orjson.loads(response.content))
         except (ValueError, LookupError, TypeError):

@@ -18,6 +18,7 @@ UrlState = Literal["pending", "leased", "done", "failed", "skipped"]
 RunState = Literal["running", "paused", "stopped", "finished", "failed"]
 Action = Literal["pause", "resume", "stop"]
 Origin = Literal["file", "push", "editor", "rollback"]
+DriftKind = Literal["field", "items", "links", "next"]
 Outcome = Literal[
     "done",  # extracted; the report holds all of the page's items and links
     "unchanged",  # HTTP 304: the page keeps its items and still leads to its links
@@ -149,6 +150,26 @@ class Stats:
 
 
 @dataclass(slots=True)
+class Alarm:
+    """Drift: something that a page type used to give has collapsed."""
+
+    page: str
+    kind: DriftKind
+    measure: str  # the field, or the page type that the links lead to
+    before: float  # the share of items that fill the field; else so many on a page
+    now: float
+    run: int  # that raised it
+
+    def __str__(self) -> str:
+        if self.kind == "field":
+            fill = f"{self.now:.0%} of items, down from {self.before:.0%}"
+            return f"{self.page}.{self.measure} is filled in {fill}"
+        what = {"items": "items", "links": f"links to {self.measure}", "next": "next links"}
+        now, before = (f"{round(rate, 2):g}" for rate in (self.now, self.before))
+        return f"{self.page} gives {now} {what[self.kind]} a page, down from {before}"
+
+
+@dataclass(slots=True)
 class Run:
     id: int
     task: str
@@ -161,6 +182,7 @@ class Run:
     urls: dict[UrlState, int]
     items: int  # that its dataset holds now
     stats: Stats
+    alarms: list[Alarm] = field(default_factory=list)  # raised by then, and still standing
 
 
 @dataclass(slots=True)
@@ -246,6 +268,45 @@ class Change:
 
 
 @dataclass(slots=True)
+class StoredPage:
+    id: int
+    link: Link
+    url: str  # after redirects
+    failed: bool
+    fetched: float
+    snapshot: Snapshot
+    items: list[dict[str, Any]]  # as the hub has them, so without what an alarm holds back
+    earlier: list[dict[str, Any]]  # the same items before the site last changed them
+    links: list[Link]  # that it had before this fetch, or before the alarm
+
+
+@dataclass(slots=True)
+class Reread:
+    """A stored page, extracted again."""
+
+    id: int
+    fetched: float  # of the stored page
+    version: int
+    failure: str | None = None
+    items: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    notes: dict[str, int] = field(default_factory=dict)
+    lasting: bool = True  # it stands for a fetch: the page need not be fetched for the new rule
+
+
+@dataclass(slots=True)
+class Reextracted:
+    run: Run
+    not_stored: int  # pages; known after the last call
+
+
+@dataclass(slots=True)
+class Accepted:
+    alarms: list[Alarm]
+    changes: dict[str, int] = field(default_factory=dict)  # those that had been held back
+
+
+@dataclass(slots=True)
 class WorkerStatus:
     id: str
     machine: str
@@ -261,7 +322,7 @@ class Hub(Protocol):
 
     inline: bool  # calls are quick and local: make them on the event loop, with no `Ask.wait`
 
-    def start(self, task: str, params: Params | None) -> int:
+    def start(self, task: str, params: Params | None = None) -> int:
         """Join the dataset's unfinished run, or create one with its start URLs. Gives its id."""
 
     def job(self, run: int, version: int | None = None) -> Job:
@@ -356,6 +417,24 @@ class ManagedHub(Hub, Protocol):
 
     def workers(self) -> list[WorkerStatus]: ...
 
+    def stored(
+        self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
+    ) -> list[StoredPage]:
+        """Stored pages with ids above `after`. Large pages come fewer at a time."""
+
+    def reextract(
+        self,
+        task: str,
+        pages: list[Reread],
+        params: Params | None = None,
+        run: int | None = None,
+        last: bool = True,
+    ) -> Reextracted:
+        """Update the items of stored pages. The first call makes the run that later ones name."""
+
+    def accept(self, task: str, params: Params | None = None) -> Accepted:
+        """End the alarms: what they have held back is applied, and becomes the baseline."""
+
 
 def this_machine() -> str:
     """Names the space of process ids: containers may share a host name and see other processes."""
@@ -370,4 +449,12 @@ def all_items(
     after = 0
     while batch := hub.items(task, params, after, run=run):
         yield from (item.data for item in batch)
+        after = batch[-1].id
+
+
+def all_stored(hub: ManagedHub, task: str, params: Params | None = None) -> Iterator[StoredPage]:
+    """A dataset's stored pages, a batch in memory at a time."""
+    after = 0
+    while batch := hub.stored(task, params, after):
+        yield from batch
         after = batch[-1].id

@@ -23,6 +23,7 @@ def summarise(run: Run) -> str:
         *_section("outside", _reasons(stats.outside, stats)),
         *_section("notes", _reasons(stats.notes, stats)),
         *_section("empty", _empty(stats)),
+        *_section("drift", _drift(run)),
     ]
     return "\n".join(map(printable, lines))
 
@@ -98,6 +99,14 @@ def _example(reason: str, stats: Stats) -> str:
         return ""
     cut = "..." if len(samples[0]) > LONGEST_EXAMPLE else ""
     return f", e.g. {samples[0][:LONGEST_EXAMPLE]}{cut}"
+
+
+def _drift(run: Run) -> list[str]:
+    advice = [
+        "Until this is settled, no item is emptied or removed.",
+        f"Mend the rule: crawlerhub repair {run.task}. If all is right: crawlerhub accept {run.task}",
+    ]
+    return [*map(str, run.alarms), *advice] if run.alarms else []
 
 
 def _empty(stats: Stats) -> list[str]:

@@ -75,6 +75,8 @@ def _as_json(status: "Status") -> dict[str, Any]:
     from dataclasses import asdict
 
     upkeep = {"next_run": status.next_run, "outputs": [asdict(one) for one in status.outputs]}
+    alarms = status.run.alarms if status.run else []
+    upkeep["drift"] = [asdict(alarm) | {"message": str(alarm)} for alarm in alarms]
     return {
         "task": status.task,
         "run": status.run.id if status.run else None,
@@ -129,6 +131,8 @@ def _show_all(as_json: bool) -> None:
         say_table(["task", "run", "state", "items", *URL_STATES], rows)
         for task in tasks:
             _mention_error(task)
+            for alarm in task.run.alarms if task.run else ():
+                warn(f"{task.task} has drifted: {alarm}")
             for output in (output for output in task.outputs if output.error):
                 warn(f"{task.task} cannot deliver to {output.name}: {output.error}")
 

@@ -20,6 +20,8 @@ class Book:
     quiet: int = 0  # polls that found no change
     eventful: bool = False  # something else has happened
     sampled: dict[str, int] = field(default_factory=dict)  # snapshots asked for, by page type
+    # By page type and gauge: the pages that gave any, and how many they gave.
+    gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     stats: Stats = field(default_factory=Stats)
 
     @classmethod

@@ -28,6 +28,12 @@ def find(tx: Tx, task: str, params: Params | None) -> Row | None:
     return row
 
 
+def existing(tx: Tx, task: str, params: Params | None) -> int:
+    if (row := find(tx, task, params)) is None:
+        raise NotFoundError(f"{task} has never run. Start with: crawlerhub run {task}")
+    return int(row["id"])
+
+
 def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
     """Create a dataset if need be, lock it, and make it the one used last."""
     latest = find(tx, task, None)

@@ -1,7 +1,10 @@
 """Checks a run against its rule's `expect`."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
+from crawlerhub.hub import newcomers
 from crawlerhub.hub.codec import parse
 from crawlerhub.hub.items import Held
 from crawlerhub.hub.ledger import Ledger
@@ -36,17 +39,23 @@ def _percent(share: float) -> str:
 
 def _count(ledger: Ledger, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
     """The items that this run gave or kept, those that have each field, and those that fill it."""
+    total, having, filled = 0, Counter[str](), Counter[str]()
+    for data in _items(ledger):
+        total += 1
+        having.update(name for name in fields if name in data)
+        filled.update(name for name in fields if not is_empty(data.get(name)))
+    return total, having, filled
+
+
+def _items(ledger: Ledger) -> Iterator[dict[str, Any]]:
     keep_below_marked(ledger)
     sql = (
         "SELECT i.id, i.data, i.held FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
         " AND (i.missing = 0 OR i.held IS NOT NULL) AND u.state = 'done'"
         " AND (u.run >= ? OR u.kept = ?) AND i.id"
     )
-    total, having, filled = 0, Counter[str](), Counter[str]()
     for rows in ledger.tx.scan(sql, ledger.dataset, ledger.id, ledger.id):
-        total += len(rows)
-        for row in rows if fields else ():
-            data = Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
-            having.update(name for name in fields if name in data)
-            filled.update(name for name in fields if not is_empty(data.get(name)))
-    return total, having, filled
+        for row in rows:
+            yield Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
+    for finds in newcomers.waiting(ledger):
+        yield from (find.data for find in finds)

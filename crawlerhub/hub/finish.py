@@ -1,6 +1,6 @@
 """Ends a run when its queue is empty, and gives the verdict on it."""
 
-from crawlerhub.hub import expectations, items, queue, removal
+from crawlerhub.hub import drift, expectations, items, queue, removal
 from crawlerhub.hub.ledger import Ledger
 
 _IDLE_RUNS_LAST = 60  # seconds, in which their workers can still ask how they ended
@@ -27,10 +27,9 @@ def _conclude(ledger: Ledger) -> None:
         ledger.state, ledger.reason = "failed", f"no start URL could be fetched: {causes}"
     elif not ledger.partial and (misses := expectations.missed(ledger)):
         ledger.state, ledger.reason = "failed", "; ".join(misses)
-    else:
+    if not drift.judge(ledger) and ledger.state == "finished":
         items.release(ledger)
-        if not ledger.partial and queue.CAPPED not in book.stats.skipped:
-            removal.remove_vanished(ledger)
+        removal.remove_if_complete(ledger)
 
 
 def _retire_poll(ledger: Ledger) -> bool:

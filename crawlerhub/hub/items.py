@@ -8,10 +8,12 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from crawlerhub.hub import changes
+from crawlerhub.hub import changes, newcomers
+from crawlerhub.hub.blanks import blank_names, is_blank, stand_ins
 from crawlerhub.hub.codec import dump, parse, short_hash
 from crawlerhub.hub.database import Row
 from crawlerhub.hub.ledger import Ledger
+from crawlerhub.hub.newcomers import Find
 from crawlerhub.rules import is_empty
 
 COLLISION = "items left out because another has the same key"
@@ -50,23 +52,33 @@ class _Item:
 
 
 def store(ledger: Ledger, harvests: list[Harvest]) -> None:
-    tx = ledger.tx
-    revisited = (harvest.url for harvest in harvests if not harvest.first)
-    tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
-    news = [(harvest, _key(key), data) for harvest in harvests for key, data in harvest.items]
-    rows = tx.among(
+    revisited = {harvest.url for harvest in harvests if not harvest.first}
+    ledger.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    finds = [
+        Find(harvest.url, harvest.page, _key(key), harvest.version, data)
+        for harvest in harvests
+        for key, data in harvest.items
+    ]
+    for find in finds:
+        _tally(ledger, find.page, find.data)
+    _take(ledger, finds, revisited)
+
+
+def _take(ledger: Ledger, finds: list[Find], revisited: set[int]) -> None:
+    rows = ledger.tx.among(
         "SELECT id, page, key, url, run, version, missing, data, held FROM items"
         " WHERE dataset = ? AND key IN ({})",
-        {key for _, key, _ in news},
+        {find.key for find in finds},
         ledger.dataset,
     )
     batch = _Batch(ledger, rows)
     owners = {(row["page"], row["key"]): row["url"] for row in rows}
+    if revisited:
+        finds = newcomers.sift(ledger, finds, revisited, owners)
     # An item's own page speaks first, so that the order of reports decides no collision.
-    news.sort(key=lambda new: owners.get((new[0].page, new[1]), new[0].url) != new[0].url)
-    for harvest, key, data in news:
-        _tally(ledger, harvest.page, data)
-        batch.take(harvest.page, key, Held(harvest.url, ledger.id, harvest.version, data))
+    finds.sort(key=lambda find: owners.get((find.page, find.key), find.url) != find.url)
+    for find in finds:
+        batch.take(find.page, find.key, Held(find.url, ledger.id, find.version, find.data))
     batch.save()
 
 
@@ -89,6 +101,25 @@ def release(ledger: Ledger) -> None:
                 batch.replace(item, new)
                 item.missing = int(missing)
         batch.save()
+    for finds in newcomers.drain(ledger):
+        _take(ledger, finds, set())
+
+
+def forget_held(ledger: Ledger) -> None:
+    """Drop what earlier runs or rules have left held, and make its pages due."""
+    tx, sql = ledger.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
+    for rows in tx.scan(sql, ledger.dataset):
+        held = {row["id"]: Held(*parse(row["held"])) for row in rows}
+        stale = {id: one.url for id, one in held.items() if one[1:3] != (ledger.id, ledger.version)}
+        tx.among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
+        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
+    newcomers.forget(ledger)
+
+
+def at_stake(ledger: Ledger, page: str) -> bool:
+    """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
+    sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
+    return ledger.tx.one(sql + " LIMIT 1", ledger.dataset, page) is not None
 
 
 def _key(key: str) -> str:
@@ -111,8 +142,9 @@ def _differ(old: dict[str, Any], new: dict[str, Any]) -> bool:
     return {**old, "_url": None} != {**new, "_url": None}
 
 
-def _empties(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    return any(is_empty(value) and not is_empty(old.get(name)) for name, value in new.items())
+def _empties(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> bool:
+    blank = blank_names(new, defaults) | (old.keys() - new.keys())
+    return any(not is_blank(old.get(name), defaults.get(name)) for name in blank)
 
 
 class _Batch:
@@ -142,7 +174,7 @@ class _Batch:
         claims = item.url != new.url and not item.missing
         if claims and _differ(old, new.data):
             item.held = dump(new)
-        elif _empties(old, new.data):
+        elif _empties(old, new.data, stand_ins(self.ledger.rule, page)):
             item.url, item.run, item.missing, item.held = new.url, new.run, 0, dump(new)
         else:
             self.replace(item, new)

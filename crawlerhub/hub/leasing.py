@@ -1,6 +1,7 @@
 """Lends ready URLs to a worker, taking runs and hosts in turn."""
 
 import os
+from collections.abc import Iterable
 from functools import partial
 from itertools import takewhile
 
@@ -44,7 +45,7 @@ def lease(context: Context, ask: Ask) -> Grant:
         if left <= 0:
             break
         quota = -(-left // (len(ready) - place))
-        work = partial(_serve, context, run, ask.worker.id, quota, has_suspect)
+        work = partial(_serve, context, run, ask, quota, has_suspect)
         if lender := context.database.write(work):
             grant.leases += lender.leases
             has_suspect = lender.has_suspect
@@ -58,14 +59,15 @@ def lease(context: Context, ask: Ask) -> Grant:
 
 
 def _serve(
-    context: Context, run: Row, worker: str, quota: int, has_suspect: bool, tx: Tx
+    context: Context, run: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
 ) -> "_Lender | None":
     ledger = Ledger.open(context, tx, run["dataset"])
     if ledger is None or ledger.id != run["id"] or ledger.state != "running":
         return None
     queue.promote(ledger)
-    lender = _Lender(ledger, worker, has_suspect)
-    lender.serve(quota)
+    lender = _Lender(ledger, ask.worker.id, has_suspect)
+    claimed = {host for claim, host in ask.claims or () if claim == ledger.id}
+    lender.serve(quota, None if ask.claims is None else claimed)
     close(ledger)
     return lender
 
@@ -79,7 +81,7 @@ class _Lender:
         self.leases: list[Lease] = []
         self._nonce = os.urandom(6).hex()
 
-    def serve(self, quota: int) -> None:
+    def serve(self, quota: int, claimed: Iterable[str] | None) -> None:
         ledger, tx = self.ledger, self.ledger.tx
         if ledger.rule.sticky:
             if ledger.holder not in (None, self.worker) and workers.is_alive(tx, ledger.holder):
@@ -88,8 +90,12 @@ class _Lender:
         if (most := ledger.rule.spec.scope.max_pages) is not None:
             sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
             quota = min(quota, most - ledger.book.fetched - tx.value(sql, ledger.id))
-        sql = "SELECT host FROM lanes WHERE run = ? AND wake <= ? ORDER BY wake LIMIT ?"
-        lanes = tx.all(sql, ledger.id, ledger.now, max(quota, 0) + _SPARE_LANES)
+        sql, count = "SELECT * FROM lanes WHERE run = ? AND wake <= ?", max(quota, 0) + _SPARE_LANES
+        if claimed is None:
+            lanes = tx.all(sql + " ORDER BY wake LIMIT ?", ledger.id, ledger.now, count)
+        else:
+            lanes = tx.among(sql + " AND host IN ({})", claimed, ledger.id, ledger.now)
+            lanes = sorted(lanes, key=lambda lane: lane["wake"])[:count]
         for place, lane in enumerate(lanes):
             left = quota - len(self.leases)
             if left <= 0 or self.triage.spent:
@@ -153,7 +159,7 @@ class _Lender:
         lease = Lease(
             token, ledger.id, ledger.version, link_of(row), row["host"], wait, delay, slots
         )
-        lease.keep = snapshots.wanted(ledger, row["page"])
+        lease.keep = snapshots.wanted(ledger, row)
         if row["signature"] and row["signature"] == signature(ledger.rule, row):
             lease.etag, lease.last_modified = row["etag"], row["last_modified"]
             lease.watched = row["watched"]

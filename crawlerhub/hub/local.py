@@ -8,10 +8,12 @@ from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.hub import (
+    archive,
     changes,
     datasets,
     leasing,
     library,
+    mending,
     runs,
     schedules,
     versions,
@@ -25,6 +27,7 @@ from crawlerhub.hub.presence import is_served
 from crawlerhub.hub.reports import store_reports
 from crawlerhub.protocol import (
     MAX_BATCH,
+    Accepted,
     Action,
     Added,
     Ask,
@@ -33,10 +36,13 @@ from crawlerhub.protocol import (
     Job,
     Origin,
     Params,
+    Reextracted,
     Report,
+    Reread,
     Run,
     Status,
     StoredItem,
+    StoredPage,
     Story,
     Url,
     UrlState,
@@ -82,7 +88,7 @@ class LocalHub:
 
     # For workers
 
-    def start(self, task: str, params: Params | None) -> int:
+    def start(self, task: str, params: Params | None = None) -> int:
         return self.write(
             lambda tx: runs.start(
                 self.context, tx, datasets.use(tx, task, params, self.context.clock())
@@ -216,6 +222,31 @@ class LocalHub:
         return self._read(
             lambda tx: workers.listing(tx, self.context.clock(), self.context.lease_seconds)
         )
+
+    # Upkeep of rules
+
+    def stored(
+        self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
+    ) -> list[StoredPage]:
+        return self._list(
+            task, params, None, limit, partial(archive.pages, after=after, limit=limit)
+        )
+
+    def reextract(
+        self,
+        task: str,
+        pages: list[Reread],
+        params: Params | None = None,
+        run: int | None = None,
+        last: bool = True,
+    ) -> Reextracted:
+        _within_limit(pages)
+        work = partial(mending.reextract, self.context, pages=pages, run=run, last=last)
+        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
+
+    def accept(self, task: str, params: Params | None = None) -> Accepted:
+        work = partial(mending.accept, self.context)
+        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
     # The URL library
 

@@ -2,8 +2,8 @@
 
 import math
 
-from crawlerhub.hub import changes, discovery
-from crawlerhub.hub.database import CHUNK, marks
+from crawlerhub.hub import changes, discovery, queue
+from crawlerhub.hub.database import CHUNK, Row, marks
 from crawlerhub.hub.ledger import Ledger
 
 
@@ -26,7 +26,9 @@ def keep_below_marked(ledger: Ledger) -> None:
         )
 
 
-def remove_vanished(ledger: Ledger) -> None:
+def remove_if_complete(ledger: Ledger) -> None:
+    if ledger.partial or queue.CAPPED in ledger.book.stats.skipped:
+        return
     tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
     tx.run("UPDATE datasets SET complete = ? WHERE id = ?", run, dataset)
     if ledger.items == ledger.book.stats.changes.get("added", 0):
@@ -46,14 +48,16 @@ def remove_vanished(ledger: Ledger) -> None:
         " OR (u.run >= ? AND (u.gone = 1 OR (i.missing = 1 AND u.state = 'done')))) AND i.id"
     )
     for rows in tx.scan(sql, dataset, "", *lasting, run, run, run):
-        tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
-        # Should such a page come back unchanged, it must give its items again.
-        unlinked = {row["url"] for row in rows if not row["missing"]}
-        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
-        entries = [
-            changes.Entry(
-                "removed", r["id"], r["page"], r["key"], r["version"], r["data"], r["data"]
-            )
-            for r in rows
-        ]
-        changes.record(ledger, entries)
+        remove(ledger, rows)
+
+
+def remove(ledger: Ledger, rows: list[Row]) -> None:
+    ledger.tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
+    # Should such a page come back unchanged, it must give its items again.
+    unlinked = {row["url"] for row in rows if not row["missing"]}
+    ledger.tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
+    entries = [
+        changes.Entry("removed", r["id"], r["page"], r["key"], r["version"], r["data"], r["data"])
+        for r in rows
+    ]
+    changes.record(ledger, entries)

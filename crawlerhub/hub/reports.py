@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
 
-from crawlerhub.hub import discovery, items, queue, snapshots
+from crawlerhub.hub import discovery, gauges, items, queue, snapshots
 from crawlerhub.hub.codec import line, link_of, pack_links, signature
 from crawlerhub.hub.database import Row, Tx
 from crawlerhub.hub.finish import close
@@ -112,8 +112,8 @@ class _Batch:
         queue.settle(ledger, self._endings)
         for row, one, target in self._redirected:
             self._hand_over(row, one, target)
-        sources = self._store_extracted() + self._keep_unchanged()
         snapshots.store(ledger, self._broken + self._extracted)
+        sources = self._store_extracted() + self._keep_unchanged()
         discovery.follow(ledger, sources)
 
     def _sort(self, row: Row, one: Report) -> None:
@@ -209,6 +209,7 @@ class _Batch:
                 tally = ledger.book.tally(row["page"])
                 tally.pages += 1
                 tally.links += len(one.links)
+                gauges.count(ledger, row["page"], one.items, one.links)
             texts = (one.etag, one.last_modified, one.digest, one.watched)
             updates.append(
                 (

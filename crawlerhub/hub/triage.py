@@ -5,6 +5,7 @@ from crawlerhub.hub.codec import link_of, signature
 from crawlerhub.hub.database import Row
 from crawlerhub.hub.ledger import Ledger
 
+NOT_DUE = "not due for a revisit"
 _BUDGET = 2000  # URLs settled in one transaction
 
 
@@ -52,4 +53,4 @@ class Triage:
             # A sitemap bears the type of its entries, whose `revisit` is not meant for it.
             and not discovery.is_sitemap(link_of(row))
         )
-        return queue.Ending(row, "done", "not due for a revisit") if fresh else None
+        return queue.Ending(row, "done", NOT_DUE) if fresh else None

@@ -3,7 +3,7 @@
 from functools import partial
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub import datasets, library, schedules, versions
+from crawlerhub.hub import datasets, drift, library, schedules, versions
 from crawlerhub.hub.book import Book
 from crawlerhub.hub.codec import parse
 from crawlerhub.hub.database import Row, Tx
@@ -50,6 +50,7 @@ def run(tx: Tx, row: Row) -> Run:
         urls=_counts(book, leased),
         items=dataset["items"],
         stats=book.stats,
+        alarms=[one for one in drift.alarms(tx, row["dataset"]) if one.run <= row["id"]],
     )
 
 

@@ -52,13 +52,14 @@ def test_a_colliding_key_is_counted_and_its_first_page_keeps_it(driver, hub):
 
 
 def test_an_emptied_value_waits_for_the_end_of_the_run(driver, hub):
-    driver.crawl({"/": done("/a", "/b"), "/a": product("a", price=1), "/b": done()})
+    priced = product("b", price=2)
+    driver.crawl({"/": done("/a", "/b"), "/a": product("a", price=1), "/b": priced})
     run = driver.start()
     driver.report((driver.lease()[0], done("/a", "/b")))
     a, b = driver.lease()
     driver.report((a, product("a", price=None)))
     assert hub.items("shop")[0].data["price"] == 1
-    driver.report((b, done()))
+    driver.report((b, priced))
     assert hub.items("shop")[0].data["price"] is None
     assert driver.changes(hub.run(run)) == [("changed", "a")]
 

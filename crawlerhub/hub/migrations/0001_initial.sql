@@ -178,6 +178,33 @@ CREATE INDEX items_by_dataset ON items (dataset, id);
 CREATE INDEX items_by_url ON items (url);
 CREATE INDEX items_held ON items (dataset, id) WHERE held IS NOT NULL;
 
+-- New items that wait, like `held`, for the end of a healthy run.
+CREATE TABLE newcomers (
+    id {serial},
+    dataset BIGINT NOT NULL,
+    run BIGINT NOT NULL,
+    url BIGINT NOT NULL,
+    page TEXT NOT NULL,
+    key TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX newcomers_by_dataset ON newcomers (dataset, id);
+CREATE INDEX newcomers_by_url ON newcomers (url);
+
+-- What a page type gives in healthy runs: of a field, of items, or of links to a type.
+CREATE TABLE baselines (
+    dataset BIGINT NOT NULL,
+    page TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    signature TEXT NOT NULL,  -- of the part of the rules behind it
+    usual TEXT NOT NULL,
+    low TEXT NOT NULL,
+    alarm BIGINT  -- the run that raised the alarm that stands
+);
+CREATE INDEX baselines_by_dataset ON baselines (dataset);
+
 CREATE TABLE changes (
     dataset BIGINT NOT NULL,
     seq BIGINT NOT NULL,
@@ -204,7 +231,7 @@ CREATE TABLE outputs (
     copy_end BIGINT NOT NULL,
     seq BIGINT NOT NULL,                -- of the last change sent
     run BIGINT,                         -- for notices only: the last run dealt with
-    alarmed DOUBLE PRECISION,           -- the last notice of an alarm that has not ceased
+    alarmed DOUBLE PRECISION,           -- the last notice in a spell of failure
     due DOUBLE PRECISION NOT NULL DEFAULT 0,  -- when its claim or back-off ends
     token TEXT,
     machine TEXT,
@@ -235,6 +262,8 @@ CREATE TABLE snapshots (
     final_url TEXT NOT NULL,
     content_type TEXT NOT NULL,
     encoding TEXT,
-    body {blob} NOT NULL
+    body {blob} NOT NULL,
+    links {blob}  -- that the page had before this fetch, or before the alarm
 );
+CREATE INDEX snapshots_by_dataset ON snapshots (dataset, url);
 CREATE INDEX snapshots_by_age ON snapshots (dataset, page, failed, fetched);
