@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,8 +10,9 @@ from crawlerhub.crawl.guard import Guard
 from crawlerhub.crawl.line import Line
 from crawlerhub.crawl.recent import Recent
 from crawlerhub.crawl.session import Session
-from crawlerhub.errors import UnavailableError, UsageError
+from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
 from crawlerhub.extract import Extractor
+from crawlerhub.protocol import Job
 from crawlerhub.rules import Rule, load
 
 logger = logging.getLogger(__name__)
@@ -30,6 +32,7 @@ class Jobs:
     def __init__(self, line: Line) -> None:
         self._line = line
         self._jobs: Recent[tuple[int, int], asyncio.Task[CompiledJob | UsageError]] = Recent(KEPT)
+        self._compiled: Recent[Hashable, CompiledJob] = Recent(KEPT)
         self._sessions: Recent[tuple[str, frozenset[tuple[str, str]]], Session] = Recent(KEPT)
         self._complaints: Recent[tuple[int, str], None] = Recent(KEPT)
 
@@ -50,13 +53,25 @@ class Jobs:
     async def _compile(self, run: int, version: int) -> CompiledJob | UsageError:
         try:
             job = await self._line.call(self._line.hub.job, run, version)
-            rule = load(job.bundle, job.params)
-            extractor = Extractor(rule)
+            # A schedule may start many runs a minute, all with the same rules.
+            rules = (job.task, job.bundle.digest, frozenset(job.params.items()), job.public)
+            return self._compiled.get(rules, partial(self._build, job))
         except UnavailableError:
             self._jobs.forget((run, version))
             raise
         except UsageError as error:
             return error
-        logger.info("Working on run %s of %s, with version %s of its rules", run, job.task, version)
+        except CrawlerhubError:
+            raise
+        except Exception as error:  # as from a plug-in; other runs are not to suffer
+            logger.exception("Cannot compile the rules of run %s", run)
+            return UsageError(f"its rules do not compile: {error!r}")
+
+    def _build(self, job: Job) -> CompiledJob:
+        rule = load(job.bundle, job.params)
+        extractor = Extractor(rule)
+        logger.info(
+            "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
+        )
         session = self._sessions.get((job.task, frozenset(job.params.items())), Session)
         return CompiledJob(rule, extractor, Guard(rule, job.public), session)

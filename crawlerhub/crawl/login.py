@@ -29,7 +29,7 @@ async def logged_in(fetcher: Fetcher, trip: Trip, link: Link, fetch: Fetch) -> R
                 await _log_in(fetcher, trip)
                 logins += 1
         try:
-            if (response := await _checked(trip, link, fetch)) is not None:
+            if (response := await _checked(trip, link, fetch, logins > 0)) is not None:
                 return response
             session.expired = True
             if not session.proven:
@@ -41,17 +41,22 @@ async def logged_in(fetcher: Fetcher, trip: Trip, link: Link, fetch: Fetch) -> R
     raise Setback("retry", "not logged in: login.check finds nothing here, even after a new login")
 
 
-async def _checked(trip: Trip, link: Link, fetch: Fetch) -> Response | None:
+def is_form(trip: Trip, url: str) -> bool:
+    forms = (login_page(trip.job.rule).url, trip.job.session.form_url or "")
+    return _bare(url) in map(_bare, forms)
+
+
+async def _checked(trip: Trip, link: Link, fetch: Fetch, fresh: bool) -> Response | None:
     """None if the site treats the request as that of a stranger."""
     session = trip.job.session
     try:
         response = await fetch()
     except RefusedRedirect as redirect:
-        forms = (login_page(trip.job.rule).url, session.form_url or "")
-        if _bare(redirect.target) in map(_bare, forms):
+        if is_form(trip, redirect.target):
             return None
         raise
-    if response.status in (401, 403):
+    # Straight after a good login, a 403 means that the page is not for this user.
+    if response.status == 401 or (response.status == 403 and not (fresh and session.proven)):
         return None
     if 200 <= response.status < 300 and not (link.extra and link.extra.get("sitemap")):
         if not trip.job.extractor.logged_in(page_of(response, link)):

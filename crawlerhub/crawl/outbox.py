@@ -1,5 +1,7 @@
 """Holds reports until the hub has stored them."""
 
+from functools import partial
+
 from crawlerhub.crawl.line import Line
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol import MAX_BATCH, Report
@@ -32,16 +34,22 @@ class Outbox:
         due = len(self._reports)
         while due > 0:
             batch, size = self._batch()
-            try:
-                await self._line.call(self._line.hub.report, self._worker, batch)
-            except UsageError as error:
-                if size <= BATCH_BYTES:
-                    raise
-                refused = Report(batch[0].token, "failed", f"too large for the hub: {error}")
-                await self._line.call(self._line.hub.report, self._worker, [refused])
+            await self._send(batch)
             del self._reports[: len(batch)]
             self._bytes -= size
             due -= len(batch)
+
+    async def _send(self, batch: list[Report]) -> None:
+        """A page that the hub cannot take fails alone. If it takes no failure either, raise."""
+        report = partial(self._line.call, self._line.hub.report, self._worker)
+        try:
+            await report(batch)
+        except UsageError as error:
+            if len(batch) == 1:
+                await report([Report(batch[0].token, "failed", f"refused by the hub: {error}")])
+            else:
+                await self._send(batch[: len(batch) // 2])
+                await self._send(batch[len(batch) // 2 :])
 
     def _batch(self) -> tuple[list[Report], int]:
         """The oldest reports that fit one call. One that is too large goes alone."""

@@ -1,6 +1,8 @@
 """Reads and obeys robots.txt as RFC 9309 lays down."""
 
 import asyncio
+import zlib
+from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from protego import Protego
 
 FORBIDDEN = "forbidden by robots.txt"
-KEPT = 4096
+KEPT, PARSED = 20_000, 1024  # hosts; a parsed file is many times larger
 SIZE = 512 * 1024  # the RFC demands that at least 500 KiB are read
 FRESH = 24 * 3600.0
 LONGEST_PAUSE = 8.0
@@ -28,7 +30,7 @@ class RobotsFile:
         self.lock = asyncio.Lock()
         self.due = float("-inf")  # when to ask for it again
         self.known = False
-        self.rules: Protego | None = None
+        self.packed: bytes | None = None
         self.trouble: Setback | None = None
         self.tries = 0
         self.first_try = 0.0
@@ -39,14 +41,17 @@ class Robots:
         self._fetcher = fetcher
         self._agent = settings["ROBOTSTXT_USER_AGENT"]
         self._default_agent = settings["USER_AGENT"] or "*"
-        self._files: Recent[tuple[int, str], RobotsFile] = Recent(KEPT)
+        self._files: Recent[tuple[int | str, str], RobotsFile] = Recent(KEPT)
 
     async def check(self, trip: Trip, url: str) -> None:
         """Raises a Setback if the URL is forbidden, or if that cannot be known."""
         if not trip.fetch.robots:
             return
         origin = "/".join(url.split("/", 3)[:3])
-        file = self._files.get((trip.lease.run, origin), RobotsFile)
+        rule = trip.job.rule
+        # The runs of a schedule may be a second apart, so they share the file.
+        reader = rule.task if rule.spec.schedule else trip.lease.run
+        file = self._files.get((reader, origin), RobotsFile)
         if file.due <= monotonic():
             async with file.lock:
                 if file.due <= monotonic():
@@ -55,13 +60,15 @@ class Robots:
             trouble = file.trouble
             rest = max(file.due - monotonic(), 0) if trouble.outcome == "deferred" else 0
             raise Setback(trouble.outcome, trouble.reason, rest=rest)
-        delay = 0.0
-        if file.rules:
-            agent = self._agent_of(trip)
-            delay = self._fetcher.gate(trip, url).crawl_delay = file.rules.crawl_delay(agent) or 0
+        allowed, delay = True, 0.0
+        if file.packed:
+            rules, agent = _parse(file.packed), self._agent_of(trip)
+            allowed, delay = rules.can_fetch(url, agent), rules.crawl_delay(agent) or 0
+            delay = min(delay, FRESH) if delay > 0 else 0  # it may be any number, or NaN
+        self._fetcher.gate(trip, url).crawl_delay = delay
         if trip.crawl_delay is None:
             trip.crawl_delay = delay
-        if file.rules and not file.rules.can_fetch(url, agent):
+        if not allowed:
             raise Setback("skipped", FORBIDDEN)
 
     def _agent_of(self, trip: Trip) -> str:
@@ -71,9 +78,11 @@ class Robots:
     async def _read(self, trip: Trip, origin: str, file: RobotsFile) -> None:
         began = monotonic()
         try:
-            file.rules = await self._download(trip, origin)
+            file.packed = await self._download(trip, origin)
         except Setback as setback:
             if not file.known:  # else the last copy still holds
+                if setback.outcome == "deferred":  # it was never asked: every proxy is down
+                    raise
                 file.first_try = file.first_try or began
                 file.tries += 1
                 file.trouble = _trouble(setback, file, trip.fetch.retries)
@@ -83,7 +92,7 @@ class Robots:
             file.known, file.trouble, file.tries = True, None, 0
             file.due = monotonic() + FRESH
 
-    async def _download(self, trip: Trip, origin: str) -> "Protego | None":
+    async def _download(self, trip: Trip, origin: str) -> bytes | None:
         try:
             response = await self._fetcher.get(trip, Link(f"{origin}/robots.txt", ""))
             check_status(response)
@@ -91,15 +100,18 @@ class Robots:
             if setback.outcome in ("retry", "deferred"):
                 raise
             return None  # there is none to be had, as after a 404, so all is allowed
-        from protego import Protego
+        return zlib.compress(response.body[:SIZE])
 
-        return Protego.parse(response.body[:SIZE].decode("utf-8-sig", errors="replace"))
+
+@lru_cache(maxsize=PARSED)
+def _parse(packed: bytes) -> "Protego":
+    from protego import Protego
+
+    return Protego.parse(zlib.decompress(packed).decode("utf-8-sig", errors="replace"))
 
 
 def _trouble(setback: Setback, file: RobotsFile, retries: int) -> Setback:
     """URLs wait for the file without using up their attempts, but not for ever."""
-    if setback.outcome == "deferred":
-        return setback
     # A server that answers at all is likelier to recover.
     allowed = retries + 2 if setback.status else retries
     hopeless = file.tries > allowed or (file.tries > 1 and monotonic() - file.first_try > PATIENCE)

@@ -23,7 +23,10 @@ def hide_in_logs() -> None:
 
 
 def _redact(record: logging.LogRecord) -> bool:
-    message = record.getMessage()
+    try:
+        message = record.getMessage()
+    except (TypeError, ValueError, KeyError):  # a faulty call must not raise in its caller
+        message = f"{record.msg} {record.args}"
     if (hidden := redact(message)) != message:
         record.msg, record.args = hidden, None
     if record.exc_info and record.exc_info[0]:

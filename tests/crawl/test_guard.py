@@ -8,7 +8,7 @@ import pytest
 from crawlerhub.crawl.guard import Guard, PrivateAddressError, PublicResolver
 from crawlerhub.protocol import Lease
 from crawlerhub.rules import Bundle, Link, absolute, load
-from tests.crawl.helpers import rule
+from tests.crawl.helpers import rule, titles
 
 
 def guard(start, **more):
@@ -70,3 +70,34 @@ def test_a_name_keeps_only_its_public_addresses():
     assert resolve("10.0.0.1", "93.184.216.34", "::1") == ["93.184.216.34"]
     with pytest.raises(PrivateAddressError, match="CRAWLERHUB_ALLOW_PRIVATE"):
         resolve("127.0.0.1", "fe80::1%eth0")
+
+
+# Answers every request itself, and the worker has no download handler that could send one.
+OFFLINE = """
+    from scrapy.http import HtmlResponse
+    from crawlerhub.crawl import handler, trip
+
+    class Offline:
+        def process_request(self, request):
+            if request.url.endswith("/moved"):
+                return HtmlResponse(request.url, 302, {"Location": "http://10.0.0.1/"})
+            links = "<a href=/moved></a><a href=//10.0.0.2/></a><a href=//found.example/></a>"
+            title = f"{request.url} {trip.SENDING.get().meta[handler.PUBLIC_ONLY]}"
+            return HtmlResponse(request.url, body=f"<h1>{title}</h1>{links}".encode())
+
+    DOWNLOADER_MIDDLEWARES = {"mine.Offline": 1}
+    DOWNLOAD_HANDLERS = {"http": None, "https": None}
+"""
+
+
+def test_a_worker_asks_the_guard_about_links_and_redirects_unless_told_not_to(project):
+    project.settings(OFFLINE)
+    for task in ("guarded", "free"):
+        project.rule(task, rule("http://shop.example/") | {"scope": {"hosts": ["*"]}})
+    assert "private address" in project.crawl("guarded").err
+    assert titles(project.items("guarded")) == [
+        "http://found.example/ True",
+        "http://shop.example/ False",
+    ]
+    project.crawl("free", env={"CRAWLERHUB_ALLOW_PRIVATE": "1"})
+    assert {"http://10.0.0.1/ False", "http://10.0.0.2/ False"} < set(titles(project.items("free")))

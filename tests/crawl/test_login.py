@@ -61,6 +61,15 @@ def test_every_page_is_seen_logged_in(project, site, pages, scope, expected):
     assert not any(b"s3same" in path.read_bytes() for path in project.folder.glob(".crawlerhub/*"))
 
 
+def test_a_page_that_is_forbidden_to_the_user_fails_as_such(project, site):
+    Club(site, 100)
+    site["/7"] = Reply(status=403)
+    project.rule("club", club_rule(site))
+    project.crawl("club", env={"CRAWLERHUB_SECRET_PASSWORD": PASSWORD})
+    assert project.urls("club")["/7"].reason == "HTTP 403"
+    assert len(project.items("club")) == 20
+
+
 def test_a_wrong_password_is_tried_once_and_fails_the_run(project, site):
     Club(site, 100)
     project.rule("club", club_rule(site, start=f"{site.url}/{{1..9}}"))

@@ -15,8 +15,8 @@ class PickyHub:
         self.batches = []
 
     def report(self, worker, reports):
-        if any((report.token, report.outcome) == ("huge", "done") for report in reports):
-            raise UsageError("the body is too large")
+        if any(report.token in ("huge", "odd") and report.outcome == "done" for report in reports):
+            raise UsageError("cannot store it")
         self.batches.append(reports)
 
 
@@ -27,7 +27,14 @@ def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
         outbox.put(Report(str(number), "done"), 1)
     outbox.put(Report("huge", "done"), 5 * BATCH_BYTES)
     outbox.put(Report("last", "done"), 1)
+    outbox.put(Report("odd", "done"), 1)
     asyncio.run(outbox.deliver())
-    assert [len(batch) for batch in hub.batches] == [MAX_BATCH, 1, 1, 1]
-    assert [batch[0].outcome for batch in hub.batches] == ["done", "done", "failed", "done"]
+    assert [len(batch) for batch in hub.batches] == [MAX_BATCH, 1, 1, 1, 1]
+    assert [batch[0].outcome for batch in hub.batches] == [
+        "done",
+        "done",
+        "failed",
+        "done",
+        "failed",
+    ]
     assert not outbox

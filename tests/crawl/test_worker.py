@@ -78,6 +78,26 @@ def test_a_stopped_crawl_hands_back_its_leases_and_resumes(project, site):
     assert Counter(hit.path for hit in site.hits() if hit.nth > 1) == {"/p/3": 1}
 
 
+def test_two_processes_on_one_task_share_the_work(project, site):
+    expected = shop(site, 200)
+
+    def slow_until_both_work(hit):
+        both = len({seen.headers["User-Agent"] for seen in site.hits()}) == 2
+        return Reply(page(hit.path[3:]), delay=0.01 if both else 0.5)
+
+    site["/p/*"] = slow_until_both_work
+    project.rule("shop", rule(site.url))
+    crawls = {
+        name: project.start_crawl("shop", "-s", f"USER_AGENT={name}", "-o", f"{name}.jsonl")
+        for name in "ab"
+    }
+    assert [crawl.wait().status for crawl in crawls.values()] == [0, 0]
+    first, second = (project.lines(f"{name}.jsonl") for name in crawls)
+    assert first and second
+    assert titles(first + second) == expected
+    assert len(site.hits()) == 201
+
+
 def test_a_full_disk_stops_the_crawl_with_a_message_and_it_resumes(project, site):
     expected = shop(site, 300)
     site["/p/*"] = lambda hit: page(hit.path[3:]) + f"<p>{hit.path * 2000}"

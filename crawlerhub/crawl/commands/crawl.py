@@ -4,8 +4,9 @@ import argparse
 import asyncio
 import gc
 import re
+import signal
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
@@ -20,6 +21,8 @@ from crawlerhub.rules.templates import redact
 from crawlerhub.summary import output_line, summarise
 
 Output = tuple[str, str]  # path, format
+
+OPEN_FILES = 65_536
 
 
 class Command(crawl.Command):
@@ -42,6 +45,8 @@ class Command(crawl.Command):
         except CrawlerhubError as error:
             print(redact(str(error)), file=sys.stderr)
             self.exitcode = error.exit_status
+        except KeyboardInterrupt:
+            self.exitcode = 128 + signal.SIGINT
 
     def _crawl(self, arguments: dict[str, str]) -> GenericSpider:
         process = self.crawler_process
@@ -50,9 +55,7 @@ class Command(crawl.Command):
                 "The generic spider needs asyncio: remove the settings TWISTED_REACTOR and "
                 "FORCE_CRAWLER_PROCESS"
             )
-        # A crawl makes few cycles, and what is loaded by now stays for good.
-        gc.freeze()
-        gc.set_threshold(20_000, 10, 10)
+        _tune_process()
         crawler = self._create_crawler(GenericSpider.name)
         task: asyncio.Task[None] = process.crawl(crawler, **arguments)
         process.start()
@@ -70,11 +73,26 @@ class Command(crawl.Command):
         if spider.settings.getbool("CRAWLERHUB_SUMMARY", True):
             print(summarise(run), file=sys.stderr)
         for output in outputs:
+            # Scrapy's handler outlives its loop, and would let no long export be interrupted.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             _write(spider.hub, run, output)
         if run.ended is not None and spider.settings.getbool("CRAWLERHUB_UPKEEP", True):
             for status in after_crawl(spider.hub, Config.read(spider.settings.get), run.id):
                 print(output_line(status), file=sys.stderr)
         self.exitcode = int(run.state == "failed")
+
+
+def _tune_process() -> None:
+    # A crawl makes few cycles, and what is loaded by now stays for good.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+    # A crawl of many hosts keeps more idle connections than the usual limit of 1,024 files.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _output(text: str) -> Output:
