@@ -1,9 +1,9 @@
 """Words the notice about the runs that have ended since the last one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawlerhub.hub import datasets
+from crawlerhub.hub import datasets, drift
 from crawlerhub.hub.codec import line, parse
 from crawlerhub.hub.database import Row, Tx, marks
 from crawlerhub.hub.outputs.parcels import Parcel
@@ -13,7 +13,7 @@ from crawlerhub.rules.templates import as_text
 from crawlerhub.summary import dataset_name
 
 EXAMPLES = 10
-REPEAT_AFTER = 3600  # seconds before an alarm that has not ceased is raised again
+REPEAT_AFTER = 3600  # seconds before a task that keeps failing says so again
 _MOST_RUNS = 1000
 _SHOWN_FIELDS = 3
 
@@ -24,22 +24,18 @@ class Notice(NamedTuple):
     alarming: bool
 
 
-def _failed(run: Row) -> str | None:
-    return f"Run {run['id']} failed: {run['reason']}" if run["state"] == "failed" else None
-
-
-# What may be wrong with a run that has ended, by its name in `when`.
-ALARMS: dict[str, Callable[[Row], str | None]] = {"failed": _failed}
-
-
 def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | None:
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
     runs = tx.all(sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
     settled = max(_settled(tx, dataset), cursor["seq"])
     if not runs and settled == cursor["seq"]:
         return None
-    alarms, alarmed = _alarms(runs, output, cursor["alarmed"])
-    heads, lines = list(alarms), list(alarms.values())
+    failure, alarmed = _failure(runs, cursor["alarmed"])
+    ended = {run["id"] for run in runs}
+    drifted = [str(alarm) for alarm in drift.alarms(tx, dataset["id"]) if alarm.run in ended]
+    troubles = {"failed": failure, "drift": drifted[:EXAMPLES]}
+    alarms = [name for name, told in troubles.items() if told and name in output.when]
+    heads, lines = alarms, [text for name in alarms for text in troubles[name]]
     if "changes" in output.when:
         counts, examples = _changes(tx, dataset["id"], cursor["seq"], settled, output.pages)
         heads, lines = heads + counts, lines + examples
@@ -60,20 +56,15 @@ def _settled(tx: Tx, dataset: Row) -> int:
     return int(first - 1 if first else dataset["seq"])
 
 
-def _alarms(
-    runs: list[Row], output: Output, alarmed: float | None
-) -> tuple[dict[str, str], float | None]:
-    """The newest alarm of each kind, and since when one has been raised without cease."""
-    alarms: dict[str, str] = {}
+def _failure(runs: list[Row], alarmed: float | None) -> tuple[list[str], float | None]:
+    """The newest failure worth telling, and when the present spell of failure was last told."""
+    lines = []
     for run in runs:
-        found = {
-            name: text for name in output.when if name in ALARMS and (text := ALARMS[name](run))
-        }
-        if not found:
+        if run["state"] != "failed":
             alarmed = None
         elif alarmed is None or run["ended"] - alarmed >= REPEAT_AFTER:
-            alarms, alarmed = alarms | found, run["ended"]
-    return alarms, alarmed
+            lines, alarmed = [f"Run {run['id']} failed: {run['reason']}"], run["ended"]
+    return lines, alarmed
 
 
 def _changes(

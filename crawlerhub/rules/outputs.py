@@ -42,8 +42,10 @@ class Output(Model):
     plugin: str | None = Field(None, description="An output plug-in, by its name.")
     options: dict[str, Any] = Field({}, description="For plugin: its options.")
     notify: str | None = Field(None, description="An Apprise URL that gets notices.")
-    when: Many[Literal["changes", "failed"]] = Field(
-        ["changes", "failed"], min_length=1, description="For notify: what is worth a notice."
+    when: Many[Literal["changes", "failed", "drift"]] = Field(
+        ["changes", "failed", "drift"],
+        min_length=1,
+        description="For notify: what is worth a notice.",
     )
     name: str | None = Field(
         None, description="Keeps the output's place when its target is edited."

@@ -7,6 +7,7 @@ import pytest
 from crawlerhub.client import HttpHub
 from crawlerhub.connect import Config, open_local_hub
 from tests.hub.driver import Clock, Driver
+from tests.mongo import MongoServer
 from tests.web.servers import served
 
 
@@ -34,3 +35,16 @@ def hub(request, local_hub):
 @pytest.fixture
 def driver(hub, clock):
     return Driver(hub, clock)
+
+
+@pytest.fixture
+def local(local_hub, clock):
+    """A driver for what the hub does by itself, which no client can ask for."""
+    return Driver(local_hub, clock)
+
+
+@pytest.fixture(scope="session")
+def mongo(tmp_path_factory):
+    """A test that stops it starts it again."""
+    with closing(MongoServer(tmp_path_factory.mktemp("mongodb"))) as server:
+        yield server

@@ -72,11 +72,15 @@ class Couriers:
         if (name := (cursor["dataset"], cursor["id"])) in self._out:
             return
         context = self._context
-        claim = {"token": os.urandom(8).hex(), "machine": this_machine(), "pid": os.getpid()}
-        due = context.clock() + context.lease_seconds
-        if claimed := context.database.write(
-            partial(cursors.update, cursor=cursor, due=due, **claim)
-        ):
+        claim = partial(
+            cursors.update,
+            cursor=cursor,
+            token=os.urandom(8).hex(),
+            machine=this_machine(),
+            pid=os.getpid(),
+            due=context.clock() + context.lease_seconds,
+        )
+        if claimed := context.database.write(claim):
             self._out[name] = _Courier(context, self._folder, claimed)
             self._out[name].start()
 

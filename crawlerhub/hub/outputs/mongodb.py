@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from pymongo import DeleteOne, MongoClient, ReplaceOne
+from pymongo import DeleteOne, MongoClient, ReplaceOne, WriteConcern
 from pymongo.errors import BulkWriteError, ConfigurationError, ServerSelectionTimeoutError
 
 from crawlerhub.hub.outputs.parcels import Record
@@ -26,7 +26,9 @@ def send(records: list[Record], target: Target) -> None:
     try:
         with _client(target) as client:
             collection = client.get_default_database()[output.collection or target.rule.task]
-            collection.bulk_write(writes, ordered=False)
+            # Unless it is in the journal, a crash of the server loses what it has acknowledged.
+            durable = WriteConcern(**{"j": True, **collection.write_concern.document})
+            collection.with_options(write_concern=durable).bulk_write(writes, ordered=False)
     except ServerSelectionTimeoutError as error:
         raise DeliveryError(f"it does not answer: {str(error).partition(' (conf')[0]}") from None
     except BulkWriteError as error:

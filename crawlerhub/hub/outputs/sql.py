@@ -17,12 +17,7 @@ from crawlerhub.rules.outputs import SQLITE
 
 def send(records: list[Record], target: Target) -> None:
     """One transaction, in which only the last change to each row counts."""
-    rows = [
-        without_nul(
-            {**one["item"], "_id": one["id"], "_dataset": target.dataset, "_item": one["item"]}
-        )
-        for one in records
-    ]
+    rows = [_row(record, target.dataset) for record in records]
     with _transaction(target) as connection:
         layout = Layout(connection, target.output.table or target.rule.task, target.rule, rows)
         last = {
@@ -38,6 +33,13 @@ def send(records: list[Record], target: Target) -> None:
             changed=[values for key, values in kept.items() if key in there],
             new=[values for key, values in kept.items() if key not in there],
         )
+
+
+def _row(record: Record, dataset: str) -> Values:
+    """A field that the item has lost is null."""
+    fields = dict.fromkeys(record["before"] or ()) | record["item"]
+    own = {"_id": record["id"], "_dataset": dataset, "_item": record["item"]}
+    return dict(without_nul(fields | own))
 
 
 def _existing(connection: sa.Connection, layout: Layout, rows: list[Values]) -> set[Any]:

@@ -24,7 +24,7 @@ _COLUMN_NAME = re.compile(r"\w([\w .-]*\w)?")
 _LONGEST_NAME = 63  # bytes
 _JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
 # Without a scale, NUMERIC holds any number exactly only in these two.
-_NUMBER = sa.Double().with_variant(sa.Numeric(), "postgresql", "sqlite")
+_NUMBER: Any = sa.Double().with_variant(sa.Numeric(), "postgresql", "sqlite")
 _TYPES: dict[type, Any] = {
     bool: sa.Boolean(),
     int: _NUMBER,
@@ -58,13 +58,13 @@ class Layout:
         self._fields: dict[str, sa.Column[Any]] = {}
         for field in fields:
             if column := found.pop(field.casefold(), None):
-                key = f"c{len(self._fields)}"
-                self._fields[field] = sa.Column(column["name"], _plain(column["type"]), key=key)
+                kind = _adjusted(column["type"], connection.dialect.name)
+                self._fields[field] = sa.Column(column["name"], kind, key=f"c{len(self._fields)}")
         self.table = self._table_of(*self._fields.values())
         self.key = [self._fields["_id"]] if self._ours else self._users_key()
 
     def values(self, row: Values) -> Values:
-        return {c.key: self._fitted(row.get(field), c.type) for field, c in self._fields.items()}
+        return {c.key: self._fitted(row.get(field), c) for field, c in self._fields.items()}
 
     def key_of(self, values: Values) -> tuple[Any, ...]:
         """Equal for what is sent and for what the database gives back."""
@@ -107,23 +107,33 @@ class Layout:
             "give it one, or name a table that does not exist yet"
         )
 
-    def _fitted(self, value: Any, kind: Any) -> Any:
+    def _fitted(self, value: Any, column: sa.Column[Any]) -> Any:
         """In the hub's table a value that does not fit is null, for `_item` still has it."""
-        if value is None or isinstance(kind, sa.JSON):
+        if value is None or isinstance(column.type, sa.JSON):
             return value
         try:
-            return _converted(value, kind)
+            return _converted(value, column.type)
         except (ValueError, TypeError, ArithmeticError):
             if self._ours:
                 return None
-            raise DeliveryError(f"a column of type {kind} cannot hold {value!r:.80}") from None
+            raise DeliveryError(f"the column {column.name} cannot hold {value!r:.80}") from None
 
 
-def _plain(kind: Any) -> Any:
-    """A column's type, with null as SQL's NULL and numbers left as they are."""
+class _SqliteNumber(sa.Numeric[Any]):
+    """SQLite makes an exact number of text, where SQLAlchemy would round it to a float."""
+
+    def bind_processor(self, dialect: sa.Dialect) -> Any:
+        return lambda number: None if number is None else str(number)
+
+    def result_processor(self, dialect: sa.Dialect, coltype: object) -> None:
+        return None
+
+
+def _adjusted(kind: Any, dialect: str) -> Any:
     if isinstance(kind, sa.JSON):
         kind.none_as_null = True
-    return kind
+    exact = dialect == "sqlite" and isinstance(kind, sa.Numeric | sa.Float)
+    return _SqliteNumber() if exact else kind
 
 
 def _converted(value: Any, kind: Any) -> Any:

@@ -1,0 +1,22 @@
+def test_a_collection_follows_the_items_whatever_they_hold(sender, mongo):
+    output = {"mongodb": mongo.url, "collection": "odd"}
+    odd = {"name": "odd", "_id": 7, "$where": "1", "a.b": {"c\0": 2**63}}
+    sender.send(output, odd, {"name": "a", "price": 1}, {"name": "b"})
+    status = sender.send(output, odd, {"name": "a", "price": 2})
+    assert (status.error, status.waiting) == (None, 0)
+    found = {one.pop("name"): one for one in mongo.documents("odd") if one.pop("_id")}
+    assert found == {
+        "a": {"_dataset": "shop", "price": 2},
+        "odd": {
+            "_dataset": "shop",
+            "_item_id": 7,
+            "_item$where": "1",
+            "a.b": {"c\ufffd": str(2**63)},
+        },
+    }
+
+
+def test_a_bad_url_is_not_quoted(sender, monkeypatch):
+    monkeypatch.setenv("CRAWLERHUB_SECRET_URL", "mongodb://me:hunter/2@127.0.0.1:1/db")
+    status = sender.send({"mongodb": "${secret.URL}"}, {"name": "a"})
+    assert status.error == "its URL is not valid: write mongodb://host/database"
