@@ -3,11 +3,13 @@
 import logging
 import math
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast, cast
+from typing import TYPE_CHECKING, Any, cast
+from zipfile import Path as ZipPath
+from zipfile import is_zipfile
 
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
 from crawlerhub.protocol import Hub, ManagedHub, OutputStatus, Params
@@ -66,8 +68,11 @@ def _lease_seconds(value: Any) -> float:
 
 
 def rule_folder(config: Config) -> RuleFolder:
-    if config.rules == Config.rules and "SCRAPY_EGG_VERSION" in os.environ:
-        return RuleFolder(resources.files("crawlerhub.packaged_rules"))
+    """Under scrapyd, by default the one in the egg, even if an installed copy of the code runs."""
+    if config.rules == Config.rules and "SCRAPY_PROJECT" in os.environ:
+        for egg in (path for path in sys.path if path.endswith(".egg") and is_zipfile(path)):
+            if (rules := ZipPath(egg, "crawlerhub/packaged_rules/")).exists():
+                return RuleFolder(rules)
     return RuleFolder(config.rules)
 
 
@@ -128,8 +133,7 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
 
 
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
-    """The task's unfinished run, or a new one, with its rule file and its Redis inlet read."""
-    import_task(hub, config, task)
+    """The task's unfinished run, or a new one, seeded also with what waits in its Redis inlet."""
     if config.redis_url and not config.url:
         from crawlerhub.relay.inlet import Inlet
 
@@ -137,10 +141,10 @@ def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
     return hub.start(task, params)
 
 
-def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub:
-    """The hub as the worker for a run, or for any, reaches it: through Redis, if that is on."""
+def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub | None:
+    """The hub as the worker for a run, or for any, reaches it through Redis, if that is on."""
     if not config.redis_url:
-        return hub
+        return None
     from crawlerhub.relay.hubs import RelayedHub
 
     if run is None and not config.url:

@@ -69,7 +69,7 @@ def run_task(
         started = hub.run(join_run(hub, config, task, params))
         # Workers are told the run, so that one that comes up late does not start another.
         ours = {"CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}
-        settings = {**_quiet(settings), **settings, **ours}
+        settings = {**quiet(settings), **settings, **ours}
         with showing_progress(config, started), child_workers(workers - 1, task, params, settings):
             status = crawl(task, params, output=output, settings=settings)
         if status != UsageError.exit_status:
@@ -77,6 +77,6 @@ def run_task(
     return status
 
 
-def _quiet(settings: dict[str, str]) -> dict[str, str]:
+def quiet(settings: dict[str, str]) -> dict[str, str]:
     """The progress bar and the summary stand in for Scrapy's log, unless that goes to a file."""
     return {} if setting("LOG_FILE", settings) else {"LOG_LEVEL": "WARNING"}

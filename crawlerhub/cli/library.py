@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from crawlerhub.cli.hubs import configuration, existing_hub, hub_with
+from crawlerhub.cli.hubs import existing_hub, hub_with
 from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
 from crawlerhub.cli.output import moment, say, say_json, warn
 from crawlerhub.errors import UsageError
@@ -61,7 +61,7 @@ def add(
     ] = "",
     start: Annotated[
         bool | None,
-        typer.Option(help="If the task is idle, start a run of just these. Default: if remote."),
+        typer.Option(help="If the task is idle, start a run of just these. Default: under serve."),
     ] = None,
     params: ParamOptions = None,
 ) -> None:
@@ -71,8 +71,6 @@ def add(
 
     source = _Source(urls, file)
     dataset = parse_params(params)
-    if start is None:
-        start = bool(configuration().url)
     gc.set_threshold(20 * BATCH)  # a batch holds no cycles, and searching it for them is slow
     new = known = 0
     with hub_with(task) as hub:

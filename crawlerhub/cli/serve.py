@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from crawlerhub.cli.crawling import MOST_WORKERS, SettingOptions
+from crawlerhub.cli.crawling import MOST_WORKERS, SettingOptions, quiet
 from crawlerhub.cli.hubs import configuration
 from crawlerhub.cli.options import parse_params
 from crawlerhub.errors import CrawlerhubError, UsageError
@@ -34,8 +34,8 @@ def serve(
     from crawlerhub.cli.children import Crew
     from crawlerhub.connect import open_local_hub, rule_folder
     from crawlerhub.extract import load_plugins
-    from crawlerhub.hub.upkeep import Upkeep
     from crawlerhub.hub.presence import Presence
+    from crawlerhub.hub.upkeep import Upkeep
     from crawlerhub.hub.watch import Watch
     from crawlerhub.web.access import check_tokens, is_loopback
     from crawlerhub.web.app import create_app
@@ -66,7 +66,8 @@ def serve(
         url = stack.enter_context(serving(create_app(hub, config), listener))
         logger.info("Rules: %s. Database: %s", folder.root, hub.context.database.name)
         logger.info("The hub is at %s", url)
-        crew = stack.enter_context(closing(Crew(workers, {**overrides, "CRAWLERHUB_URL": url})))
+        orders = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
+        crew = stack.enter_context(closing(Crew(workers, orders)))
         _repeat([watch.look, crew.tend, presence.renew], stops)
         logger.info("Stopping")
 

@@ -57,14 +57,25 @@ def install(settings: BaseSettings) -> None:
         "ITEM_PROCESSOR": "crawlerhub.crawl.items.Pipelines",
     }
     settings.setdict(components, "spider")
+    _add_outlet(settings)
     if settings["LOG_LEVEL"] not in ("DEBUG", 10):
         settings.set("LOG_FORMATTER", f"{__name__}.QuietFormatter", "addon")
+
+
+def _add_outlet(settings: BaseSettings) -> None:
+    """It takes the place of scrapy-redis's own pipeline, which knows of no tasks."""
+    if settings["REDIS_URL"] and str(settings["CRAWLERHUB_REDIS_ITEMS"]) != "0":
+        pipelines = settings.getdict("ITEM_PIPELINES")
+        place = pipelines.pop("scrapy_redis.pipelines.RedisPipeline", 1000)
+        pipelines.setdefault("crawlerhub.crawl.outlet.Outlet", place)
+        settings.set("ITEM_PIPELINES", pipelines, "cmdline")
 
 
 def check(settings: BaseSettings) -> None:
     for name, read, wanted in [
         ("CRAWLERHUB_ALLOW_PRIVATE", settings.getbool, "1 or 0"),
         ("CRAWLERHUB_SUMMARY", settings.getbool, "1 or 0"),
+        ("CRAWLERHUB_REDIS_ITEMS", settings.getint, "a number of items"),
         ("CRAWLERHUB_RUN", settings.getint, "the number of a run"),
     ]:
         try:

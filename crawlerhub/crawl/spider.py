@@ -9,8 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from crawlerhub.connect import Config, import_task, open_hub
+from crawlerhub.connect import Config, import_task, join_run, open_hub, relayed
 from crawlerhub.crawl import components, secrets
+from crawlerhub.crawl.gates import Gates
 from crawlerhub.crawl.worker import Worker
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import load_plugins
@@ -26,6 +27,10 @@ class GenericSpider(Spider):
     params: dict[str, str]
     hub: Hub
     worker: Worker
+
+    @property
+    def gates(self) -> Gates:
+        return self.worker.gates
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -53,11 +58,16 @@ class GenericSpider(Spider):
         try:
             if self.task is not None and run is None:
                 import_task(hub, config, self.task)
-                run = hub.start(self.task, self.params)
-            self.worker = Worker(self.crawler, hub, run)
+                run = join_run(hub, config, self.task, self.params)
+            self._relayed = relayed(hub, config, run)
+            self.worker = Worker(self.crawler, self._relayed or hub, run)
         except BaseException:
             hub.close()
             raise
+
+    def closed(self, reason: str) -> None:
+        if self._relayed:
+            self._relayed.close()
 
     async def start(self) -> AsyncIterator[Any]:
         secrets.hide_in_logs()

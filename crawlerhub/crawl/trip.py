@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Trip:
     job: CompiledJob
     fetch: Fetch  # the options of the lease's page type
+    proxy: str | None = None  # the one that its requests take, for as long as it works
 
     def __init__(self, lease: Lease, not_before: float, on_begin: Callable[[Lease], None]) -> None:
         self.lease = lease
@@ -30,6 +31,7 @@ class Trip:
 
     def assign(self, job: CompiledJob) -> None:
         self.job = job
+        TASK.set(job.rule.task)
         self.fetch = job.rule.fetch_for(self.lease.link.page)
 
     def begin(self) -> None:
@@ -55,3 +57,4 @@ class Sending:
 
 # Not in the request's meta, which a user's middleware loses when it builds a request of its own.
 SENDING: ContextVar[Sending | None] = ContextVar("sending", default=None)
+TASK: ContextVar[str] = ContextVar("task")  # of the lease that the current coroutine works on

@@ -59,7 +59,7 @@ async def _stream(desk: Desk, request: Request) -> Response:
     arguments = (await _reader("items", request))()
     left = arguments.pop("limit", None)
 
-    async def read(**more: int) -> list[StoredItem]:
+    async def read(**more: Any) -> list[StoredItem]:
         limit = _STREAM_BATCH if left is None else min(left, _STREAM_BATCH)
         return await desk.do(partial(desk.hub.items, **arguments | more, limit=limit))
 

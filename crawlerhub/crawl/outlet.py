@@ -1,0 +1,36 @@
+"""Publishes items to `crawlerhub:TASK:items`, through scrapy-redis's pipeline."""
+
+import asyncio
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy_redis.pipelines import RedisPipeline
+
+from crawlerhub.crawl.trip import TASK
+from crawlerhub.relay.server import Health, connect, key
+
+
+class Outlet(RedisPipeline):  # type: ignore[misc]
+    """The hub holds every item, so no page fails or waits because Redis is down."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        outlet: Self = super().from_crawler(crawler)
+        outlet.server = connect(crawler.settings["REDIS_URL"])
+        outlet.most = crawler.settings.getint("CRAWLERHUB_REDIS_ITEMS")
+        outlet.health = Health("items are only stored in the hub")
+        outlet.key = crawler.settings.get("REDIS_ITEMS_KEY") or key("%(spider)s", "items")
+        return outlet
+
+    async def process_item(self, item: Any) -> Any:
+        if self.health.worth_trying:
+            await asyncio.to_thread(self._push, self.key % {"spider": TASK.get()}, item)
+        return item
+
+    def close_spider(self) -> None:
+        self.server.close()
+
+    def _push(self, name: str, item: Any) -> None:
+        with self.health.attempt():
+            if self.server.rpush(name, self.serialize(item)) > self.most:
+                self.server.ltrim(name, -self.most, -1)

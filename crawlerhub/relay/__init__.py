@@ -1,0 +1,1 @@
+"""scrapy-redis between the hub and its workers. Redis is never the truth."""
