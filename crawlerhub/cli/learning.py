@@ -99,13 +99,13 @@ def _is_url(name: str) -> bool:
 def _page(name: str, folder: Path) -> "Page":
     """A file is looked for beside the examples, then in the working folder."""
     from crawlerhub.cli import onepage
-    from crawlerhub.extract import Extractor
     from crawlerhub.learn.teach import PAGE
+    from crawlerhub.probe import fetch_page
     from crawlerhub.rules import Bundle, load
 
     rule = load(Bundle("learn", "learn.yaml", {"learn.yaml": f"pages: {{{PAGE}: {{}}}}"}))
     if _is_url(name):
-        return onepage.from_web(Extractor(rule), onepage.link_for(rule, name, PAGE))
+        return fetch_page(rule, onepage.link_for(rule, name, PAGE))
     path = name.removeprefix("file://")
     return onepage.from_file(
         rule, str(folder / path) if (folder / path).is_file() else path, None, PAGE

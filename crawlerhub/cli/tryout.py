@@ -114,7 +114,8 @@ def _folder() -> "RuleFolder":
 
 
 def _page(extractor: "Extractor", source: str, url: str | None, page: str | None) -> "Page":
-    from crawlerhub.cli.onepage import from_file, from_web, link_for
+    from crawlerhub.cli.onepage import from_file, link_for
+    from crawlerhub.probe import fetch_page
     from crawlerhub.rules.model import suggest
 
     rule = extractor.rule
@@ -122,10 +123,7 @@ def _page(extractor: "Extractor", source: str, url: str | None, page: str | None
         raise UsageError(f"there is no page type `{page}`. {suggest(page, rule.pages, 'types')}")
     if "://" not in source:
         return from_file(rule, source, url, page)
-    link = link_for(rule, source, page)
-    if rule.fetch_for(link.page).render:
-        warn("warning: `try` runs no JavaScript. Save the page from a browser and try that file.")
-    return from_web(extractor, link)
+    return fetch_page(rule, link_for(rule, source, page))
 
 
 def _report(extractor: "Extractor", page: "Page", extraction: "Extraction") -> Iterator[str]:

@@ -1,7 +1,9 @@
 """Fetches one link through Scrapy's downloader, hop by hop, each hop guarded and in its turn."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -18,6 +20,12 @@ from crawlerhub.extract.result import Page
 from crawlerhub.rules import Link, host_of
 from crawlerhub.rules.templates import redact
 from crawlerhub.rules.urls import split_port
+
+if TYPE_CHECKING:
+    from crawlerhub.crawl.proxies import Proxies
+
+STEPS_TO_THE_WIRE = 3
+RENDERED = "crawlerhub_rendered"  # in the meta of a page from the browser: its notes
 
 # Is given each hop's URL and whether a redirect led there, and raises a Setback to refuse it.
 Check = Callable[[str, bool], Awaitable[None]]
@@ -48,6 +56,7 @@ class Fetcher:
         trip: Trip,
         link: Link,
         *,
+        first: requests.Hop | None = None,
         check: Check | None = None,
         home: str | None = None,
         referer: str | None = None,
@@ -58,7 +67,7 @@ class Fetcher:
 
         The rule's cookies and secret headers go only to the host of `home`, the lease's by default.
         """
-        hop = requests.first_hop(link)
+        hop = first or requests.first_hop(link)
         own = link is trip.lease.link
         home = home or (hop.url if own else trip.lease.link.url)
         chain: list[str] = []
@@ -70,7 +79,10 @@ class Fetcher:
             request = requests.build(hop, trip, home, referer, meta or {})
             if validators and not chain:
                 request.headers.update(validators)
-            response = await self._send(trip, request, own)
+            if trip.fetch.proxies:
+                response = await self._proxies.send(trip, request, partial(self._send, trip, own))
+            else:
+                response = await self._send(trip, own, request)
             chain.append(hop.url)
             following = self._redirects.next(hop, response, chain)
             if following is None:
@@ -78,9 +90,17 @@ class Fetcher:
                 return response
             hop = following
 
-    async def _send(self, trip: Trip, request: Request, own: bool) -> Response:
+    @cached_property
+    def _proxies(self) -> "Proxies":
+        from crawlerhub.crawl.proxies import Proxies
+
+        return Proxies()
+
+    async def _send(
+        self, trip: Trip, own: bool, request: Request, proxy: Callable[[], str] | None = None
+    ) -> Response:
         url = request.url
-        limits = {
+        limits: dict[str, Any] = {
             "download_timeout": trip.fetch.timeout,
             VERIFY: trip.fetch.verify,
             PUBLIC_ONLY: self._guarded and trip.job.guard.distrusts(url, trip.lease),
@@ -93,15 +113,22 @@ class Fetcher:
         try:
             if self.closing():
                 raise ClosingError
+            if proxy:
+                request.meta["proxy"] = limits["proxy"] = proxy()
             if own:
                 trip.begin()
-            return await self._crawler.engine.download_async(request)
+            response = await self._crawler.engine.download_async(request)
         except (Setback, ClosingError, CrawlerhubError):
             raise
         except Exception as error:
             raise from_exception(error, self._size_limit) from error
         finally:
             sending.end()
+        # The request that takes over the slot is a few steps of the loop from the wire. Let it
+        # get there first, so that the site works while this page is being parsed.
+        for _ in range(STEPS_TO_THE_WIRE if turn.gate.active else 0):
+            await asyncio.sleep(0)
+        return response
 
 
 def page_of(response: Response, link: Link) -> Page:
@@ -110,4 +137,6 @@ def page_of(response: Response, link: Link) -> Page:
     if response.meta["redirect_urls"]:
         url = redact(response.url) if link.extra and link.extra.get("secrets") else response.url
     content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
-    return Page(url, response.body, content_type, link)
+    return Page(
+        url, response.body, content_type, link, "utf-8" if RENDERED in response.meta else None
+    )

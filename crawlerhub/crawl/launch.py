@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scrapy.cmdline import execute
+from scrapy.settings import Settings
 from scrapy.utils.conf import init_env
 from scrapy.utils.project import ENVVAR, get_project_settings
 
@@ -24,12 +25,18 @@ def crawl(
     return run([*options, *([f"--overwrite-output={output}"] if output else [])], settings)
 
 
-def run(options: list[str], overrides: Mapping[str, Any] | None = None) -> int:
-    """With the options of `scrapy crawl`, and the settings of the folder's project if it is one."""
+def project_settings() -> Settings:
+    """Those of the folder's project if it is one, over ours."""
     init_env(os.environ.get("SCRAPY_PROJECT", "default"))
     os.environ.setdefault(ENVVAR, defaults.__name__)
     settings = get_project_settings()
     settings.setmodule(defaults, "addon")
+    return settings
+
+
+def run(options: list[str], overrides: Mapping[str, Any] | None = None) -> int:
+    """With the options of `scrapy crawl`."""
+    settings = project_settings()
     for name in ("SPIDER_MODULES", "COMMANDS_MODULE"):
         settings.set(name, getattr(defaults, name), "cmdline")
     settings.setdict(dict(overrides or {}), "cmdline")

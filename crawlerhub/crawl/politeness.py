@@ -42,7 +42,7 @@ class PolitenessMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast("GenericSpider", crawler.spider).worker.gates)
+        return cls(cast("GenericSpider", crawler.spider).gates)
 
     async def process_request(self, request: Request) -> None:
         sending = SENDING.get()

@@ -35,7 +35,7 @@ class Redirects:
             raise Setback("failed", f"too many redirects: over {self._limit}")
         text = quote(location, safe=ASCII)
         try:
-            url = absolute(text, response.url)
+            url = absolute(text, hop.url)
         except ValueError as error:
             raise RefusedRedirect(str(error), text[:200]) from error
         if response.status == 303 or (response.status < 303 and hop.method == "POST"):
@@ -43,6 +43,8 @@ class Redirects:
         sent = url + hop.body.decode(errors="replace")
         if not same_site(response.url, url) and redact(sent) != sent and _is_ours(hop, response):
             raise RefusedRedirect("it would take a secret to another host", url)
+        if hop.headers and not same_site(response.url, url):
+            hop = hop._replace(headers={"Accept": hop.headers.get("Accept", "*/*")})
         return hop._replace(url=url)
 
     def _refreshed(self, response: Response, chain: list[str]) -> Hop | None:

@@ -24,6 +24,7 @@ class Hop(NamedTuple):
     method: str = "GET"
     body: bytes = b""
     content_type: str | None = None
+    headers: dict[str, str] | None = None  # of a request that a page in the browser makes
 
 
 def login_page(rule: Rule) -> Link:
@@ -50,6 +51,11 @@ def first_hop(link: Link) -> Hop:
     return Hop(link.url, method, json.dumps(body).encode(), "application/json")
 
 
+def is_guessed(link: Link) -> bool:
+    """Whether a `next` counter made it, so that there may be no such page."""
+    return isinstance(link.extra and link.extra.get("paging", {}).get("value"), int)
+
+
 def same_site(home: str, url: str) -> bool:
     """Whether what is meant for `home` may go to `url`: its host, and no less encrypted."""
     return url == home or (
@@ -58,7 +64,7 @@ def same_site(home: str, url: str) -> bool:
 
 
 def build(hop: Hop, trip: Trip, home: str, referer: str | None, meta: dict[str, Any]) -> Request:
-    headers: dict[str, str] = {}
+    headers = dict(hop.headers or ())
     if referer := _referer(referer, hop.url):
         headers["Referer"] = referer
     if hop.content_type:

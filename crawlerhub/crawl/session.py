@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 class Session:
     def __init__(self) -> None:
         self.jar: CookieJar | None = None  # until a site sets a cookie
+        self.proxy: str | None = None  # the one that a sticky session keeps
         self.expired = True
         self.proven = False  # a page has passed the check since the last login
         self.form_url: str | None = None  # where the login page was found

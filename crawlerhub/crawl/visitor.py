@@ -2,17 +2,18 @@
 
 import logging
 import zlib
-from functools import partial
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerhub.crawl import items, login, secrets
-from crawlerhub.crawl.fetcher import Fetcher, page_of
+from crawlerhub.crawl.fetcher import RENDERED, Fetcher, page_of
 from crawlerhub.crawl.handler import PAGES_ONLY
-from crawlerhub.crawl.line import Line
 from crawlerhub.crawl.recent import Recent
-from crawlerhub.crawl.requests import first_hop
+from crawlerhub.crawl.requests import first_hop, is_guessed
 from crawlerhub.crawl.robots import Robots
 from crawlerhub.crawl.setbacks import ClosingError, RefusedRedirect, Setback, check_status
 from crawlerhub.crawl.trip import Trip
@@ -22,6 +23,10 @@ from crawlerhub.protocol import Lease, Outcome, Report, Snapshot
 from crawlerhub.rules import Link
 from crawlerhub.rules.templates import redact
 
+if TYPE_CHECKING:
+    from crawlerhub.crawl.files import Files
+    from crawlerhub.crawl.render.renderer import Renderer
+
 logger = logging.getLogger(__name__)
 
 REMEMBERED = 20_000  # pages, to know one that a redirect leads to again
@@ -30,10 +35,13 @@ REASON_LENGTH = 500
 SNAPSHOT_BYTES = 10_000_000
 REPORT_BYTES, LINK_BYTES = 500, 200  # rough sizes, for batching
 
+Refusal = Callable[[int, str], Awaitable[str | None]]  # why a run may not fetch a URL
+
 
 class Visitor:
-    def __init__(self, crawler: Crawler, fetcher: Fetcher, line: Line) -> None:
-        self._crawler, self._fetcher, self._line = crawler, fetcher, line
+    def __init__(self, crawler: Crawler, fetcher: Fetcher, refusal: Refusal) -> None:
+        self._crawler, self._fetcher, self._refusal = crawler, fetcher, refusal
+        self._renderer: Renderer | None = None
         self._robots = Robots(fetcher, crawler.settings)
         # Scrapy's cache would store a 304 and replay it to requests that cannot use one.
         self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
@@ -58,10 +66,14 @@ class Visitor:
         size += len(report.snapshot.body) if report.snapshot else 0
         return report, size + REPORT_BYTES + LINK_BYTES * len(report.links)
 
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+
     async def _visit(self, trip: Trip, report: Report) -> int:
         lease = trip.lease
-        validators = _validators(lease) if self._conditional else None
-        response = await self._fetch(trip, lease.link, lease.referer, validators)
+        validators = _validators(lease) if self._conditional and not trip.fetch.render else None
+        response = await self.fetch(trip, lease.link, lease.referer, validators)
         if _past_the_end(response, lease.link):
             return 0
         report.status = response.status
@@ -78,29 +90,44 @@ class Visitor:
             return 0
         return await self._deliver(trip, page, response, extraction, report)
 
-    async def _fetch(
+    async def fetch(
         self, trip: Trip, link: Link, referer: str | None, validators: dict[str, str] | None = None
     ) -> Response:
         spec = trip.job.rule.spec
         page_type = spec.pages.get(link.page)
         any_body = trip.fetch.type or page_type is None or page_type.extractor
+        check = partial(self._check, trip, link)
         fetch = partial(
             self._fetcher.get,
             trip,
             link,
-            check=partial(self._check, trip, link),
+            check=check,
             referer=referer,
             validators=validators,
             meta={PAGES_ONLY: not any_body},
         )
+        if trip.fetch.render:
+            fetch = partial(self._rendering().render, trip, link, check, fetch)
         return await (login.logged_in(self._fetcher, trip, link, fetch) if spec.login else fetch())
+
+    def _rendering(self) -> "Renderer":
+        if self._renderer is None:
+            from crawlerhub.crawl.render.renderer import Renderer
+
+            self._renderer = Renderer(self._crawler.settings, self._fetcher)
+        return self._renderer
+
+    @cached_property
+    def _files(self) -> "Files":
+        from crawlerhub.crawl.files import Files
+
+        return Files(self._crawler, self._fetcher, self._robots)
 
     async def _check(self, trip: Trip, link: Link, url: str, redirected: bool) -> None:
         """The hub has checked the scope of the lease's own URL, but of nothing after it."""
-        if (redirected or link is not trip.lease.link) and trip.job.rule.refusal(url):
-            hub = self._line.hub
-            if reason := await self._line.call(hub.refusal, trip.lease.run, redact(url)):
-                raise RefusedRedirect(reason, url)
+        doubtful = (redirected or link is not trip.lease.link) and trip.job.rule.refusal(url)
+        if doubtful and (reason := await self._refusal(trip.lease.run, redact(url))):
+            raise RefusedRedirect(reason, url)
         try:
             await self._robots.check(trip, url)
         except Setback as setback:
@@ -118,6 +145,8 @@ class Visitor:
             report.etag = _header(response, b"Etag")
             report.last_modified = _header(response, b"Last-Modified")
         report.notes = extraction.notes
+        if trip.fetch.render:
+            report.notes |= response.meta.get(RENDERED, {})
         if trip.lease.keep or extraction.failure:
             report.snapshot = _snapshot(page)
         if extraction.failure:
@@ -132,7 +161,7 @@ class Visitor:
             if link is None or extraction.failure:
                 return extraction
             try:
-                response = await self._fetch(trip, link, referer)
+                response = await self.fetch(trip, link, referer)
                 if _past_the_end(response, link):
                     return extraction
                 check_status(response)
@@ -156,11 +185,13 @@ class Visitor:
                 raise Setback("deferred", "a redirect has led here")
             report.outcome, report.snapshot = "redirected", None
             return 0
-        trip.fetched = True
         report.links = extraction.links
         if lease.link.extra and lease.link.extra.get("secrets"):
             report.links = [secrets.conceal(link) for link in report.links]
         try:
+            if extraction.items and extraction.items[0].downloads:
+                await self._files.download(trip, page.url, extraction.items, report)
+            trip.fetched = True
             return await items.process(self._crawler, response, extraction.items, report)
         except Setback:
             self._extracted.forget(found)
@@ -176,8 +207,7 @@ def _set_back(report: Report, setback: Setback) -> None:
 
 def _past_the_end(response: Response, link: Link) -> bool:
     """A counter only guesses that there is another page, so a 404 is how the list ends."""
-    counter = link.extra and link.extra.get("paging", {}).get("value")
-    return response.status in (404, 410) and isinstance(counter, int)
+    return response.status in (404, 410) and is_guessed(link)
 
 
 def _validators(lease: Lease) -> dict[str, str]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 
 from scrapy.crawler import Crawler
@@ -41,7 +42,7 @@ class Worker:
         self._outbox = Outbox(self._line, self._me.id)
         self._jobs = Jobs(self._line)
         self._fetcher = Fetcher(crawler, self.gates)
-        self._visitor = Visitor(crawler, self._fetcher, self._line)
+        self._visitor = Visitor(crawler, self._fetcher, partial(self._line.call, hub.refusal))
         self._visits: dict[str, tuple[asyncio.Task[None], Trip]] = {}
         self._started: list[str] = []
         self._state: RunState | None = None
@@ -74,6 +75,7 @@ class Worker:
         except (CrawlerhubError, TimeoutError) as error:
             if self._outbox and not self.error:
                 logger.warning("Unreported pages will be fetched again: %s", error or "no answer")
+        await self._visitor.close()
         self._line.hang_up()
 
     async def _loop(self) -> None:

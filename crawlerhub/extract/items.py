@@ -13,6 +13,7 @@ from crawlerhub.extract.fields import Selectors
 from crawlerhub.extract.result import Item, PageError
 from crawlerhub.extract.values import Context
 from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.schema import Follow, Value, ValueSpec
 
 Record = dict[str, Any]  # an item's own fields
 
@@ -27,14 +28,14 @@ class Items:
             self._options: Any = plugin.prepare(spec, context) if plugin.prepare else spec.options
         self._function = plugin.function
         self.by_selectors = isinstance(self._options, Selectors)
-        self.selectors: Selectors = (
+        self.selectors = (
             self._options
-            if self.by_selectors
+            if isinstance(self._options, Selectors)
             else Selectors(spec.model_copy(update={"each": None}), context)
         )
         fields = self.selectors.fields
         self._required = [name for name, value in fields.items() if value.required]
-        self._downloads = tuple(name for name, value in fields.items() if value.download)
+        self._downloads = _downloads(rule, page)
         self.wanted = bool(spec.fields or spec.each or spec.xslt or spec.extractor)
 
     def records(self, document: Document) -> list[Record]:
@@ -104,6 +105,24 @@ class Items:
             return None
         text = orjson.dumps(values, option=orjson.OPT_SORT_KEYS).decode()
         return text if len(text) <= 100 else digest(values)
+
+
+def _downloads(rule: Rule, page: str) -> tuple[tuple[str, ...], ...]:
+    """Of the page type's fields, and of the carried values that no field replaces."""
+    fields = rule.pages[page].fields
+    links = (link for spec in rule.pages.values() for link in spec.follow)
+    carried = (link.carry for link in links if isinstance(link, Follow))
+    paths = [path for carry in carried for path in _marked(carry) if path[0] not in fields]
+    return tuple(dict.fromkeys([*paths, *_marked(fields)]))
+
+
+def _marked(fields: dict[str, ValueSpec]) -> Iterator[tuple[str, ...]]:
+    for name, spec in fields.items():
+        for choice in spec if isinstance(spec, list) else [spec]:
+            if isinstance(choice, Value):
+                if choice.download:
+                    yield (name,)
+                yield from ((name, *path) for path in _marked(choice.fields or {}))
 
 
 def digest(data: Any) -> str:

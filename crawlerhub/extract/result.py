@@ -20,7 +20,7 @@ class Page:
 class Item:
     key: str  # its identity within its page type
     data: dict[str, Any]  # carried values, fields, _url, _page
-    downloads: tuple[str, ...] = ()  # fields whose URL, or list of URLs, is to be downloaded
+    downloads: tuple[tuple[str, ...], ...] = ()  # the keys that lead to each URL to download
 
 
 @dataclass(slots=True)

@@ -184,7 +184,6 @@ class Value:
         specs = spec if isinstance(spec, list) else [spec]
         self.choices = [Choice(one, context or Context(), many, read, rows) for one in specs]
         self.required = any(choice.spec.required for choice in self.choices)
-        self.download = any(choice.spec.download for choice in self.choices)
 
     def __call__(self, scope: Node, document: Document) -> Any:
         empty = None

@@ -42,7 +42,7 @@ def test_downloads_are_marked_and_absolute():
     [item] = run(
         {"fields": {"f": {"css": "a", "attr": "href", "download": True}}}, "<a href=x>"
     ).items
-    assert (item.downloads, item.data["f"]) == (("f",), f"{ORIGIN}/cat/x")
+    assert (item.downloads, item.data["f"]) == ((("f",),), f"{ORIGIN}/cat/x")
 
 
 def test_the_digest_follows_the_text_and_watch_follows_its_value():

@@ -1,0 +1,132 @@
+"""Turns a fetched page into the page that a browser makes of it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from playwright.async_api import BrowserContext, Error
+from scrapy.http import HtmlResponse, Response
+from scrapy.settings import Settings
+
+from crawlerhub.crawl.fetcher import RENDERED, Check, Fetcher, page_of
+from crawlerhub.crawl.render.assets import Assets
+from crawlerhub.crawl.render.browser import Browsers, CrashError, limit
+from crawlerhub.crawl.render.tab import Tab
+from crawlerhub.crawl.render.traffic import Traffic
+from crawlerhub.crawl.requests import is_guessed
+from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.trip import Trip
+from crawlerhub.rules import Link
+from crawlerhub.rules.schema import Render
+
+SLACK = 5.0  # seconds past a step's timeout, after which the page counts as hung
+WATCH = 0.5
+
+
+class Renderer:
+    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._browsers = Browsers(settings)
+        self._assets = Assets()
+        self._agent = settings["USER_AGENT"]
+        self._steps = limit(settings, "CRAWLERHUB_RENDER_STEPS")
+        self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
+
+    async def render(
+        self, trip: Trip, link: Link, check: Check, fetch: Callable[[], Awaitable[Response]]
+    ) -> Response:
+        response = await fetch()
+        if not (200 <= response.status < 204 and isinstance(response, HtmlResponse)):
+            return response
+        try:
+            return await self._in_browser(trip, link, check, response)
+        except CrashError:  # it may be another page's doing
+            return await self._in_browser(trip, link, check, response)
+
+    async def close(self) -> None:
+        await self._browsers.close()
+
+    async def _in_browser(
+        self, trip: Trip, link: Link, check: Check, response: Response
+    ) -> Response:
+        agents = (text for name, text in trip.fetch.headers.items() if name.lower() == "user-agent")
+        options = {"service_workers": "block", "accept_downloads": False}
+        async with self._browsers.context(
+            user_agent=next(agents, self._agent), **options
+        ) as context:
+            traffic = Traffic(self._fetcher, self._assets, trip, check, response)
+            visit = _Visit(trip, link, traffic)
+            work = asyncio.create_task(visit.run(context, self._steps, self._size_limit))
+            try:
+                return await visit.watch(work)
+            except Error as error:
+                cause = error.message.partition("\n")[0]
+                if any(word in cause.lower() for word in ("crash", "closed")):
+                    raise CrashError from error
+                raise Setback("retry", f"rendering failed: {cause}") from error
+            finally:
+                work.cancel()
+                await asyncio.gather(work, traffic.close(), return_exceptions=True)
+
+
+class _Visit:
+    """One page's time in the browser."""
+
+    def __init__(self, trip: Trip, link: Link, traffic: Traffic) -> None:
+        self._trip, self._link, self._traffic = trip, link, traffic
+        self._fetched = traffic.document
+        self._tab = Tab(traffic, trip.fetch.timeout)
+
+    async def watch(self, work: asyncio.Task[Response]) -> Response:
+        """A page whose script never yields answers no call, so its time is kept from outside."""
+        fatal = self._traffic.fatal
+        ends: list[asyncio.Future[Any]] = [work, fatal]
+        while not (work.done() or fatal.done()):
+            if self._tab.time_left < -SLACK:
+                raise Setback("retry", f"timed out: the page hangs for {self._seconds}")
+            await asyncio.wait(ends, timeout=WATCH, return_when=asyncio.FIRST_COMPLETED)
+        if fatal.done():
+            raise fatal.result()
+        return work.result()
+
+    async def run(self, context: BrowserContext, steps: int, size_limit: int) -> Response:
+        render, tab = self._trip.fetch.render, self._tab
+        options = render if isinstance(render, Render) else Render()
+        page = await context.new_page()
+        page.on("crash", lambda _: self._traffic.stop(CrashError()))
+        page.on("close", lambda _: self._traffic.stop(CrashError()))
+        page.on("popup", lambda popup: popup.close())
+        await self._traffic.attach(page)
+        appeared = await tab.load(page, options.wait_for)
+        notes = {}
+        if appeared and not await tab.extend(options, steps):
+            notes[f"render: stopped after {steps} steps (CRAWLERHUB_RENDER_STEPS)"] = 1
+        response = self._response(await tab.content(size_limit), notes)
+        if not (appeared or self._explains_absence(response)):
+            problem = f"nothing matches {options.wait_for} after {self._seconds}"
+            raise Setback("retry", f"render.wait_for timed out: {problem}")
+        return response
+
+    @property
+    def _seconds(self) -> str:
+        return f"{self._trip.fetch.timeout:g} s"
+
+    def _response(self, body: bytes, notes: dict[str, int]) -> Response:
+        """With no validators: a page's data changes while the HTML that loads it does not."""
+        first, last = self._fetched, self._traffic.document
+        chain = first.meta["redirect_urls"]
+        if last is not first:
+            chain = [*chain, first.url, *last.meta["redirect_urls"]]
+        last.meta.update({"redirect_urls": chain, RENDERED: notes})
+        headers = last.headers.copy()
+        headers[b"Content-Type"] = b"text/html; charset=utf-8"
+        for name in (b"Etag", b"Last-Modified", b"Content-Length"):
+            headers.pop(name, None)
+        return last.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
+
+    def _explains_absence(self, response: Response) -> bool:
+        """A list that a counter walks has ended, or the session has."""
+        job = self._trip.job
+        if job.rule.spec.login and not job.extractor.logged_in(page_of(response, self._link)):
+            return True
+        return is_guessed(self._link) and self._traffic.quiet_for(0) > 0

@@ -1,0 +1,146 @@
+"""Does in a loaded page what `fetch.render` asks: waits, scrolls and clicks."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from time import monotonic
+from typing import Any
+
+from playwright.async_api import Error, Locator, Page
+
+from crawlerhub.crawl.render.traffic import Traffic
+from crawlerhub.crawl.setbacks import Setback, too_large
+from crawlerhub.rules.schema import Render
+from crawlerhub.rules.selectors import language
+
+POLL = 0.05
+CALM, LULL = 0.5, 0.15  # seconds without traffic that end a page's loading, and a step's
+PATIENCE = 2.0  # for a page to grow, or for its button to come back
+NAVIGATING = re.compile("context was destroyed|navigat", re.IGNORECASE)
+
+SIZE = "document.querySelectorAll('*').length + ' ' + document.documentElement.textContent.length"
+CLICK = """elements => {
+    const button = elements.find(element => element.checkVisibility({visibilityProperty: true})
+        && !element.matches(':disabled, [aria-disabled=true]'));
+    button?.dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, view: window}));
+    return Boolean(button);
+}"""
+# A list may scroll in a box of its own. One that is at its end already must move to notice.
+SCROLL = """async () => {
+    const boxes = [...document.querySelectorAll('*')].filter(box =>
+        box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY));
+    for (const share of [0.5, 1]) {
+        for (const box of [document.scrollingElement, ...boxes])
+            box?.scrollTo({top: share * (box.scrollHeight - box.clientHeight),
+                behavior: 'instant'});
+        await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    }
+    dispatchEvent(new Event('scroll'));
+}"""
+
+
+class Tab:
+    def __init__(self, traffic: Traffic, timeout: float) -> None:
+        self._traffic, self._timeout = traffic, timeout
+        self._began = monotonic()
+
+    @property
+    def time_left(self) -> float:
+        """Each step has the timeout anew. So has loading, for as long as scripts arrive."""
+        return max(self._began, self._traffic.assets_loaded) + self._timeout - monotonic()
+
+    async def load(self, page: Page, wait_for: str | None) -> bool:
+        """Whether `wait_for` has appeared, if there is one."""
+        self._page, self._began = page, monotonic()
+        await page.goto(self._traffic.document.url, wait_until="commit", timeout=0)
+        while self.time_left > 0 and await self._evaluate("document.readyState") != "complete":
+            await asyncio.sleep(POLL)
+        if wait_for is None:
+            await self._settle(0, CALM)
+            self._check_traffic()
+            return True
+        while not await _steadily(self._locate(wait_for).count):
+            if self.time_left <= 0 or self._traffic.quiet_for(0) > PATIENCE:
+                self._check_traffic()
+            if self.time_left <= 0:
+                return False
+            await asyncio.sleep(POLL)
+        await self._settle(0, LULL, PATIENCE)
+        return True
+
+    async def extend(self, options: Render, limit: int) -> bool:
+        """Scroll and click until the page stops growing. False if the limit comes first."""
+        scrolls = limit if options.scroll is True else int(options.scroll)
+        for step in range(max(limit, scrolls)):
+            if not await self._step(step < scrolls, options.click):
+                return True
+        if options.click:
+            return not await _steadily(self._locate(options.click).filter(visible=True).count)
+        return options.scroll is not True
+
+    async def content(self, limit: int) -> bytes:
+        self._began = monotonic()
+        if limit and await self._evaluate("document.documentElement.outerHTML.length") > limit:
+            raise too_large(limit)
+        body: bytes = (await _steadily(self._page.content)).encode(errors="replace")
+        if limit and len(body) > limit:
+            raise too_large(limit)
+        return body
+
+    async def _step(self, scroll: bool, click: str | None) -> bool:
+        """Whether the page has grown."""
+        if not (scroll or click):
+            return False
+        self._began, self._traffic.failure = monotonic(), None
+        before, clicked, deadline = await self._evaluate(SIZE), False, 0.0
+        if scroll:
+            await self._evaluate(SCROLL)
+        while True:
+            if click and not clicked and await self._click(click):
+                clicked, deadline = True, 0.0
+            await self._settle(self._began, LULL)
+            self._check_traffic()
+            if await self._evaluate(SIZE) != before:
+                return True
+            deadline = deadline or monotonic() + PATIENCE
+            if monotonic() > deadline:
+                return False
+            await asyncio.sleep(POLL)
+
+    async def _click(self, selector: str) -> bool:
+        return bool(await _steadily(lambda: self._locate(selector).evaluate_all(CLICK)))
+
+    async def _settle(self, since: float, quiet: float, most: float = float("inf")) -> None:
+        began = monotonic()
+        while min(self._traffic.quiet_for(since), monotonic() - began) < quiet:
+            if self.time_left <= 0 or monotonic() - began > most:
+                return
+            await asyncio.sleep(POLL)
+
+    def _check_traffic(self) -> None:
+        """A page that lacks some of its data would look like one that has lost items."""
+        if self._traffic.failure:
+            raise self._traffic.failure
+
+    def _locate(self, selector: str) -> Locator:
+        if language(selector) == "xpath":
+            return self._page.locator(f"xpath={selector}")
+        css = re.sub(r"::(text|attr\(.*\))$", "", selector.strip())
+        return self._page.locator("css=" + css.replace(":contains(", ":has-text("))
+
+    async def _evaluate(self, script: str) -> Any:
+        return await _steadily(lambda: self._page.evaluate(script))
+
+
+async def _steadily(call: Callable[[], Awaitable[Any]]) -> Any:
+    """Repeats a call that a navigation has cut short."""
+    while True:
+        try:
+            return await call()
+        except Error as error:
+            if "selector" in error.message.partition("\n")[0]:
+                cause = error.message.partition("\n")[0]
+                raise Setback("failed", f"the browser refuses a selector: {cause}") from error
+            if not NAVIGATING.search(error.message):
+                raise
+        await asyncio.sleep(POLL)

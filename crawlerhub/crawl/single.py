@@ -1,0 +1,102 @@
+"""The child process of `probe.fetch_page`: a worker's fetching, for one page and with no hub."""
+
+import os
+import pickle
+import sys
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import BaseSettings
+
+from crawlerhub.connect import Config
+from crawlerhub.crawl import components, launch
+from crawlerhub.crawl.fetcher import Fetcher, page_of
+from crawlerhub.crawl.gates import Gates
+from crawlerhub.crawl.guard import Guard
+from crawlerhub.crawl.jobs import CompiledJob
+from crawlerhub.crawl.session import Session
+from crawlerhub.crawl.setbacks import Setback, check_status
+from crawlerhub.crawl.trip import Trip
+from crawlerhub.crawl.visitor import Visitor
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract import Extractor, Page, load_plugins
+from crawlerhub.protocol import MAX_BATCH, Lease
+from crawlerhub.rules import Link, Rule, host_of, is_private, load, scope_host
+from crawlerhub.rules.templates import redact
+
+# No item passes, so nothing that waits for items may open or empty its files.
+QUIET = {
+    "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
+    "ITEM_PIPELINES": {},
+    "FEEDS": {},
+    "LOG_FILE": None,
+    "LOG_LEVEL": "ERROR",
+}
+
+
+class SingleSpider(Spider):
+    name = "generic"
+
+    rule: Rule
+    link: Link
+    result: Page | CrawlerhubError | None = None
+
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        self.gates = Gates(MAX_BATCH)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        components.install(settings)
+        settings.setdict(QUIET, "cmdline")
+
+    async def start(self) -> AsyncIterator[Any]:
+        visitor = Visitor(self.crawler, Fetcher(self.crawler, self.gates), self._refusal)
+        try:
+            response = await visitor.fetch(self._trip(), self.link, None)
+            check_status(response)
+            self.result = page_of(response, self.link)
+        except Setback as setback:
+            self.result = CrawlerhubError(
+                redact(f"cannot fetch {self.link.url}: {setback.reason}.")
+            )
+        except CrawlerhubError as error:
+            self.result = error
+        finally:
+            await visitor.close()
+        return
+        yield
+
+    def _trip(self) -> Trip:
+        components.check(self.settings)
+        load_plugins(Config.read(self.settings.get).plugins)
+        rule, url = self.rule, self.link.url
+        guard = Guard(rule, rule.public and not is_private(url))
+        trip = Trip(Lease("", 0, 0, self.link, host_of(url), 0, 0, 1), 0, lambda _: None)
+        trip.assign(CompiledJob(rule, Extractor(rule), guard, Session()))
+        return trip
+
+    async def _refusal(self, _: int, url: str) -> str | None:
+        """The URL counts as an added one, which brings its host into the scope."""
+        return self.rule.refusal(url, lambda host: host == scope_host(self.link.url))
+
+
+def main() -> None:
+    bundle, params, link = pickle.load(sys.stdin.buffer)
+    with os.fdopen(os.dup(1), "wb") as answer:
+        os.dup2(2, 1)  # what a user's components print is no part of the answer
+        settings = launch.project_settings()
+        settings.setdict(QUIET, "cmdline")
+        process = AsyncCrawlerProcess(settings)
+        crawler = process.create_crawler(SingleSpider)
+        task = process.crawl(crawler, rule=load(bundle, params), link=link)
+        process.start()
+        task.result()
+        if isinstance(crawler.spider, SingleSpider) and crawler.spider.result is not None:
+            pickle.dump(crawler.spider.result, answer)
+
+
+if __name__ == "__main__":
+    main()
