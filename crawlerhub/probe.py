@@ -3,22 +3,43 @@
 import pickle
 import subprocess
 import sys
+from itertools import islice
 
-from crawlerhub.errors import CrawlerhubError
+from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract.result import Page
-from crawlerhub.rules import Link, Rule
+from crawlerhub.rules import Link, Rule, absolute
 from crawlerhub.rules.templates import redact
+
+_STARTS_SEARCHED = 1_000
+
+
+def link_for(rule: Rule, url: str, page: str | None) -> Link:
+    """The request for a URL. A start URL brings its type, carried values, method and body."""
+    try:
+        url = absolute(url)
+    except ValueError as error:
+        raise UsageError(f"cannot use {url!r}: {error}.") from None
+    starts = islice(rule.start_links(), _STARTS_SEARCHED)
+    start = next((link for link in starts if link.url == url and page in (None, link.page)), None)
+    return start or Link(url, page or rule.page_for(url))
 
 
 def fetch_page(rule: Rule, link: Link) -> Page:
-    """With the rule's login, proxies, rendering and guards. Nothing is stored.
+    """With the rule's login, proxies, rendering and guards. Nothing is stored."""
+    return _fetch(rule, link, with_assets=False)[0]
 
-    Scrapy runs once in a process, and only in its main thread, so a child does the work.
-    """
+
+def fetch_with_assets(rule: Rule, link: Link) -> tuple[Page, dict[str, Page]]:
+    """The page, and by URL those of its stylesheets and images that the rule's scope lets in."""
+    return _fetch(rule, link, with_assets=True)
+
+
+def _fetch(rule: Rule, link: Link, with_assets: bool) -> tuple[Page, dict[str, Page]]:
+    """Scrapy runs once in a process, and only in its main thread, so a child does the work."""
     child = subprocess.run(
         # -P, or a file in the user's folder could take the place of a module.
         [sys.executable, "-P", "-m", "crawlerhub.crawl.single"],
-        input=pickle.dumps((rule.bundle, rule.overridden, link)),
+        input=pickle.dumps((rule.bundle, rule.overridden, link, with_assets)),
         capture_output=True,
         check=False,
     )
@@ -26,7 +47,7 @@ def fetch_page(rule: Rule, link: Link) -> Page:
         lines = child.stderr.decode(errors="replace").strip().splitlines()
         cause = lines[-1] if lines else f"the fetch ended with status {child.returncode}"
         raise CrawlerhubError(redact(f"cannot fetch {link.url}: {cause}"))
-    result: Page | CrawlerhubError = pickle.loads(child.stdout)
+    result: tuple[Page, dict[str, Page]] | CrawlerhubError = pickle.loads(child.stdout)
     if isinstance(result, CrawlerhubError):
         raise result
     return result

@@ -12,7 +12,6 @@ from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.cli.output import say, warn
 from crawlerhub.errors import UsageError
 
-_TASK_NAME = re.compile(r"[^\W_][\w.-]{0,59}")
 _RULE_ENDING = re.compile(r"\.(ya?ml|json)$", re.I)
 
 
@@ -61,12 +60,10 @@ def new(
     """Start a rule file, with comments on what to fill in."""
     from crawlerhub.connect import rule_folder
     from crawlerhub.rules import Bundle, load
+    from crawlerhub.rules.folder import checked_task_name
     from crawlerhub.rules.starter import SCHEMA_FILE, starter
 
-    task = _RULE_ENDING.sub("", task)
-    if not _TASK_NAME.fullmatch(task):
-        allowed = "up to 60 letters, digits, _, - and dots, beginning with a letter or digit"
-        raise UsageError(f"{task!r} cannot name a task: use {allowed}.")
+    task = checked_task_name(_RULE_ENDING.sub("", task))
     folder = rule_folder(configuration())
     if task in folder.tasks():
         raise UsageError(f"the task `{task}` exists already: edit it, or choose another name.")

@@ -100,12 +100,12 @@ def _page(name: str, folder: Path) -> "Page":
     """A file is looked for beside the examples, then in the working folder."""
     from crawlerhub.cli import onepage
     from crawlerhub.learn.teach import PAGE
-    from crawlerhub.probe import fetch_page
+    from crawlerhub.probe import fetch_page, link_for
     from crawlerhub.rules import Bundle, load
 
     rule = load(Bundle("learn", "learn.yaml", {"learn.yaml": f"pages: {{{PAGE}: {{}}}}"}))
     if _is_url(name):
-        return fetch_page(rule, onepage.link_for(rule, name, PAGE))
+        return fetch_page(rule, link_for(rule, name, PAGE))
     path = name.removeprefix("file://")
     return onepage.from_file(
         rule, str(folder / path) if (folder / path).is_file() else path, None, PAGE

@@ -1,26 +1,13 @@
-"""The request for one URL, or a saved page, as `try` and `learn` need them."""
+"""A saved page, as `try` and `learn` need it."""
 
 import mimetypes
-from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Page
-from crawlerhub.rules import Link, Rule, absolute
-
-_STARTS_SEARCHED = 1_000
-
-
-def link_for(rule: Rule, url: str, page: str | None) -> Link:
-    """The request for a URL. A start URL brings its type, carried values, method and body."""
-    try:
-        url = absolute(url)
-    except ValueError as error:
-        raise UsageError(f"cannot use {url!r}: {error}.") from None
-    starts = islice(rule.start_links(), _STARTS_SEARCHED)
-    start = next((link for link in starts if link.url == url and page in (None, link.page)), None)
-    return start or Link(url, page or rule.page_for(url))
+from crawlerhub.probe import link_for
+from crawlerhub.rules import Link, Rule
 
 
 def from_file(rule: Rule, name: str, url: str | None, page: str | None) -> Page:

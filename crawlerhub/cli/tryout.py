@@ -114,8 +114,8 @@ def _folder() -> "RuleFolder":
 
 
 def _page(extractor: "Extractor", source: str, url: str | None, page: str | None) -> "Page":
-    from crawlerhub.cli.onepage import from_file, link_for
-    from crawlerhub.probe import fetch_page
+    from crawlerhub.cli.onepage import from_file
+    from crawlerhub.probe import fetch_page, link_for
     from crawlerhub.rules.model import suggest
 
     rule = extractor.rule
@@ -127,10 +127,11 @@ def _page(extractor: "Extractor", source: str, url: str | None, page: str | None
 
 
 def _report(extractor: "Extractor", page: "Page", extraction: "Extraction") -> Iterator[str]:
+    from crawlerhub.extract.explain import Explainer
     from crawlerhub.summary import counted
 
     is_sitemap = (page.link.extra or {}).get("sitemap")
-    explainer = None if is_sitemap else _explainer(extractor, page, extraction)
+    explainer = Explainer.of(extractor, page, extraction)
     yield f"{page.url} as {'a sitemap' if is_sitemap else page.link.page}"
     yield from _item_lines(extraction, explainer)
     links = [*extraction.links, *filter(None, [extraction.more])]
@@ -142,18 +143,6 @@ def _report(extractor: "Extractor", page: "Page", extraction: "Extraction") -> I
     remarks += [f"{note} ({count}×)" for note, count in extraction.notes.items()]
     if any(remarks):
         yield from ("", *filter(None, remarks))
-
-
-def _explainer(
-    extractor: "Extractor", page: "Page", extraction: "Extraction"
-) -> "Explainer | None":
-    from crawlerhub.extract.explain import Explainer
-
-    reader = extractor.readers[page.link.page]
-    readable = (extraction.failure or "required").startswith("required")
-    if not readable or extractor.rule.pages[reader.name].extractor not in (None, "selectors"):
-        return None
-    return Explainer(reader, extractor.open(page))
 
 
 def _item_lines(extraction: "Extraction", explainer: "Explainer | None") -> Iterator[str]:

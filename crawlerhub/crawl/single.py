@@ -12,6 +12,7 @@ from scrapy.settings import BaseSettings
 
 from crawlerhub.connect import Config
 from crawlerhub.crawl import components, launch
+from crawlerhub.crawl.assets import fetch_assets
 from crawlerhub.crawl.fetcher import Fetcher, page_of
 from crawlerhub.crawl.gates import Gates
 from crawlerhub.crawl.guard import Guard
@@ -41,7 +42,8 @@ class SingleSpider(Spider):
 
     rule: Rule
     link: Link
-    result: Page | CrawlerhubError | None = None
+    with_assets: bool
+    result: tuple[Page, dict[str, Page]] | CrawlerhubError | None = None
 
     def __init__(self, **attributes: Any) -> None:
         super().__init__(**attributes)
@@ -55,9 +57,11 @@ class SingleSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         visitor = Visitor(self.crawler, Fetcher(self.crawler, self.gates), self._refusal)
         try:
-            response = await visitor.fetch(self._trip(), self.link, None)
+            trip = self._trip()
+            response = await visitor.fetch(trip, self.link, None)
             check_status(response)
-            self.result = page_of(response, self.link)
+            page = page_of(response, self.link)
+            self.result = page, await fetch_assets(visitor, trip, page) if self.with_assets else {}
         except Setback as setback:
             self.result = CrawlerhubError(
                 redact(f"cannot fetch {self.link.url}: {setback.reason}.")
@@ -84,14 +88,14 @@ class SingleSpider(Spider):
 
 
 def main() -> None:
-    bundle, params, link = pickle.load(sys.stdin.buffer)
+    bundle, params, link, with_assets = pickle.load(sys.stdin.buffer)
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # what a user's components print is no part of the answer
         settings = launch.project_settings()
         settings.setdict(QUIET, "cmdline")
         process = AsyncCrawlerProcess(settings)
         crawler = process.create_crawler(SingleSpider)
-        task = process.crawl(crawler, rule=load(bundle, params), link=link)
+        task = process.crawl(crawler, rule=load(bundle, params), link=link, with_assets=with_assets)
         process.start()
         task.result()
         if isinstance(crawler.spider, SingleSpider) and crawler.spider.result is not None:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from crawlerhub.extract.document import Document
+from crawlerhub.extract.extractor import Extractor
 from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.pages import PageReader
 from crawlerhub.extract.queries import Query, cuts
-from crawlerhub.extract.result import Extraction, PageError
+from crawlerhub.extract.result import Extraction, Page, PageError
 from crawlerhub.extract.values import Choice, Value, apply_step
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.templates import as_text
@@ -30,6 +31,16 @@ class Explainer:
         self._all_rows = selectors.rows(document)
         where = selectors.where
         self.rows = [row for row in self._all_rows if not where or where.holds(row, document)]
+
+    @classmethod
+    def of(cls, extractor: Extractor, page: Page, extraction: Extraction) -> "Explainer | None":
+        """None where no selector has run: a sitemap, a plug-in, or a page that cannot be read."""
+        readable = (extraction.failure or "required").startswith("required")
+        if not readable or (page.link.extra or {}).get("sitemap"):
+            return None
+        if extractor.rule.pages[page.link.page].extractor not in (None, "selectors"):
+            return None
+        return cls(extractor.readers[page.link.page], extractor.open(page))
 
     def items(self, extraction: Extraction, limit: int) -> list[Explained]:
         """The first rows, withheld ones included, each with the causes of its empty fields."""
@@ -85,8 +96,9 @@ def _cause(choice: Choice, scope: Node, document: Document) -> str | None:
             return f"`{step.name}` finds nothing in {_sample(before[0])}"
     value = choice.gather(scope, document)
     if is_empty(value):
-        others = sum(not is_empty(one) for one in values)
-        return f"the first match is empty, but {others} others are not" if others else "it is empty"
+        if all(map(is_empty, values)):
+            return "it matches, and is empty"
+        return "the first match is empty, but a later one is not"
     for name, finish in choice.finishers:
         earlier, value = value, finish(value, document)
         if is_empty(value):

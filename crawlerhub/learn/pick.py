@@ -23,7 +23,7 @@ def for_value(element: Element, row: Element | None = None, name: str = "") -> l
     ranked = []
     for cost, way in [*ways, *labels.by_label(element, scope.node, hints)]:
         spec = short(way)
-        found = _matches(spec, scope)
+        found = matches(spec, scope.node)
         if found and tree.same(found[0], element):
             ranked.append((cost + 1.2 * (len(found) > 1), repr(spec), spec))
     return list({text: spec for _, text, spec in sorted(ranked, key=lambda r: r[:2])}.values())[
@@ -76,7 +76,9 @@ def _scope(element: Element, row: Element | None) -> HtmlNode:
     return HtmlNode(root if row is None else row, Tree(root))
 
 
-def _matches(spec: Any, scope: HtmlNode) -> list[Element]:
+def matches(spec: Any, within: Element) -> list[Element]:
+    """The elements that one of these specs selects in a page or a row."""
+    scope = _scope(within, within)
     try:
         if isinstance(spec, dict) and "label" in spec:
             found: list[Any] = beside_label(scope, spec["label"])

@@ -1,16 +1,26 @@
 """The folder of rule files, on disk or inside a zipped egg."""
 
+import re
 import unicodedata
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from crawlerhub.errors import NotFoundError, RuleError
+from crawlerhub.errors import NotFoundError, RuleError, UsageError
 from crawlerhub.rules.bundle import Bundle
 from crawlerhub.rules.decoding import legacy_encoding, unicode_encoding, unix_newlines
 from crawlerhub.rules.model import suggest
 from crawlerhub.rules.sources import ENDINGS, Kind, assemble
 
 MAX_MEGABYTES: dict[Kind, int] = {"rule": 1, "stylesheet": 1, "list": 16}
+
+_TASK_NAME = re.compile(r"[^\W_][\w.-]{0,59}")
+
+
+def checked_task_name(task: str) -> str:
+    if not _TASK_NAME.fullmatch(task):
+        allowed = "up to 60 letters, digits, _, - and dots, beginning with a letter or digit"
+        raise UsageError(f"{task!r} cannot name a task: use {allowed}.")
+    return task
 
 
 class RuleFolder:
@@ -19,6 +29,9 @@ class RuleFolder:
 
     def tasks(self) -> list[str]:
         return sorted(self._files())
+
+    def file_of(self, task: str) -> str | None:
+        return min(self._files().get(task, ()), default=None)
 
     def read(self, task: str) -> Bundle:
         """The task's rule file with every file that it names."""
@@ -32,7 +45,7 @@ class RuleFolder:
         files: dict[str, str] = {}
 
         def collect(path: str, kind: Kind) -> str | None:
-            if (text := self._text(path, kind)) is not None:
+            if (text := self.text(path, kind)) is not None:
                 files[path] = text
             return text
 
@@ -57,7 +70,8 @@ class RuleFolder:
         listing, nearest = f"The tasks are: {', '.join(known)}", suggest(task, known, "tasks")
         return f"unknown task `{task}`. {listing if nearest == listing else f'{nearest} {listing}'}"
 
-    def _text(self, path: str, kind: Kind) -> str | None:
+    def text(self, path: str, kind: Kind) -> str | None:
+        """One file of the folder, valid or not."""
         file, limit = self.root.joinpath(*path.split("/")), MAX_MEGABYTES[kind] * 2**20
         try:
             if not file.is_file():
