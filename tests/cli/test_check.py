@@ -24,6 +24,11 @@ def test_check_reports_every_broken_file_and_the_good_ones(cli, rules):
     assert cli("check", "b", "rules/b.yaml").out == "b: ok\nb: ok\n"
 
 
+def test_check_knows_the_output_plugins(cli, rules):
+    (rules / "t.yaml").write_text(f"{GOOD}outputs:\n  - plugin: missing\n")
+    assert "t.yaml:3: There is no output named 'missing'" in cli("check", status=2).err
+
+
 def test_check_lists_the_lines_that_a_start_file_loses(cli, rules):
     (rules / "t.yaml").write_text(f"start: {{file: u.txt}}\n{GOOD}")
     (rules / "u.txt").write_text("http://a.test/\nb.test/x\n")

@@ -14,6 +14,7 @@ from tests.rules.helpers import rule
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
+EXAMPLES += re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/outputs.md").read_text("utf-8"), re.S)
 FILES = {
     "urls.csv": "https://homes.example.com/1",
     "_shop.yaml": next(text for text in EXAMPLES if text.startswith("# rules/_shop.yaml")),

@@ -5,6 +5,7 @@ item in `_item`. Any other is the user's: it is never altered, and its own key m
 """
 
 import re
+import sys
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -43,7 +44,8 @@ class Layout:
     ) -> None:
         schema, _, name = name.rpartition(".") if name != rule.task else ("", "", name)
         self._connection, self._place = connection, (name, schema or None)
-        fields = list(dict.fromkeys([*rule.columns, *(field for row in rows for field in row)]))
+        met = (field for row in rows for field in row)
+        fields = list(dict.fromkeys(["_id", "_dataset", "_item", *rule.columns, *met]))
         if not sa.inspect(connection).has_table(*self._place):
             self._table_of(
                 sa.Column("_id", sa.String(32), primary_key=True),
@@ -148,7 +150,10 @@ def _converted(value: Any, kind: Any) -> Any:
     if isinstance(kind, sa.Integer):
         return int(value) if isinstance(value, bool) else int(as_text(value).removesuffix(".0"))
     if isinstance(kind, sa.Numeric | sa.Float):
-        return Decimal(as_text(value))
+        number = Decimal(as_text(value))
+        if not number.is_finite() or abs(number.adjusted()) > sys.float_info.max_10_exp:
+            raise OverflowError(value)
+        return number
     return value
 
 

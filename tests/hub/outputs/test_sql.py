@@ -56,7 +56,7 @@ def test_no_name_or_value_holds_up_the_table(sender, db):
     sender.send(db.output, {"name": "a", "price": 1, "sold": True})
     odd = {
         "name": "'); DROP TABLE shop; --",
-        "price": "on request",
+        "price": "1e999999",
         "sold": "soon",
         "order": "x\0y",
         "Name": "other",
@@ -64,6 +64,7 @@ def test_no_name_or_value_holds_up_the_table(sender, db):
         "标题 1": "茶",
         "long" * 20: 1,
         "_id": "theirs",
+        "_ID": "too",
     }
     assert sender.send(db.output, odd).error is None
     [row] = db('SELECT name, price, sold, "order", "标题 1", _item FROM shop')
