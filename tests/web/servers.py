@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+import requests
+
 from crawlerhub.connect import Config
 from crawlerhub.web.app import create_app
 from crawlerhub.web.server import listen, serving
@@ -14,3 +16,15 @@ def served(hub, port=0, **config):
         serving(create_app(hub, Config(**config)), listener) as url,
     ):
         yield url
+
+
+class Caller(requests.Session):
+    """Takes paths. One with no slash in front lies under /api/v1."""
+
+    def __init__(self, url):
+        super().__init__()
+        self.url, self.trust_env = url, False
+
+    def request(self, method, path, **options):
+        prefix = "" if path.startswith("/") else "/api/v1/"
+        return super().request(method, self.url + prefix + path, timeout=60, **options)
