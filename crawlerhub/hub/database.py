@@ -10,7 +10,7 @@ from crawlerhub.errors import UnavailableError
 
 T = TypeVar("T")
 Row = Any  # columns by name
-CHUNK = 500
+CHUNK = 512
 _CONFLICT_TRIES = 8
 
 
@@ -65,20 +65,23 @@ class Tx(ABC):
         """Run a statement whose last parameters are a list of any length, written `IN ({})`."""
         rows: list[Row] = []
         for chunk in chunks(values):
+            # Padded to a power of two, so that a few prepared statements serve every length.
+            chunk += chunk[-1:] * (2 ** (len(chunk) - 1).bit_length() - len(chunk))
             cursor = self.execute(sql.format(marks(chunk)), (*params, *chunk))
             if cursor.description:
                 rows += cursor.fetchall()
         return rows
 
-    def insert(self, into: str, rows: Sequence[Sequence[Any]], returning: str) -> list[Row]:
-        inserted: list[Row] = []
-        for chunk in chunks(rows):
-            values = ",".join([f"({marks(chunk[0])})"] * len(chunk))
-            params = [value for row in chunk for value in row]
-            inserted += self.all(
-                f"INSERT INTO {into} VALUES {values} RETURNING {returning}", *params
-            )
-        return inserted
+    def insert(self, table: str, dataset: int, columns: str, rows: Sequence[Any]) -> list[int]:
+        """Add rows to a dataset whose lock is held, and give their ids in the same order."""
+        if not rows:
+            return []
+        self.many(
+            f"INSERT INTO {table} (dataset, {columns}) VALUES (?, {marks(rows[0])})",
+            [(dataset, *row) for row in rows],
+        )
+        sql = f"SELECT id FROM {table} WHERE dataset = ? ORDER BY id DESC LIMIT ?"
+        return [row["id"] for row in reversed(self.all(sql, dataset, len(rows)))]
 
     def scan(self, sql: str, *params: Any) -> Iterator[list[Row]]:
         """Go through a query's rows in batches. It selects an `id`, and ends `AND ....id`."""

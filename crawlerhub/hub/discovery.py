@@ -39,6 +39,8 @@ def follow(ledger: Ledger, sources: list[Source]) -> None:
     sightings: dict[Sighting, int] = {}
     while sources:
         found = [new for source in sources for new in _sift(ledger, source, sightings)]
+        # A list's next page goes before its entries, so that the queue never runs dry behind it.
+        found.sort(key=lambda new: new.link.deeper)
         sources = _admit(ledger, found)
     known = ledger.context.known
 
@@ -85,13 +87,16 @@ def insert(
     tx: Tx, dataset: int, run: int | None, found: dict[str, Found], added: bool = False
 ) -> list[tuple[int, str, int]]:
     """Make rows for new URLs, and give them as the queue takes them."""
-    into = "urls (dataset, run, added, key, page, host, url, carry, extra, priority, depth, parent)"
+    columns = "host, key, page, run, added, url, carry, extra, priority, depth, parent"
     rows = [
-        (dataset, run, int(added), key, new.link.page, host_of(new.link.url), *_columns(new))
+        (host_of(new.link.url), key, new.link.page, run, int(added), *_columns(new))
         for key, new in found.items()
     ]
-    inserted = tx.insert(into, rows, "id, host, priority")
-    return [(row["id"], row["host"], row["priority"]) for row in inserted]
+    ids = tx.insert("urls", dataset, columns, rows)
+    return [
+        (url, row[0], new.link.priority)
+        for url, row, new in zip(ids, rows, found.values(), strict=True)
+    ]
 
 
 def rewrite(tx: Tx, found: dict[int, Found]) -> None:

@@ -215,15 +215,11 @@ class _Batch:
                 if item.id is not None
             ],
         )
-        inserted = tx.insert(
-            "items (dataset, page, key, url, run, version, data)",
-            [(ledger.dataset, i.page, i.key, i.url, i.run, i.version, i.data) for i in new],
-            "id, page, key",
-        )
-        ids = {(row["page"], row["key"]): row["id"] for row in inserted}
+        rows = [(i.page, i.key, i.url, i.run, i.version, i.data) for i in new]
+        ids = tx.insert("items", ledger.dataset, "page, key, url, run, version, data", rows)
         added = [
-            changes.Entry("added", ids[i.page, i.key], i.page, i.key, i.version, i.data, None)
-            for i in new
+            changes.Entry("added", number, i.page, i.key, i.version, i.data, None)
+            for number, i in zip(ids, new, strict=True)
         ]
         changes.record(ledger, self._changed + added)
         tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

@@ -81,7 +81,7 @@ class Sqlite(Database):
         try:
             connection.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8192;"
-                "PRAGMA journal_size_limit = 16777216"
+                "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000"
             )
         except sqlite3.Error:
             connection.close()
