@@ -275,7 +275,8 @@ class StoredPage:
     failed: bool
     fetched: float
     snapshot: Snapshot
-    items: list[dict[str, Any]]  # as the hub has them, so without what an alarm holds back
+    current: bool  # the site has served or confirmed it since the last full run began
+    items: list[dict[str, Any]]  # as the hub has them; during an alarm, as it had them before
     earlier: list[dict[str, Any]]  # the same items before the site last changed them
     links: list[Link]  # that it had before this fetch, or before the alarm
 

@@ -17,6 +17,7 @@ from crawlerhub.cli import (
     items,
     learning,
     library,
+    mend,
     runs,
     serve,
     tryout,
@@ -32,6 +33,7 @@ COMMANDS: dict[str, list[Any]] = {
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
     "URL library": [library.urls, library.add, library.remove, library.retry, library.why],
     "Rule versions": [versions.push, versions.history, versions.rollback],
+    "Upkeep": [mend.diff, mend.reextract, mend.repair, mend.accept],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

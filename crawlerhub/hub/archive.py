@@ -25,7 +25,8 @@ def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
 def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     sizes = tx.all(
         "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
-        f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT} AND s.url > ? ORDER BY s.url LIMIT ?",
+        f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
+        " AND s.url > ? ORDER BY s.url LIMIT ?",
         *(dataset, *_current(tx, dataset), after, min(limit, _MOST_PAGES)),
     )
     ids, total = [], 0
@@ -35,15 +36,19 @@ def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
             total += row["size"]
     rows = tx.among(
         "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
+        " COALESCE(u.fetched, 0) AS confirmed,"
         " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
         " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
         ids,
     )
-    items = _items(tx, ids)
+    items = _items(tx, dataset, ids)
+    sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
+    began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     return [
         StoredPage(
             *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
             snapshot=Snapshot(bytes(row["body"]), row["content_type"], row["encoding"]),
+            current=max(row["fetched"], row["confirmed"]) >= began,
             items=[parse(item["data"]) for item in items[row["id"]]],
             earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],
             links=unpack_links(row["links"]),
@@ -52,14 +57,18 @@ def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     ]
 
 
-def _items(tx: Tx, urls: list[int]) -> dict[int, list[Row]]:
+def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[Row]]:
     """`earlier` is NULL unless the item's last change was the site's doing, and not an edit's."""
-    history = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id ORDER BY c.seq DESC"
+    own = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id"
+    history = f"{own} ORDER BY c.seq DESC"
+    alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)
     rows = tx.among(
         f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
         f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
-        " FROM items i WHERE i.url IN ({}) ORDER BY i.id",
+        f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
+        " AND i.url IN ({}) ORDER BY i.id",
         urls,
+        alarm or 2**62,
     )
     by_url = defaultdict(list)
     for row in rows:

@@ -20,6 +20,7 @@ from crawlerhub.rules.schema import Value as Spec
 _MOMENT = re.compile(r"(\d{4})-\d\d-\d\d(T\d\d:\d\d.*)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _LONGEST_CONVERTED = 120  # characters of a text that `as` is tried on
+_WHOLE_CLUE = 30  # characters; further on, `remove` may have left a gap
 _CASES = ("lower", "upper", "title")
 
 
@@ -28,6 +29,12 @@ def document_of(page: Page, rule: Rule | None = None) -> Document:
     if rule is None:
         return Document(page, seconds=math.inf)
     return Document(page, rule.fetch_for(page.link.page), rule.values, math.inf)
+
+
+def models(spec: Any) -> list[str | Spec]:
+    """A value as it stands in a rule file, as the fallbacks that the extractor compiles."""
+    specs = spec if isinstance(spec, list) else [spec]
+    return [one if isinstance(one, str) else Spec.model_validate(one) for one in specs]
 
 
 def bare(text: str) -> str:
@@ -58,9 +65,7 @@ class Goal:
         """What the extractor makes of a value as it would stand in a rule file."""
         name = json.dumps([spec, many])
         if name not in self._compiled:
-            specs = spec if isinstance(spec, list) else [spec]
-            models = [one if isinstance(one, str) else Spec.model_validate(one) for one in specs]
-            self._compiled[name] = Value(models, Context(self.rule), many=many)
+            self._compiled[name] = Value(models(spec), Context(self.rule), many=many)
         try:
             return self._compiled[name](scope, document)
         except PageError:
@@ -78,7 +83,9 @@ class Target:
 
     def __init__(self, value: Any, goal: Goal, document: Document) -> None:
         self.goal, self.document = goal, document
-        self.whole = bool(goal.kept.keys() & {"html", "table", "fields"})  # an element, not a text
+        self.whole = bool(
+            goal.kept.keys() & {"html", "table", "fields", "remove"}
+        )  # an element, not a text
         if goal.kept.get("html") and isinstance(value, str):
             value = parse_fragment(value).content()
         self.value = value
@@ -104,7 +111,8 @@ class Target:
             return digits(str(value)).strip("0")
         if self._moment:
             return self._moment[1][2:]
-        return bare(value) if isinstance(value, str) else ""
+        clue = bare(value) if isinstance(value, str) else ""
+        return clue[:_WHOLE_CLUE] if self.whole else clue
 
     def may_be_in(self, text: str) -> bool:
         return not self._clue or self._clue in (digits(text) if self._is_number else bare(text))

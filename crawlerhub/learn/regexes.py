@@ -23,7 +23,7 @@ _MOST_PLACES = 3
 
 def places(text: str, part: str) -> list[tuple[int, int]]:
     """Where the part stands in the text, other than inside a word or a number."""
-    found = []
+    found: list[tuple[int, int]] = []
     start = text.find(part) if part else -1
     while start >= 0 and len(found) < _MOST_PLACES:
         end = start + len(part)

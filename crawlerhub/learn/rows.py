@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from crawlerhub.extract import Document
+from crawlerhub.extract import Document, PageError
 from crawlerhub.extract.html import HtmlNode
 from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.numbers import to_number
 from crawlerhub.extract.values import Context, Rows
 from crawlerhub.extract.xml import XmlNode
 from crawlerhub.learn import paths, pick, tree
-from crawlerhub.learn.readings import bare
+from crawlerhub.learn.readings import bare, models
 from crawlerhub.learn.tree import Element
 from crawlerhub.rules import is_empty
 
@@ -56,15 +56,18 @@ class _Contents:
         self._numbers = {to_number(found, None) for found in _NUMBER.findall(self._text)}
 
     def weight(self, record: Record) -> float:
-        """How much of the record is here. A long value proves more than a short one."""
-        return sum(
-            1 + min(len(str(value)), 20) / 10 for value in _values(record) if self._has(value)
-        )
+        """How much of the record is here."""
+        return _weight_of([value for value in _values(record) if self._has(value)])
 
     def _has(self, value: Any) -> bool:
         if isinstance(value, str):
             return bare(value) in self._bare or value in self._urls
         return value in self._numbers
+
+
+def _weight_of(values: list[Any]) -> float:
+    """A long value proves more than a short one."""
+    return sum(1 + min(len(str(value)), 20) / 10 for value in values)
 
 
 def _values(record: Record) -> list[Any]:
@@ -73,11 +76,15 @@ def _values(record: Record) -> list[Any]:
 
 
 def select(each: Any, document: Document) -> list[Node]:
-    return Rows(each, Context())(document)
+    """The rows of an `each` as it stands in a rule file."""
+    try:
+        return Rows(models(each), Context())(document)
+    except PageError:
+        return []
 
 
 def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
-    """Each record with the row that holds the most of it. A record that no row holds is left out."""
+    """Each record with the row that holds the most of it, if any holds enough."""
     contents = [_Contents(row, sheet.document) for row in rows]
     sizes = [len(row.source()) for row in rows]
     offers = sorted(
@@ -93,7 +100,9 @@ def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
         is_best = most.setdefault(number, weight) == weight
         if is_best and number not in taken and place not in taken.values():
             taken[number] = place
-    return [(rows[place], sheet.records[number]) for number, place in sorted(taken.items())]
+    shares = {n: -most[n] / _weight_of(_values(sheet.records[n])) for n in taken}
+    least = max(shares.values(), default=0) / 2
+    return [(rows[taken[n]], sheet.records[n]) for n in sorted(taken) if shares[n] >= least]
 
 
 def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:

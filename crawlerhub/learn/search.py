@@ -1,6 +1,7 @@
 """Chooses the way to read a value that is right on the most samples, and then the sturdiest."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -31,40 +32,41 @@ class Answer(NamedTuple):
     spec: dict[str, Any]
     right: frozenset[int]  # the samples that it gets right
     cost: float
+    doubt: float  # the part of the cost that is for matching other values too
 
 
-def best(samples: list[Sample], goal: Goal) -> Answer | None:
-    """None if no wanted value is on its page."""
+def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None:
+    """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
     found, hopeless = _guesses(samples, goal)
-    winner, most = None, len(samples) - len(hopeless)
+    winner, score = None, -math.inf
     for cost, spec in found[:_MOST_TRIED]:
-        if winner and len(winner.right) >= most and cost >= winner.cost:
+        needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
+        if needed > len(samples) - hopeless:
             break
-        needed = len(winner.right) + (cost >= winner.cost) if winner else 1
         right = _right(spec, samples, goal, needed)
-        if any(not _is_absence(samples[index].wanted, goal) for index in right):
-            answer = Answer(spec, right, cost + _doubt(spec, samples, right, goal))
-            if not winner or (len(right), -answer.cost) > (len(winner.right), -winner.cost):
-                winner = answer
+        if any(not is_absence(samples[index].wanted, goal) for index in right):
+            doubt = _doubt(spec, samples, right, goal)
+            if (own := worth * len(right) - cost - doubt) > score:
+                winner, score = Answer(spec, right, cost + doubt, doubt), own
     return winner
 
 
-def _is_absence(wanted: Any, goal: Goal) -> bool:
+def is_absence(wanted: Any, goal: Goal) -> bool:
     return is_empty(wanted) or bool(wanted == goal.kept.get("default"))
 
 
-def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], list[int]]:
-    """Guesses, cheapest first, and the samples whose value is known to be nowhere."""
+def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
+    """Guesses, cheapest first, and how many samples are known to have no answer."""
     costs: dict[str, Guess] = {}
-    hopeless, origins = [], 0
-    wanted = [index for index, one in enumerate(samples) if not _is_absence(one.wanted, goal)]
+    hopeless = origins = 0
+    wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
     for index in _spread(wanted)[:_MOST_LOOKED_AT]:
         found = list(guesses(samples[index], goal))
         for cost, spec in found:
             name = json.dumps(spec, sort_keys=True)
             if name not in costs or cost < costs[name][0]:
                 costs[name] = cost + len(name) / 2000, spec
-        hopeless += [index] * (not found)
+        hopeless += not found
         origins += bool(found)
         if origins == _ORIGINS:
             break
@@ -86,16 +88,19 @@ def in_order(spec: dict[str, Any]) -> dict[str, Any]:
 def guesses(sample: Sample, goal: Goal) -> Iterator[Guess]:
     """The ways that may read the wanted value, found from this sample alone."""
     wanted = sample.wanted
-    if not isinstance(wanted, list) or goal.kept.get("table"):
+    if isinstance(wanted, str) and (mark := _joiner(goal)):
+        yield from _for_one(sample, wanted.partition(mark)[0], Goal(goal.hints, rule=goal.rule))
+    elif isinstance(wanted, list) and not goal.kept.get("table"):
+        yield from _for_list(sample, wanted, goal)
+    else:
         yield from _for_one(sample, wanted, goal)
-        return
+
+
+def _for_list(sample: Sample, wanted: list[Any], goal: Goal) -> Iterator[Guess]:
     members = [member for member in wanted if not is_empty(member)]
     for member in members[:1] + members[1:][-1:]:
         for cost, spec in _for_one(sample, member, goal):
-            if "clean" in goal.kept:
-                yield cost, spec
-            else:
-                yield cost, spec | {"many": True}
+            yield cost, spec if "clean" in goal.kept else spec | {"many": True}
     if "clean" not in goal.kept and all(isinstance(member, str) for member in wanted):
         for mark in _SEPARATORS if len(wanted) > 1 else ",":
             for cost, spec in _for_one(sample, f"{mark} ".join(wanted), goal):
@@ -103,6 +108,14 @@ def guesses(sample: Sample, goal: Goal) -> Iterator[Guess]:
     if any(isinstance(member, dict) for member in wanted) and not goal.kept:
         for cost, spec in _for_one(sample, wanted, Goal(goal.hints, {"table": True})):
             yield cost, spec if "json" in spec else spec | {"table": True}
+
+
+def _joiner(goal: Goal) -> str | None:
+    """The mark with which the kept cleaners join several matches into one text."""
+    for cleaner in goal.kept.get("clean", ()):
+        if cleaner == "join" or (isinstance(cleaner, dict) and "join" in cleaner):
+            return " " if cleaner == "join" else str(cleaner["join"] or " ")
+    return None
 
 
 def _for_one(sample: Sample, value: Any, goal: Goal) -> Iterator[Guess]:
@@ -116,7 +129,7 @@ def _for_one(sample: Sample, value: Any, goal: Goal) -> Iterator[Guess]:
 
 def _right(spec: dict[str, Any], samples: list[Sample], goal: Goal, needed: int) -> frozenset[int]:
     """The samples that a guess gets right; none, as soon as they cannot be enough."""
-    right = []
+    right: list[int] = []
     for index, (scope, document, wanted) in enumerate(samples):
         if len(right) + len(samples) - index < needed:
             break

@@ -92,7 +92,9 @@ def _with_rows(cost: float, each: str, sheets: list[Sheet]) -> _Draft:
 def _draft(scopes: list[tuple[Node, Document, Record]]) -> _Draft:
     fields, right, cost = {}, 0, 0.0
     for name in dict.fromkeys(name for *_, record in scopes for name in record):
-        samples = [Sample(*place, record[name]) for *place, record in scopes if name in record]
+        samples = [
+            Sample(row, page, record[name]) for row, page, record in scopes if name in record
+        ]
         if answers := _cover(samples, Goal(words(name))):
             specs = [short(answer.spec) for answer in answers]
             fields[name] = specs[0] if len(specs) == 1 else specs

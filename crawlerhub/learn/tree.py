@@ -71,7 +71,7 @@ def css_name(name: str) -> str:
 
 
 def quoted(text: str) -> str | None:
-    """As a literal of CSS and XPath; None if they cannot both hold it, or it reads as a template."""
+    """As a literal of both CSS and XPath, if it can be one in a rule."""
     if "\\" in text or "${" in text or "\n" in text or ("'" in text and '"' in text):
         return None
     return f'"{text}"' if "'" in text else f"'{text}'"

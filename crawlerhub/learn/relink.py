@@ -1,0 +1,127 @@
+"""Finds the last good links of a page type again, and the selector that now gives them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from crawlerhub.extract import Document, PageError
+from crawlerhub.extract.links import Follower, Keyed
+from crawlerhub.extract.nodes import Node
+from crawlerhub.extract.values import Context
+from crawlerhub.learn import search
+from crawlerhub.learn.findings import EXAMPLES, FINDING_KEYS
+from crawlerhub.learn.labels import Guess
+from crawlerhub.learn.readings import Goal
+from crawlerhub.learn.refit import Verdict, goal_for
+from crawlerhub.learn.search import Sample
+from crawlerhub.learn.writing import short
+from crawlerhub.rules import Rule
+from crawlerhub.rules.schema import Follow
+
+_AGREEING = 0.6  # of the good links, that a new selector must give
+_STRANGERS = 1 / 3  # of the links that it gives, that may be unknown
+_MOST_TRIED = 250
+_ORIGINS = 4
+
+
+class Trail(NamedTuple):
+    """A page, and the URLs that one link value used to give on it."""
+
+    document: Document
+    wanted: set[str]
+
+
+def mapping(spec: Any, document: Document) -> dict[str, Any]:
+    """A link value with its keys spelt out."""
+    if isinstance(spec, dict):
+        return spec
+    is_data = document.kind in ("json", "csv")
+    return {"json" if is_data else "xpath" if spec.startswith(("/", "./", "(")) else "css": spec}
+
+
+def follow(spec: dict[str, Any], rule: Rule, page: str, document: Document) -> list[str]:
+    """The URLs that a link value gives, whether or not its carried values are there."""
+    plain = {key: step for key, step in spec.items() if key not in ("carry", "distinct")}
+    links: Keyed = {}
+    try:
+        Follower(Follow.model_validate(plain), rule, page, Context(rule)).collect(document, links)
+    except PageError:
+        return []
+    return [link.url for link in links.values()]
+
+
+def as_link(guess: dict[str, Any]) -> dict[str, Any]:
+    """Without the steps that go without saying for a link."""
+    implied = [("attr", "href"), ("as", "url"), ("many", True), ("xpath", ".")]
+    implied = implied[1:3] if "regex" in guess else implied
+    return {key: step for key, step in guess.items() if (key, step) not in implied}
+
+
+def relink(
+    spec: dict[str, Any], rule: Rule, page: str, trails: list[Trail], origins: list[Sample]
+) -> Verdict:
+    """`origins` are pages or rows, each with one of the URLs that are wanted from it."""
+    kept = {key: step for key, step in spec.items() if key not in FINDING_KEYS}
+    total = sum(len(trail.wanted) for trail in trails)
+    known = {url for trail in trails for url in trail.wanted}
+    best, score = None, float("inf")
+    for cost, guess in _guesses(spec, rule, page, origins)[:_MOST_TRIED]:
+        if cost >= score:
+            break
+        given = [follow(guess | kept, rule, page, trail.document) for trail in trails]
+        right = sum(
+            len(one.wanted.intersection(urls)) for one, urls in zip(trails, given, strict=True)
+        )
+        strangers = sum(url not in known for urls in given for url in urls) / max(
+            sum(map(len, given)), 1
+        )
+        if (own := cost + 20 * (1 - right / total) + 12 * strangers) < score:
+            best, score = (guess, given, right, strangers), own
+    if best is None:
+        return Verdict(None, f"none of its {total} last good links is on the new pages", [])
+    guess, given, right, strangers = best
+    if right < _AGREEING * total:
+        return Verdict(
+            None, f"no selector gives more than {right} of its {total} last good links", []
+        )
+    if strangers > _STRANGERS:
+        return Verdict(None, "the best selector also gives many links that the rule never had", [])
+    examples = [
+        (one.document.url, urls[0]) for one, urls in zip(trails, given, strict=True) if urls
+    ]
+    evidence = f"gives {right} of its {total} last good links"
+    if others := sum(map(len, given)) - right:
+        evidence += f", and {others} more"
+    return Verdict(short(guess | kept), evidence, examples[:EXAMPLES])
+
+
+def _guesses(spec: dict[str, Any], rule: Rule, page: str, origins: list[Sample]) -> list[Guess]:
+    hints = goal_for(spec.get("to", page), spec, rule).hints
+    found: dict[str, Guess] = {}
+    used = 0
+    for scope, document, url in origins[:: max(len(origins) // (3 * _ORIGINS), 1)]:
+        guesses = list(_for_url(spec, scope, document, url, Goal(hints)))
+        found |= {json.dumps(link := as_link(guess)): (cost, link) for cost, guess in guesses}
+        used += bool(guesses)
+        if used == _ORIGINS:
+            break
+    return sorted(found.values(), key=lambda guess: guess[0])
+
+
+def _for_url(
+    spec: dict[str, Any], scope: Node, document: Document, url: str, goal: Goal
+) -> Iterator[Guess]:
+    """Of a URL that a template has built, the page holds only the `${value}`."""
+    before, mark, after = spec.get("url", "${value}").partition("${value}")
+    if not before and not after:
+        yield from search.guesses(Sample(scope, document, url), goal)
+        return
+    left, right = before.rpartition("}")[2].lstrip("."), after.partition("${")[0]
+    ending = re.escape(right) if right else "$"
+    if mark and (value := re.search(f".*{re.escape(left)}([^/]+?){ending}", url)):
+        text = unquote(value[1])
+        for wanted in (text, *([int(text)] if text.isdecimal() else [])):
+            guesses = search.guesses(Sample(scope, document, wanted), goal)
+            yield from (guess for guess in guesses if "as" not in guess[1])
