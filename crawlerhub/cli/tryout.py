@@ -45,7 +45,7 @@ def try_(
     extractor = Extractor(load(folder.read(task), parse_params(param)))
     fetched = _page(extractor, source, url, page)
     fixture = Fixture.of(Path(str(folder.root)), extractor.rule, fetched)
-    extraction = extractor.extract(fetched)
+    extraction = _extract(extractor, fetched)
     if as_json:
         say_json(result_of(extraction))
     else:
@@ -91,7 +91,7 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
 
     try:
         fixture = Fixture.read(path)
-        extraction = Extractor(load(folder.read(task), fixture.params)).extract(fixture.page)
+        extraction = _extract(Extractor(load(folder.read(task), fixture.params)), fixture.page)
     except UsageError as error:
         warn(f"error: {error}")
         return error.exit_status
@@ -102,6 +102,16 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
     for line in _some(differences, 5 * _SHOWN):
         say(f"  {line}")
     return int(bool(differences) and not update)
+
+
+def _extract(extractor: "Extractor", page: "Page") -> "Extraction":
+    from crawlerhub.extract.order import in_page_order
+
+    extraction = extractor.extract(page)
+    if extraction.links and not (page.link.extra or {}).get("sitemap"):
+        reader = extractor.readers[page.link.page]
+        extraction.links = in_page_order(extraction.links, reader, extractor.open(page))
+    return extraction
 
 
 def _folder() -> "RuleFolder":

@@ -1,6 +1,7 @@
 """A child process for pages whose extraction may not end. It is reused until it is killed."""
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -39,14 +40,14 @@ class Child:
             if self._process is not None and self._process.poll() is not None:
                 self.stop()
             if (function, *arguments) not in self._done:
-                self.call(_START_SECONDS, function, *arguments)
+                self.call(_START_SECONDS, _START_SECONDS, function, *arguments)
                 self._done.add((function, *arguments))
 
-    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    def call(self, cpu: float, clock: float, function: Callable[..., Any], *arguments: Any) -> Any:
         """The function's result. TimeoutError if it takes longer, PageError if the process dies."""
         with self._lock:
             try:
-                answer = self._ask((function, arguments), seconds)
+                answer = self._ask((cpu, function, arguments), clock)
             except BaseException:
                 self.stop()
                 raise
@@ -65,7 +66,10 @@ class Child:
         except Empty:
             raise TimeoutError from None
         if answer is EOFError:
-            raise PageError(f"extraction crashed: its process ended with {self._process.wait()}")
+            status = self._process.wait()
+            if status == -getattr(signal, "SIGPROF", 0):
+                raise TimeoutError
+            raise PageError(f"extraction crashed: its process ended with {status}")
         return answer
 
     def _start(self) -> "subprocess.Popen[bytes]":
@@ -102,6 +106,12 @@ def _relay(stream: IO[bytes], answers: "SimpleQueue[Any]") -> None:
     answers.put(EOFError)
 
 
+def _limit_cpu(seconds: float) -> None:
+    """Have the system end this process, even within code in C. Zero lifts the limit."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def _end_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
@@ -113,19 +123,19 @@ def serve() -> None:
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what plug-ins print must not mix with the answers
-    alarm = getattr(signal, "alarm", lambda seconds: 0)
     with suppress(ImportError, OSError, ValueError):
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (limits.CHILD_BYTES, limits.CHILD_BYTES))
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            function, arguments = pickle.load(requests)
-            alarm(_START_SECONDS)  # ends an orphan whose code in C never lets its watcher run
+            cpu, function, arguments = pickle.load(requests)
+            _limit_cpu(cpu)
+            gc.disable()  # a large page makes millions of objects, and little garbage
             try:
-                answer = function(*arguments)
+                _send(function(*arguments), answers)
             except Exception as error:
-                answer = error
-            alarm(0)
-            _send(answer, answers)
+                _send(error, answers)
+            gc.enable()
+            _limit_cpu(0)
     os._exit(0)

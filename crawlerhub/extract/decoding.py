@@ -61,7 +61,7 @@ def refuse_binary(page: Page, source: str) -> None:
         start = source[:512]
         if start.lstrip().startswith("<") or len(_CONTROL.findall(start)) <= len(start) // 20:
             return
-        kind = page.content_type.partition(";")[0] or "binary data"
+        kind = f"binary data ({page.content_type.partition(';')[0] or 'no type'})"
     raise PageError(f"not a page: {kind}; to store such files, give a field `download: true`")
 
 

@@ -1,5 +1,6 @@
 """One response, decoded and parsed as far as its rule needs."""
 
+import re
 import time
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,6 +14,8 @@ from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.result import Page, PageError
 from crawlerhub.extract.urls import Base
 from crawlerhub.rules.schema import Fetch
+
+_BASE = re.compile("<[bB][aA][sS][eE]")
 
 
 class Document:
@@ -31,7 +34,9 @@ class Document:
         self.notes: dict[str, int] = {}
         self.rows: int | None = None  # that `each` has matched, whatever `where` says
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
-        self._deadline = time.monotonic() + self.seconds
+        self._cpu_deadline = time.thread_time() + self.seconds
+        self._next_look = time.monotonic() + self.seconds
+        self._deadline = time.monotonic() + seconds * limits.CLOCK
         self._last_json: tuple[str, Any] = "", None
         self._forced = fetch.type if fetch else None
         self._media = page.content_type.partition(";")[0].strip().lower()
@@ -60,7 +65,8 @@ class Document:
     def base(self) -> Base:
         """What relative links start from."""
         own = Base(self.url, self.encoding if self.kind == "html" else "utf-8")
-        if isinstance(self.root, HtmlNode) and (tag := self.root.node.css_first("base[href]")):
+        root = self.root if _BASE.search(self.source) else None
+        if isinstance(root, HtmlNode) and (tag := root.node.css_first("base[href]")):
             return Base(own.resolve(tag.attrs.sget("href", "")) or self.url, self.encoding)
         return own
 
@@ -75,8 +81,12 @@ class Document:
         self.notes[text] = self.notes.get(text, 0) + 1
 
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise too_slow(self.seconds)
+        """Raise PageError once the page has used up its time."""
+        if (now := time.monotonic()) > self._next_look:  # the CPU's clock costs more to read
+            left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
+            if left <= 0:
+                raise too_slow(self.seconds)
+            self._next_look = now + left
 
     def _data_kind(self) -> str:
         try:

@@ -103,8 +103,9 @@ class Extractor:
         child = _child()
         try:
             child.once(_prepare, self._portable)  # starting and compiling are not the page's time
-            # The child keeps the same limit, and ends by itself wherever it can.
-            return child.call(document.seconds * 1.05, _call, self._portable, method, document.page)
+            # The child keeps the same limit, and gives up by itself wherever it can.
+            cpu, clock = document.seconds * 1.05, self._seconds * limits.CLOCK
+            return child.call(cpu, clock, _call, self._portable, method, document.page)
         except TimeoutError:
             raise too_slow(document.seconds) from None
 

@@ -16,7 +16,7 @@ class Selectors:
         self.fields = compile_fields(spec.fields, context.at("fields"))
         self.each = Rows(spec.each, context.at("each")) if spec.each else None
         self.where = Value(spec.where, context.at("where")) if spec.where else None
-        self._of_table = bool(self.each and any(c.spec.table for c in self.each.value.choices))
+        self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)
 
     def rows(self, document: Document) -> list[Node]:
         """What the fields are read from."""
@@ -31,8 +31,8 @@ class Selectors:
 
     def read(self, row: Node, document: Document) -> dict[str, Any]:
         data = {name: value(row, document) for name, value in self.fields.items()}
-        if isinstance(row, Groups) or (self._of_table and not data and isinstance(row, DataNode)):
-            return {**row.content(), **data}
+        if isinstance(row, Groups) or (self._rows_are_items and isinstance(row, DataNode)):
+            return {**row.value, **data} if isinstance(row.value, dict) else data
         return data
 
     def _names_columns(self, table: list[dict[str, Any]]) -> bool:

@@ -72,13 +72,13 @@ class PageReader:
         below = [key for key, link in links.items() if link.page != self.name]
         leads_below = any(follower.target.page != self.name for follower in self.followers)
         counts = self.pager is not None and self.pager.counts
-        rows = records if document.rows else []
-        if rows or below:
-            return digest([rows, below])[:16]
-        if document.rows is not None or leads_below:
+        has_values = any(not is_empty(value) for record in records for value in record.values())
+        if document.rows is not None or (leads_below and (counts or not has_values)):
+            if below or (document.rows and records):
+                return digest([records, below])[:16]
             filled = bool(document.rows)
         elif counts and (records or self.followers):
-            filled = bool(links) or any(not is_empty(v) for one in records for v in one.values())
+            filled = has_values or bool(links)
         else:
             filled = bool(links or document.root.content() or document.root.select(css("img")))
         return digest([text, records, list(links)])[:16] if filled else None

@@ -30,8 +30,14 @@ def evaluate(query: Query, element: Any, dialect: str) -> list[Any]:
         raise PageError(f"bad XPath: {error} in {query.text}") from None
     if not isinstance(found, list):
         return [int(found) if isinstance(found, float) and found.is_integer() else found]
-    if query.language != "xpath":
-        found = [match for match in found if _owner(match) is not element] or found
+    if query.language != "xpath":  # the element itself matches only where no other does
+        others = _matches([match for match in found if _owner(match) is not element])
+        if others:
+            return others
+    return _matches(found)
+
+
+def _matches(found: list[Any]) -> list[Any]:
     return [match for match in map(_plain, found) if match is not None]
 
 

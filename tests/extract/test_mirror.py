@@ -18,7 +18,7 @@ PIECES = [
     *["one", " two\n", "&amp;", "中", " ", "<!--c-->", "<script>a<b</script>"] * 4,
 ]
 TESTS = ["", "", "", ".x", "#I", "[title]", ":first-child", ":nth-child(2)", ":not(.y)", ":has(b)"]
-COMPOUNDS = [tag + test for tag, test in product([*TAGS, "*", "*", "*"], TESTS)]
+COMPOUNDS = [tag + test for tag, test in product(TAGS, TESTS)] + ["*", ".x", "[title]"] * 10
 READS = [{}, {"html": True}, {"attr": "title"}, {"remove": "b"}, {"table": True}]
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -92,6 +92,13 @@ def test_different_pages_with_equal_fields_are_no_repeat():
     assert len(walk({"fields": {"t": "h1"}, "next": "a"}, bodies)[1]) == 3
 
 
+@pytest.mark.parametrize("author", ["", "<b><a href=/author></a></b>"])
+def test_chapters_are_not_judged_by_their_links_to_other_types(author):
+    page = {"fields": {"t": "h1"}, "follow": {"css": "b a", "to": "detail"}, "next": ".n"}
+    bodies = [f"<h1>{n}</h1>{author}<a class=n href=/{n}></a>" for n in range(3)]
+    assert len(walk(page, bodies)[1]) == 3
+
+
 @pytest.mark.parametrize(
     "next_", [{"json": "after", "param": "c"}, {"json": "after", "url": "/list?c=${value}"}]
 )

@@ -29,7 +29,7 @@ def test_an_exception_in_a_plugin_fails_only_its_page():
 
 
 def test_an_unknown_extractor_is_refused_with_the_known_ones():
-    with pytest.raises(RuleError, match=r"task.json:1: .*'size'.*article, .*selectors, sizes"):
+    with pytest.raises(RuleError, match=r"task.json:1: .*'size'.*article, .*selectors, .*sizes"):
         extractor_for({"extractor": "size"})
 
 

@@ -17,7 +17,7 @@
 - {name: HTML after a warning, page: "Notice: a, b\nin c, d<h1>x</h1>", rule: *title, items: [{t: x}]}
 - {name: HTML that starts with a bracket, page: "[1] <h1>x</h1>", rule: *title, items: [{t: x}]}
 - {name: a PDF served as HTML, page: "%PDF-1.7 <h1>x</h1>", rule: *title, failure: "not a page: a PDF"}
-- {name: binary data, page: "\0\0\0\x18ftypmp42\0\0", type: video/mp4, rule: *title, failure: "not a page: video/mp4"}
+- {name: binary data, page: "\0\0\0\x18ftypmp42\0\0", type: video/mp4, rule: *title, failure: "not a page: binary data (video/mp4)"}
 
 - name: plain text
   page: "Hello, world\nHello, moon"
@@ -154,3 +154,8 @@
   top: {fetch: {type: csv}}
   rule: {each: "[*]", fields: {id: id}}
   items: [{id: "1"}, {id: "2"}]
+
+- name: objects are items as they are, where the type reads nothing else
+  page: '{"rows":[{"a":1,"b":{"c":2}},3]}'
+  rule: {each: rows}
+  items: [{a: 1, b: {c: 2}}]
