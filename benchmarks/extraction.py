@@ -1,4 +1,4 @@
-"""What extraction costs: for a typical page, and as a page grows tenfold.
+"""What extraction costs in CPU: for a typical page, and as a page grows tenfold.
 
 Usage: python benchmarks/extraction.py
 """
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract.child import child
 from crawlerhub.rules import Bundle, Link, load
 
 MANUAL = Path("/usr/share/doc/python3.11/html")  # from Debian's python3.11-doc
@@ -38,14 +39,19 @@ def page(body: str | bytes, path: str = "list") -> Page:
     )
 
 
+def cpu() -> float:
+    """The CPU time of this process and of the child that reads large pages."""
+    return time.process_time() + float(child.call(60, 60, time.process_time))
+
+
 def seconds(extractor: Extractor, pages: list[Page], results: int | None = None) -> float:
-    """The mean time for a page, by the clock, since a child process may do the work."""
-    start = time.perf_counter()
+    """The mean CPU time for a page."""
+    start = cpu()
     for one in pages:
         extraction = extractor.extract(one)
         assert extraction.failure is None, extraction.failure
         assert results in (None, len(extraction.items) + len(extraction.links))
-    return (time.perf_counter() - start) / len(pages)
+    return (cpu() - start) / len(pages)
 
 
 def rows(name: str, count: int) -> Page:

@@ -94,6 +94,9 @@ class Child:
                 pass
 
 
+child = Child()  # one for the whole process, started at its first call
+
+
 def _send(message: Any, stream: IO[bytes]) -> None:
     stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
     stream.flush()

@@ -11,7 +11,8 @@ from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.pages import PageReader
 from crawlerhub.extract.queries import Query, cuts
 from crawlerhub.extract.result import Extraction, Page, PageError
-from crawlerhub.extract.values import Choice, Value, apply_step
+from crawlerhub.extract.steps import apply_step
+from crawlerhub.extract.values import Choice, Value
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.templates import as_text
 

@@ -4,7 +4,7 @@ import logging
 import pickle
 from functools import cached_property, lru_cache
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crawlerhub.extract import limits, plugins
 from crawlerhub.extract.document import Document, too_slow
@@ -15,9 +15,6 @@ from crawlerhub.extract.result import Extraction, Page, PageError
 from crawlerhub.extract.sitemaps import read_sitemap
 from crawlerhub.extract.values import Choice, Context, Value
 from crawlerhub.rules import Link, Rule, load
-
-if TYPE_CHECKING:
-    from crawlerhub.extract.child import Child
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +97,8 @@ class Extractor:
         """Call one of our methods: here if it is sure to end soon, else in the child process."""
         if _is_quick(document, costs) or self._portable is None:
             return getattr(self, method)(document)
-        child = _child()
+        from crawlerhub.extract.child import child
+
         try:
             child.once(_prepare, self._portable)  # starting and compiling are not the page's time
             # The child keeps the same limit, and gives up by itself wherever it can.
@@ -151,13 +149,6 @@ def _is_quick(document: Document, costs: set[Cost]) -> bool:
     if depth is None or document.kind != "html":
         return False
     return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
-
-
-@lru_cache(maxsize=1)
-def _child() -> "Child":
-    from crawlerhub.extract.child import Child
-
-    return Child()
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,8 @@ from crawlerhub.extract.data import DataNode
 from crawlerhub.extract.document import Document
 from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.plugins import extractor
-from crawlerhub.extract.values import Context, Groups, Rows, Value, compile_fields
+from crawlerhub.extract.steps import Groups
+from crawlerhub.extract.values import Context, Rows, Value, compile_fields
 from crawlerhub.rules.schema import PageType
 
 

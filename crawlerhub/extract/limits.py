@@ -1,7 +1,7 @@
 """What one page may cost."""
 
 SECONDS = 10.0  # of CPU for a page, and a tenth more for each megabyte, up to twice as much
-CLOCK = 2.4  # times SECONDS is the most by the clock, however busy the machine is
+CLOCK = 2  # times SECONDS is the most by the clock, however busy the machine is
 REGEX_SECONDS = 2.0  # for one search
 DEPTH = 5_000  # of elements in HTML
 DATA_DEPTH = 100  # of lists and objects in an item

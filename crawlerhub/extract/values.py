@@ -5,20 +5,22 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from crawlerhub.errors import RuleError
+from crawlerhub.extract import steps
 from crawlerhub.extract.convert import Finish, cleaning, conversion
-from crawlerhub.extract.data import DataNode, as_node
+from crawlerhub.extract.data import as_node
 from crawlerhub.extract.document import Document
 from crawlerhub.extract.jsonld import find_objects
 from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.queries import Cost, Query
-from crawlerhub.extract.tables import beside_label, read_table
+from crawlerhub.extract.steps import Step, apply_step
+from crawlerhub.extract.tables import beside_label
 from crawlerhub.rules import Rule, is_empty
 from crawlerhub.rules.schema import Value as Spec
 from crawlerhub.rules.schema import ValueSpec
-from crawlerhub.rules.templates import as_text, expand_data
+from crawlerhub.rules.templates import expand_data
 
 Read = Callable[[Any, Document], Any]
 
@@ -54,11 +56,6 @@ class Context:
         except ValueError as error:
             place = self.rule.locate(*self.path, *keys) if self.rule else ()
             raise RuleError(str(error), *place) from None
-
-
-class Step(NamedTuple):
-    name: str
-    apply: Callable[[Any, Document], list[Any]]  # one match becomes none, one or several
 
 
 class Choice:
@@ -104,7 +101,7 @@ class Choice:
             found = [expand_data(spec.value, document.values)]
         else:
             return [scope]
-        return _elements(found) if self.many else found
+        return steps.elements(found) if self.many else found
 
     def gather(self, scope: Node, document: Document) -> Any:
         """The value before `clean` and `as`: every match, or the first that passes each step."""
@@ -131,29 +128,31 @@ class Choice:
             yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
         if spec.fields and spec.json_ and (spec.jsonld or not self.selects):
             # On data, `json` is the only way to choose what the fields are read from.
-            yield Step("text", _text)
-            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json"), self.many))
+            yield Step("text", steps.text_of)
+            yield Step(f"json {spec.json_}", steps.querying(Query(spec.json_, "json"), self.many))
             yield Step("fields", _nesting(spec.fields, context))
             return
         if step := self._read_step(context, read):
             yield step
         if spec.regex:
-            yield Step(f"regex {spec.regex}", _searching(spec.regex, self.many, self._rows))
+            yield Step(f"regex {spec.regex}", steps.searching(spec.regex, self.many, self._rows))
         if spec.json_:
-            yield Step(f"json {spec.json_}", _querying(Query(spec.json_, "json"), self.many))
+            yield Step(f"json {spec.json_}", steps.querying(Query(spec.json_, "json"), self.many))
 
     def _read_step(self, context: Context, read: Read | None) -> Step | None:
         spec = self.spec
         if attr := spec.attr:
             return Step(f"attr {attr}", lambda match, _: [as_node(match).attr(attr)])
         if spec.html or (spec.regex and not self.selects and not (spec.table or spec.fields)):
-            return Step("html", _source)
+            return Step("html", steps.source_of)
         if spec.table:
-            return Step("table", _table_rows if self.many and not spec.json_ else _table)
+            return Step(
+                "table", steps.table_rows if self.many and not spec.json_ else steps.table_of
+            )
         if spec.fields:
             return Step("fields", _nesting(spec.fields, context))
         if spec.regex or spec.json_ or not (read or (self._rows and not self.finishers)):
-            return Step("text", _text)
+            return Step("text", steps.text_of)
         return Step("link", lambda match, document: [read(match, document)]) if read else None
 
     def _finishers(self, context: Context) -> Iterator[tuple[str, Finish]]:
@@ -213,12 +212,6 @@ class Rows:
         return [as_node(row) for row in rows if row is not None]
 
 
-class Groups(DataNode):
-    """A row that a regex with named groups has matched."""
-
-    __slots__ = ()
-
-
 def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, Value]:
     return {name: Value(spec, context.at(name)) for name, spec in specs.items()}
 
@@ -227,39 +220,6 @@ def _true(value: Any) -> bool:
     if isinstance(value, list):
         return any(map(_true, value))
     return value is not False and not is_empty(value)
-
-
-def _elements(matches: list[Any]) -> list[Any]:
-    """With `many`, each element of a JSON array is a match."""
-    return [one for match in matches for one in (match if isinstance(match, list) else (match,))]
-
-
-def apply_step(step: Step, values: list[Any], document: Document) -> list[Any]:
-    results = []
-    for number, value in enumerate(values, 1):
-        if value is not None:
-            results += step.apply(value, document)
-        elif not step.name.startswith("regex"):
-            results.append(None)
-        if number % 16 == 0:
-            document.check_time()
-    return results
-
-
-def _text(match: Any, _: Document) -> list[Any]:
-    return [match.content() if isinstance(match, Node) else match]
-
-
-def _source(match: Any, document: Document) -> list[Any]:
-    return [document.source if match is document.root else as_node(match).source()]
-
-
-def _table(match: Any, _: Document) -> list[Any]:
-    return [read_table(as_node(match))]
-
-
-def _table_rows(match: Any, _: Document) -> list[Any]:
-    return read_table(as_node(match)) or []
 
 
 def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:
@@ -275,31 +235,3 @@ def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., lis
         return [data]
 
     return read
-
-
-def _searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:
-    from crawlerhub.extract.patterns import Pattern
-
-    pattern = Pattern(text)
-
-    def search(value: Any, document: Document) -> list[Any]:
-        if isinstance(value, list):
-            return [found for one in value for found in search(one, document)]
-        document.check_time()
-        matches = pattern.all(as_text(value)) if many else [pattern.search(as_text(value))]
-        if rows and pattern.named:
-            return [Groups(pattern.groups(match), match[0]) for match in matches]
-        return [match[pattern.group] for match in matches if match]
-
-    return search
-
-
-def _querying(query: Query, many: bool) -> Callable[..., list[Any]]:
-    def search(value: Any, document: Document) -> list[Any]:
-        if isinstance(value, str):
-            document.check_time()
-            value = document.json_in(value)
-        found = None if value is None else query.search(value)
-        return [] if found is None else _elements([found]) if many else [found]
-
-    return search
