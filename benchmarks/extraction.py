@@ -29,7 +29,7 @@ GROWING: dict[str, dict[str, Any]] = {
 
 def compiled(page_type: dict[str, Any]) -> Extractor:
     text = json.dumps({"pages": {"page": page_type}})
-    return Extractor(load(Bundle("bench", "bench.json", {"bench.json": text})))
+    return Extractor(load(Bundle("bench", "bench.json", {"bench.json": text})), seconds=60)
 
 
 def page(body: str | bytes, path: str = "list") -> Page:
