@@ -133,10 +133,10 @@ class _Errand:
             self._faulty.append(proxy)
         elif doubt := _doubt(result):
             self._suspect(doubt, result)
-        elif isinstance(result, Setback):
-            raise result
         else:
             self._acquit()
+            if isinstance(result, Setback):  # such as too large a body
+                raise result
             return result
         return None
 

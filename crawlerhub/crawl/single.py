@@ -28,7 +28,7 @@ from crawlerhub.rules import Link, Rule, host_of, is_private, load, scope_host
 from crawlerhub.rules.templates import redact
 
 # No item passes, so nothing that waits for items may open or empty its files.
-QUIET = {
+QUIET: dict[str, Any] = {
     "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
     "ITEM_PIPELINES": {},
     "FEEDS": {},

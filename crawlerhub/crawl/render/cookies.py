@@ -74,4 +74,4 @@ def _line(cookie: Any) -> str:
     line = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}"
     if cookie["domain"].startswith("."):
         line += f"; Domain={cookie['domain']}"
-    return line + "; Secure" * cookie["secure"]
+    return f"{line}; Secure" if cookie["secure"] else line

@@ -98,9 +98,11 @@ class _Visit:
         page.on("popup", lambda popup: popup.close())
         await self._traffic.attach(page)
         appeared = await tab.load(page, options.wait_for)
-        notes = {}
+        notes, navigations = {}, self._traffic.navigations
         if appeared and not await tab.extend(options, steps):
             notes[f"render: stopped after {steps} steps (CRAWLERHUB_RENDER_STEPS)"] = 1
+        if self._traffic.navigations > navigations:
+            notes["render: a click led to another page, and only the last is read; use `next`"] = 1
         response = self._response(await tab.content(size_limit), notes)
         if not (appeared or self._explains_absence(response)):
             problem = f"nothing matches {options.wait_for} after {self._seconds}"

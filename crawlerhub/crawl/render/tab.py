@@ -16,6 +16,7 @@ from crawlerhub.rules.selectors import language
 POLL = 0.05
 CALM, LULL = 0.5, 0.15  # seconds without traffic that end a page's loading, and a step's
 PATIENCE = 2.0  # for a page to grow, or for its button to come back
+OPENING = 30.0  # for the browser to open the tab, which is not the page's time
 NAVIGATING = re.compile("context was destroyed|navigat", re.IGNORECASE)
 
 SIZE = "document.querySelectorAll('*').length + ' ' + document.documentElement.textContent.length"
@@ -42,7 +43,7 @@ SCROLL = """async () => {
 class Tab:
     def __init__(self, traffic: Traffic, timeout: float) -> None:
         self._traffic, self._timeout = traffic, timeout
-        self._began = monotonic()
+        self._began = monotonic() + OPENING
 
     @property
     def time_left(self) -> float:
@@ -57,11 +58,11 @@ class Tab:
             await asyncio.sleep(POLL)
         if wait_for is None:
             await self._settle(0, CALM)
-            self._check_traffic()
+            self._check_traffic(0)
             return True
         while not await _steadily(self._locate(wait_for).count):
             if self.time_left <= 0 or self._traffic.quiet_for(0) > PATIENCE:
-                self._check_traffic()
+                self._check_traffic(0)
             if self.time_left <= 0:
                 return False
             await asyncio.sleep(POLL)
@@ -99,7 +100,7 @@ class Tab:
             if click and not clicked and await self._click(click):
                 clicked, deadline = True, 0.0
             await self._settle(self._began, LULL)
-            self._check_traffic()
+            self._check_traffic(self._began)
             if await self._evaluate(SIZE) != before:
                 return True
             deadline = deadline or monotonic() + PATIENCE
@@ -117,10 +118,12 @@ class Tab:
                 return
             await asyncio.sleep(POLL)
 
-    def _check_traffic(self) -> None:
+    def _check_traffic(self, since: float) -> None:
         """A page that lacks some of its data would look like one that has lost items."""
         if self._traffic.failure:
             raise self._traffic.failure
+        if self.time_left <= 0 and self._traffic.overdue(since, self._timeout / 2):
+            raise Setback("retry", "timed out: a request of the page is still open")
 
     def _locate(self, selector: str) -> Locator:
         if language(selector) == "xpath":

@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 MOST_REQUESTS = 5000
 MOST_NAVIGATIONS = 20
+EARLY_REQUESTS = 200  # later scripts give a page no more time, or one that polls would never end
 STATIC = {"script", "stylesheet"}
 DATA = {"xhr", "fetch"}
 # An image that fails makes some pages swap its address for a placeholder's.
@@ -36,7 +37,7 @@ class Traffic:
     ) -> None:
         self.document = document  # the response that the page was last loaded from
         self.navigations = 0
-        self.fatal: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        self.fatal: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
         self.failure: Setback | None = None  # of a script or data that another try may bring
         self.assets_loaded = 0.0  # when a script or style last arrived
         self._fetcher, self._assets, self._trip, self._check = fetcher, assets, trip, check
@@ -48,14 +49,18 @@ class Traffic:
     async def attach(self, page: Page) -> None:
         self._page = page
         self._cookies = SharedCookies(page.context, self._trip)
-        await page.context.route("**", self._accept)
+        await page.context.route("**", self._serve)
 
     def quiet_for(self, since: float) -> float:
         """Seconds without traffic, not counting requests that were open before `since`."""
         busy = any(began >= since for began in self._pending.values())
         return 0 if busy else monotonic() - max(self._last, since)
 
-    def stop(self, error: Exception) -> None:
+    def overdue(self, since: float, seconds: float) -> bool:
+        """Whether a request that began after `since` has been open for that long."""
+        return any(since <= began < monotonic() - seconds for began in self._pending.values())
+
+    def stop(self, error: BaseException) -> None:
         if not self.fatal.done():
             self.fatal.set_result(error)
 
@@ -65,20 +70,22 @@ class Traffic:
             task.cancel()
         await asyncio.gather(*self._pending, return_exceptions=True)
 
-    def _accept(self, route: Route) -> None:
-        if not self.fatal.done():
-            task = asyncio.create_task(self._serve(route))
-            self._pending[task] = monotonic()
-            task.add_done_callback(self._pending.pop)
-
     async def _serve(self, route: Route) -> None:
-        try:
-            await self._answer(route, route.request)
-        except Error:
-            pass  # the page has dropped the request, or has gone
-        except Exception as error:
-            self.stop(error)
-        self._last = monotonic()
+        """Playwright waits for an answer to every request, even from a browser that has gone."""
+        if not self.fatal.done():
+            task = asyncio.create_task(self._answer(route, route.request))
+            self._pending[task] = monotonic()
+            await asyncio.wait([task])
+            del self._pending[task]
+            self._last = monotonic()
+            if not task.cancelled():
+                error = task.exception()
+                if error is None:
+                    return
+                if not isinstance(error, Error):  # which says that the page has dropped it
+                    self.stop(error)
+        with suppress(Exception):
+            await route.abort("aborted")
 
     async def _answer(self, route: Route, request: Request) -> None:
         kind = request.resource_type
@@ -121,7 +128,8 @@ class Traffic:
         try:
             if static:
                 response = await self._assets.get(trip, request.url, lambda: self._get(request))
-                self.assets_loaded = monotonic()
+                if self._count <= EARLY_REQUESTS:
+                    self.assets_loaded = monotonic()
             else:
                 response = await self._get(request)
             check_status(response)
