@@ -34,7 +34,7 @@ def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | N
     ended = {run["id"] for run in runs}
     drifted = [str(alarm) for alarm in drift.alarms(tx, dataset["id"]) if alarm.run in ended]
     troubles = {"failed": failure, "drift": drifted[:EXAMPLES]}
-    alarms = [name for name, told in troubles.items() if told and name in output.when]
+    alarms: list[str] = [name for name, told in troubles.items() if told and name in output.when]
     heads, lines = alarms, [text for name in alarms for text in troubles[name]]
     if "changes" in output.when:
         counts, examples = _changes(tx, dataset["id"], cursor["seq"], settled, output.pages)

@@ -29,8 +29,9 @@ def prune(context: Context, dataset: int) -> None:
     age, swept = database.read(read)
     if age == math.inf:
         return
-    while database.write(partial(_drop_runs, context, dataset, now - age)):
-        pass
+    database.write(partial(cursors.adopt, context, dataset=dataset))
+    while runs := database.read(partial(_expired_runs, dataset, now - age)):
+        database.write(partial(_drop_runs, runs))
     while database.write(partial(_drop_changes, dataset)):
         pass
     # This reads every URL row and host, so it is done seldom.
@@ -46,12 +47,11 @@ def prune(context: Context, dataset: int) -> None:
         )
 
 
-def _drop_runs(context: Context, dataset: int, cutoff: float, tx: Tx) -> bool:
-    cursors.adopt(context, tx, dataset)
+def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     sql = "SELECT id FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT ?"
     newest = [row["id"] for row in tx.all(sql, dataset, UNEVENTFUL_RUNS)]
     if len(newest) <= LAST_RUNS:
-        return False
+        return []
     # The changes of the last run that had any are what `changes` shows.
     sql = "SELECT run FROM changes WHERE dataset = ? ORDER BY seq DESC LIMIT 1"
     shown = tx.value(sql, dataset) or 0
@@ -64,10 +64,12 @@ def _drop_runs(context: Context, dataset: int, cutoff: float, tx: Tx) -> bool:
         *(dataset, newest[LAST_RUNS - 1], newest[0] if noticed is None else noticed, shown),
         *(cutoff, newest[-1]),
     )
-    ids = [row["id"] for row in rows]
+    return [row["id"] for row in rows]
+
+
+def _drop_runs(ids: list[int], tx: Tx) -> None:
     tx.among("DELETE FROM ticks WHERE run IN ({})", ids)
     tx.among("DELETE FROM runs WHERE id IN ({})", ids)
-    return len(ids) == CHUNK
 
 
 def _drop_changes(dataset: int, tx: Tx) -> bool:

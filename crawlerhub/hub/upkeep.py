@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from crawlerhub.errors import CrawlerhubError
+from crawlerhub.errors import CrawlerhubError, RuleError
 from crawlerhub.hub import retention, schedules, views
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.outputs.couriers import Couriers
@@ -71,7 +72,9 @@ class Upkeep:
 
     def _prune(self) -> float:
         for row in self._context.database.read(lambda tx: tx.all("SELECT id FROM datasets")):
-            if not self._stopping.is_set():
+            if self._stopping.is_set():
+                break
+            with suppress(RuleError):  # its params do not fit the newest rules
                 retention.prune(self._context, row["id"])
         return _PRUNE_EVERY
 

@@ -38,7 +38,7 @@ class Couriers:
         """Send a courier to every output that is behind, and not backing off."""
         database, now = self._context.database, self._context.clock()
         for dataset in database.read(cursors.outdated):
-            with suppress(RuleError):
+            with suppress(RuleError):  # its params do not fit the newest rules
                 database.write(partial(cursors.adopt, self._context, dataset=dataset))
         self._keep_claims()
         for cursor in database.read(cursors.behind):

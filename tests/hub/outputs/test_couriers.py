@@ -7,7 +7,7 @@ import crawlerhub
 from crawlerhub.extract import plugins
 from crawlerhub.hub import retention
 from crawlerhub.hub.outputs.couriers import LONGEST_BACK_OFF, Couriers
-from tests.hub.driver import done, product
+from tests.hub.driver import bundle, done, product
 from tests.programs import wait_for
 
 
@@ -112,6 +112,15 @@ def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, courier
     x.open.set()
     settle(second)
     assert local.hub.status("shop").outputs[0].delivered == 1
+
+
+def test_a_dataset_that_the_rules_no_longer_fit_holds_up_no_other(local, couriers, tmp_path):
+    local.hub.publish(bundle(params={"city": "A"}))
+    local.work(local.hub.start("shop", {"city": "../B"}), shop("b"))
+    local.work(local.hub.start("shop", {}), shop("a"))
+    local.hub.publish(bundle(params={"city": "A"}, outputs={"jsonl": "${city}.jsonl"}))
+    settle(couriers[0])
+    assert '"name":"a"' in (tmp_path / "A.jsonl").read_text()
 
 
 def test_a_name_keeps_an_outputs_place_when_its_target_changes(sender, targets):
