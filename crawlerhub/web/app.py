@@ -12,7 +12,7 @@ from crawlerhub import wire
 from crawlerhub.connect import Config
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.web import api, metrics, openapi
+from crawlerhub.web import api, dashboard, metrics, openapi
 from crawlerhub.web.access import Gate, authorise, check_tokens
 from crawlerhub.web.desk import Desk
 
@@ -46,6 +46,7 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
     app.add_route("/healthz", health)
     app.add_route("/metrics", measure)
     app.add_route("/openapi.json", describe)
+    dashboard.mount(app, hub, config)
     return app
 
 

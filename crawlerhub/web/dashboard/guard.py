@@ -1,0 +1,107 @@
+"""What every request to the dashboard passes: sign-in, the origin check, and errors as pages."""
+
+import hashlib
+import hmac
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from crawlerhub.errors import CrawlerhubError, NotFoundError, UsageError
+from crawlerhub.web.dashboard.view import View
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+SESSION_SECONDS = 14 * 86_400
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+        " connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none';"
+        " frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def session(token: str, expiry: int) -> str:
+    """A cookie's value. It does not hold the token, and lapses when the token changes."""
+    signature = hmac.new(token.encode(), f"dashboard {expiry}".encode(), hashlib.sha256)
+    return f"{expiry}.{signature.hexdigest()}"
+
+
+def session_cookie(request: Request) -> str:
+    """Browsers share cookies between the ports of a host, and each port may be another hub."""
+    return f"crawlerhub_session_{request.url.port or 0}"
+
+
+def _signed_in(request: Request, token: str) -> bool:
+    given = request.cookies.get(session_cookie(request), "")
+    expiry = given.partition(".")[0]
+    if not (expiry.isascii() and expiry.isdigit() and len(expiry) < 12):
+        return False
+    genuine = hmac.compare_digest(given.encode(), session(token, int(expiry)).encode())
+    return genuine and int(expiry) > time.time()
+
+
+def _from_own_page(request: Request) -> bool:
+    """Browsers set these headers themselves, and no page can forge them."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    origin = request.headers.get("origin", "").partition("://")[2]
+    return bool(origin) and origin.lower() == request.headers.get("host", "").lower()
+
+
+class OpenRoute(APIRoute):
+    """A route that needs no sign-in."""
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            view = View(request)
+            try:
+                response = self.refusal(view) or await handle(request)
+            except (CrawlerhubError, HTTPException, RequestValidationError) as error:
+                response = view.error(*_explain(error))
+            for name, value in HEADERS.items():
+                response.headers.setdefault(name, value)
+            return response
+
+        return guarded
+
+    def refusal(self, view: View) -> Response | None:
+        if view.request.method == "GET" or _from_own_page(view.request):
+            return None
+        mend = "Use the dashboard's own pages. Programs use the API."
+        return view.error(403, f"The request's Origin is not this dashboard. {mend}")
+
+
+class Route(OpenRoute):
+    def refusal(self, view: View) -> Response | None:
+        request, token = view.request, view.config.token
+        if not token or _signed_in(request, token):
+            return super().refusal(view)
+        if request.method != "GET" or view.scripted:
+            return view.error(401, "You are signed out. Sign in again in another tab, and retry.")
+        return RedirectResponse("/sign-in?" + urlencode({"next": view.address}), 303)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return 400, f"`{first['loc'][:2][-1]}`: {first['msg']}."
+    if isinstance(error, UsageError):
+        return 404 if isinstance(error, NotFoundError) else 400, str(error)
+    return 503, str(error)

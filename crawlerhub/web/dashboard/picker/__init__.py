@@ -1,0 +1,1 @@
+"""The picker: building a rule by clicking on pages."""

@@ -1,0 +1,140 @@
+"""What can be done with the elements that are selected, and doing it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from crawlerhub.errors import UsageError
+from crawlerhub.learn import pick, tree
+from crawlerhub.learn.tree import Element
+from crawlerhub.web.dashboard.picker import guesses
+from crawlerhub.web.dashboard.picker.compose import Composer
+from crawlerhub.web.dashboard.picker.draft import Draft, Field, Follow, PageType
+from crawlerhub.web.dashboard.picker.sheet import Sheet, are_alike, row_of
+
+_FIELD_NAME = re.compile(r"[^\W\d_][\w-]{0,59}")
+_TRAIL = 4
+
+
+def click(draft: Draft, number: int, alone: bool) -> None:
+    """Select an element. One that is like those selected joins them, to make a list."""
+    elements, old = draft.current.sheet.elements, draft.selection
+    if number >= len(elements):
+        raise UsageError("The page has changed. Reload it.")
+    element = elements[number]
+    others = tuple(one for one in old if not tree.same(one, element))
+    if alone or not old:
+        draft.selection = (element,)
+    elif len(others) < len(old):
+        draft.selection = others
+    elif are_alike(old[0], element) and pick.for_list([*old, element]):
+        draft.selection = (*old, element)
+    else:
+        draft.selection = (element,)
+
+
+class Choices:
+    def __init__(self, draft: Draft) -> None:
+        if not draft.selection:
+            raise UsageError("Click something on the page first.")
+        self._draft, self._type = draft, draft.current
+        self._sheet, self._rows = self._type.sheet, self._type.rows
+        self.element = draft.selection[0]
+        self._row = row_of(self.element, self._rows)
+        # Like things in several rows are one field of each row.
+        holders = {id_ for one in draft.selection for id_ in self._holder(one)}
+        self.picks = draft.selection[:1] if len(holders) > 1 else draft.selection
+        self.is_list = len(self.picks) > 1
+        self.can_be_rows = self.is_list and not self._rows
+
+    def _holder(self, element: Element) -> list[int]:
+        row = row_of(element, self._rows)
+        return [] if row is None else [row.mem_id]
+
+    @cached_property
+    def matches(self) -> list[Element]:
+        try:
+            return Composer(self._type).field(Field("", self.picks, "text")).matches
+        except UsageError:
+            return [*self.picks]
+
+    @cached_property
+    def links(self) -> tuple[Element, ...]:
+        found = [self._sheet.link_at(one) for one in self.picks]
+        links = tuple(link for link in found if link is not None)
+        return links if len(links) == len(found) else ()
+
+    @property
+    def link_count(self) -> int:
+        try:
+            links = Composer(self._type).follow(Follow(self.links, "")).matches
+        except UsageError:
+            return 0
+        return len({self._sheet.address(link) for link in links})
+
+    @property
+    def text(self) -> str:
+        return tree.text_of(self.element) or self.element.attributes.get("alt") or ""
+
+    @property
+    def trail(self) -> list[tuple[int, str]]:
+        """The element and those around it, the outermost first."""
+        line = [one for one in tree.lineage(self.element)[:_TRAIL] if one.tag != "html"][::-1]
+        names = [".".join(filter(None, tree.kind(one))) for one in line]
+        return list(zip(self._sheet.numbers(line), names, strict=True))
+
+    @property
+    def readings(self) -> dict[str, str]:
+        return guesses.readings(self._sheet, self.element)
+
+    @property
+    def name(self) -> str:
+        taken = {field.name for one in self._draft.types.values() for field in one.fields}
+        return guesses.field_name(self.element, taken)
+
+    def add_field(self, name: str, reading: str, as_rows: bool) -> None:
+        name = "_".join(name.split())
+        if not _FIELD_NAME.fullmatch(name):
+            raise UsageError("A name begins with a letter, and holds letters, digits, _ and -.")
+        if any(field.name == name for field in self._type.fields):
+            raise UsageError(f"This page has a field {name} already. Choose another name.")
+        if reading not in self.readings:
+            raise UsageError("This element cannot be read in that way.")
+        new, picks = self._type, (self.links if reading == "link" else self.picks)
+        if as_rows and self.can_be_rows:
+            new, picks = replace(new, each=_rows_for(self.matches)), picks[:1]
+        if not picks:
+            raise UsageError("Not all of these are links.")
+        fields = (*new.fields, Field(name, picks, reading))
+        self._draft.change(_settled(replace(new, fields=fields)))
+
+    def mark_next(self) -> None:
+        self._draft.change(_settled(replace(self._type, next=self._link())))
+
+    def follow(self, open_link: Callable[[str], Sheet]) -> None:
+        sheet = open_link(self._sheet.address(self._link()) or "")
+        behind = PageType(guesses.type_name(sheet.page.url, self._draft.types), sheet)
+        follows = (*self._type.follows, Follow(self.links, behind.name))
+        self._draft.change(_settled(replace(self._type, follows=follows)), behind)
+
+    def _link(self) -> Element:
+        if not self.links:
+            raise UsageError("Click a link first.")
+        return self.links[0]
+
+
+def _rows_for(members: list[Element]) -> str:
+    if not (found := pick.for_rows(members)):
+        raise UsageError("These are not in rows that look alike. Take them as one list instead.")
+    return found[0]
+
+
+def _settled(new: PageType) -> PageType:
+    """A value beside one of the followed links belongs to that link's row, not to the page."""
+    for part in Composer(new).parts():
+        if part.kind == "follow" and not new.each and len(part.matches) > 1:
+            rows = pick.outermost(part.matches)
+            if any(row_of(field.picks[0], rows) is not None for field in new.fields):
+                return _settled(replace(new, each=_rows_for(part.matches)))
+    return new

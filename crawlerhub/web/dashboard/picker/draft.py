@@ -1,0 +1,111 @@
+"""A rule in the making: what has been pointed at on each page, and the steps to undo."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+
+from crawlerhub.errors import NotFoundError
+from crawlerhub.learn.tree import Element
+from crawlerhub.web.dashboard.picker.sheet import Sheet
+
+KEPT = 10  # drafts
+_UNDOS = 50
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    picks: tuple[Element, ...]  # several make a list
+    reading: str
+
+
+@dataclass(frozen=True)
+class Follow:
+    picks: tuple[Element, ...]
+    to: str
+
+
+@dataclass(frozen=True)
+class PageType:
+    name: str
+    sheet: Sheet
+    each: str | None = None
+    fields: tuple[Field, ...] = ()
+    follows: tuple[Follow, ...] = ()
+    next: Element | None = None
+
+    @property
+    def rows(self) -> list[Element]:
+        return self.sheet.select(self.each) if self.each else []
+
+
+@dataclass
+class Draft:
+    start: str
+    render: bool
+    types: dict[str, PageType]  # a type comes after the one that links to it
+    showing: str
+    selection: tuple[Element, ...] = ()
+    undos: list[tuple[dict[str, PageType], str]] = field(default_factory=list)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def current(self) -> PageType:
+        return self.types[self.showing]
+
+    def change(self, new: PageType, *added: PageType) -> None:
+        """Replace the type that is shown. Types to which no link leads any more go too."""
+        self.undos = [*self.undos[-_UNDOS:], (self.types, self.showing)]
+        types = self.types | {one.name: one for one in (new, *added)}
+        reached, self.types = {next(iter(types))}, {}
+        for name, one in types.items():
+            if name in reached:
+                self.types[name] = one
+                reached |= {follow.to for follow in one.follows}
+        self.show(added[0].name if added else new.name)
+
+    def drop(self, part: str, name: str) -> None:
+        old = self.current
+        without = {
+            "each": replace(old, each=None),
+            "next": replace(old, next=None),
+            "field": replace(old, fields=tuple(one for one in old.fields if one.name != name)),
+            "follow": replace(old, follows=tuple(one for one in old.follows if one.to != name)),
+        }
+        self.change(without.get(part, old))
+
+    def show(self, name: str) -> None:
+        if name in self.types:
+            self.showing, self.selection = name, ()
+
+    def undo(self) -> None:
+        if self.undos:
+            self.types, showing = self.undos.pop()
+            self.show(showing)
+
+
+class Drafts:
+    """The drafts that were used last. They live in this process's memory."""
+
+    def __init__(self) -> None:
+        self._drafts: OrderedDict[str, Draft] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def add(self, draft: Draft) -> str:
+        key = secrets.token_urlsafe(9)
+        with self._lock:
+            self._drafts[key] = draft
+            if len(self._drafts) > KEPT:
+                self._drafts.popitem(last=False)
+        return key
+
+    def get(self, key: str) -> Draft:
+        with self._lock:
+            if key not in self._drafts:
+                raise NotFoundError(
+                    f"This draft has gone: the hub keeps the last {KEPT}, until it restarts. "
+                    "Begin again at New task."
+                )
+            self._drafts.move_to_end(key)
+            return self._drafts[key]

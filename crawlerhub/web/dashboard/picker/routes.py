@@ -1,0 +1,167 @@
+"""The picker's pages and actions."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Form
+from pydantic import BaseModel, Field
+from starlette.responses import HTMLResponse, Response
+
+from crawlerhub.errors import CrawlerhubError, NotFoundError
+from crawlerhub.extract import Page
+from crawlerhub.learn.writing import flow, short
+from crawlerhub.rules import Bundle, Link
+from crawlerhub.web.dashboard import rulefiles
+from crawlerhub.web.dashboard.guard import Route
+from crawlerhub.web.dashboard.picker import fetching, guesses
+from crawlerhub.web.dashboard.picker.choices import Choices, click
+from crawlerhub.web.dashboard.picker.compose import Composer, Part, carriers, rule_text
+from crawlerhub.web.dashboard.picker.draft import Draft, PageType
+from crawlerhub.web.dashboard.picker.frame import POLICY
+from crawlerhub.web.dashboard.preview import SHOWN, Preview
+from crawlerhub.web.dashboard.view import Here, View, task_url
+
+router = APIRouter(route_class=Route)
+
+
+def _draft(view: Here, key: str) -> Draft:
+    draft: Draft = view.request.app.state.drafts.get(key)
+    return draft
+
+
+Open = Annotated[Draft, Depends(_draft)]
+
+
+class Step(BaseModel):
+    action: Literal[
+        "click", "widen", "clear", "field", "rows", "follow", "next", "drop", "show", "undo"
+    ]
+    number: int = Field(0, ge=0)
+    name: str = ""
+    reading: str = "text"
+    part: str = ""
+
+
+@router.get("/new")
+def ask_for_url(view: Here) -> Response:
+    return view.page("new")
+
+
+@router.post("/new")
+def begin(
+    view: Here, url: Annotated[str, Form()] = "", render: Annotated[bool, Form()] = False
+) -> Response:
+    try:
+        start, sheet = fetching.open_start(url, render)
+    except CrawlerhubError as error:
+        return view.page("new", 400, url=url, render=render, problem=str(error))
+    first = PageType(guesses.type_name(sheet.page.url, ()), sheet)
+    key = view.request.app.state.drafts.add(Draft(start, render, {first.name: first}, first.name))
+    return view.go(f"/new/{key}")
+
+
+@router.get("/new/{key}")
+def picker(view: Here, key: str, draft: Open) -> Response:
+    with draft.lock:
+        return _picker(view, key, draft)
+
+
+@router.get("/new/{key}/frame")
+def frame(draft: Open, type: str) -> Response:
+    if (shown := draft.types.get(type)) is None:
+        raise NotFoundError("The draft has no such page.")
+    return HTMLResponse(shown.sheet.frame, headers={"Content-Security-Policy": POLICY})
+
+
+@router.post("/new/{key}")
+def act(view: Here, key: str, draft: Open, step: Annotated[Step, Form()]) -> Response:
+    with draft.lock:
+        types, selection = draft.types, draft.selection
+        _take(draft, step)
+        try:
+            return _picker(view, key, draft)
+        except CrawlerhubError:
+            if step.action != "undo" and draft.types is not types:
+                draft.undo()
+                draft.selection = selection
+            raise
+
+
+def _take(draft: Draft, step: Step) -> None:
+    match step.action:
+        case "click" | "widen":
+            click(draft, step.number, alone=step.action == "widen")
+        case "clear" | "show":
+            draft.show(step.name if step.action == "show" else draft.showing)
+        case "field" | "rows":
+            Choices(draft).add_field(step.name, step.reading, as_rows=step.action == "rows")
+        case "follow":
+            Choices(draft).follow(lambda url: fetching.open_link(draft.start, url, draft.render))
+        case "next":
+            Choices(draft).mark_next()
+        case "drop":
+            draft.drop(step.part, step.name)
+        case "undo":
+            draft.undo()
+
+
+@router.post("/new/{key}/save")
+def save(
+    view: Here,
+    draft: Open,
+    task: Annotated[str, Form()] = "",
+    run: Annotated[bool, Form()] = False,
+) -> Response:
+    task = task.strip()
+    with draft.lock:
+        notice = rulefiles.create(view, task, rule_text(draft, _parts(draft)))
+    if run:
+        view.hub.start(task, {})
+    return view.go(task_url(task, "" if run else "/rules"), notice, leave=True)
+
+
+def _parts(draft: Draft) -> dict[str, list[Part]]:
+    return {name: Composer(one).parts() for name, one in draft.types.items()}
+
+
+def _picker(view: View, key: str, draft: Draft) -> Response:
+    parts = _parts(draft)
+    text, own = rule_text(draft, parts), parts[draft.showing]
+    choices = Choices(draft) if draft.selection else None
+    return view.page(
+        "picker",
+        address=f"/new/{key}",
+        draft=draft,
+        parts=[(part, flow(short(part.spec))) for part in own],
+        carriers=carriers(own),
+        choices=choices,
+        marks=_marks(draft, own, choices),
+        text=text,
+        preview=_preview(view, draft, text),
+        shown=SHOWN,
+        task=guesses.task_name(draft.start, rulefiles.known_tasks(view)),
+    )
+
+
+def _marks(draft: Draft, parts: list[Part], choices: Choices | None) -> list[dict[str, Any]]:
+    """What lights up in the frame. A later mark wins over an earlier one."""
+    marks = [(part.kind, part.name or part.kind, part.matches) for part in parts]
+    if choices:
+        marks += [("like", "", choices.matches), ("picked", "", [*draft.selection])]
+    return [
+        {"kind": kind, "label": label, "numbers": draft.current.sheet.numbers(elements)}
+        for kind, label, elements in marks
+    ]
+
+
+def _preview(view: View, draft: Draft, text: str) -> Preview:
+    """The page that is shown, with the values that the pages above it would carry there."""
+    extractor = rulefiles.compiled(view, Bundle("draft", "draft.yaml", {"draft.yaml": text}))
+    links: dict[tuple[str, str], Link] = {}
+    previews = {}
+    for name, one in draft.types.items():
+        page = one.sheet.page
+        link = links.get((page.link.url, name), Link(page.link.url, name))
+        typed = Page(page.url, page.body, page.content_type, link, page.encoding)
+        previews[name] = Preview.of(extractor, typed)
+        links = {(link.url, link.page): link for link in previews[name].links} | links
+    return previews[draft.showing]

@@ -1,0 +1,65 @@
+"""A fetched page that the picker works on: its elements by number, and selecting among them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from crawlerhub.errors import UsageError
+from crawlerhub.extract import Document, Page, PageError
+from crawlerhub.extract.html import HtmlNode
+from crawlerhub.learn import pick, tree
+from crawlerhub.learn.tree import Element
+from crawlerhub.web.dashboard.picker.frame import Frame
+
+MOST_ELEMENTS = 50_000
+
+
+def _html_of(page: Page) -> tuple[Document, Element]:
+    document = Document(page)
+    try:
+        root = document.root
+    except PageError as error:
+        raise UsageError(f"{page.url} cannot be shown: {error.reason}.") from None
+    if not isinstance(root, HtmlNode):
+        mend = "Start its rule with `crawlerhub new TASK URL`"
+        raise UsageError(f"{page.url} is {document.kind.upper()}, with nothing to click. {mend}.")
+    return document, root.node
+
+
+class Sheet:
+    def __init__(self, page: Page, assets: Mapping[str, Page]) -> None:
+        self.page = page
+        self.document, root = _html_of(page)
+        self.elements = [node for node in root.traverse() if node.is_element_node]
+        if len(self.elements) > MOST_ELEMENTS:
+            mend = "Choose a shorter page of its kind"
+            raise UsageError(f"{page.url} has over {MOST_ELEMENTS:,} elements. {mend}.")
+        self._numbers = {element.mem_id: number for number, element in enumerate(self.elements)}
+        self.frame = Frame(self.document, self._numbers, assets).write(root)
+
+    def numbers(self, elements: Iterable[Element]) -> list[int]:
+        return [self._numbers[element.mem_id] for element in elements]
+
+    def select(self, spec: Any, row: Element | None = None) -> list[Element]:
+        return pick.matches(spec, self.elements[0] if row is None else row)
+
+    def address(self, link: Element) -> str | None:
+        return self.document.base.resolve(link.attributes.get("href") or "")
+
+    def link_at(self, element: Element) -> Element | None:
+        """The link that holds the element, or else the only one that it holds."""
+        inside = element.css("a[href]")
+        around = [one for one in tree.lineage(element) if one.tag == "a"]
+        links = around or (inside if len(inside) == 1 else [])
+        return next((one for one in links if "href" in one.attributes and self.address(one)), None)
+
+
+def row_of(element: Element, rows: list[Element]) -> Element | None:
+    known = {row.mem_id for row in rows}
+    return next((one for one in tree.lineage(element) if one.mem_id in known), None)
+
+
+def are_alike(one: Element, other: Element) -> bool:
+    """Whether two elements could be members of one list."""
+    own, others = set(tree.classes(one)), set(tree.classes(other))
+    paths = [[step.tag for step in tree.lineage(element)] for element in (one, other)]
+    return paths[0] == paths[1] and bool(own & others or not own or not others)

@@ -1,0 +1,31 @@
+"""What a rule makes of one page, laid out for the editor and the picker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract.explain import Explainer
+from crawlerhub.rules import Link
+
+SHOWN = 20
+
+
+@dataclass
+class Preview:
+    page: Page
+    items: list[dict[str, Any]]
+    links: list[Link]
+    failure: str | None
+    remarks: list[str]  # why a value is empty, and what was counted
+
+    @classmethod
+    def of(cls, extractor: Extractor, page: Page) -> "Preview":
+        extraction = extractor.extract(page)
+        remarks = [f"{note} ({count}×)" for note, count in extraction.notes.items()]
+        if explainer := Explainer.of(extractor, page, extraction):
+            for row in explainer.items(extraction, SHOWN):
+                remarks += [f"{name}: {cause}" for name, cause in row.causes.items() if cause]
+            remarks += filter(None, [*explainer.no_links(), explainer.no_rows()])
+        items = [item.data for item in extraction.items]
+        links = [*extraction.links, *filter(None, [extraction.more])]
+        return cls(page, items, links, extraction.failure, list(dict.fromkeys(remarks)))

@@ -1,0 +1,103 @@
+// What every page does: live updates, forms that stay on the page, and long searches.
+
+import { ask, busy, fieldsOf, morph, notify, parse } from "./hub.js";
+
+const EVERY = 1500;
+let latest = 0;
+
+/** A live region comes again from the address in `data-live`, or else from the page's own. */
+async function refresh() {
+  const regions = [...document.querySelectorAll("[data-live]")];
+  const source = (region) => region.dataset.live || location.href;
+  const turn = ++latest;
+  for (const address of new Set(regions.map(source))) {
+    const fresh = parse(await (await ask(address)).text());
+    if (turn !== latest) return;
+    for (const region of regions) {
+      const model = fresh.getElementById(region.id);
+      if (model && source(region) === address) morph(region, model);
+    }
+  }
+}
+
+async function keepLive() {
+  const connection = document.getElementById("connection");
+  try {
+    if (!document.hidden) await refresh();
+    connection.textContent = "";
+  } catch (error) {
+    connection.textContent = `Not live. ${error.message.split(". ")[0]}`;
+  }
+  setTimeout(keepLive, EVERY);
+}
+
+/** The hub searches for a short time in each request. While it has found nothing, go on. */
+async function searchFurther() {
+  for (let link; (link = document.querySelector("[data-further]")); ) {
+    const fresh = parse(await (await ask(link.href)).text());
+    morph(document.getElementById("results"), fresh.getElementById("results"));
+  }
+  noteTicks();
+}
+
+async function load(region) {
+  try {
+    region.replaceChildren(...parse(await (await ask(region.dataset.load)).text()).body.childNodes);
+  } catch (error) {
+    region.firstElementChild.textContent = error.message;
+  }
+}
+
+function noteTicks() {
+  const ticked = document.querySelector("td input:checked");
+  for (const button of document.querySelectorAll("[data-needs-tick]")) button.disabled = !ticked;
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) {
+    event.preventDefault();
+  } else if (form.hasAttribute("data-stay")) {
+    event.preventDefault();
+    busy(button, async () => {
+      notify(await (await ask(form.getAttribute("action"), fieldsOf(form, button))).text());
+      await refresh();
+    });
+  } else if (form.hasAttribute("data-slow")) {
+    button?.setAttribute("aria-busy", "true");
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.hasAttribute("data-tick-all")) {
+    for (const box of target.form.querySelectorAll("td input")) box.checked = target.checked;
+  }
+  noteTicks();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-back]")) history.back();
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("input[type=search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+  } else if (event.key === "Escape") {
+    document.querySelector(".menu[open] summary")?.focus();
+    document.querySelector(".menu[open]")?.removeAttribute("open");
+  }
+});
+
+// The browser's Back button restores a page as it was left.
+addEventListener("pageshow", () => {
+  document.querySelector("[data-slow] [aria-busy]")?.removeAttribute("aria-busy");
+  noteTicks();
+});
+
+notify(document.getElementById("notice").textContent);
+busy(null, searchFurther);
+document.querySelectorAll("[data-load]").forEach(load);
+if (document.querySelector("[data-live]")) setTimeout(keepLive, EVERY);

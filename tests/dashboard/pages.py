@@ -1,0 +1,28 @@
+"""Reading the dashboard's pages, and a small crawl to show on them."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.hub.driver import answer, done, product
+
+SMALL_SHOP = {
+    "/": done("/a", "/b", "/gone", "http://other.test/x"),
+    "/a": product("Anvil", price=5, note="Größe XL"),
+    "/b": product("Bell", price=None, note="100% brass"),
+    "/gone": answer("failed", 404),
+}
+
+
+def texts(response, css):
+    return [" ".join(node.text(separator=" ").split()) for node in _nodes(response, css)]
+
+
+def attribute(response, css, name):
+    return _nodes(response, css)[0].attributes[name]
+
+
+def notice(response):
+    return texts(response, "#notice")[0]
+
+
+def _nodes(response, css):
+    return LexborHTMLParser(response.text).css(css)
