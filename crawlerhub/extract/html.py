@@ -40,7 +40,8 @@ def parse_html(source: str, tags: int | None = None) -> HtmlNode:
 
 def count_tags(source: str) -> int:
     """An upper bound on the start tags."""
-    return source.count("<") - source.count("</")
+    tags = source.count("<")
+    return tags if tags <= limits.DEPTH else tags - source.count("</")
 
 
 def _parse(source: str) -> HtmlNode:

@@ -1,5 +1,6 @@
 """`follow`: from a page's matches to links, each with its deduplication key."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,8 @@ Keyed = dict[str, Link]  # by deduplication key, in page order
 _CACHED = 20_000  # hrefs for each link value; a site's navigation repeats on every page
 _CACHED_LENGTH = 300
 _SCRIPT = "javascript:"
+_UNUSUAL = "#jJ \t\n\r\f\xa0"  # first characters of an href that may not be the link
+_PLAIN_FRAGMENT = re.compile(r"[\w.~-]+", re.ASCII).fullmatch
 _ELSEWHERE = ("data-href", "data-url", "data-link")
 _OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
 
@@ -45,6 +48,26 @@ def read_link(match: Any, document: Document) -> Any:
         return href
     names = (*_ELSEWHERE, _OWN_ATTRIBUTE.get(match.node.tag or "", "data-href"))
     return next(filter(None, map(match.attr, names)), None)
+
+
+def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
+    """`read_link` for every match, less the hrefs that differ from an earlier one after the #.
+
+    Most of a page's links are such repeats, and here they cost no object and no call.
+    """
+    first: dict[Any, Any] = {}
+    for node in root.node.css(css):
+        attributes = node.attrs
+        href = attributes.get("href")
+        if href and (href[0] not in _UNUSUAL or _is_anchor(href, attributes)):
+            first.setdefault(href.partition("#")[0], href)
+        elif link := read_link(HtmlNode(node, root.tree), document):
+            first.setdefault(link, link)
+    return [link.strip() if isinstance(link, str) else link for link in first.values()]
+
+
+def _is_anchor(href: str, attributes: Any) -> bool:
+    return href[0] == "#" and href[-1] > "#" and "onclick" not in attributes
 
 
 def _percent_decoded(script: str) -> str:
@@ -134,12 +157,16 @@ class Follower:
         self._allow, self._deny = Patterns(own.allow), Patterns(own.deny)
         self._rule = rule
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
+        self._css = self.target.value.bare_css if self._plain and not self.each else None
         self._known: dict[tuple[str, str, str], tuple[str, str] | None] = {}
 
     def collect(self, document: Document, links: Keyed) -> None:
         """Add the page's links to those found so far. The first for each key stays."""
         for scope in self.each(document) if self.each else [document.root]:
-            matches = self.target.matches(scope, document)
+            if self._css and isinstance(scope, HtmlNode):
+                matches = _distinct_links(scope, self._css, document)
+            else:
+                matches = self.target.matches(scope, document)
             carry = self._carried(scope, document) if matches else None
             if not self._spec.carry or carry is not None:
                 self._add(matches, scope, document, carry, links)
@@ -168,7 +195,9 @@ class Follower:
                 href, mark, fragment = match.partition("#")
                 known = self._resolved(href, document)
                 if known is not None and known[1] not in links:
-                    url = (mark and document.base.resolve(f"{known[0]}#{fragment}")) or known[0]
+                    url = f"{known[0]}{mark}{fragment}"
+                    if mark and not (_PLAIN_FRAGMENT(fragment) and len(url) <= MAX_URL_LENGTH):
+                        url = document.base.resolve(url) or known[0]
                     links[known[1]] = Link(url, page, carry, priority)
                 continue
             document.check_time()

@@ -37,7 +37,9 @@ class PageReader:
         links: Keyed = {}
         for follower in self.followers:
             follower.collect(document, links)
-        extraction = Extraction(digest=self._text_digest(document), notes=document.notes)
+        # Only a page that leads on can be part of a trap, or repeat another of its list.
+        text = self._text_digest(document) if links or self.pager else ""
+        extraction = Extraction(digest=text, notes=document.notes)
         state = state_of(document.page.link)
         if self.pager is not None:
             fingerprint = self._fingerprint(document, records, links, extraction.digest)

@@ -74,7 +74,7 @@ class Choice:
         self.finishers = list(self._finishers(context))
         self.steps = list(self._steps(context, read))
         self._may_skip = bool(spec.attr or spec.regex or spec.json_ or spec.table or spec.fields)
-        self._only_selects = not (self._may_skip or spec.html or self.finishers)
+        self.only_selects = not (self._may_skip or spec.html or self.finishers)
 
     def __call__(self, scope: Node, document: Document) -> Any:
         value = self.gather(scope, document)
@@ -85,7 +85,7 @@ class Choice:
         return value
 
     def holds(self, scope: Node, document: Document) -> bool:
-        if self._only_selects and self.selects:
+        if self.only_selects and self.selects:
             return any(isinstance(m, Node) or _true(m) for m in self.select(scope, document))
         return _true(self(scope, document))
 
@@ -183,6 +183,14 @@ class Value:
         specs = spec if isinstance(spec, list) else [spec]
         self.choices = [Choice(one, context or Context(), many, read, rows) for one in specs]
         self.required = any(choice.spec.required for choice in self.choices)
+
+    @property
+    def bare_css(self) -> str | None:
+        """The value's selector, if it only selects elements and lexbor can run it."""
+        choice, *fallbacks = self.choices
+        query, spec = choice.query, choice.spec
+        more = fallbacks or spec.remove or spec.default is not None or not choice.only_selects
+        return None if more or not query or query.attribute or query.own_text else query.native
 
     def __call__(self, scope: Node, document: Document) -> Any:
         empty = None

@@ -118,11 +118,13 @@ def _sift(ledger: Ledger, source: Source, sightings: dict[Sighting, int]) -> lis
     known, run, version = ledger.context.known, ledger.id, ledger.version
     # Without a limit, a shorter path to a known URL changes nothing.
     depth_counts = ledger.rule.spec.scope.max_depth is not None
+    fragments_count = ledger.rule.spec.scope.keep_fragments
     found = []
     for link in source.links:
         depth = source.depth + link.deeper
         if link.extra is None:
-            sighting, level = (run, version, link.page, link.url), depth * depth_counts
+            url = link.url if fragments_count else link.url.partition("#")[0]
+            sighting, level = (run, version, link.page, url), depth * depth_counts
             if known.get(sighting, level + 1) <= level:
                 continue
             if sightings.get(sighting, level + 1) <= level:
@@ -130,6 +132,8 @@ def _sift(ledger: Ledger, source: Source, sightings: dict[Sighting, int]) -> lis
             sightings[sighting] = level
         if reason := refusal(ledger, link, depth):
             ledger.book.note(ledger.book.stats.outside, reason, link.url)
+            if link.extra is None and url != link.url:  # `deny` may have meant its fragment alone
+                del sightings[sighting]
         else:
             found.append(Found(typed(ledger.rule, link), depth, source.id))
     return found

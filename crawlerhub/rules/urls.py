@@ -3,18 +3,25 @@
 import ipaddress
 import re
 
-from ada_url import join_url, normalize_url
+from ada_url import join_url
 
 MAX_URL_LENGTH = 8_192
 
 _SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
+# URLs that are sure to come out of the parser as they went in, which is many times slower.
+_CANONICAL = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+"
+    r"(?:/(?!\.)[\w.~,+=-]*+)++(?:\?[\w.~,+=&%/-]++)?",
+    re.ASCII,
+).fullmatch
 _AUTHORITY = re.compile(r"[^/]*//(?:[^/?#]*@)?([^/?#]*)")
 
 
 def absolute(text: str, base: str | None = None) -> str:
     """The http(s) URL that a browser makes of `text`, or a ValueError with a short reason."""
     try:
-        url = normalize_url(text) if base is None else join_url(base, text)
+        # A base with no path to resolve against admits only absolute URLs.
+        url = text if _CANONICAL(text) else join_url(base or "about:blank", text)
     except ValueError:
         relative = base is None and not _SCHEME.match(text)
         raise ValueError("no http:// or https://" if relative else "not a valid URL") from None

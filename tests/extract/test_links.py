@@ -1,3 +1,6 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from crawlerhub.rules import Link
 from tests.extract.helpers import ORIGIN, URL, extractor_for, links_of, page_of, run
 
@@ -42,3 +45,29 @@ def test_a_link_too_long_to_request_is_counted():
     extraction = run({"follow": "a"}, f"<a href=/{'x' * 9000}></a><a href=mailto:x></a>")
     assert links_of(extraction) == []
     assert extraction.notes == {"link to page: longer than 8,192 characters": 1}
+
+
+HREFS = [
+    "",
+    "#",
+    "# ",
+    "#top",
+    " /a ",
+    "/a#x",
+    "/a#é y",
+    "/a",
+    "join",
+    "javascript:open('/j')",
+    "?p",
+]
+ANCHORS = st.builds(
+    '<a href="{}" {}>x</a>'.format,
+    st.sampled_from(HREFS),
+    st.sampled_from(["", "onclick=\"location='/c'\"", "data-href=/d"]),
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(ANCHORS, max_size=5).map("".join))
+def test_the_shortcut_for_a_bare_selector_finds_the_same_links(page):
+    assert run({"follow": "a"}, page).links == run({"follow": "//a"}, page).links

@@ -59,3 +59,8 @@ def test_allow_is_not_applied_to_start_urls_or_sitemaps(driver):
     driver.crawl(site, scope={"allow": "/p/"})
     assert driver.fetched == ["/", "/more.xml", "/p/1"]
     assert driver.leases[2].link.page == "list"
+
+
+def test_a_link_that_is_denied_for_its_fragment_does_not_hide_its_page(driver):
+    driver.crawl({"/": done("/a#reply", "/b"), "/b": done("/a")}, scope={"deny": "#reply"})
+    assert driver.fetched == ["/", "/b", "/a"]

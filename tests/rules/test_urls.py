@@ -1,4 +1,7 @@
 import pytest
+from ada_url import normalize_url
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from crawlerhub.rules import absolute, host_of, is_private, scope_host
 
@@ -38,3 +41,23 @@ def test_private_hosts_are_told_by_their_spelling_alone():
     private += ["[::1]:80", "[fd00::1]", "[::ffff:127.0.0.1]", "a.test@192.168.0.1"]
     public = ["a.test", "localhost.a.test", "8.8.8.8", "[2606:4700::1]", "host1"]
     assert [h for h in private + public if is_private(absolute(f"http://{h}/"))] == private
+
+
+def _written(*parts):
+    return st.lists(st.sampled_from(parts), max_size=5).map("".join)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(
+    _written("a", "b.", ".", "xn--", "0x1", "1", "-", "A", ":80"),
+    _written("/", "a", ".", "..", "%2e", "~", "?", "=", "%", "'", "_"),
+)
+def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, rest):
+    text = f"http://{host}/{rest}"
+    try:
+        expected = normalize_url(text)
+    except ValueError:
+        with pytest.raises(ValueError, match="not a valid URL"):
+            absolute(text)
+    else:
+        assert absolute(text) == expected
