@@ -101,7 +101,7 @@ def _with_helpers(result: Result, *helpers: subprocess.Popen[bytes]) -> Result:
 
 
 @contextmanager
-def _redis(place: dict) -> Iterator[subprocess.Popen[bytes]]:
+def redis_server(place: dict) -> Iterator[subprocess.Popen[bytes]]:
     port = free_port()
     place["env"]["REDIS_URL"] = f"redis://127.0.0.1:{port}"
     command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
@@ -127,7 +127,7 @@ def plain_tuned(site: Site) -> Result:
 
 
 def plain_on_redis(site: Site) -> Result:
-    with workspace(site) as place, _redis(place) as redis:
+    with workspace(site) as place, redis_server(place) as redis:
         url = f"REDIS_URL={place['env']['REDIS_URL']}"
         return _with_helpers(_plain(place, *ON_REDIS, url), redis)
 
@@ -171,5 +171,5 @@ def through_http(site: Site) -> Result:
 
 
 def through_redis(site: Site) -> Result:
-    with workspace(site) as place, _redis(place) as redis, serving(place) as hub:
+    with workspace(site) as place, redis_server(place) as redis, serving(place) as hub:
         return _with_helpers(_generic(site, place), hub, redis)
