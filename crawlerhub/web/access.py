@@ -85,6 +85,8 @@ def _foreign(headers: Headers) -> str | None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if not is_loopback(split_port(host)[0]):
         return "Without a token, the Host must be localhost or a loopback address."
+    if any(name == "forwarded" or name.startswith("x-forwarded-") for name in headers):
+        return "Without a token, requests through a proxy are refused."
     if origin is not None and origin.partition("://")[2].lower() != host.lower():
         return "Without a token, requests from another Origin are refused."
     return None

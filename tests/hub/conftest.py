@@ -1,6 +1,7 @@
 """The contract suite's fixtures: every test runs on each kind of hub."""
 
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -23,13 +24,22 @@ def local_hub(database_url, clock):
         yield hub
 
 
+@pytest.fixture(scope="session")
+def cleaners():
+    """A web server sleeps a fifth of a second while it stops, which no test need wait for."""
+    with ThreadPoolExecutor() as threads:
+        yield threads
+
+
 @pytest.fixture(params=["inline", "http"])
-def hub(request, local_hub):
+def hub(request, local_hub, cleaners):
     if request.param == "inline":
         yield local_hub
     else:
-        with served(local_hub) as url, closing(HttpHub(url)) as client:
+        server = ExitStack()
+        with closing(HttpHub(server.enter_context(served(local_hub)))) as client:
             yield client
+        cleaners.submit(server.close)
 
 
 @pytest.fixture

@@ -49,6 +49,7 @@ def test_health_and_the_description_need_no_token_under_any_name(guarded):
         ({"Host": "rebound.example"}, 403),
         ({"Host": "127.0.0.1.example"}, 403),
         ({"Origin": "https://elsewhere.example"}, 403),
+        ({"X-Forwarded-For": "192.0.2.1"}, 403),
         ({"Origin": "null"}, 403),
         ({"Host": "localhost:8700", "Origin": "http://localhost:3000"}, 403),
     ],
