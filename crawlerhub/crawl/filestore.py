@@ -85,7 +85,7 @@ class FileStore:
         return path
 
     def _unusable(self, error: Exception) -> StorageError:
-        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".") or type(error).__name__
         mend = "Make room or change FILES_STORE, then run it again"
         return StorageError(f"Cannot store downloads in {self._name}: {cause}. {mend}.")
 

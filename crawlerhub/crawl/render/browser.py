@@ -47,7 +47,7 @@ class Instance:
         self.users = 0
         provider = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or DEFAULT_BROWSER_PROVIDER)
         self._provider = provider(_config(settings))
-        self._processes: list[psutil.Process] = []  # those that outlive pages
+        self._processes: list[psutil.Process] = []  # those that outlive pages, the driver first
         self._size = 0
         self.launched = asyncio.create_task(self._launch())
 
@@ -55,6 +55,11 @@ class Instance:
     def growth(self) -> float:
         """In MB, since the launch."""
         return (self._measure() - self._size) / 2**20
+
+    @property
+    def alive(self) -> bool:
+        """Playwright does not notice the death of its driver: calls just never return."""
+        return self.browser.is_connected() and all(one.is_running() for one in self._processes[:1])
 
     async def close(self) -> None:
         with suppress(Exception):  # whatever state a crash has left it in
@@ -98,7 +103,7 @@ class Browsers:
         self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def context(self, **options: Any) -> AsyncIterator[BrowserContext]:
+    async def context(self, **options: Any) -> AsyncIterator[tuple[Instance, BrowserContext]]:
         """A context for one page, so that no page inherits another's state or memory."""
         async with self._tabs:
             instance = self._current = self._current or Instance(self._settings)
@@ -107,11 +112,13 @@ class Browsers:
                 await asyncio.shield(instance.launched)
                 context = await self._open(instance, options)
                 try:
-                    yield context
+                    yield instance, context
                 finally:
                     await self._shut(instance, context)
             finally:
                 instance.users -= 1
+                if instance.launched.done() and instance.launched.exception():
+                    self._retire(instance, "not started")
                 if instance is not self._current and not instance.users:
                     self._closing.add(task := asyncio.create_task(instance.close()))
                     task.add_done_callback(self._closing.discard)
@@ -121,18 +128,18 @@ class Browsers:
         await asyncio.gather(*self._closing, *([current.close()] if current else []))
 
     async def _open(self, instance: Instance, options: dict[str, Any]) -> BrowserContext:
-        try:
-            return await asyncio.wait_for(instance.browser.new_context(**options), PATIENCE)
-        except Exception as error:
-            self._retire(instance, "crashed")
-            raise CrashError from error
+        with suppress(Exception):
+            if instance.alive:
+                return await asyncio.wait_for(instance.browser.new_context(**options), PATIENCE)
+        self._retire(instance, "crashed")
+        raise CrashError
 
     async def _shut(self, instance: Instance, context: BrowserContext) -> None:
         try:
             await asyncio.wait_for(context.close(), FAREWELL)
         except Exception:
             self._retire(instance, "crashed")
-        if not instance.browser.is_connected():
+        if not instance.alive:
             self._retire(instance, "crashed")
         elif instance.growth > self._growth_limit:
             self._retire(instance, "grown")

@@ -10,7 +10,7 @@ from scrapy.settings import Settings
 
 from crawlerhub.crawl.fetcher import RENDERED, Check, Fetcher, page_of
 from crawlerhub.crawl.render.assets import Assets
-from crawlerhub.crawl.render.browser import Browsers, CrashError, limit
+from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limit
 from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.render.traffic import Traffic
 from crawlerhub.crawl.requests import is_guessed
@@ -50,15 +50,15 @@ class Renderer:
         self, trip: Trip, link: Link, check: Check, response: Response
     ) -> Response:
         agents = (text for name, text in trip.fetch.headers.items() if name.lower() == "user-agent")
-        options = {"service_workers": "block", "accept_downloads": False}
-        async with self._browsers.context(
-            user_agent=next(agents, self._agent), **options
-        ) as context:
+        opened = self._browsers.context(
+            user_agent=next(agents, self._agent), service_workers="block", accept_downloads=False
+        )
+        async with opened as (instance, context):
             traffic = Traffic(self._fetcher, self._assets, trip, check, response)
             visit = _Visit(trip, link, traffic)
             work = asyncio.create_task(visit.run(context, self._steps, self._size_limit))
             try:
-                return await visit.watch(work)
+                return await visit.watch(work, instance)
             except Error as error:
                 cause = error.message.partition("\n")[0]
                 if any(word in cause.lower() for word in ("crash", "closed")):
@@ -77,14 +77,16 @@ class _Visit:
         self._fetched = traffic.document
         self._tab = Tab(traffic, trip.fetch.timeout)
 
-    async def watch(self, work: asyncio.Task[Response]) -> Response:
+    async def watch(self, work: asyncio.Task[Response], instance: Instance) -> Response:
         """A page whose script never yields answers no call, so its time is kept from outside."""
         fatal = self._traffic.fatal
         ends: list[asyncio.Future[Any]] = [work, fatal]
-        while not (work.done() or fatal.done()):
+        while instance.alive and not (work.done() or fatal.done()):
             if self._tab.time_left < -SLACK:
                 raise Setback("retry", f"timed out: the page hangs for {self._seconds}")
             await asyncio.wait(ends, timeout=WATCH, return_when=asyncio.FIRST_COMPLETED)
+        if not instance.alive:
+            raise CrashError
         if fatal.done():
             raise fatal.result()
         return work.result()

@@ -19,6 +19,10 @@ def gone(processes):
     return True
 
 
+def driver_of(crawl):
+    return max(psutil.Process(crawl.popen.pid).children(), key=psutil.Process.create_time)
+
+
 def test_a_browser_that_crashes_or_grows_is_replaced_and_none_is_left(project, site):
     site["/*"] = scripted("get('/data').then(add)")
     site["/data"] = [Reply("", delay=120), "drawn"]
@@ -27,8 +31,7 @@ def test_a_browser_that_crashes_or_grows_is_replaced_and_none_is_left(project, s
     crawl = project.start_crawl("js", *settings)
     wait_for(lambda: site.hits("/data"), "the page's request")
     started = offspring(crawl)
-    [driver] = psutil.Process(crawl.popen.pid).children()
-    driver.children()[0].kill()
+    driver_of(crawl).children()[0].kill()
     wait_for(lambda: len(site.hits("/data")) > 1, "the second try")
     started += offspring(crawl)
     result = crawl.wait()
@@ -40,13 +43,16 @@ def test_a_browser_that_crashes_or_grows_is_replaced_and_none_is_left(project, s
     wait_for(lambda: gone(started), "the browsers to end")
 
 
-def test_a_killed_worker_leaves_no_browser(project, site):
+def test_neither_a_killed_driver_nor_a_killed_worker_leaves_a_browser(project, site):
     site["/a"], site["/data"] = scripted("get('/data')"), Reply("", delay=120)
     project.rule("js", rendered(site, {"a": {}}))
     crawl = project.start_crawl("js")
     wait_for(lambda: site.hits("/data"), "the page's request")
     started = offspring(crawl)
-    assert any("chrom" in process.name() for process in started)
+    driver_of(crawl).kill()
+    wait_for(lambda: len(site.hits("/data")) > 1, "the second try")
+    started += offspring(crawl)
+    assert any("chrom" in process.name() for process in driver_of(crawl).children())
     crawl.stop(signal.SIGKILL)
     wait_for(lambda: gone(started), "the browser to end")
 
@@ -56,6 +62,9 @@ def test_what_is_missing_is_named_with_its_mend(project, site):
     project.rule("js", rule(site.url, render=True))
     result = project.crawl("js", status=2, env={"CRAWLERHUB_CHROMIUM": "no-such-browser"})
     assert "there is no program no-such-browser: install it" in result.err
+
+    result = project.crawl("js", status=2, env={"CRAWLERHUB_CHROMIUM": "false"})
+    assert "fetch.render cannot start Chromium" in result.err
 
     project.settings("import sys; sys.modules['scrapy_playwright'] = None")
     result = project.crawl("js", status=2)
