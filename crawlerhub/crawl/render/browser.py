@@ -113,6 +113,9 @@ class Browsers:
                 context = await self._open(instance, options)
                 try:
                     yield instance, context
+                except CrashError:
+                    self._retire(instance, "crashed")
+                    raise
                 finally:
                     await self._shut(instance, context)
             finally:

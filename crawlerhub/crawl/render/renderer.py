@@ -14,7 +14,7 @@ from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limi
 from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.render.traffic import Traffic
 from crawlerhub.crawl.requests import is_guessed
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.setbacks import ClosingError, Setback
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.rules import Link
 from crawlerhub.rules.schema import Render
@@ -40,7 +40,10 @@ class Renderer:
             return response
         try:
             return await self._in_browser(trip, link, check, response)
-        except CrashError:  # it may be another page's doing
+        except CrashError as crash:
+            if self._fetcher.closing():  # the signal that stops the worker has reached it too
+                raise ClosingError from crash
+            # It may be another page's doing.
             return await self._in_browser(trip, link, check, response)
 
     async def close(self) -> None:

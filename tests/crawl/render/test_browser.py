@@ -1,5 +1,6 @@
 """The browser's life: its start, its replacement and its end."""
 
+import os
 import signal
 from contextlib import suppress
 
@@ -55,6 +56,16 @@ def test_neither_a_killed_driver_nor_a_killed_worker_leaves_a_browser(project, s
     assert any("chrom" in process.name() for process in driver_of(crawl).children())
     crawl.stop(signal.SIGKILL)
     wait_for(lambda: gone(started), "the browser to end")
+
+
+def test_a_signal_that_also_ends_the_browser_costs_the_page_nothing(project, site):
+    site["/a"], site["/data"] = scripted("get('/data')"), Reply("", delay=120)
+    project.rule("js", rendered(site, {"a": {}}))
+    crawl = project.start_crawl("js")
+    wait_for(lambda: site.hits("/data"), "the page's request")
+    os.killpg(crawl.popen.pid, signal.SIGTERM)
+    assert crawl.wait().status == 0
+    assert project.urls("js")["/a"].state == "pending"
 
 
 def test_what_is_missing_is_named_with_its_mend(project, site):
