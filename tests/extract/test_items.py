@@ -46,8 +46,9 @@ def test_downloads_are_marked_and_absolute():
 
 
 def test_the_digest_follows_the_text_and_watch_follows_its_value():
-    bodies = ["<b>1</b><a href=/1>x</a>", "<b>1</b><a href=/2>x</a>", "<b>1</b>y", "<b>2</b>", "z"]
-    a, b, c, d, e = (run({"watch": "b"}, body) for body in bodies)
-    assert a.digest == b.digest != c.digest
+    bodies = ["<b>1</b><a href=/1>x</a>", "<b>1</b><a href=/2>x</a>", "<b>1</b><a href=/1>y</a>"]
+    bodies += ["<b>2</b>", "z"]
+    a, b, c, d, e = (run({"watch": "b", "follow": "a"}, body) for body in bodies)
+    assert a.digest == b.digest != c.digest != ""
     assert a.watched == c.watched != d.watched
     assert e.watched is None
