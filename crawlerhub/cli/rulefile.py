@@ -19,7 +19,7 @@ def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
     try:
         old = path.read_bytes()
         marked = next((form for form in _FORMS if old.startswith(_BOM.encode(form))), None)
-        encoding = marked or unicode_encoding(old)
+        encoding = marked or unicode_encoding(old).removesuffix("-sig")
         text = _BOM * bool(marked) + bundle.files[bundle.main].removeprefix(_BOM)
         ending = "\r\n" if "\r\n" in old.decode(encoding) else "\n"
         draft.write_bytes(text.replace("\n", ending).encode(encoding))

@@ -28,8 +28,13 @@ from crawlerhub.protocol import (
 from crawlerhub.rules import is_empty, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
-# A feed may be set to overwrite its file, and the stored pages may be only a sample.
-_OVERRIDES = {"ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager", "FEEDS": {}}
+_OVERRIDES = {
+    "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
+    "FEEDS": {},  # a feed may overwrite its file, and the stored pages may be only a sample
+    "DOWNLOADER_MIDDLEWARES": {},
+    "DOWNLOADER_MIDDLEWARES_BASE": {},
+    "DOWNLOAD_HANDLERS": {"http": None, "https": None},
+}
 
 
 def reextract(

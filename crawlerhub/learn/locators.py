@@ -47,21 +47,21 @@ def selectors(element: Element, top: Element | None, hints: Hints) -> Iterator[C
     """CSS for an element below `top`. Some of it may match other elements too."""
     own = names(element, hints)
     tag = tree.css_name(element.tag or "")
-    yield from own
-    # Below an anchor a bare tag says enough.
+    in_row = top is not None and top.tag != "html"
+    # In a row, as below an anchor, a bare tag says much more than on a whole page.
+    yield from ((min(cost, 1.6) if in_row and css == tag else cost, css) for cost, css in own)
     lasts = [(min(0.8, cost), css) if css == tag else (0.6 * cost, css) for cost, css in own[:4]]
     lasts += [(0.8, tag)] * all(css != tag for _, css in lasts)
     line = tree.lineage(element, top)
     for height, cost, anchor in _anchors(line, hints):
         for more, last in lasts:
-            yield cost + more + 0.05 * height, f"{anchor} {last}"
+            yield cost + more + 0.1 * min(height, 4), f"{anchor} {last}"
         for more, path in _paths(line[:height], hints):
             yield cost + more, f"{anchor} > {path}"
     for height in sorted({1, 2, 3, len(line)}):
-        whole = height == len(line) and top is not None and top.tag != "html"
         for more, path in _paths(line[:height], hints):
             yield 2.4 + more, path
-            if whole:
+            if in_row and height == len(line):
                 yield 2.5 + more, f"> {path}"
     earlier = tree.before(element)
     if earlier is not None and earlier.is_element_node:

@@ -8,12 +8,14 @@ Hints = frozenset[str]  # words that a fitting name may hold, such as those of t
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_a-zA-Z]+")
 _FILLERS = frozenset({"and", "class", "css", "data", "div", "for", "span", "text", "the", "xpath"})
 _GENERATED = re.compile(r"^(css|sc|jsx|svelte|ng|ember)-|\d[a-zA-Z]+\d|[a-z]\d+[a-z]|^_\w{5}")
+_OF_FRAME = frozenset({"app", "body", "content", "main", "page", "root"})
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
 _OF_LOOKS = re.compile(
     r"""(col|span|grid|offset|text|font|bg|border|float|pull|align|items|justify|gap|is|has)-.*
       | [mp][trblxyse]?-\w+ | [dwh]-\w+ | (col|span)\d*
       | active|selected|current|odd|even|first|last|clearfix|clear|left|right|center|flex|block
-      | bold|small|large|hidden|visible|red|green|blue|gr[ae]y|container|wrapper|wrap|inner""",
+      | bold|small|large|hidden|visible|red|green|blue|gr[ae]y|container|wrapper|wrap|inner
+      | lazy(load(ed)?)?|loaded""",
     re.VERBOSE,
 )
 
@@ -36,14 +38,16 @@ def name_cost(name: str, hints: Hints) -> float:
         oddness = 3.0  # it may be the number of this one page or row
     elif _GENERATED.search(name):
         oddness = 1.8
+    elif _OF_LOOKS.fullmatch(name):
+        oddness = 1.6
     else:
-        oddness = 1.6 if _OF_LOOKS.fullmatch(name) else 0.0
+        oddness = 0.3 * (name in _OF_FRAME)
     return oddness + len(name) / 500 + fit(name, hints)
 
 
 def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
     """None for text that is no label. `marked`: its markup is that of a label."""
-    if not 0 < len(text) <= 40 or "\n" in text or not any(map(str.isalpha, text)):
+    if not 0 < len(text) <= 40 or re.search(r"\n|\$\{", text) or not any(map(str.isalpha, text)):
         return None
     fitting = fit(text, hints)
     if fitting:

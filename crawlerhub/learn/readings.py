@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -59,6 +59,9 @@ class Goal:
     kept: dict[str, Any] = field(default_factory=dict)  # steps that every guess must have
     old: dict[str, Any] = field(default_factory=dict)  # steps to keep where they still work
     rule: Rule | None = None
+    unlike: frozenset[str] = frozenset()  # steps that the field has so far done without
+    values: frozenset[str] = frozenset()  # of other fields, which are no labels
+    peers: Sequence[tuple[Node, Document]] = ()  # rows besides the samples, likely to have a value
     _compiled: dict[str, Value] = field(default_factory=dict)
 
     def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
@@ -111,8 +114,9 @@ class Target:
             return digits(str(value)).strip("0")
         if self._moment:
             return self._moment[1][2:]
-        clue = bare(value) if isinstance(value, str) else ""
-        return clue[:_WHOLE_CLUE] if self.whole else clue
+        if not isinstance(value, str):
+            return ""
+        return bare(value.partition("\n")[0])[:_WHOLE_CLUE] if self.whole else bare(value)
 
     def may_be_in(self, text: str) -> bool:
         return not self._clue or self._clue in (digits(text) if self._is_number else bare(text))

@@ -15,9 +15,9 @@ from crawlerhub.rules import Rule, is_empty
 _BROKEN = 1 / 4  # of the good values, that the rule no longer gives
 _AGREEING = 0.6  # of the lost values, that a new selector must give; the site may have changed some
 _OVERLOOKED = 0.2  # of them, that it may miss although they are still on their pages
+_SLIPS = 0.07  # of them, that it may miss in a way that no change of the value explains
 _WORTH = 8.0  # the cost that being right on all samples justifies
 _PLAIN = 3.2  # the most that a selector may cost when only one value speaks for it
-_TELLING = 4  # characters of a value that is hardly on a page by chance
 
 
 class Case(NamedTuple):
@@ -45,7 +45,8 @@ def goal_for(name: str, spec: Any, rule: Rule) -> Goal:
     places = [steps.get(key, "") for key in ("css", "xpath", "label", "json")]
     # The last word of a selector names the value, and the others its surroundings.
     hints = words(" ".join([name, *(place.rpartition(" ")[2] for place in places)]))
-    return Goal(hints, kept, {key: steps[key] for key in ("regex",) if key in steps}, rule)
+    old = {"regex": steps["regex"]} if "regex" in steps else {}
+    return Goal(hints, kept, old, rule, frozenset({"attr", "regex", "remove"} - steps.keys()))
 
 
 def is_emptied(cases: list[Case], goal: Goal) -> bool:
@@ -142,7 +143,8 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
     if len(right) < _AGREEING * len(lost):
         return f"no selector gives more than {len(right)} of its {_values(len(lost))}"
     overlooked = sum(_is_on_page(case.sample, goal) for case in missed)
-    if overlooked > _OVERLOOKED * len(lost):
+    if overlooked > _OVERLOOKED * len(lost) or answer.slips > _SLIPS * len(lost):
+        overlooked = max(overlooked, answer.slips)
         return f"the best selector misses {overlooked} values that are still on their pages"
     extra = [got for case, got in pairs if is_absence(case.sample.wanted, goal)]
     if sum(not _is_blank(got, goal) for got in extra) > max(1, len(extra) / 3):
@@ -151,13 +153,15 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
         return f"the best selector reads {rival}, which often has the same value"
     if _variety(case.sample.wanted for case in right) == 1:
         is_plain = answer.cost <= _PLAIN and not answer.doubt and len(missed) < 2
-        if not is_plain or (len(str(right[0].sample.wanted)) < _TELLING and answer.cost > 1):
+        if not is_plain or (len(str(right[0].sample.wanted)) < search.TELLING and answer.cost > 1):
             return "only one value speaks for the best selector, and that may be chance"
     return None
 
 
 def _is_on_page(sample: Sample, goal: Goal) -> bool:
-    return len(str(sample.wanted)) >= _TELLING and any(search.guesses(sample, goal))
+    """As a value in its own right, and not as a mention in a link or a longer text."""
+    found = (goal.unlike.isdisjoint(guess) for _, guess in search.guesses(sample, goal))
+    return len(str(sample.wanted)) >= search.TELLING and any(found)
 
 
 def _rival(pairs: list[tuple[Case, Any]]) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
@@ -11,13 +11,18 @@ from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.xml import XmlNode
 from crawlerhub.learn import paths, spots
 from crawlerhub.learn.labels import Guess
-from crawlerhub.learn.readings import Goal, Target
+from crawlerhub.learn.readings import Goal, Target, bare
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.schema import Value as Spec
 
+TELLING = 4  # characters of a value that is hardly on a page by chance
 _ORIGINS = 4  # samples that guesses are made from; all samples judge them
 _MOST_TRIED = 1500
 _MOST_LOOKED_AT = 12
+_UNLIKE = 1.5  # a copy of a value in a link or a longer text may not keep up with it
+_SLIPS = 60.0  # the cost of a slip on every sample
+_QUOTING = 4.0  # for leaning on a text that is a value of this one page
+_PIECE = frozenset({"attr", "regex"})
 _SEPARATORS = ",;|/>·"
 _ORDER = [field.alias or name for name, field in Spec.model_fields.items()]
 
@@ -33,11 +38,13 @@ class Answer(NamedTuple):
     right: frozenset[int]  # the samples that it gets right
     cost: float
     doubt: float  # the part of the cost that is for matching other values too
+    slips: int  # misses that no change of the value can explain
 
 
 def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None:
     """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
     found, hopeless = _guesses(samples, goal)
+    shown = {number for number, sample in enumerate(samples) if _is_shown(sample)}
     winner, score = None, -math.inf
     for cost, spec in found[:_MOST_TRIED]:
         needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
@@ -46,13 +53,36 @@ def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None
         right = _right(spec, samples, goal, needed)
         if any(not is_absence(samples[index].wanted, goal) for index in right):
             doubt = _doubt(spec, samples, right, goal)
-            if (own := worth * len(right) - cost - doubt) > score:
-                winner, score = Answer(spec, right, cost + doubt, doubt), own
+            cost += doubt + 3 * _voids(spec, goal.peers, goal) / (len(goal.peers) or 1)
+            slips = sum(_slips(spec, samples[number], goal) for number in shown - right)
+            if (own := worth * len(right) - cost - _SLIPS * slips / len(samples)) > score:
+                winner, score = Answer(spec, right, cost, doubt, slips), own
     return winner
+
+
+def _is_shown(sample: Sample) -> bool:
+    parts = sample.wanted if isinstance(sample.wanted, list) else [sample.wanted]
+    is_text = all(isinstance(part, str) for part in parts) and len("".join(parts)) >= TELLING
+    if not is_text or not isinstance(sample.scope, HtmlNode):
+        return False
+    text = bare(sample.scope.node.text_lexbor())
+    return all(bare(part) in text for part in parts)
+
+
+def _slips(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
+    """Whether a value that its page still shows is lost, cut short, or mixed with others."""
+    got, wanted = goal.read(spec, sample.scope, sample.document), sample.wanted
+    if isinstance(got, list) and isinstance(wanted, list):
+        return all(one in wanted for one in got) or all(one in got for one in wanted)
+    return is_absence(got, goal) or (isinstance(got, str) and got in wanted)
 
 
 def is_absence(wanted: Any, goal: Goal) -> bool:
     return is_empty(wanted) or bool(wanted == goal.kept.get("default"))
+
+
+def _voids(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], goal: Goal) -> int:
+    return sum(is_absence(goal.read(spec, *place), goal) for place in places)
 
 
 def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
@@ -61,9 +91,15 @@ def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
     hopeless = origins = 0
     wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
     for index in _spread(wanted)[:_MOST_LOOKED_AT]:
-        found = list(guesses(samples[index], goal))
+        # A piece of an attribute, such as a word in a URL, is no field that was text before.
+        found = [
+            g for g in guesses(samples[index], goal) if not goal.unlike & g[1].keys() >= _PIECE
+        ]
         for cost, spec in found:
             name = json.dumps(spec, sort_keys=True)
+            cost += _UNLIKE * len(goal.unlike & spec.keys())
+            texts = "\n".join(spec.get(key, "") for key in ("label", "xpath", "regex"))
+            cost += _QUOTING * any(value in texts for value in goal.values)
             if name not in costs or cost < costs[name][0]:
                 costs[name] = cost + len(name) / 2000, spec
         hopeless += not found

@@ -1,5 +1,6 @@
 """Finds a value on an HTML page, and guesses at the ways to read it from there."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
@@ -43,22 +44,25 @@ def guesses(scope: Element, target: Target) -> Iterator[Guess]:
 
 
 def _within(scope: Element, target: Target) -> Iterator[Guess]:
-    hints = target.goal.hints
-    spots = [
-        spot
-        for spot in (*_in_texts(scope, target), *_in_attributes(scope, target))
-        if spot.readings
-    ]
-
-    def promise(spot: Spot) -> float:
-        element = spot.node if spot.node.is_element_node else spot.node.parent or scope
-        return spot.readings[0][0] + 0.3 * locators.names(element, hints)[0][0]
-
-    for spot in sorted(spots, key=promise)[:_MOST_SPOTS]:
+    for spot in _promising([*_in_texts(scope, target), *_in_attributes(scope, target)], target):
         for cost, way in _ways(spot, scope, target):
             for more, steps in spot.readings[:_MOST_READINGS]:
                 yield cost + more, way | steps
     yield from _in_scripts(scope, target)
+
+
+def _promising(spots: list[Spot], target: Target) -> list[Spot]:
+    """A value may be all over its page, so the first spot in each kind of place goes before more."""
+    seen: Counter[Any] = Counter()
+    ranked = []
+    for number, (node, readings) in enumerate(spot for spot in spots if spot.readings):
+        line = tree.lineage(node if node.is_element_node else node.parent or node)
+        place = (readings[0][1].get("attr"), *map(tree.kind, line))
+        seen[place] += 1
+        names = (locators.names(one, target.goal.hints)[0][0] for one in line[:4])
+        promise = readings[0][0] + 0.3 * min(names) + 0.7 * seen[place] + 0.01 * number
+        ranked.append((promise + 0.1 * len(line), number, Spot(node, readings)))
+    return [spot for *_, spot in sorted(ranked, key=lambda entry: entry[:2])[:_MOST_SPOTS]]
 
 
 def _ways(spot: Spot, scope: Element, target: Target) -> Iterator[Guess]:
@@ -92,8 +96,13 @@ def _in_texts(scope: Element, target: Target) -> Iterator[Spot]:
             if len(text) > longest:
                 break
             readings = target.readings(text)
-            yield Spot(element, [(cost + 0.15 * height, steps) for cost, steps in readings])
-            if not target.whole and text != target.value and tree.children(element):
+            # A wrapper may hold more on other pages, which only a regex does not mind.
+            costs = [
+                cost + height * (0.15 if "regex" in steps else 0.7) for cost, steps in readings
+            ]
+            yield Spot(element, [(c, steps) for c, (_, steps) in zip(costs, readings, strict=True)])
+            is_mixed = tree.children(element) and element.tag != "body"
+            if is_mixed and not target.whole and text != target.value:
                 yield from _beside_children(element, target)
 
 

@@ -1,5 +1,6 @@
 """From pages and the values wanted from them to a rule file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -80,22 +81,27 @@ def _tidy(value: Any) -> Any:
 
 
 def _with_rows(cost: float, each: str, sheets: list[Sheet]) -> _Draft:
-    scopes = []
+    scopes, peers = [], []
     for document, records in sheets:
         sample = Sheet(document, records[: rows.MOST_SAMPLES])
-        pairs = rows.pair(rows.select(each, document), sample)
-        scopes += [(row, document, record) for row, record in pairs]
-    draft = _draft(scopes)
+        found = rows.select(each, document)
+        scopes += [(row, document, record) for row, record in rows.pair(found, sample)]
+        peers += [(row, document) for row in found[: rows.MOST_SAMPLES]]
+    draft = _draft(scopes, peers)
     return _Draft(draft.right, draft.cost + 2 * cost, {"each": each} | draft.page)
 
 
-def _draft(scopes: list[tuple[Node, Document, Record]]) -> _Draft:
+def _draft(
+    scopes: list[tuple[Node, Document, Record]], peers: Sequence[tuple[Node, Document]] = ()
+) -> _Draft:
+    texts = (value for *_, record in scopes for value in record.values() if isinstance(value, str))
+    values = frozenset(text for text in texts if len(text) > 3)
     fields, right, cost = {}, 0, 0.0
     for name in dict.fromkeys(name for *_, record in scopes for name in record):
         samples = [
             Sample(row, page, record[name]) for row, page, record in scopes if name in record
         ]
-        if answers := _cover(samples, Goal(words(name))):
+        if answers := _cover(samples, Goal(words(name), values=values, peers=peers)):
             specs = [short(answer.spec) for answer in answers]
             fields[name] = specs[0] if len(specs) == 1 else specs
             right += _count_right(specs, samples)
