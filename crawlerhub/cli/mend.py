@@ -123,7 +123,7 @@ def repair(
     mends = [finding for finding in findings if finding.new is not None]
     tell = warn if as_json else say
     if mends and apply:
-        from crawlerhub.cli.rulefile import rewrite
+        from crawlerhub.rules.rewrite import rewrite
 
         edited = mended(bundle, mends)
         load(edited, status.params)

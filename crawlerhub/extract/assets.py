@@ -10,7 +10,7 @@ from crawlerhub.extract.result import Page, PageError
 from crawlerhub.extract.urls import Base
 
 # The address, and the media that it is for.
-IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)["']?\s*\)?([^;]*);?""", re.I)
+IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s]+)["']?\s*\)?([^;]*);?""", re.I)
 
 _IMAGE_SOURCES = ("data-src", "data-original", "src")  # a lazy page keeps a stand-in in `src`
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub import changes, views
+from crawlerhub.hub import changes, datasets, views
 from crawlerhub.hub.codec import dump, parse
 from crawlerhub.hub.database import Row, Tx
 from crawlerhub.protocol import Change, Params, Run, StoredItem, Url
@@ -15,16 +15,16 @@ from crawlerhub.protocol import Change, Params, Run, StoredItem, Url
 T = TypeVar("T")
 
 SCREENFUL = 50
-SECONDS = 0.12  # after which a search stops, and says where to go on
+SECONDS = 0.1  # after which a search stops, and says where to go on
 _FIRST_STRIDE, _LONGEST_STRIDE = 64, 16_384
 _QUICK_STRIDE = 0.01  # seconds
 _RATE_SECONDS = 15
 
-_IN_STATE = {
+_IN_STATE: dict[str | None, str] = {
     None: "1 = 1",
-    "pending": "CASE WHEN q.url IS NULL THEN u.state = 'pending' ELSE q.token IS NULL END",
     "leased": "u.id IN (SELECT url FROM queue WHERE worker IS NOT NULL)",
-    **{state: f"u.state = '{state}' AND q.url IS NULL" for state in ("done", "failed", "skipped")},
+    "queued": "q.url IS NOT NULL AND q.token IS NULL",
+    **{s: f"u.state = '{s}' AND q.url IS NULL" for s in ("pending", "done", "failed", "skipped")},
 }
 
 
@@ -85,6 +85,9 @@ def imported(tx: Tx, task: str) -> str | None:
 
 def urls(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Stretch[Url]:
     """URLs in a state, with the text in their address or their reason."""
+    span = _span(tx, "urls", "id", "dataset", dataset)
+    if state == "pending" and (run := datasets.unfinished_run(tx, dataset)):
+        state, span = "queued", _span(tx, "queue", "url", "run", run["id"])
     sql, given = f"{views.URLS} WHERE u.dataset = ? AND {_IN_STATE[state]}", list[Any]([dataset])
     if text:
         sql += f" AND ({_like('u.url')} OR {_like('COALESCE(q.reason, u.reason)')})"
@@ -93,7 +96,7 @@ def urls(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Stre
     def take(row: Row) -> Url | None:
         return views.url_of(row) if _holds([row["url"], row["reason"]], text) else None
 
-    return _scan(tx, sql, given, "u.id", _span(tx, "urls", "id", "dataset", dataset), after, take)
+    return _scan(tx, sql, given, "u.id", span, after, take)
 
 
 def items(tx: Tx, dataset: int, page: str, text: str, after: int) -> Stretch[StoredItem]:

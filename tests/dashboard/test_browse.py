@@ -4,7 +4,7 @@ import pytest
 
 from crawlerhub.connect import Config, open_local_hub
 from crawlerhub.hub import browse
-from tests.hub.driver import Clock, Driver, done, product
+from tests.hub.driver import Clock, Driver, done, link, product
 
 NAMES = ["Größe", "ПРИВЕТ мир", '50% "off"', "back\\slash", "a_b", "axb", "two\nlines"]
 
@@ -20,6 +20,7 @@ def read(database_url):
         driver.crawl({"/": done(*paths, "/missing"), **site}, fetch={"delay": 0, "concurrency": 99})
         driver.start()
         driver.lease()
+        hub.add("shop", [link("/new")])
         yield lambda query, *given: hub.context.database.read(lambda tx: query(tx, 1, *given))
 
 
@@ -44,8 +45,8 @@ def test_searches_find_each_match_once_however_often_they_stop(read, monkeypatch
     assert len(every(read, browse.items, "", "299.5")) == 1
     assert every(read, browse.items, "", "price") == []
     counts = {s: len(every(read, browse.urls, s, "")) for s in (None, "leased", "done", "failed")}
-    assert counts == {None: 302, "leased": 1, "done": 300, "failed": 1}
-    assert every(read, browse.urls, "pending", "") == []
+    assert counts == {None: 303, "leased": 1, "done": 300, "failed": 1}
+    assert [url.url for url in every(read, browse.urls, "pending", "")] == ["http://shop.test/new"]
     assert [url.url for url in every(read, browse.urls, None, "http 404")] == [
         "http://shop.test/missing"
     ]

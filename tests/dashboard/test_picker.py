@@ -27,13 +27,18 @@ CARDS = "".join(
 LIST = f'<h1>Tools</h1>{CARDS}<div class="nav"><a href="?p=2">More</a></div>'
 
 
-def sheet_of(url, html):
-    return Sheet(Page(url, html.encode(), "text/html", Link(url, "page")), {})
+def page_of(url, html):
+    return Page(url, html.encode(), "text/html", Link(url, "page"))
+
+
+def sheet_of(url, html, peer=None):
+    return Sheet(page_of(url, html), {}, peer and page_of(url, peer))
 
 
 class Picking:
-    def __init__(self, html=LIST):
-        self.draft = Draft(START, False, {"list": PageType("list", sheet_of(START, html))}, "list")
+    def __init__(self, html=LIST, peer=None):
+        first = PageType("list", sheet_of(START, html, peer))
+        self.draft = Draft(START, False, {"list": first}, "list")
 
     def click(self, css, *which):
         sheet = self.draft.current.sheet
@@ -46,7 +51,7 @@ class Picking:
         choices.add_field(choices.name, next(iter(choices.readings)), as_rows)
 
     def follow(self, css):
-        self.click(css).follow(lambda url: sheet_of(url, "<h1>Detail</h1>"))
+        self.click(css).follow(lambda urls: sheet_of(urls[0], "<h1>Detail</h1>"))
 
     @property
     def text(self):
@@ -98,6 +103,13 @@ def test_next_is_still_next_on_a_page_that_also_leads_back():
     assert [link.url for link in picking.extract(second).links] == [f"{START}?p=3"]
 
 
+def test_a_selector_that_also_fits_another_page_of_the_type_is_preferred():
+    html = '<p>Menu</p><main><div id="{0}"><p>{0}</p></div></main>'
+    picking = Picking(html.format("anvil"), peer=html.format("bell"))
+    picking.add("main p")
+    assert picking.extract(html.format("chisel")).items[0].data["text"] == "chisel"
+
+
 def test_dropping_a_link_drops_the_page_behind_it_and_undo_brings_both_back():
     picking = Picking()
     picking.follow("h3 a")
@@ -122,7 +134,7 @@ def test_a_bad_or_repeated_name_is_refused():
 def test_the_frame_holds_nothing_that_runs_or_fetches():
     html = """<base href="//o.test"><meta http-equiv=refresh content="0;//o.test">
         <link rel=preconnect href="//o.test"><script src="//o.test"></script>
-        <style>@import "//o.test"; p {background: URL( '//o.test')} /*</ST*/</style>
+        <style>@import "//o.test?a;o.test"; p {background: URL( '//(1)o.test')} /*</ST*/</style>
         <body background="//o.test" onload="o.test"><iframe src="//o.test"></iframe>
         <a href="//o.test" ping="//o.test" style="background:url(//o.test)" title='"><b>'>&lt;i></a>
         <img src="//o.test" srcset="//o.test 2x" name=body><video poster="//o.test"></video>
@@ -150,7 +162,7 @@ def test_styles_and_images_come_through_the_guarded_fetch(site):
 def test_a_public_page_cannot_lead_the_picker_to_a_private_one(site):
     site["/"] = "<h1>Inside</h1>"
     with pytest.raises(UsageError, match="another host"):
-        fetching.open_link(START, site.url, render=False)
+        fetching.open_links(START, [site.url], render=False)
     assert site.log == []
 
 

@@ -42,10 +42,10 @@ def test_a_run_shows_its_charts_fill_rates_and_failures(web, driver):
 
 
 def test_each_set_of_params_has_its_own_pages(web, hub, driver):
-    hub.publish(bundle(params={"city": "a"}))
+    hub.publish(bundle(params={"city": "a", "path": "/${city}"}))
     driver.work(hub.start("shop", {}), SMALL_SHOP)
     driver.clock.now += 1
-    page = web.post("/tasks/shop/start", data={"name": ["city"], "value": ["b"]})
+    page = web.post("/tasks/shop/start", data={"name": ["city", "path"], "value": ["b", ""]})
     assert texts(page, ".menu a") == ["city=b", "default params"]
     web.post(attribute(page, "#task-head form", "action"), data={"action": "stop"})
     first = web.get(attribute(page, ".menu a:last-child", "href"))

@@ -1,5 +1,6 @@
 """The rule editor: checking, previewing, comparing and publishing an edit."""
 
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Form
@@ -22,6 +23,7 @@ router = APIRouter(route_class=Route)
 
 Text = Annotated[str, Form()]
 
+_COMPARED = 1000  # stored pages
 _STORED_OFFERED = 15  # for each page type, and as many of its failures
 
 
@@ -53,7 +55,8 @@ def _editor(view: TaskView, source: Source, status: int, **values: object) -> Re
         page: view.read(browse.stored_pages, view.dataset, page, _STORED_OFFERED)
         for page in rule.pages
     }
-    start = next(rule.start_links(), None)
+    # Reading a long list of start URLs would hold up the page.
+    start = None if any(one.file for one in rule.spec.start) else next(rule.start_links(), None)
     return view.page("editor", status, source=source, stored=stored, start=start, **values)
 
 
@@ -99,4 +102,5 @@ def _stored(view: TaskView, number: int) -> Page:
 
 @router.post("/tasks/{task}/rules/compare")
 def compare(view: Task, text: Text = "") -> Response:
-    return view.page("compare", diff=diff(view.rule, _edited(view, text).rule, view.stored_pages()))
+    pages = islice(view.stored_pages(), _COMPARED)
+    return view.page("compare", diff=diff(view.rule, _edited(view, text).rule, pages))

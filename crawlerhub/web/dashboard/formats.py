@@ -24,7 +24,7 @@ def duration(seconds: float, parts: int = 2) -> str:
     if seconds < 9.95 and parts > 1:
         return f"{max(seconds, 0):.1f} s"
     left = max(round(seconds), 0)
-    words = []
+    words: list[str] = []
     for size, unit in [(size, unit) for size, unit in _UNITS if size <= max(left, 1)][:parts]:
         amount, left = divmod(left, size)
         if amount or not words:

@@ -7,7 +7,8 @@ from starlette.responses import Response
 
 from crawlerhub.errors import UsageError
 from crawlerhub.learn.edit import mended
-from crawlerhub.learn.repair import Finding, repair
+from crawlerhub.learn.findings import Finding
+from crawlerhub.learn.repair import repair
 from crawlerhub.rules import Bundle
 from crawlerhub.summary import counted
 from crawlerhub.web.dashboard import rulefiles
@@ -49,6 +50,7 @@ def accept(view: Task) -> Response:
 
 
 def _proposal(view: TaskView, source: Source) -> tuple[list[Finding], Bundle]:
-    rule = rulefiles.compiled(view, source.bundle, view.params).rule
+    bundle = source.edited(source.text)
+    rule = rulefiles.compiled(view, bundle, view.params).rule
     findings = repair(rule, view.stored_pages())
-    return findings, mended(source.bundle, findings)
+    return findings, mended(bundle, findings)

@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlerhub.extract import Extractor, Page
 from crawlerhub.extract.explain import Explainer
-from crawlerhub.rules import Link
+from crawlerhub.rules import Link, scope_host
 
 SHOWN = 20
 
@@ -28,4 +28,8 @@ class Preview:
             remarks += filter(None, [*explainer.no_links(), explainer.no_rows()])
         items = [item.data for item in extraction.items]
         links = [*extraction.links, *filter(None, [extraction.more])]
+        rule = extractor.rule
+        for link in links[:SHOWN]:
+            if refusal := rule.refusal(link.url, lambda host: host == scope_host(page.url)):
+                remarks.append(f"{link.url} is not followed: {refusal}")
         return cls(page, items, links, extraction.failure, list(dict.fromkeys(remarks)))

@@ -1,20 +1,19 @@
 """A task's rules as the editor holds them, and saving them to the hub and the rules folder."""
 
 import hashlib
-import os
-import shutil
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawlerhub.errors import NotFoundError, RuleError, StorageError, UsageError
+from crawlerhub.errors import RuleError, UsageError
 from crawlerhub.extract import Extractor, load_plugins
 from crawlerhub.hub import browse
 from crawlerhub.hub.outputs.plugin import check_plugins
 from crawlerhub.protocol import Params
 from crawlerhub.rules import Bundle, load
 from crawlerhub.rules.folder import MAX_MEGABYTES, checked_task_name
+from crawlerhub.rules.rewrite import rewrite
 from crawlerhub.rules.sources import Kind, assemble
 from crawlerhub.web.dashboard.view import View
 
@@ -86,10 +85,9 @@ def save(view: View, new: Bundle, stamp: str) -> str:
     """Publish an edit of the source that had this stamp. Gives a notice."""
     compiled(view, new)
     with _SAVING:
-        source = Source.of(view, new.task)
-        if source.stamp != stamp:
+        if Source.of(view, new.task).stamp != stamp:
             raise EditedMeanwhileError(f"{new.main} was edited meanwhile, so nothing was saved.")
-        return _publish(view, new, source.bundle)
+        return _publish(view, new)
 
 
 def create(view: View, task: str, text: str) -> str:
@@ -101,43 +99,21 @@ def create(view: View, task: str, text: str) -> str:
             raise UsageError(f"The task {task} exists already. Choose another name.")
         with suppress(OSError):
             Path(str(view.folder.root)).mkdir(exist_ok=True)
-        return _publish(view, bundle, Bundle(task, name, {}))
+        return _publish(view, bundle)
 
 
 def known_tasks(view: View) -> set[str]:
     return {*view.folder.tasks(), *(status.task for status in view.hub.tasks())}
 
 
-def _publish(view: View, new: Bundle, old: Bundle) -> str:
-    root = view.folder.root
-    others = {path: view.folder.text(path, "list") for path in new.files if path != new.main}
+def _publish(view: View, new: Bundle) -> str:
+    folder = view.folder
     # A pushed task may name files that the folder lacks, or holds for another task.
-    fits = all(
-        text is not None and text in (new.files[path], old.files.get(path))
-        for path, text in others.items()
-    )
-    if not (isinstance(root, Path) and root.is_dir() and fits):
+    others = {path: text for path, text in new.files.items() if path != new.main}
+    fits = all(folder.text(path, "list") == text for path, text in others.items())
+    if not (isinstance(folder.root, Path) and folder.root.is_dir() and fits):
         return f"Published version {view.hub.publish(new, 'editor')}, in the hub alone."
-    for path, text in new.files.items():
-        if path == new.main or text != others[path]:
-            _write(root / path, text)
+    path = rewrite(folder, new)
     version = view.hub.publish(new, "editor")
-    with suppress(NotFoundError, RuleError):
-        view.hub.publish(view.folder.read(new.task))  # as an import, which clears its error
-    return f"Published version {version}, and wrote {root / new.main}."
-
-
-def _write(path: Path, text: str) -> None:
-    """Replace the file in one step, keeping its mode and its kind of line ending."""
-    path = path.resolve()
-    draft = path.with_name(f".crawlerhub-{os.urandom(6).hex()}.part")
-    try:
-        windows = path.exists() and b"\r\n" in path.read_bytes()
-        draft.write_text(text, "utf-8", newline="\r\n" if windows else "\n")
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise StorageError(f"Cannot write {path}: {error.strerror}. Nothing was saved.") from error
+    view.hub.publish(new)  # as an import of the file, which clears its error
+    return f"Published version {version}, and wrote {path}."

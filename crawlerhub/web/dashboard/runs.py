@@ -74,5 +74,5 @@ def start_with_params(
     value: Annotated[list[str], Form()],
 ) -> Response:
     """The run's dataset becomes the one used last, which the task's page then shows."""
-    view.hub.start(task, dict(zip(name, value, strict=False)))
+    view.hub.start(task, {key: text for key, text in zip(name, value, strict=False) if text})
     return view.go(task_url(task))

@@ -65,13 +65,14 @@ class Choices:
         links = tuple(link for link in found if link is not None)
         return links if len(links) == len(found) else ()
 
-    @property
-    def link_count(self) -> int:
+    @cached_property
+    def addresses(self) -> list[str]:
+        """Where the selected links and their like lead. The first is the one that was clicked."""
         try:
-            links = Composer(self._type).follow(Follow(self.links, "")).matches
+            like = Composer(self._type).follow(Follow(self.links, "")).matches if self.links else []
         except UsageError:
-            return 0
-        return len({self._sheet.address(link) for link in links})
+            return []
+        return list(filter(None, dict.fromkeys(map(self._sheet.address, [*self.links, *like]))))
 
     @property
     def text(self) -> str:
@@ -103,31 +104,30 @@ class Choices:
             raise UsageError("This element cannot be read in that way.")
         new, picks = self._type, (self.links if reading == "link" else self.picks)
         if as_rows and self.can_be_rows:
-            new, picks = replace(new, each=_rows_for(self.matches)), picks[:1]
+            new, picks = replace(new, each=_rows_for(self._sheet, self.matches)), picks[:1]
         if not picks:
             raise UsageError("Not all of these are links.")
         fields = (*new.fields, Field(name, picks, reading))
         self._draft.change(_settled(replace(new, fields=fields)))
 
     def mark_next(self) -> None:
-        self._draft.change(_settled(replace(self._type, next=self._link())))
+        if not self.links:
+            raise UsageError("Click a link first.")
+        self._draft.change(_settled(replace(self._type, next=self.links[0])))
 
-    def follow(self, open_link: Callable[[str], Sheet]) -> None:
-        sheet = open_link(self._sheet.address(self._link()) or "")
+    def follow(self, open_links: Callable[[list[str]], Sheet]) -> None:
+        if not self.addresses:
+            raise UsageError("Click a link that a selector can single out.")
+        sheet = open_links(self.addresses)
         behind = PageType(guesses.type_name(sheet.page.url, self._draft.types), sheet)
         follows = (*self._type.follows, Follow(self.links, behind.name))
         self._draft.change(_settled(replace(self._type, follows=follows)), behind)
 
-    def _link(self) -> Element:
-        if not self.links:
-            raise UsageError("Click a link first.")
-        return self.links[0]
 
-
-def _rows_for(members: list[Element]) -> str:
+def _rows_for(sheet: Sheet, members: list[Element]) -> str:
     if not (found := pick.for_rows(members)):
         raise UsageError("These are not in rows that look alike. Take them as one list instead.")
-    return found[0]
+    return str(sheet.general_first(found)[0])
 
 
 def _settled(new: PageType) -> PageType:
@@ -136,5 +136,5 @@ def _settled(new: PageType) -> PageType:
         if part.kind == "follow" and not new.each and len(part.matches) > 1:
             rows = pick.outermost(part.matches)
             if any(row_of(field.picks[0], rows) is not None for field in new.fields):
-                return _settled(replace(new, each=_rows_for(part.matches)))
+                return _settled(replace(new, each=_rows_for(new.sheet, part.matches)))
     return new

@@ -56,6 +56,7 @@ class Composer:
         found = (
             pick.for_list([*field.picks], row) if many else pick.for_value(first, row, field.name)
         )
+        found = self.sheet.general_first(found) if row is None else found
         spec = _best(found)
         matches = self._matches(spec, row is not None, None if many else 1)
         if self.rows and row is None:
@@ -70,7 +71,7 @@ class Composer:
     def follow(self, follow: Follow) -> Part:
         row = row_of(follow.picks[0], self.rows)
         if row is None:
-            spec = _best(pick.for_list([*follow.picks]))
+            spec = _best(self.sheet.general_first(pick.for_list([*follow.picks])))
             return Part("follow", follow.to, spec, self.sheet.select(short(spec)))
         link = follow.picks[0]
         if len(follow.picks) > 1:

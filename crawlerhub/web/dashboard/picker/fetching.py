@@ -1,10 +1,12 @@
 """Opens pages for the picker, by the crawl's own fetching."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
-from crawlerhub.errors import UsageError
+from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.extract import Page
 from crawlerhub.hub.library import checked_url
-from crawlerhub.probe import fetch_with_assets
+from crawlerhub.probe import fetch_page, fetch_with_assets
 from crawlerhub.rules import Bundle, Link, Rule, load
 from crawlerhub.web.dashboard.picker.sheet import Sheet
 
@@ -13,15 +15,27 @@ def open_start(text: str, render: bool) -> tuple[str, Sheet]:
     """The start URL for the rule, and its page. A redirect to another host moves the start."""
     text = text.strip()
     url = checked_url(text if "://" in text else f"https://{text}")
-    sheet = _open(url, url, render)
+    sheet = Sheet(*_fetch(url, url, render))
     return (sheet.page.url if _rule(url).refusal(sheet.page.url) else url), sheet
 
 
-def open_link(start: str, url: str, render: bool) -> Sheet:
-    _check_scope(start, url)
-    sheet = _open(start, url, render)
-    _check_scope(start, sheet.page.url)
-    return sheet
+def open_links(start: str, urls: list[str], render: bool) -> Sheet:
+    """The first link's page, with the last one's as its peer."""
+    _check_scope(start, urls[0])
+    rule = _rule(start, fetch={"render": render})
+    others = [url for url in urls[1:] if not rule.refusal(url)]
+    with ThreadPoolExecutor(1) as pool:
+        peer = pool.submit(_peer, rule, others[-1]) if others else None
+        page, assets = _fetch(start, urls[0], render)
+    _check_scope(start, page.url)
+    return Sheet(page, assets, peer.result() if peer else None)
+
+
+def _peer(rule: Rule, url: str) -> Page | None:
+    try:
+        return fetch_page(rule, Link(url, "page"))
+    except CrawlerhubError:
+        return None
 
 
 def _check_scope(start: str, url: str) -> None:
@@ -30,10 +44,10 @@ def _check_scope(start: str, url: str) -> None:
         raise UsageError(f"{url} is on another host, where a crawl would not go. {mend}.")
 
 
-def _open(start: str, url: str, render: bool) -> Sheet:
+def _fetch(start: str, url: str, render: bool) -> tuple[Page, dict[str, Page]]:
     # Styles and images may lie on any host, and a browser asks for them without a pause.
     rule = _rule(start, scope={"hosts": "*"}, fetch={"delay": 0, "render": render})
-    return Sheet(*fetch_with_assets(rule, Link(url, "page")))
+    return fetch_with_assets(rule, Link(url, "page"))
 
 
 def _rule(start: str, **more: object) -> Rule:

@@ -14,9 +14,10 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract import Document, Page
 from crawlerhub.extract.assets import IMPORT, image_source, is_stylesheet, stylesheet_text
 from crawlerhub.extract.urls import Base
+from crawlerhub.web.dashboard.assets import files
 
 POLICY = (
-    "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline';"
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline';"
     " img-src data:; font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
 
@@ -33,7 +34,7 @@ _ACTIVE = re.compile(
     rf"|autofocus|accesskey|tabindex|contenteditable|inert|popover.*|command.*|{_NUMBER}.*",
     re.I,
 )
-_CSS_URL = re.compile(r"""url\(\s*+(?!["']?(?:data:|#))[^)]*+\)?""", re.I)
+_CSS_URL = re.compile(r"""url\(\s*+(?!["']?(?:data:|#))(?:"[^"]*"|'[^']*'|[^)]*+)\s*\)?""", re.I)
 _BLANK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='48' height='48'/%3E"
 _IMPORT_DEPTH = 4
 _INLINED = 30 * 2**20  # characters of styles and images, which a page may name many times
@@ -66,7 +67,7 @@ class Frame:
             pairs = "".join(f' {name}="{escape(text)}"' for name, text in self._attributes(node))
             yield f"<{tag}{pairs}>"
             if tag == "head":
-                yield '<link rel="stylesheet" href="/static/frame.css">'
+                yield f"<style>{files()['frame.css'].decode()}</style>"
             if tag not in _VOID:
                 yield from node.iter(include_text=True)
                 yield f"</{tag}>"
@@ -81,6 +82,8 @@ class Frame:
             yield "tabindex", "-1"
         if node.tag == "a" and "href" in attributes:
             yield "href", "#"
+        if node.tag == "details":
+            yield "open", ""
         if node.tag == "img":
             yield "src", self._image(image_source(node))
 

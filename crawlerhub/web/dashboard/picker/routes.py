@@ -95,7 +95,7 @@ def _take(draft: Draft, step: Step) -> None:
         case "field" | "rows":
             Choices(draft).add_field(step.name, step.reading, as_rows=step.action == "rows")
         case "follow":
-            Choices(draft).follow(lambda url: fetching.open_link(draft.start, url, draft.render))
+            Choices(draft).follow(lambda urls: fetching.open_links(draft.start, urls, draft.render))
         case "next":
             Choices(draft).mark_next()
         case "drop":

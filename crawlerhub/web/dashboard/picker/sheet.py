@@ -1,6 +1,7 @@
 """A fetched page that the picker works on: its elements by number, and selecting among them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from crawlerhub.errors import UsageError
@@ -26,8 +27,11 @@ def _html_of(page: Page) -> tuple[Document, Element]:
 
 
 class Sheet:
-    def __init__(self, page: Page, assets: Mapping[str, Page]) -> None:
-        self.page = page
+    def __init__(self, page: Page, assets: Mapping[str, Page], peer: Page | None = None) -> None:
+        """The peer is another page of the same type."""
+        self.page, self._peer = page, None
+        with suppress(UsageError):
+            self._peer = _html_of(peer)[1] if peer else None
         self.document, root = _html_of(page)
         self.elements = [node for node in root.traverse() if node.is_element_node]
         if len(self.elements) > MOST_ELEMENTS:
@@ -41,6 +45,11 @@ class Sheet:
 
     def select(self, spec: Any, row: Element | None = None) -> list[Element]:
         return pick.matches(spec, self.elements[0] if row is None else row)
+
+    def general_first(self, specs: list[Any]) -> list[Any]:
+        """A selector that finds nothing on the peer may name something that only this page has."""
+        peer = self._peer
+        return specs if peer is None else sorted(specs, key=lambda s: not pick.matches(s, peer))
 
     def address(self, link: Element) -> str | None:
         return self.document.base.resolve(link.attributes.get("href") or "")

@@ -4,6 +4,8 @@ import { ask, busy, fieldsOf, morph, parse } from "./hub.js";
 import { coloured } from "./yaml.js";
 
 const NUMBER = "data-crawlerhub";
+const TOUCH = matchMedia("(pointer: coarse)").matches;
+const plain = document.getElementById("plain");
 const pane = document.getElementById("window");
 const frame = pane.querySelector("iframe");
 const bar = document.getElementById("bar");
@@ -23,7 +25,8 @@ function take(fields) {
     if (bar.dataset.frame === shown) mark();
     else frame.contentWindow.location.replace(bar.dataset.frame);
     colourRule();
-    const name = document.querySelector(".naming input");
+    // On a touch screen, a focused input would raise the keyboard over the page.
+    const name = TOUCH ? null : document.querySelector(".naming input");
     (name ?? pane).focus({ preventScroll: true });
     name?.select();
   });
@@ -92,6 +95,11 @@ function steer(event) {
   event.preventDefault();
 }
 
+function restyle() {
+  for (const style of all("style[media]")) style.disabled = plain.ariaPressed === "true";
+  mark();
+}
+
 function colourRule() {
   const rule = document.getElementById("rule-text");
   rule.replaceChildren(...rule.textContent.trimEnd().split("\n").map(coloured));
@@ -112,7 +120,7 @@ function attach() {
   page.addEventListener("mouseout", ({ target }) => target.removeAttribute(`${NUMBER}-hover`));
   frame.contentWindow.addEventListener("resize", mark);
   pane.dataset.ready = bar.dataset.frame;
-  mark();
+  restyle();
 }
 
 document.querySelector("main").addEventListener("submit", (event) => {
@@ -126,8 +134,17 @@ document.querySelector("main").addEventListener("submit", (event) => {
   });
 });
 
-document.addEventListener("keydown", ({ key }) => {
-  if (key === "Escape") document.querySelector("[value=clear]")?.click();
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector("[value=clear]")?.click();
+  if (/^Arrow(Up|Down)$/.test(event.key) && event.target.matches(".naming input")) {
+    pane.focus();
+    steer(event);
+  }
+});
+
+plain.addEventListener("click", () => {
+  plain.ariaPressed = String(plain.ariaPressed !== "true");
+  restyle();
 });
 
 pane.addEventListener("keydown", steer);
