@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from crawlerhub.cli.rulefile import rewrite
 from crawlerhub.demo import serving
 from crawlerhub.rules import Bundle, RuleFolder
+from crawlerhub.rules.rewrite import rewrite
 from tests.programs import free_port
 from tests.web.servers import served
 
