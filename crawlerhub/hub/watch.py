@@ -1,17 +1,20 @@
 """Keeps the hub's tasks in step with the folder of rule files."""
 
 import logging
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.errors import NotFoundError, StorageError, UnavailableError, UsageError
 from crawlerhub.hub import schedules
 from crawlerhub.hub.codec import line
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.rules import RuleFolder
+from crawlerhub.rules.sources import ENDINGS
 
 logger = logging.getLogger(__name__)
+
+_RETRY_EVERY = 5  # looks; an unreadable task may lack a file that nothing names yet
 
 
 class Watch:
@@ -22,46 +25,66 @@ class Watch:
         self._seen: object = None
         self._imported: object = None
         self._outcomes: dict[str, str] = {}  # each task's digest, or its error
+        self._named: set[str] = set()  # the files that tasks are made of
+        self._unreadable: set[str] = set()
+        self._looks = 0
 
     def look(self) -> None:
         """Import the folder once it has stood still for two looks: a save is not atomic."""
-        before, self._seen = self._seen, sorted(self._stamps())
-        if self._seen != self._imported and before in (None, self._seen):
-            tasks = self._folder.tasks()
-            for task in tasks:
-                self._import(task)
-            for task in self._outcomes.keys() - set(tasks):
-                self._set_error(task, None)
-                self._hub.write(partial(schedules.follow_file, task=task, exists=False))
-                del self._outcomes[task]
+        before, self._seen = self._seen, self._stamps()
+        self._looks += 1
+        if before not in (None, self._seen):
+            return
+        if self._seen != self._imported:
+            self._import_all()
             self._imported = self._seen
+        elif self._looks % _RETRY_EVERY == 0:
+            for task in sorted(self._unreadable):
+                self._import(task)
 
-    def _stamps(self) -> Iterator[tuple[Path, int, int, int]]:
-        root = self._folder.root
-        for path in root.rglob("*") if isinstance(root, Path) else ():
-            try:
-                if not path.name.startswith(".") and path.is_file():
+    def _stamps(self) -> dict[Path, tuple[int, int, int]]:
+        """Of rule files and what they name only, as the folder may also hold busy files."""
+        root, stamps = self._folder.root, {}
+        if isinstance(root, Path):
+            rules = (path for path in root.glob("*") if path.suffix.lower() in ENDINGS)
+            for path in {*rules, *(root / name for name in self._named)}:
+                with suppress(OSError):
                     stat = path.stat()
-                    yield path, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size
-            except OSError:
-                continue
+                    stamps[path] = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size
+        return stamps
+
+    def _import_all(self) -> None:
+        tasks = self._folder.tasks()
+        for task in tasks:
+            self._import(task)
+        for task in self._outcomes.keys() - set(tasks):
+            self._set_error(task, None)
+            self._hub.write(partial(schedules.follow_file, task=task, exists=False))
+            del self._outcomes[task]
+            self._unreadable.discard(task)
 
     def _import(self, task: str) -> None:
         last = self._outcomes.get(task)
+        self._unreadable.add(task)
         try:
             bundle = self._folder.read(task)
+            self._unreadable.remove(task)
+            self._named.update(bundle.files)
             if (outcome := bundle.digest) != last:
                 version = self._hub.publish(bundle)
                 self._hub.write(partial(schedules.follow_file, task=task, exists=True))
-                if last:
+                if self._imported is not None:
                     logger.info("%s is at version %d", task, version)
         except NotFoundError:
             return  # deleted since the listing
-        except UsageError as error:
+        except (StorageError, UnavailableError):
+            raise
+        except Exception as error:  # whatever one file does, the other tasks go on
             if (outcome := str(error)) != last:
                 kept = self._set_error(task, line(outcome, 2000))
                 fate = "keeps its last good version" if kept else "is not loaded"
-                logger.error("%s %s: %s", task, fate, outcome)
+                unforeseen = not isinstance(error, UsageError)
+                logger.error("%s %s: %s", task, fate, outcome, exc_info=unforeseen)
         self._outcomes[task] = outcome
 
     def _set_error(self, task: str, error: str | None) -> bool:
