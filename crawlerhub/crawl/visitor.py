@@ -177,7 +177,7 @@ class Visitor:
         lease, key = trip.lease, trip.job.rule.key
         asked = found = hash((lease.run, key(lease.link)))
         if report.final_url:
-            found = hash((lease.run, key(lease.link._replace(url=page.url))))
+            found = hash((lease.run, key(lease.link.answered_at(page.url))))
         if self._extracted.get(found, lambda: asked) != asked:
             if found == asked:
                 # The redirect's report settles this URL too. If it does not, the next visit does.

@@ -88,7 +88,9 @@ class Items:
             data = {**carried, **record, "_url": url, "_page": self._page}
             key = self._own_key(data, document)
             if key is None:
-                key = self._rule.key(document.page.link._replace(url=document.url, page=self._page))
+                key = self._rule.key(
+                    document.page.link.answered_at(document.url)._replace(page=self._page)
+                )
                 if by_content:
                     key = digest([key, record])
                     copies[key] = copies.get(key, 0) + 1

@@ -166,17 +166,15 @@ class _Batch:
             self._extracted.append((row, one))
 
     def _target(self, row: Row, one: Report) -> Link | None:
-        """Where a redirect has led, if that is another URL of the library.
-
-        The answer to a POST stays with its request: many may end at one address.
-        """
+        """Where a redirect has led, if that is another URL of the library."""
         if one.final_url is None:
             return None
         link = link_of(row)
-        if (link.extra or {}).keys() & {"method", "form", "body", "secrets"}:
+        if (link.extra or {}).get("secrets"):
             return None
-        target = link._replace(url=one.final_url, deeper=False)
-        return None if self.ledger.rule.key(target) == row["key"] else target
+        target = link.answered_at(one.final_url)._replace(deeper=False)
+        same = target.url == link.url or self.ledger.rule.key(target) == row["key"]
+        return None if same else target
 
     def _hand_over(self, row: Row, one: Report, link: Link) -> None:
         """Give a redirected page's content to its final URL, to which the first now only leads."""

@@ -25,3 +25,12 @@ class Link(NamedTuple):
     priority: int = 0  # higher goes first
     deeper: bool = True  # False for `next` and sitemap entries, which keep their page's depth
     extra: Extra | None = None
+
+    def answered_at(self, url: str) -> "Link":
+        """Whose page it is, after a redirect to `url`.
+
+        The answer to a POST stays with its request: many may end at one address.
+        """
+        extra = self.extra or {}
+        sends = "form" in extra or "body" in extra or extra.get("method", "GET") != "GET"
+        return self if sends else self._replace(url=url)

@@ -45,3 +45,11 @@ def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
         assert reason in urls[path].reason
     assert not other.log
     assert not site.hits("/private")
+
+
+def test_posts_that_end_at_one_address_are_each_a_page(project, site):
+    site["/search/*"] = redirect("/result", 303)
+    site["/result"] = lambda hit: page(str(hit.nth))
+    project.rule("posts", rule({"url": site.url + "/search/{1..2}", "form": {"q": "tea"}}))
+    project.crawl("posts")
+    assert titles(project.items("posts")) == ["1", "2"]
