@@ -10,6 +10,7 @@ from crawlerhub.extract.result import PageError
 from crawlerhub.rules import selectors
 
 _PSEUDO = re.compile(r"""(.*[^\s>+~])::(?:(text)|attr\(\s*["']?([^\s"'()\\]+)["']?\s*\))""", re.S)
+_ALL_WITHIN = re.compile(r"(?:^\*?|\s)::(?:text|attr)")
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
 _WIDE_CSS = re.compile(r"~(?!=)|:(?:has|contains|nth-|\w+-of-type)")
 _CLIMB = re.compile(r"(?<=[^\s>+~(,])\s+(?=[^\s>+~),])")
@@ -37,7 +38,9 @@ class Query:
         self.path = text.split(".") if selectors.is_plain_path(text) else None
         self.native: str | None = None  # its CSS, if lexbor can run it
         self.own_text, self.attribute = False, ""
-        if self.language == "css":
+        # `::text` and `li ::text` mean all the text within a row, its own included.
+        self.takes_self = self.language != "css" or bool(_ALL_WITHIN.search(_QUOTED.sub("", text)))
+        if not self.takes_self:
             self._offer_to_lexbor()
 
     def _offer_to_lexbor(self) -> None:

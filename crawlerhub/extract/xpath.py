@@ -30,7 +30,7 @@ def evaluate(query: Query, element: Any, dialect: str) -> list[Any]:
         raise PageError(f"bad XPath: {error} in {query.text}") from None
     if not isinstance(found, list):
         return [int(found) if isinstance(found, float) and found.is_integer() else found]
-    if query.language != "xpath":  # the element itself matches only where no other does
+    if not query.takes_self:  # the element itself matches only where no other does
         others = _matches([match for match in found if _owner(match) is not element])
         if others:
             return others

@@ -42,7 +42,7 @@ def test_css_gives_the_same_value_in_either_engine(random):
     for _ in range(25):
         compounds = random.choices(COMPOUNDS, k=random.randint(1, 2))
         selector = random.choice([" ", " > ", " + ", " ~ "]).join(compounds)
-        pseudo = random.choice(["", "", "::attr(title)", "::text"])
+        pseudo = random.choice(["", "", "::attr(title)", "::text"]) if selector != "*" else ""
         quick, slow = f"{selector}{pseudo}", f"{selector}:contains(''){pseudo}"
         assert Query(quick).native and not Query(slow).native
         steps = {"many": random.random() < 0.5, **({} if pseudo else random.choice(READS))}
