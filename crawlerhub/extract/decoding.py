@@ -3,7 +3,14 @@
 import re
 import zlib
 
-from w3lib.encoding import html_to_unicode, read_bom, resolve_encoding, to_unicode
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    html_to_unicode,
+    http_content_type_encoding,
+    read_bom,
+    resolve_encoding,
+    to_unicode,
+)
 
 from crawlerhub.extract import limits
 from crawlerhub.extract.result import Page, PageError
@@ -23,6 +30,7 @@ _ROOT = re.compile(
 )
 _XML_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _GZIP = b"\x1f\x8b"
+_SOUND_FOR_A_FLAW = 10  # characters; in other encodings, few pass for UTF-8 by chance
 
 
 def unpack(body: bytes) -> bytes:
@@ -52,7 +60,22 @@ def decode(page: Page, forced: str | None) -> tuple[str, str]:
     label = page.encoding or forced
     if label and read_bom(body)[0] is None:
         return resolve_encoding(label) or label, to_unicode(body, label)
-    return html_to_unicode(page.content_type or None, body, url=page.url)
+    encoding, text = html_to_unicode(page.content_type or None, body, url=page.url)
+    if encoding != "utf-8" and _is_flawed_utf8(body, page.content_type):
+        return "utf-8", body.decode(errors="replace")
+    return encoding, text
+
+
+def _is_flawed_utf8(body: bytes, content_type: str) -> bool:
+    """A summary cut within a character must not turn the guess for a whole page to another."""
+    if read_bom(body)[0] or http_content_type_encoding(content_type):
+        return False
+    if html_body_declared_encoding(body):
+        return False
+    text = body.decode(errors="replace")
+    flaws = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - flaws
+    return 0 < flaws * _SOUND_FOR_A_FLAW <= sound
 
 
 def refuse_binary(page: Page, source: str) -> None:
