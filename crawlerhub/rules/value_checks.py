@@ -69,6 +69,8 @@ class ValueChecker:
         node = self._source.nearest(path)
         if not (node.plain and isinstance(node.value, list) and len(node.value) == 1):
             return
+        if self._format in ("json", "csv"):  # where no CSS can be meant
+            return
         only = node.value[0]
         if only.plain and isinstance(only.value, str) and is_attribute_selector(only.value):
             meant = f"[{only.value}]"

@@ -117,3 +117,7 @@ def test_real_comments_and_lists_are_accepted(written, read):
 def test_a_tight_comment_after_anything_but_a_selector_is_a_comment():
     loaded = rule("fetch: #polite\n  delay: 2 #seconds\nscope: #later")
     assert loaded.spec.fetch.delay == 2
+
+
+def test_a_list_of_one_path_is_a_fallback_where_the_pages_are_data():
+    assert rule("fetch: {type: json}\n" + with_field("[name]")).pages["p"].fields["x"] == ["name"]
