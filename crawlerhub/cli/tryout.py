@@ -42,10 +42,10 @@ def try_(
     from crawlerhub.rules import load
 
     folder = _folder()
-    extractor = Extractor(load(folder.read(task), parse_params(param)))
+    extractor = Extractor(load(folder.read(task), parse_params(param)), ordered=True)
     fetched = _page(extractor, source, url, page)
     fixture = Fixture.of(Path(str(folder.root)), extractor.rule, fetched)
-    extraction = _extract(extractor, fetched)
+    extraction = extractor.extract(fetched)
     if as_json:
         say_json(result_of(extraction))
     else:
@@ -91,7 +91,8 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
 
     try:
         fixture = Fixture.read(path)
-        extraction = _extract(Extractor(load(folder.read(task), fixture.params)), fixture.page)
+        rule = load(folder.read(task), fixture.params)
+        extraction = Extractor(rule, ordered=True).extract(fixture.page)
     except UsageError as error:
         warn(f"error: {error}")
         return error.exit_status
@@ -102,16 +103,6 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
     for line in _some(differences, 5 * _SHOWN):
         say(f"  {line}")
     return int(bool(differences) and not update)
-
-
-def _extract(extractor: "Extractor", page: "Page") -> "Extraction":
-    from crawlerhub.extract.order import in_page_order
-
-    extraction = extractor.extract(page)
-    if extraction.links and not (page.link.extra or {}).get("sitemap"):
-        reader = extractor.readers[page.link.page]
-        extraction.links = in_page_order(extraction.links, reader, extractor.open(page))
-    return extraction
 
 
 def _folder() -> "RuleFolder":

@@ -15,6 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from crawlerhub.extract import limits
+from crawlerhub.extract.document import too_late
 from crawlerhub.extract.result import PageError
 
 _START_SECONDS = 60  # to start Python and compile a rule, on a busy machine
@@ -44,7 +45,7 @@ class Child:
                 self._done.add((function, *arguments))
 
     def call(self, cpu: float, clock: float, function: Callable[..., Any], *arguments: Any) -> Any:
-        """The function's result. TimeoutError if it takes longer, PageError if the process dies."""
+        """The function's result. TimeoutError past `cpu`; PageError past `clock`, or on a crash."""
         with self._lock:
             try:
                 answer = self._ask((cpu, function, arguments), clock)
@@ -64,7 +65,7 @@ class Child:
         try:
             answer = self._answers.get(timeout=seconds)
         except Empty:
-            raise TimeoutError from None
+            raise too_late() from None
         if answer is EOFError:
             status = self._process.wait()
             if status == -getattr(signal, "SIGPROF", 0):

@@ -17,6 +17,8 @@ from crawlerhub.rules.schema import Fetch
 
 _BASE = re.compile("<[bB][aA][sS][eE]")
 
+TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
+
 
 class Document:
     """What an extractor reads. Its parts raise PageError for a body that cannot be read."""
@@ -35,8 +37,8 @@ class Document:
         self.rows: int | None = None  # that `each` has matched, whatever `where` says
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
         self._cpu_deadline = time.thread_time() + self.seconds
-        self._next_look = time.monotonic() + self.seconds
         self._deadline = time.monotonic() + seconds * limits.CLOCK
+        self._next_look = min(time.monotonic() + self.seconds, self._deadline)
         self._last_json: tuple[str, Any] = "", None
         self._forced = fetch.type if fetch else None
         self._media = page.content_type.partition(";")[0].strip().lower()
@@ -85,7 +87,7 @@ class Document:
         if (now := time.monotonic()) > self._next_look:  # the CPU's clock costs more to read
             left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
             if left <= 0:
-                raise too_slow(self.seconds)
+                raise too_late() if now >= self._deadline else too_slow(self.seconds)
             self._next_look = now + left
 
     def _data_kind(self) -> str:
@@ -113,3 +115,8 @@ def too_slow(seconds: float) -> PageError:
     return PageError(
         f"extraction took too long: over {seconds:.3g} s; simplify the selectors or the stylesheet"
     )
+
+
+def too_late() -> PageError:
+    """The clock has run out before the page's CPU time, which may not be the page's fault."""
+    return PageError(TOO_LATE, retry=True)

@@ -7,7 +7,7 @@ from math import comb
 from typing import Any
 
 from crawlerhub.extract import limits, plugins
-from crawlerhub.extract.document import Document, too_slow
+from crawlerhub.extract.document import TOO_LATE, Document, too_slow
 from crawlerhub.extract.html import HtmlNode
 from crawlerhub.extract.pages import PageReader
 from crawlerhub.extract.queries import UNBOUNDED, Cost
@@ -22,15 +22,28 @@ _TAGS = ("a", "button", "div", "form", "header", "img", "input", "li", "nav", "p
 
 
 class Extractor:
-    def __init__(self, rule: Rule, seconds: float = limits.SECONDS) -> None:
-        """Compile the rule. RuleError if it names a plug-in that is not there."""
+    def __init__(self, rule: Rule, seconds: float = limits.SECONDS, ordered: bool = False) -> None:
+        """Compile the rule. RuleError if it names a plug-in that is not there.
+
+        Putting the links of several values in page order takes a second pass. It is made on
+        request, and under `max_pages`, where the order decides which pages are fetched.
+        """
         self.rule, self._seconds = rule, seconds
-        self.readers = {name: PageReader(rule, name) for name in rule.pages}
+        self._ordered = ordered or rule.spec.scope.max_pages is not None
+        self.readers = {name: PageReader(rule, name, self._ordered) for name in rule.pages}
         login, self._login = rule.spec.login, Context(rule, ("login", "check"))
         self._check = Value(login.check, self._login) if login else None
+        self._late: set[str] = set()
 
     def extract(self, page: Page) -> Extraction:
         """The page's items and links. A bad page gives a `failure` and raises nothing."""
+        extraction = self._extract(page)
+        if extraction.failure == TOO_LATE:  # one more try: each holds up the whole worker
+            extraction.retry = page.url not in self._late
+            self._late ^= {page.url}
+        return extraction
+
+    def _extract(self, page: Page) -> Extraction:
         try:
             document = self.open(page)
             if page.link.extra and page.link.extra.get("sitemap"):
@@ -115,7 +128,8 @@ class Extractor:
         if any(plugin.function.__module__ == "__main__" for plugin in used.values()):
             return None
         try:
-            return pickle.dumps((self.rule.bundle, self.rule.overridden, self._seconds, used))
+            options = self._seconds, self._ordered
+            return pickle.dumps((self.rule.bundle, self.rule.overridden, options, used))
         except (pickle.PicklingError, AttributeError):
             return None
 
@@ -153,9 +167,9 @@ def _is_quick(document: Document, costs: set[Cost]) -> bool:
 
 @lru_cache(maxsize=16)
 def _compiled(portable: bytes) -> Extractor:
-    bundle, params, seconds, used = pickle.loads(portable)
+    bundle, params, options, used = pickle.loads(portable)
     plugins.registry.update(used)
-    return Extractor(load(bundle, params), seconds)
+    return Extractor(load(bundle, params), *options)
 
 
 def _prepare(portable: bytes) -> None:

@@ -1,39 +1,34 @@
-"""A page's links in the order of the page, for people to read. A crawl has no need of it."""
+"""The links of several link values, put into the order of the page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from crawlerhub.extract.document import Document
 from crawlerhub.extract.html import HtmlNode
-from crawlerhub.extract.links import read_link
-from crawlerhub.extract.pages import PageReader
-from crawlerhub.rules import Link
+from crawlerhub.extract.links import Keyed, Target, read_link
+from crawlerhub.extract.values import Rows
+from crawlerhub.rules import Link, Rule
 
 
-def in_page_order(links: list[Link], reader: PageReader, document: Document) -> list[Link]:
-    """The links of all link values together. One that no element gave follows its predecessor."""
-    if len(reader.followers) + bool(reader.pager) < 2 or not isinstance(document.root, HtmlNode):
-        return links
+def in_page_order(
+    links: Keyed, targets: Iterable[tuple[Target, Rows | None]], rule: Rule, document: Document
+) -> list[Link]:
+    """Each as it is first written. One that no element gave follows its predecessor."""
+    if not isinstance(document.root, HtmlNode):
+        return list(links.values())
     numbers = {node.mem_id: number for number, node in enumerate(document.root.node.traverse())}
-    places: dict[tuple[str, str | None], int] = {}
-    for page, match in _elements(reader, document):
-        if isinstance(written := read_link(match, document), str):
-            target, number = (
-                (page, document.base.resolve(written)),
-                numbers.get(match.node.mem_id, 0),
-            )
-            places[target] = min(number, places.get(target, number))
-    place, placed = 0, []
-    for link in links:
-        place = places.get((link.page, link.url), place)
-        placed.append((place, link))
-    return [link for _, link in sorted(placed, key=lambda pair: pair[0])]
-
-
-def _elements(reader: PageReader, document: Document) -> Iterator[tuple[str, HtmlNode]]:
-    targets = [(follower.target, follower.each) for follower in reader.followers]
-    targets += [(way.target, None) for way in (reader.pager.ways if reader.pager else ())]
+    first: dict[str, tuple[int, str]] = {}
     for target, each in targets:
         for scope in each(document) if each else [document.root]:
             for match in target.value.choices[0].select(scope, document):
-                if isinstance(match, HtmlNode):
-                    yield target.page, match
+                written = read_link(match, document) if isinstance(match, HtmlNode) else None
+                if isinstance(written, str) and (url := document.base.resolve(written)):
+                    key, found = (
+                        rule.key(Link(url, target.page)),
+                        (numbers.get(match.node.mem_id, 0), url),
+                    )
+                    first[key] = min(found, first.get(key, found))
+    place, placed = 0, []
+    for key, link in links.items():
+        place, url = first.get(key, (place, link.url))
+        placed.append((place, link._replace(url=url)))
+    return [link for _, link in sorted(placed, key=lambda pair: pair[0])]

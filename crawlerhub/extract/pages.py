@@ -8,6 +8,7 @@ from crawlerhub.extract.document import Document
 from crawlerhub.extract.html import HtmlNode
 from crawlerhub.extract.items import Items, Record, digest
 from crawlerhub.extract.links import Follower, Keyed
+from crawlerhub.extract.order import in_page_order
 from crawlerhub.extract.paging import Pager, state_of
 from crawlerhub.extract.queries import css
 from crawlerhub.extract.result import Extraction, Item, PageError
@@ -16,7 +17,7 @@ from crawlerhub.rules import Rule, is_empty
 
 
 class PageReader:
-    def __init__(self, rule: Rule, name: str) -> None:
+    def __init__(self, rule: Rule, name: str, ordered: bool) -> None:
         spec = rule.pages[name]
         context = Context(rule, ("pages", name))
         self.name, self.costs, self._rule = name, context.costs, rule
@@ -27,6 +28,9 @@ class PageReader:
         ]
         ways = spec.next if isinstance(spec.next, list) else [spec.next] if spec.next else []
         self.pager = Pager(ways, rule, name, context.at("next")) if ways else None
+        self._targets = [(follower.target, follower.each) for follower in self.followers]
+        self._targets += [(way.target, None) for way in (self.pager.ways if self.pager else ())]
+        self._ordered = ordered and len(self._targets) > 1
         self._fail_if = Value(spec.fail_if, context.at("fail_if")) if spec.fail_if else None
         self._watch = Value(spec.watch, context.at("watch"), many=True) if spec.watch else None
 
@@ -55,6 +59,8 @@ class PageReader:
             records = self.items.complete(records, document)
         extraction.items = self.items.items(records, document)
         extraction.links = list(links.values())
+        if self._ordered and len(links) > 1:
+            extraction.links = in_page_order(links, self._targets, self._rule, document)
         if self._watch is not None and (watched := self._watch(document.root, document)):
             extraction.watched = digest(json_ready(watched, document))
         return extraction

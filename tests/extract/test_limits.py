@@ -34,7 +34,7 @@ LOOPS = '<x:for-each select="//p">' * 5 + '<x:if test="b">b</x:if>' + "</x:for-e
 )
 def test_a_runaway_selector_fails_its_page(page, body):
     failure = extractor_for(page, seconds=0.3).extract(page_of(body)).failure
-    assert failure.startswith("extraction took too long: over 0.3 s")
+    assert failure.startswith("extraction took too long")
     assert items_of(run(page, "<p>"))
 
 
@@ -135,3 +135,12 @@ def test_a_feed_can_read_no_file_and_cannot_explode(tmp_path):
 def test_spans_cannot_make_a_table_of_any_size():
     body = "<table><tr>" + "<td colspan=1000 rowspan=0>" * 10 + "<tr>" * 6_000
     assert run({"each": {"css": "table", "table": True}}, body).failure.startswith("too large")
+
+
+@pytest.mark.parametrize("selector", ["p", IN_CHILD], ids=["here", "child"])
+def test_a_page_that_only_the_clock_has_stopped_gets_one_more_try(selector, monkeypatch):
+    monkeypatch.setattr(limits, "CLOCK", 0)
+    extractor = extractor_for({"each": "p", "fields": {"x": selector}}, seconds=5)
+    tries = [extractor.extract(page_of("<p>x" * 500)) for _ in range(2)]
+    assert all("by the clock" in one.failure for one in tries)
+    assert [one.retry for one in tries] == [True, False]

@@ -71,3 +71,8 @@ ANCHORS = st.builds(
 @given(st.lists(ANCHORS, max_size=5).map("".join))
 def test_the_shortcut_for_a_bare_selector_finds_the_same_links(page):
     assert run({"follow": "a"}, page).links == run({"follow": "//a"}, page).links
+
+
+def test_under_max_pages_the_links_of_several_values_come_in_page_order_as_first_written():
+    body = "<a class=a href=/1></a><a class=b href=/2></a><a class=b href=/1?utm_id=x></a>"
+    assert links_of(run({"follow": [".b", ".a"]}, body, scope={"max_pages": 2})) == ["/1", "/2"]
