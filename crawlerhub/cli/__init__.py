@@ -1,5 +1,15 @@
 """The `crawlerhub` command."""
 
-from crawlerhub.cli.app import main
+import signal
+import sys
 
 __all__ = ["main"]
+
+
+def main() -> None:
+    try:
+        from crawlerhub.cli.app import run  # here, as Ctrl-C may come during the imports
+
+        run()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

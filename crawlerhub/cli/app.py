@@ -59,7 +59,7 @@ def crawlerhub(
     """Crawl any site from a rule file. To see it work, type: crawlerhub demo"""
 
 
-def main() -> None:
+def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

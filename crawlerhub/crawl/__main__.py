@@ -1,8 +1,12 @@
 """`python -m crawlerhub.crawl [OPTIONS]` is `scrapy crawl generic [OPTIONS]`, from any folder."""
 
+import signal
 import sys
 
-from crawlerhub.crawl.launch import run
-
 if __name__ == "__main__":
-    sys.exit(run(sys.argv[1:]))
+    try:
+        from crawlerhub.crawl.launch import run  # here, as Ctrl-C may come during the imports
+
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

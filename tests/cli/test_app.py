@@ -46,3 +46,8 @@ def test_starting_up_imports_nothing_heavy():
     script = "import sys, crawlerhub.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"scrapy", "pydantic", "fastapi", "lxml", "jinja2"}
+
+
+def test_ctrl_c_during_the_imports_ends_quietly(project):
+    project.write("typer.py", "raise KeyboardInterrupt")  # python -m looks in its folder first
+    assert project.cli("status", status=130).err == ""
