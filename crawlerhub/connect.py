@@ -5,7 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 from zipfile import Path as ZipPath
@@ -48,6 +48,23 @@ class Config:
                 plugins.replace(",", " ").split() if isinstance(plugins, str) else plugins
             ),
             redis_url=get("REDIS_URL") or None,
+        )._in_project()
+
+    def _in_project(self) -> "Config":
+        """In a subfolder of a Scrapy project, relative paths start beside its scrapy.cfg."""
+        database = self.sqlite_path
+        here = [Path("scrapy.cfg"), Path(self.rules).expanduser()]
+        here += [database] if database and not database.is_absolute() else []
+        if any(map(Path.exists, here)) or "SCRAPY_PROJECT" in os.environ:  # scrapyd sets it
+            return self
+        root = next((up for up in Path.cwd().parents if (up / "scrapy.cfg").is_file()), None)
+        if root is None or not (root / self.rules).is_dir():
+            return self
+        return replace(
+            self,
+            rules=str(root / self.rules),
+            db=f"{_SQLITE}{root / database}" if database else self.db,
+            outputs=str(root / Path(self.outputs).expanduser()),
         )
 
     @property

@@ -1,4 +1,4 @@
-"""Items as a file: JSON Lines, JSON, CSV or Excel, with one item in memory at a time."""
+"""Items as a file: JSON Lines, JSON, CSV, XML or Excel, with one item in memory at a time."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from html import escape
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,6 +26,8 @@ EXCEL_CHARACTERS = 32_767
 EXCEL_EXACT = 10**15  # Excel rounds longer integers
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
+_NOT_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_NAME = re.compile(r"[^\w.-]|[\x80-\xbf\u2190-\u2bff]")
 _NUMERAL = re.compile(r"[-+][0-9]+([.,][0-9]+)*")
 
 
@@ -53,8 +56,18 @@ def format_of(path: str | Path, format: str | None = None) -> str:
     if name in FORMATS:
         return name
     if format:
-        raise UsageError(f"There is no format {format!r}. Use jsonl, json, csv or xlsx.")
-    raise UsageError(f"{path} names no format. End it in .jsonl, .json, .csv or .xlsx.")
+        raise UsageError(f"There is no format {format!r}. Use jsonl, json, csv, xml or xlsx.")
+    raise UsageError(f"{path} names no format. End it in .jsonl, .json, .csv, .xml or .xlsx.")
+
+
+def path_and_format(text: str) -> tuple[str, str]:
+    """Of Scrapy's FILE or FILE:FORMAT. The path `-` is standard output."""
+    named = re.fullmatch(r"(.+):(\w+)", text)
+    path, format = named.groups() if named else (text, None)
+    path = "-" if path == "stdout:" else path.removeprefix("file://")
+    if "://" in path:
+        raise UsageError(f"-O writes a local file. For {path}, use -o or FEEDS.")
+    return path, format_of(path, format or ("jsonl" if path == "-" else None))
 
 
 def to_json(value: Any) -> bytes:
@@ -102,6 +115,29 @@ def _write_array(items: Iterable[Item], stream: BinaryIO, columns: list[str]) ->
         count += 1
     stream.write(b"\n]\n")
     return count
+
+
+def _write_xml(items: Iterable[Item], stream: BinaryIO, columns: list[str]) -> int:
+    count = 0
+    stream.write(b'<?xml version="1.0" encoding="utf-8"?>\n<items>\n')
+    for item in items:
+        stream.write(_element("item", item).encode() + b"\n")
+        count += 1
+    stream.write(b"</items>\n")
+    return count
+
+
+def _element(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        content = "".join(_element(key, part) for key, part in value.items())
+    elif isinstance(value, list):
+        content = "".join(_element("value", part) for part in value)
+    else:
+        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+        content = _NOT_XML.sub("\ufffd", escape(text, quote=False)).replace("\r", "&#13;")
+    name = _NOT_NAME.sub("_", name)
+    name = name if name[:1].isalpha() or name[:1] == "_" else f"_{name}"
+    return f"<{name}>{content}</{name}>"
 
 
 @contextmanager
@@ -209,5 +245,6 @@ FORMATS: dict[str, Callable[[Iterable[Item], BinaryIO, list[str]], int]] = {
     "ndjson": _write_lines,
     "json": _write_array,
     "csv": _write_csv,
+    "xml": _write_xml,
     "xlsx": _write_excel,
 }

@@ -4,6 +4,7 @@ import json
 import os
 import threading
 import tracemalloc
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -129,7 +130,7 @@ def test_bad_targets_are_named(tmp_path):
         export([], tmp_path / "a.csv", [])
 
 
-@pytest.mark.parametrize("format", ["jsonl", "json", "csv", "xlsx"])
+@pytest.mark.parametrize("format", ["jsonl", "json", "csv", "xml", "xlsx"])
 def test_items_are_not_held_in_memory(tmp_path, format):
     export([], tmp_path / "warm", [], format)
     tracemalloc.start()
@@ -139,3 +140,16 @@ def test_items_are_not_held_in_memory(tmp_path, format):
     finally:
         tracemalloc.stop()
     assert peak < 300 * 20_000 / 3
+
+
+def test_xml_is_well_formed_whatever_the_names_and_the_text(tmp_path):
+    item = {"标题": "<a> & \x00\r", "1st price": 1.5, "tags": [{"n": True}], "": None}
+    assert export([item], tmp_path / "a.xml", []) == 1
+    [read] = ElementTree.parse(tmp_path / "a.xml").getroot()
+    assert [(part.tag, "".join(part.itertext())) for part in read] == [
+        ("标题", "<a> & \ufffd\r"),
+        ("_1st_price", "1.5"),
+        ("tags", "true"),
+        ("_", ""),
+    ]
+    assert read.findtext("tags/value/n") == "true"

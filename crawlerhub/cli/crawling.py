@@ -52,14 +52,14 @@ def run_task(
     from crawlerhub.cli.progress import showing_progress
     from crawlerhub.connect import import_task, join_run, open_hub
     from crawlerhub.crawl.launch import crawl
-    from crawlerhub.export import format_of
+    from crawlerhub.export import path_and_format
     from crawlerhub.extract import Extractor, load_plugins
     from crawlerhub.rules import load
     from crawlerhub.summary import summarise
 
     # What is wrong with the call is said once, and before there is a run.
-    if output and output != "-":
-        format_of(output)
+    if output:
+        path_and_format(output)
     config = configuration(settings)
     load_plugins(config.plugins)
     with closing(open_hub(config)) as hub:

@@ -22,14 +22,14 @@ def export(
     ] = "-",
     format: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="jsonl, json, csv or xlsx. Default: the file's ending."),
+        typer.Option(metavar="NAME", help="jsonl, json, csv, xml or xlsx. Default: by the ending."),
     ] = None,
     run: Annotated[
         int | None, typer.Option(metavar="N", help="The items as they stood after this run.")
     ] = None,
     params: ParamOptions = None,
 ) -> None:
-    """Write a task's items as JSON Lines, JSON, CSV or Excel."""
+    """Write a task's items as JSON Lines, JSON, CSV, XML or Excel."""
     from crawlerhub import export as formats
     from crawlerhub.protocol import all_items
     from crawlerhub.rules import load

@@ -7,7 +7,6 @@ from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
 from crawlerhub import settings as defaults
-from crawlerhub.errors import UsageError
 
 HANDLERS = dict.fromkeys(["http", "https"], "crawlerhub.crawl.handler.HttpHandler")
 
@@ -69,19 +68,6 @@ def _add_outlet(settings: BaseSettings) -> None:
         place = pipelines.pop("scrapy_redis.pipelines.RedisPipeline", 1000)
         pipelines.setdefault("crawlerhub.crawl.outlet.Outlet", place)
         settings.set("ITEM_PIPELINES", pipelines, "cmdline")
-
-
-def check(settings: BaseSettings) -> None:
-    for name, read, wanted in [
-        ("CRAWLERHUB_ALLOW_PRIVATE", settings.getbool, "1 or 0"),
-        ("CRAWLERHUB_SUMMARY", settings.getbool, "1 or 0"),
-        ("CRAWLERHUB_REDIS_ITEMS", settings.getint, "a number of items"),
-        ("CRAWLERHUB_RUN", settings.getint, "the number of a run"),
-    ]:
-        try:
-            read(name)
-        except ValueError:
-            raise UsageError(f"{name} must be {wanted}, not {settings[name]!r}.") from None
 
 
 def _fill(settings: BaseSettings) -> None:

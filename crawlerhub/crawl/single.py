@@ -11,7 +11,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import BaseSettings
 
 from crawlerhub.connect import Config
-from crawlerhub.crawl import components, launch
+from crawlerhub.crawl import components, launch, validation
 from crawlerhub.crawl.assets import fetch_assets
 from crawlerhub.crawl.fetcher import Fetcher, page_of
 from crawlerhub.crawl.gates import Gates
@@ -74,7 +74,7 @@ class SingleSpider(Spider):
         yield
 
     def _trip(self) -> Trip:
-        components.check(self.settings)
+        validation.check_values(self.settings)
         load_plugins(Config.read(self.settings.get).plugins)
         rule, url = self.rule, self.link.url
         guard = Guard(rule, rule.public and not is_private(url))

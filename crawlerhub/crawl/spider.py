@@ -10,7 +10,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
 from crawlerhub.connect import Config, import_task, join_run, open_hub, relayed
-from crawlerhub.crawl import components, secrets
+from crawlerhub.crawl import components, secrets, validation
 from crawlerhub.crawl.gates import Gates
 from crawlerhub.crawl.worker import Worker
 from crawlerhub.errors import UsageError
@@ -44,7 +44,8 @@ class GenericSpider(Spider):
         params = {name: str(value) for name, value in kwargs.items()}
         if params and task is None:
             raise UsageError(f"-a {min(params)}=... is a param of a task: add -a task=NAME")
-        components.check(crawler.settings)
+        validation.check_values(crawler.settings)
+        validation.check_components(crawler.settings)
         spider = super().from_crawler(crawler, *args, task=task, params=params, **scrapyd)
         spider._connect(Config.read(crawler.settings.get))
         return spider

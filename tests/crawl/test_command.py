@@ -41,6 +41,9 @@ def test_params_name_a_dataset_and_the_module_runs_outside_a_project(project, si
         (["-a", "task=broken"], "broken.yaml:2"),
         (["-a", "task=shop", "-O", "items.doc"], ".jsonl"),
         (["-s", "CRAWLERHUB_ALLOW_PRIVATE=maybe"], "1 or 0"),
+        (["-s", "CONCURRENT_REQUESTS=many"], "CONCURRENT_REQUESTS must be a whole number"),
+        (["-L", "LOUD"], "LOG_LEVEL"),
+        (["-s", 'ITEM_PIPELINES={"no.Such": 1}'], "ITEM_PIPELINES names no.Such"),
         (["-a", "town=a"], "-a task=NAME"),
         (["-a", "task=secret"], "CRAWLERHUB_SECRET_KEY"),
     ],
@@ -88,3 +91,17 @@ def test_other_spiders_of_the_project_run_as_in_scrapy(project, site):
     )
     assert project.start("scrapy", "crawl", "own", "-O", "own.jsonl").wait().status == 0
     assert titles(project.lines("own.jsonl")) == ["index"]
+
+
+def test_a_subfolder_shares_the_projects_rules_and_hub_and_names_its_file_as_in_scrapy(
+    project, site
+):
+    shop(site, 0)
+    project.rule("shop", rule(site.url))
+    project.settings("FEED_EXPORT_FIELDS = {'title': 'name'}")
+    root = project.folder
+    project.folder = root / "rules"
+    project.cli("run", "shop", "-O", "%(task)s.txt:jl", "-s", "DOWNLOAD_DELAY=0.01")
+    assert project.lines("shop.txt") == [{"name": "index"}]
+    project.folder = root
+    assert titles(project.items("shop")) == ["index"]

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import gc
-import re
 import signal
 import sys
 from contextlib import closing, suppress
@@ -11,32 +10,37 @@ from contextlib import closing, suppress
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
-from crawlerhub import export
 from crawlerhub.connect import Config, after_crawl
 from crawlerhub.crawl.spider import GenericSpider
+from crawlerhub.crawl.validation import check_values
+from crawlerhub.crawl.whole import Output, output_of, write
 from crawlerhub.errors import CrawlerhubError, UsageError
-from crawlerhub.protocol import Hub, Run, all_items
-from crawlerhub.rules import load
 from crawlerhub.rules.templates import redact
 from crawlerhub.summary import output_line, summarise
-
-Output = tuple[str, str]  # path, format
 
 OPEN_FILES = 65_536
 
 
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args == [GenericSpider.name]:
-            opts.whole, opts.overwrite_output = opts.overwrite_output or [], None
+        if args != [GenericSpider.name]:
+            super().process_options(args, opts)
+            return
+        opts.whole, opts.overwrite_output = opts.overwrite_output or [], None
         super().process_options(args, opts)
+        assert self.settings is not None
+        try:
+            check_values(self.settings)
+        except UsageError as error:
+            print(redact(str(error)), file=sys.stderr)
+            sys.exit(error.exit_status)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args != [GenericSpider.name]:
             super().run(args, opts)
             return
         try:
-            outputs = [_output(text) for text in opts.whole]
+            outputs = [output_of(text, opts.spargs) for text in opts.whole]
             if outputs and "task" not in opts.spargs:
                 raise UsageError("-O writes the items of a task: add -a task=NAME, or use -o")
             spider = self._crawl(opts.spargs)
@@ -75,7 +79,7 @@ class Command(crawl.Command):
         for output in outputs:
             # Scrapy's handler outlives its loop, and would let no long export be interrupted.
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            _write(spider.hub, run, output)
+            write(spider.hub, run, output, spider.settings)
         if run.ended is not None and spider.settings.getbool("CRAWLERHUB_UPKEEP", True):
             for status in after_crawl(spider.hub, Config.read(spider.settings.get), run.id):
                 print(output_line(status), file=sys.stderr)
@@ -93,23 +97,3 @@ def _tune_process() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _output(text: str) -> Output:
-    """Scrapy's FILE or FILE:FORMAT, checked before the crawl and not after it."""
-    named = re.fullmatch(r"(.+):(\w+)", text)
-    path, format = named.groups() if named else (text, None)
-    path = path.removeprefix("file://")
-    if "://" in path:
-        raise UsageError(f"-O writes a local file. For {path}, use -o or FEEDS.")
-    return path, export.format_of(path, format or ("jsonl" if path == "-" else None))
-
-
-def _write(hub: Hub, run: Run, output: Output) -> None:
-    path, format = output
-    job = hub.job(run.id)
-    items, columns = all_items(hub, run.task, run.params), load(job.bundle, job.params).columns
-    if path == "-":
-        export.write(items, sys.stdout.buffer, columns, format)
-    else:
-        export.export(items, path, columns, format)
