@@ -13,6 +13,9 @@ from typing import Any, Literal, Protocol
 
 from crawlerhub.rules import Bundle, Link
 
+TRAP_LINKS = 3
+TRAP = f"trap: the last of {TRAP_LINKS} links in a row whose pages have the same text"
+
 Params = dict[str, str]
 UrlState = Literal["pending", "leased", "done", "failed", "skipped"]
 RunState = Literal["running", "paused", "stopped", "finished", "failed"]
@@ -89,6 +92,7 @@ class Lease:
     last_modified: str | None = None
     watched: str | None = None  # the `watch` digest that makes the page quiet
     keep: bool = False  # send a snapshot; a page whose extraction fails is sent unasked
+    trap: str | None = None  # the digest of the text that would make the page a trap
 
 
 @dataclass(slots=True)

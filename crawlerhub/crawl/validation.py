@@ -12,6 +12,7 @@ from crawlerhub.errors import UsageError
 _DEFAULTS: dict[str, Any] = {
     **vars(default_settings),
     **vars(defaults),
+    "CRAWLERHUB_AFRESH": False,
     "CRAWLERHUB_ALLOW_PRIVATE": False,
     "CRAWLERHUB_SUMMARY": True,
     "CRAWLERHUB_UPKEEP": True,

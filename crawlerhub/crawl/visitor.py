@@ -19,7 +19,7 @@ from crawlerhub.crawl.setbacks import ClosingError, RefusedRedirect, Setback, ch
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract.result import Extraction, Page
-from crawlerhub.protocol import Lease, Outcome, Report, Snapshot
+from crawlerhub.protocol import TRAP, Lease, Outcome, Report, Snapshot
 from crawlerhub.rules import Link
 from crawlerhub.rules.templates import redact
 
@@ -43,8 +43,9 @@ class Visitor:
         self._crawler, self._fetcher, self._refusal = crawler, fetcher, refusal
         self._renderer: Renderer | None = None
         self._robots = Robots(fetcher, crawler.settings)
+        self._afresh = crawler.settings.getbool("CRAWLERHUB_AFRESH")
         # Scrapy's cache would store a 304 and replay it to requests that cannot use one.
-        self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
+        self._conditional = not (self._afresh or crawler.settings.getbool("HTTPCACHE_ENABLED"))
         self._extracted: Recent[int, int] = Recent(REMEMBERED)
 
     async def visit(self, trip: Trip) -> tuple[Report, int]:
@@ -85,7 +86,9 @@ class Visitor:
         if response.meta["redirect_urls"] and page.url != lease.link.url:
             report.final_url = page.url
         extraction = await self._extract(trip, page, response, report)
-        if lease.watched is not None and extraction.watched == lease.watched:
+        if extraction.digest == lease.trap:  # the hub keeps none of its items, so no feed may
+            raise Setback("skipped", TRAP, response.status)
+        if lease.watched is not None and extraction.watched == lease.watched and not self._afresh:
             report.outcome = "quiet"
             return 0
         return await self._deliver(trip, page, response, extraction, report)

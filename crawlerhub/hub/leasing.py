@@ -12,7 +12,7 @@ from crawlerhub.hub.finish import close
 from crawlerhub.hub.hosts import Host, Limits
 from crawlerhub.hub.ledger import Context, Ledger
 from crawlerhub.hub.triage import Triage
-from crawlerhub.protocol import MAX_BATCH, Ask, Grant, Lease
+from crawlerhub.protocol import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
 from crawlerhub.rules.schema import Fetch
 
 _SPARE_LANES = 32  # looked at besides one for each lease, as some hosts are busy
@@ -135,7 +135,7 @@ class _Lender:
         starts = host.grant(worker, limits, slots, len(rows))
         for row, wait in zip(rows, starts, strict=True):
             self.leases.append(self._lease(row, wait, limits.delay, slots))
-        self._name_referers(rows)
+        self._tell_of_parents(rows)
         ledger.tx.among(
             "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"
             " WHERE url IN ({})",
@@ -165,9 +165,11 @@ class _Lender:
             lease.watched = row["watched"]
         return lease
 
-    def _name_referers(self, rows: list[Row]) -> None:
+    def _tell_of_parents(self, rows: list[Row]) -> None:
         parents = {row["parent"] for row in rows} - {None}
-        found = self.ledger.tx.among("SELECT id, url FROM urls WHERE id IN ({})", parents)
-        urls = {parent["id"]: parent["url"] for parent in found}
+        sql = "SELECT id, url, digest, echoes FROM urls WHERE id IN ({})"
+        found = {parent["id"]: parent for parent in self.ledger.tx.among(sql, parents)}
         for row, lease in zip(rows, self.leases[-len(rows) :], strict=True):
-            lease.referer = urls.get(row["parent"])
+            if parent := found.get(row["parent"]):
+                lease.referer = parent["url"]
+                lease.trap = parent["digest"] if parent["echoes"] + 1 >= TRAP_LINKS else None

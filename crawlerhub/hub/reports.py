@@ -11,11 +11,9 @@ from crawlerhub.hub.finish import close
 from crawlerhub.hub.hosts import Host
 from crawlerhub.hub.ledger import Context, Ledger
 from crawlerhub.hub.queue import Ending
-from crawlerhub.protocol import Report
+from crawlerhub.protocol import TRAP, TRAP_LINKS, Report
 from crawlerhub.rules import Link
 
-_TRAP_LINKS = 3
-TRAP = f"trap: the last of {_TRAP_LINKS} links in a row whose pages have the same text"
 _LONGEST_BACK_OFF = 300
 _DEFERRAL = 1.0
 _POLL_RETRY = 600  # a page that keeps failing is not tried at every poll
@@ -133,7 +131,8 @@ class _Batch:
         if outcome in ("retry", "failed"):
             self._fail(row, one)
         elif outcome == "skipped":
-            self._endings.append(Ending(row, "skipped", one.reason or "no reason given"))
+            reason = one.reason or "no reason given"
+            self._endings.append(Ending(row, "skipped", reason, attempted=reason == TRAP))
         elif outcome in ("unchanged", "quiet"):
             watched = page is not None and page.watch is not None
             (self._quiet if watched else self._unchanged).append(row["id"])
@@ -154,7 +153,7 @@ class _Batch:
             self._broken.append((row, one))
 
     def _succeed(self, row: Row, one: Report) -> None:
-        if _echoes(row, one) >= _TRAP_LINKS:
+        if _echoes(row, one) >= TRAP_LINKS:
             self._endings.append(Ending(row, "skipped", TRAP, attempted=True))
             return
         target = self._target(row, one)

@@ -115,3 +115,20 @@ def test_a_later_run_fetches_what_failed_and_spares_what_is_unchanged(project, s
     assert titles(project.items("again")) == ["article", "index", "late", "news"]
     assert titles(project.lines("feed.jsonl")) == ["late"]
     assert len(site.hits("/article")) == 1
+
+
+def test_a_feed_gets_no_item_of_a_trap_that_the_hub_leaves_out(project, site):
+    site["/*"] = '<h1>trap</h1><a href="more/">more</a>'
+    project.rule("trap", rule(site.url))
+    assert "trap: the last" in project.crawl("trap", "-o", "feed.jsonl", "-L", "DEBUG").err
+    assert titles(project.lines("feed.jsonl")) == titles(project.items("trap")) == ["trap"] * 3
+
+
+def test_a_crawl_afresh_passes_unchanged_pages_through_the_pipelines_again(project, site):
+    site["/"] = lambda hit: Reply(
+        page("same"), 304 if "If-None-Match" in hit.headers else 200, {"ETag": '"1"'}
+    )
+    project.rule("same", rule(site.url, pages={"page": TITLED | {"watch": "h1"}}))
+    project.crawl("same")
+    project.crawl("same", "-o", "feed.jsonl", "-s", "CRAWLERHUB_AFRESH=1")
+    assert titles(project.lines("feed.jsonl")) == ["same"]
