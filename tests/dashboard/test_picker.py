@@ -2,6 +2,7 @@ import pytest
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Extractor, Page
+from crawlerhub.probe import fetch_with_assets
 from crawlerhub.rules import Bundle, Link, load
 from crawlerhub.web.dashboard.picker import fetching
 from crawlerhub.web.dashboard.picker.choices import Choices, click
@@ -9,6 +10,7 @@ from crawlerhub.web.dashboard.picker.compose import Composer, rule_text
 from crawlerhub.web.dashboard.picker.draft import Draft, PageType
 from crawlerhub.web.dashboard.picker.sheet import Sheet
 from tests.dashboard.pages import texts
+from tests.hub.driver import bundle
 from tests.sites import Reply
 
 START = "http://shop.test/list"
@@ -110,6 +112,13 @@ def test_a_selector_that_also_fits_another_page_of_the_type_is_preferred():
     assert picking.extract(html.format("chisel")).items[0].data["text"] == "chisel"
 
 
+def test_a_row_of_headings_gives_no_item():
+    html = "<table><tr><th>Code</th><tr><td><b>1</b><td>x<tr><td><b>2</b><td>y</table>"
+    picking = Picking(html)
+    picking.add("b", 0, 1, as_rows=True)
+    assert [item.data["text"] for item in picking.extract(html).items] == [1, 2]
+
+
 def test_dropping_a_link_drops_the_page_behind_it_and_undo_brings_both_back():
     picking = Picking()
     picking.follow("h3 a")
@@ -164,6 +173,17 @@ def test_a_public_page_cannot_lead_the_picker_to_a_private_one(site):
     with pytest.raises(UsageError, match="another host"):
         fetching.open_links(START, [site.url], render=False)
     assert site.log == []
+
+
+def test_a_public_page_gets_no_image_from_a_private_address(site, sites):
+    """`site` plays the proxy, so that the page has a public name and still comes from loopback."""
+    inside = sites()
+    site["http://shop.test/list"] = f'<img src="/own.png"><img src="{inside.url}/a.png">'
+    site["http://*"] = inside["/*"] = Reply(b"\x89PNG", type="image/png")
+    fetch = {"proxies": site.url, "robots": False, "delay": 0}
+    rule = load(bundle(scope={"hosts": "*"}, fetch=fetch))
+    assert list(fetch_with_assets(rule, Link(START, "list"))[1]) == ["http://shop.test/own.png"]
+    assert (len(site.log), inside.log) == (2, [])
 
 
 def test_what_cannot_be_opened_is_explained_beside_the_form(web, site):

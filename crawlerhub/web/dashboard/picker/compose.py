@@ -28,7 +28,7 @@ _STEPS: dict[str, Spec] = {
 class Part(NamedTuple):
     """One line of a page type, and the elements that it matches."""
 
-    kind: str  # each, field, follow or next
+    kind: str  # each, where, field, follow or next
     name: str
     spec: Spec
     matches: list[Element]
@@ -43,9 +43,10 @@ class Composer:
 
     def parts(self) -> list[Part]:
         each, last = self.type.each, self.type.next
+        fields = [self.field(field) for field in self.type.fields]
         return [
-            *([Part("each", "", {"css": each}, self.rows)] if each else []),
-            *map(self.field, self.type.fields),
+            *([Part("each", "", {"css": each}, self.rows), *self._where(fields)] if each else []),
+            *fields,
             *map(self.follow, self.type.follows),
             *([self._next(last)] if last is not None else []),
         ]
@@ -56,7 +57,7 @@ class Composer:
         found = (
             pick.for_list([*field.picks], row) if many else pick.for_value(first, row, field.name)
         )
-        found = self.sheet.general_first(found) if row is None else found
+        found = self.sheet.general_first(found) if row is None else sorted(found, key=_is_vague)
         spec = _best(found)
         matches = self._matches(spec, row is not None, None if many else 1)
         if self.rows and row is None:
@@ -79,10 +80,24 @@ class Composer:
         else:
             # Every match is followed, not just the first, and a row may hold other links.
             found = [*pick.for_value(link, row), *pick.for_list([link], row)]
-            found.sort(key=lambda one: one == "a")
+            found.sort(key=_is_vague)
             spec = _best([one for one in found if self._finds_only(one, link, row)] or found)
         matches = self._matches(spec, True, None)
         return Part("follow", follow.to, {"each": self.type.each} | spec, matches)
+
+    def _where(self, fields: list[Part]) -> list[Part]:
+        """Rows that hold none of the fields, such as the headings in a table, give no item."""
+        rows = {row.mem_id for row in self.rows}
+        held = [
+            rows & {step.mem_id for one in part.matches for step in tree.lineage(one)}
+            for part in fields
+        ]
+        useful = set[int]().union(*held)
+        for part, own in zip(fields, held, strict=True):
+            if own and own == useful != rows:
+                selector = dict([next(iter(part.spec.items()))])
+                return [Part("where", part.name, selector, [])]
+        return []
 
     def _next(self, link: Element) -> Part:
         """A selector that only places the link would find "previous" on the second page."""
@@ -115,6 +130,11 @@ class Composer:
         return _best([{"xpath": path} for path in paths[-1:]])
 
 
+def _is_vague(spec: Any) -> bool:
+    """It holds for this row, but the next may have another such element first."""
+    return spec in ("a", "div", "span")
+
+
 def _best(specs: list[Any]) -> Spec:
     if not specs:
         raise UsageError("No selector singles this out. Try the element around it.")
@@ -134,21 +154,22 @@ def carriers(parts: list[Part]) -> list[str]:
 def rule_text(draft: Draft, parts: dict[str, list[Part]]) -> str:
     head = f"start: {flow(draft.start.replace('${', '$${'))}\n"
     head += "fetch:\n  render: true\n" * draft.render
-    pages = (f"  {name}:\n{_page_type(own)}" for name, own in parts.items())
+    pages = (f"  {flow(name)}:\n{_page_type(own)}" for name, own in parts.items())
     return f"{head}pages:\n{''.join(pages)}"
 
 
 def _page_type(parts: list[Part]) -> str:
     fields = {part.name: short(part.spec) for part in parts if part.kind == "field"}
-    single = {part.kind: short(part.spec) for part in parts if part.kind in ("each", "next")}
+    single = {part.kind: short(part.spec) for part in parts if part.kind != "field"}
     carrying = carriers(parts) if fields else []
     follows = [
         part.spec | {"to": part.name} | ({"carry": fields} if part.name in carrying else {})
         for part in parts
         if part.kind == "follow"
     ]
-    own = {"each": single.get("each"), "fields": fields} if fields and not carrying else {}
-    text = block({key: value for key, value in own.items() if value}, 2, " " * 4)
+    own = {"each": single.get("each"), "where": single.get("where"), "fields": fields}
+    gives_items = fields and not carrying
+    text = block({key: own[key] for key in own if gives_items and own[key]}, 2, " " * 4)
     if len(follows) == 1:
         text += block({"follow": follows[0]}, 3, " " * 4)
     elif follows:

@@ -51,7 +51,7 @@ def _hints(element: Element) -> Iterator[str]:
 def type_name(url: str, taken: Container[str]) -> str:
     """What the path calls such pages: /product/teapot is a `product`."""
     *folders, last = urlsplit(url).path.strip("/").split("/")
-    words = [word for word in folders if word.isascii() and word.isalpha() and len(word) > 2]
+    words = [word for word in folders if re.fullmatch("(?!html)[A-Za-z]{3,30}", word)]
     name = words[-1].lower() if words else "page" if last else "home"
     return unused("detail" if name in taken else name, taken)
 

@@ -131,7 +131,7 @@ def _picker(view: View, key: str, draft: Draft) -> Response:
         "picker",
         address=f"/new/{key}",
         draft=draft,
-        parts=[(part, flow(short(part.spec))) for part in own],
+        parts=[(part, flow(short(part.spec))) for part in own if part.kind != "where"],
         carriers=carriers(own),
         choices=choices,
         marks=_marks(draft, own, choices),
