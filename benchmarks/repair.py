@@ -123,7 +123,8 @@ def redesigned(
     for root in roots:
         for spec in site.fields.values():
             if chance.random() < 0.1 and (found := matches(root, spec)):
-                change_value(root, found[0], spec.get("attr"), chance)
+                element = chance.choice(found) if spec.get("many") else found[0]
+                change_value(root, element, spec.get("attr"), chance)
     truths = values(rule, [serialise(root) for root in roots])
     for root, truth in zip(roots, truths, strict=True) if gone else ():
         erase_value(root, matches(root, site.fields[gone]), truth[gone])

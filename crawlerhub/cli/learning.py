@@ -40,6 +40,8 @@ def learn(
     for miss in lesson.misses:
         instead = "" if is_empty(miss.got) else f"; the rule gives {brief(miss.got)}"
         warn(f"{miss.field}: could not find {brief(miss.wanted)} in {miss.example}{instead}")
+    for name in lesson.unshown:
+        warn(f"{name}: left out, since no example has a value for it")
     if lesson.rule is None:
         raise CrawlerhubError(
             "None of the values was found. Copy them as the page writes them; "

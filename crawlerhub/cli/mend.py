@@ -13,7 +13,7 @@ from crawlerhub.errors import NotFoundError, UsageError
 if TYPE_CHECKING:
     from crawlerhub.learn.diff import Diff
     from crawlerhub.learn.findings import Finding
-    from crawlerhub.protocol import ManagedHub, Status
+    from crawlerhub.protocol import Alarm, ManagedHub, Status
     from crawlerhub.rules import Bundle
 
 
@@ -149,16 +149,24 @@ def _show_findings(findings: "list[Finding]", status: "Status", is_edited: bool)
             say(f"    {brief(value)}  {url}")
         say("")
     task, alarms = status.task, status.run.alarms if status.run else []
-    if any(finding.new is None for finding in findings):
+    # The file may already mend what the published rule lacks.
+    unexplained = [] if is_edited else [one for one in alarms if not _explains(findings, one)]
+    for alarm in unexplained:
+        say(f"{alarm}: no safe answer: the stored pages do not show where it has gone.")
+    if unexplained:
+        say("If they are all new, another run stores some whose last good values are known.")
+    if unexplained or any(finding.new is None for finding in findings):
         say(f"Mend the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
-    elif not findings and alarms and is_edited:
-        say(f"Nothing more to mend. To end the alarm: crawlerhub reextract {task}")
     elif not findings and alarms:
-        for alarm in alarms:
-            say(f"{alarm}: no safe answer: the stored pages do not show what broke.")
-        say("Another run stores pages whose last good values are known. Or mend the rule by hand.")
+        say(f"Nothing more to mend. To end the alarm: crawlerhub reextract {task}")
     elif not findings:
         say(f"{task}: nothing is broken on the stored pages.")
+
+
+def _explains(findings: "list[Finding]", alarm: "Alarm") -> bool:
+    if alarm.kind == "field":
+        return any(finding.path[-1] in (alarm.measure, "each") for finding in findings)
+    return any(finding.path[1] == alarm.page for finding in findings)
 
 
 def accept(task: Task, params: ParamOptions = None) -> None:

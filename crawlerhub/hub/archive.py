@@ -23,11 +23,16 @@ def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
 
 
 def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
+    """An alarm hides older copies of its type, whose items a mended rule would spoil."""
+    sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
+    began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     sizes = tx.all(
         "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
         f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
+        " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
+        " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
         " AND s.url > ? ORDER BY s.url LIMIT ?",
-        *(dataset, *_current(tx, dataset), after, min(limit, _MOST_PAGES)),
+        *(dataset, *_current(tx, dataset), began, began, after, min(limit, _MOST_PAGES)),
     )
     ids, total = [], 0
     for row in sizes:
@@ -42,8 +47,6 @@ def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
         ids,
     )
     items = _items(tx, dataset, ids)
-    sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
-    began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     return [
         StoredPage(
             *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),

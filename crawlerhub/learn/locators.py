@@ -48,6 +48,10 @@ def selectors(element: Element, top: Element | None, hints: Hints) -> Iterator[C
     own = names(element, hints)
     tag = tree.css_name(element.tag or "")
     in_row = top is not None and top.tag != "html"
+    if in_row and tag == "td" and len(line := tree.lineage(element, top)) == 1:
+        cells = tree.children(line[0].parent or element)
+        column = next(number for number, cell in enumerate(cells, 1) if tree.same(cell, element))
+        yield 1.5, f"td:nth-child({column})"
     # In a row, as below an anchor, a bare tag says much more than on a whole page.
     yield from ((min(cost, 1.6) if in_row and css == tag else cost, css) for cost, css in own)
     lasts = [(min(0.8, cost), css) if css == tag else (0.6 * cost, css) for cost, css in own[:4]]
@@ -87,7 +91,7 @@ def _paths(line: list[Element], hints: Hints) -> Iterator[Css]:
     for free in [None, *numbered[:2]]:
         parts = [css + ("" if index == free else nth) for index, (css, nth) in enumerate(steps)]
         positions = len(numbered) - (free is not None)
-        yield 0.7 + 0.3 * len(line) + _POSITION * positions, " > ".join(reversed(parts))
+        yield 0.5 + 0.5 * len(line) + _POSITION * positions, " > ".join(reversed(parts))
 
 
 def _step(element: Element, hints: Hints) -> tuple[str, str]:

@@ -34,10 +34,10 @@ def fit(text: str, hints: Hints) -> float:
 
 
 def name_cost(name: str, hints: Hints) -> float:
-    if _NUMBERED.search(name):
-        oddness = 3.0  # it may be the number of this one page or row
-    elif _GENERATED.search(name):
+    if _GENERATED.search(name):
         oddness = 1.8
+    elif _NUMBERED.search(name):
+        oddness = 3.0  # it may be the number of this one page or row
     elif _OF_LOOKS.fullmatch(name):
         oddness = 1.6
     else:

@@ -13,9 +13,12 @@ from crawlerhub.learn.writing import short
 from crawlerhub.rules import Rule, is_empty
 
 _BROKEN = 1 / 4  # of the good values, that the rule no longer gives
-_AGREEING = 0.6  # of the lost values, that a new selector must give; the site may have changed some
-_OVERLOOKED = 0.2  # of them, that it may miss although they are still on their pages
-_SLIPS = 0.07  # of them, that it may miss in a way that no change of the value explains
+# The shares of the lost values that a new selector must give, since the site may have changed some.
+# A short value may well equal another on its page, as a price does its list price.
+_AGREEING, _AGREEING_IF_LONG = 2 / 3, 0.4
+_LONG = 20  # characters
+_OVERLOOKED = 0.12  # of them, that it may miss although they are still on their pages
+_SLIPS = 0.04  # of them, that it may miss in a way that no change of the value explains
 _WORTH = 8.0  # the cost that being right on all samples justifies
 _PLAIN = 3.2  # the most that a selector may cost when only one value speaks for it
 
@@ -139,12 +142,17 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
     given = [goal.read(answer.spec, *case.sample[:2]) for case in cases]
     pairs = list(zip(cases, given, strict=True))
     lost = [(case, got) for case, got in pairs if not is_absence(case.sample.wanted, goal)]
-    missed = [case for case, got in lost if not goal.agrees(got, case.sample.wanted)]
-    if len(right) < _AGREEING * len(lost):
+    missed = [(case, got) for case, got in lost if not goal.agrees(got, case.sample.wanted)]
+    long = {text for case in right if len(text := str(case.sample.wanted)) >= _LONG}
+    if len(right) < (_AGREEING_IF_LONG if len(long) >= 5 else _AGREEING) * len(lost) - 0.01:
         return f"no selector gives more than {len(right)} of its {_values(len(lost))}"
-    overlooked = sum(_is_on_page(case.sample, goal) for case in missed)
+    overlooked = sum(
+        _presence(case.sample, goal)
+        for case, got in missed
+        if not _is_edit(case.sample.wanted, got)
+    )
     if overlooked > _OVERLOOKED * len(lost) or answer.slips > _SLIPS * len(lost):
-        overlooked = max(overlooked, answer.slips)
+        overlooked = max(round(overlooked), answer.slips)
         return f"the best selector misses {overlooked} values that are still on their pages"
     extra = [got for case, got in pairs if is_absence(case.sample.wanted, goal)]
     if sum(not _is_blank(got, goal) for got in extra) > max(1, len(extra) / 3):
@@ -158,10 +166,24 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
     return None
 
 
-def _is_on_page(sample: Sample, goal: Goal) -> bool:
-    """As a value in its own right, and not as a mention in a link or a longer text."""
-    found = (goal.unlike.isdisjoint(guess) for _, guess in search.guesses(sample, goal))
-    return len(str(sample.wanted)) >= search.TELLING and any(found)
+def _is_edit(old: Any, new: Any) -> bool:
+    """A text that has been touched up may still stand elsewhere on its page as it was."""
+    if not isinstance(old, str) or not isinstance(new, str):
+        return False
+    before, after = set(old.split()), set(new.split())
+    return len(before & after) >= max(len(before), len(after)) / 2
+
+
+def _presence(sample: Sample, goal: Goal) -> float:
+    """How surely a value is still on its page in its own right, and not as a mere mention."""
+    wanted = sample.wanted
+    if len(str(wanted)) < search.TELLING or (
+        isinstance(wanted, list) and not search.is_shown(sample)
+    ):
+        return 0
+    if not any(goal.unlike.isdisjoint(guess) for _, guess in search.guesses(sample, goal)):
+        return 0
+    return 0.5 if isinstance(wanted, int | float) else 1  # an old price may stand beside the new
 
 
 def _rival(pairs: list[tuple[Case, Any]]) -> str | None:

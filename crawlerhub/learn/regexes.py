@@ -57,7 +57,7 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
     space = r"\s*" if lead != before else ""
     if lead and not lead[-1].isalnum():
         alone = len(lead) == 1  # all that a label in its own element leaves behind
-        yield (-0.6 if alone else 0.6), _escape(lead[-1]) + space
+        yield (-0.6 if alone else 0.6 + len(lead) / _CONTEXT), _escape(lead[-1]) + space
     start = len(lead)
     for count in range(3):
         word = _LAST_WORD.search(lead[:start].rstrip(" "))
@@ -89,7 +89,8 @@ def _bodies(value: str, rest: str) -> Iterator[Piece]:
     if word := _FIRST_WORD.match(rest):
         ending = _escape(word[0])
         yield 0.5, f"(.+?){ending}"
-        yield from ((cost - 0.5 * (not mark), f"({shape}){ending}") for cost, shape in shapes[:2])
+        if value[0].isdigit():  # the word after a number is its unit
+            yield from ((c - 0.5 * (not mark), f"({shape}){ending}") for c, shape in shapes[:2])
 
 
 def _escape(text: str) -> str:

@@ -73,11 +73,12 @@ class _PageType:
 
     def _items(self) -> Iterator[Finding]:
         fields, each = self.spec["fields"], self.spec.get("each")
-        sheets = [
-            Sheet(document, [{name: item.get(name) for name in fields} for item in stored.items])
-            for stored, document in self.copies
-            if stored.items
-        ]
+        sheets: list[Sheet] = []
+        earlier: dict[int, Record] = {}
+        for stored, document in (copy for copy in self.copies if copy.stored.items):
+            records = [{name: item.get(name) for name in fields} for item in stored.items]
+            sheets.append(Sheet(document, records))
+            earlier |= dict(zip(map(id, records), stored.earlier, strict=True))
         if each:
             verdict, places = rerow.places(each, fields, sheets[:_MOST_LISTS], self.rule)
             if verdict:
@@ -85,11 +86,6 @@ class _PageType:
         else:
             places = [Place(one.document.root, one.document, one.records[0]) for one in sheets]
         # Without an alarm, the values that a broken field gave have replaced the good ones.
-        earlier = {
-            id(record): item
-            for sheet, copy in zip(sheets, (c for c in self.copies if c.stored.items), strict=True)
-            for record, item in zip(sheet.records, copy.stored.earlier, strict=True)
-        }
         before = [place._replace(record=earlier[id(place.record)]) for place in places]
         for name, spec in fields.items():
             verdict = self._value(name, spec, places, certain=True)

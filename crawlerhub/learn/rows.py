@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -21,6 +22,7 @@ from crawlerhub.rules import is_empty
 Record = dict[str, Any]
 MOST_SAMPLES = 12  # of one page's items
 _MOST_EACH = 6
+_MOST_WEIGHED = 200  # rows of one page
 _MOST_HOMES = 5
 _HIGHEST = 6  # levels from a value up to its row
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -85,6 +87,7 @@ def select(each: Any, document: Document) -> list[Node]:
 
 def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
     """Each record with the row that holds the most of it, if any holds enough."""
+    rows = _likely(rows, sheet.records) if len(rows) > _MOST_WEIGHED else rows
     contents = [_Contents(row, sheet.document) for row in rows]
     sizes = [len(row.source()) for row in rows]
     offers = sorted(
@@ -103,6 +106,14 @@ def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
     shares = {n: -most[n] / _weight_of(_values(sheet.records[n])) for n in taken}
     least = max(shares.values(), default=0) / 2
     return [(rows[taken[n]], sheet.records[n]) for n in sorted(taken) if shares[n] >= least]
+
+
+def _likely(rows: list[Node], records: list[Record]) -> list[Node]:
+    """Of a long list, the first rows and those whose source says a record's longest value."""
+    clues = {max(map(str, _values(record)), key=len, default="") for record in records} - {""}
+    first = _MOST_WEIGHED // 2
+    later = (row for row in rows[first:] if any(map(row.source().__contains__, clues)))
+    return [*rows[:first], *islice(later, first)]
 
 
 def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:

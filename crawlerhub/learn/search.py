@@ -44,7 +44,7 @@ class Answer(NamedTuple):
 def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None:
     """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
     found, hopeless = _guesses(samples, goal)
-    shown = {number for number, sample in enumerate(samples) if _is_shown(sample)}
+    shown = {number for number, sample in enumerate(samples) if is_shown(sample)}
     winner, score = None, -math.inf
     for cost, spec in found[:_MOST_TRIED]:
         needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
@@ -60,7 +60,7 @@ def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None
     return winner
 
 
-def _is_shown(sample: Sample) -> bool:
+def is_shown(sample: Sample) -> bool:
     parts = sample.wanted if isinstance(sample.wanted, list) else [sample.wanted]
     is_text = all(isinstance(part, str) for part in parts) and len("".join(parts)) >= TELLING
     if not is_text or not isinstance(sample.scope, HtmlNode):
@@ -183,5 +183,5 @@ def _doubt(spec: dict[str, Any], samples: list[Sample], right: frozenset[int], g
         found = goal.read(spec, *samples[index][:2], many=True)
         others = len({repr(one) for one in found}) - 1 if isinstance(found, list) else 0
         listed = isinstance(samples[index].wanted, list)
-        doubts.append(0.0 if listed or others < 1 else min(0.6 + 0.3 * others, 1.8))
+        doubts.append(0.0 if listed or others < 1 else min(0.9 + 0.6 * math.log2(others), 3.5))
     return sum(doubts) / len(doubts)

@@ -52,7 +52,7 @@ def _within(scope: Element, target: Target) -> Iterator[Guess]:
 
 
 def _promising(spots: list[Spot], target: Target) -> list[Spot]:
-    """A value may be all over its page, so the first spot in each kind of place goes before more."""
+    """A value may be all over its page, so the first spot in each kind of place counts most."""
     seen: Counter[Any] = Counter()
     ranked = []
     for number, (node, readings) in enumerate(spot for spot in spots if spot.readings):
@@ -138,7 +138,9 @@ def _beside_children(element: Element, target: Target) -> Iterator[Spot]:
             if not node.is_comment_node and not any(tree.same(node, one) for one in unwanted)
         )
         if bare(rest) == wanted:
-            yield Spot(element, [(0.3 + 0.3 * len(names), {"remove": ", ".join(names)})])
+            # Where the value has an element of its own, selecting that says more.
+            cost = 0.3 + 0.3 * len(names) + 1.2 * (wanted not in bare(element.text(deep=False)))
+            yield Spot(element, [(cost, {"remove": ", ".join(names)})])
 
 
 def _in_attributes(scope: Element, target: Target) -> Iterator[Spot]:

@@ -36,6 +36,7 @@ class Miss(NamedTuple):
 class Lesson:
     rule: str | None  # None if no field could be learned
     misses: list[Miss]  # the wanted values that the rule does not give
+    unshown: list[str]  # the fields that are empty in every example
 
 
 class _Draft(NamedTuple):
@@ -56,7 +57,10 @@ def learn(examples: list[Example], start: list[str]) -> Lesson:
         urls = [url.replace("${", "$${") for url in start]
         opening = {"start": urls[0] if len(urls) == 1 else urls} if urls else {}
         text = block(opening | {"pages": {PAGE: best.page}}, levels=4)
-    return Lesson(text, _misses(text, examples, sheets))
+    pairs = [pair for sheet in sheets for record in sheet.records for pair in record.items()]
+    shown = {name for name, value in pairs if not is_empty(value)}
+    unshown = list(dict.fromkeys(name for name, _ in pairs if name not in shown))
+    return Lesson(text, _misses(text, examples, sheets), unshown)
 
 
 def _sheet(example: Example) -> Sheet:

@@ -128,6 +128,13 @@ def test_lost_links_and_pages_that_fail_on_required_raise_an_alarm(local, broken
     assert len(prices(local)) == len(local.hub.stored("shop")[0].links) == 8
 
 
+def test_an_alarm_hides_the_copies_that_still_have_the_old_layout(local):
+    pages = with_page("item", fields={"name": "h1", "price": ".price"}, revisit="never")
+    local.crawl(shop(), pages=pages)
+    local.crawl(shop([*NAMES, *"xyz", "w"], unpriced="xyzw"), pages=pages)
+    assert [page.url[-1] for page in all_stored(local.hub, "shop")] == list("/xyzw")
+
+
 def test_a_lost_next_link_removes_nothing_and_a_shorter_list_does(local):
     def chain(length):
         site = {f"/{n}": product(n) for n in NAMES}

@@ -36,7 +36,7 @@ LAYOUTS = {
     "<dl><dt>Year<dd>1999<dt>Writer<dd>@</dl>": "{label: Writer}",
     "<p><b>Year:</b> 1999<br><b>Writer:</b> @<br><b>Pages:</b> 3</p>": "'Writer:'",
     "<ul><li><strong>Year</strong>: 1999<li><strong>Writer</strong>: @</ul>": "'Writer'",
-    "<p><span class=k>Year</span><span>1</span><span class=k>Author</span><span>@</span>": "'Author'",
+    "<p><i class=k>Year</i><span>1</span><i class=k>Author</i><span>@</span>": "'Author'",
     "<ul><li>Year: 1999<li>Writer: @<li>Pages: 3</ul>": r"Writer:\s*(.+)",
     "<p>Year: 1999 | Writer: @ | Pages: 3</p>": r"Writer:\s*(.+?) \| ",
     "<p>Year: <a href=/y>1999</a><br>Writer: <a href=/w>@</a></p>": "Writer:",
@@ -164,7 +164,8 @@ def test_a_value_that_is_not_on_the_page_is_named_and_never_invented():
         ("year", 1999),
     ]
     assert items(rule_of(lesson.rule), "<h1>Bo</h1>") == [{"name": "Bo"}]
-    assert taught(["<h1>Ada</h1>"], [{"isbn": "978"}]).rule is None
+    hopeless = taught(["<h1>Ada</h1>"], [{"isbn": "978", "tags": []}])
+    assert (hopeless.rule, hopeless.unshown) == (None, ["tags"])
 
 
 def test_names_that_need_quoting_still_give_a_rule_that_loads():
