@@ -19,8 +19,11 @@ def test_an_uploaded_list_is_added_and_its_bad_lines_are_named(web, hub):
     assert hub.status("shop").run is None
 
 
-def test_adding_nothing_is_refused(web, hub):
+def test_adding_nothing_or_too_long_a_paste_is_refused(web, hub):
     hub.publish(bundle())
+    pasted = {"pasted": "http://shop.test/a\n" * 60_000}
+    refused = web.post("/tasks/shop/urls/add", data=pasted, files={"file": ("list.txt", b"")})
+    assert "1024KB" in texts(refused, "[role=alert]")[0]
     assert web.post("/tasks/shop/urls/add", data={"pasted": " "}).status_code == 400
 
 
