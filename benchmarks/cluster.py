@@ -6,11 +6,12 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, closing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack, closing
+from http.server import ThreadingHTTPServer
 from statistics import median
 
 import measuring
+from workloads import PageHandler
 
 from crawlerhub.client import HttpHub
 from crawlerhub.rules import Bundle
@@ -24,19 +25,13 @@ class Site(ThreadingHTTPServer):
     hits: list[float]
 
 
-class Page(BaseHTTPRequestHandler):
+class Page(PageHandler):
     server: Site
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def do_GET(self) -> None:
         self.server.hits.append(time.monotonic())
         time.sleep(0.2)
-        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n<h1>x</h1>")
+        self.answer("<h1>x</h1>")
 
 
 def one_round(hub: HttpHub, site: Site) -> tuple[float, float]:

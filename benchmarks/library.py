@@ -10,9 +10,10 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
+
+from workloads import PageHandler
 
 SIZES = [10_000, 1_000_000]
 PAGES = 5_000  # that the worker fetches before it is stopped
@@ -23,26 +24,13 @@ class Site(ThreadingHTTPServer):
     served = 0
 
 
-class Page(BaseHTTPRequestHandler):
+class Page(PageHandler):
     server: Site
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def do_GET(self) -> None:
-        body = f"<html><h1>{self.path}</h1></html>".encode()
+        body = f"<html><h1>{self.path}</h1></html>"
         self.server.served += 1
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args: object) -> None:
-        """Stay quiet."""
+        self.answer(body)
 
 
 def launch(folder: Path, *args: str) -> subprocess.Popen[bytes]:

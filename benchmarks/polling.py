@@ -13,9 +13,11 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing, contextmanager
+from http.server import ThreadingHTTPServer
 from pathlib import Path
+
+from workloads import PageHandler
 
 from crawlerhub.connect import Config, open_local_hub
 from crawlerhub.hub.local import LocalHub
@@ -38,29 +40,16 @@ class Site(ThreadingHTTPServer):
     articles = 1
 
 
-class Page(BaseHTTPRequestHandler):
+class Page(PageHandler):
     server: Site
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
 
     def do_GET(self) -> None:
         site = self.server
         site.polls += self.path == "/"
         site.fetches += self.path.startswith("/news/")
         links = "".join(f'<li><a href="/news/{n}">{n}</a>' for n in range(site.articles))
-        body = f"<h1>{self.path}</h1><aside>{time.time()}</aside><ul>{links}</ul>".encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args: object) -> None:
-        """Stay quiet."""
+        body = f"<h1>{self.path}</h1><aside>{time.time()}</aside><ul>{links}</ul>"
+        self.answer(body)
 
 
 @contextmanager

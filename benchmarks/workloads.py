@@ -8,7 +8,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 MANUALS = {
@@ -24,6 +25,22 @@ http {{
     {temporary}
     server {{ listen 127.0.0.1:{port} backlog=1024; root "{root}"; }}
 }}"""
+
+
+class PageHandler(BaseHTTPRequestHandler):
+    """For sites that must count or change, and so cannot be files."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
+    def answer(self, html: str) -> None:
+        body = html.encode()
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n"
+        self.wfile.write(head.encode() + body)
 
 
 def free_port() -> int:
