@@ -27,7 +27,7 @@ from crawlerhub.learn.repair import repair
 from crawlerhub.protocol import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, Rule, load
 
-SEEDS = 10
+SEEDS = 20
 STORED, HELD_OUT = 30, 18  # pages
 RIGHT = 0.9  # of the held-out pages, for a field to count as mended
 LARGEST = 60_000  # bytes of a page

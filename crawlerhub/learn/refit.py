@@ -149,7 +149,7 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
     overlooked = sum(
         _presence(case.sample, goal)
         for case, got in missed
-        if not _is_edit(case.sample.wanted, got)
+        if not search.is_edit(case.sample.wanted, got)
     )
     if overlooked > _OVERLOOKED * len(lost) or answer.slips > _SLIPS * len(lost):
         overlooked = max(round(overlooked), answer.slips)
@@ -164,14 +164,6 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
         if not is_plain or (len(str(right[0].sample.wanted)) < search.TELLING and answer.cost > 1):
             return "only one value speaks for the best selector, and that may be chance"
     return None
-
-
-def _is_edit(old: Any, new: Any) -> bool:
-    """A text that has been touched up may still stand elsewhere on its page as it was."""
-    if not isinstance(old, str) or not isinstance(new, str):
-        return False
-    before, after = set(old.split()), set(new.split())
-    return len(before & after) >= max(len(before), len(after)) / 2
 
 
 def _presence(sample: Sample, goal: Goal) -> float:

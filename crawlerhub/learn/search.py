@@ -16,11 +16,12 @@ from crawlerhub.rules import is_empty
 from crawlerhub.rules.schema import Value as Spec
 
 TELLING = 4  # characters of a value that is hardly on a page by chance
+_SENTENCE = 40  # characters of a text that a page hardly shows after it has been replaced
 _ORIGINS = 4  # samples that guesses are made from; all samples judge them
 _MOST_TRIED = 1500
 _MOST_LOOKED_AT = 12
 _UNLIKE = 1.5  # a copy of a value in a link or a longer text may not keep up with it
-_SLIPS = 60.0  # the cost of a slip on every sample
+_SLIPS = 150.0  # the cost of a slip on every sample
 _QUOTING = 4.0  # for leaning on a text that is a value of this one page
 _PIECE = frozenset({"attr", "regex"})
 _SEPARATORS = ",;|/>·"
@@ -70,11 +71,21 @@ def is_shown(sample: Sample) -> bool:
 
 
 def _slips(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
-    """Whether a value that its page still shows is lost, cut short, or mixed with others."""
+    """Whether a value that its page still shows is lost, cut short or passed over."""
     got, wanted = goal.read(spec, sample.scope, sample.document), sample.wanted
     if isinstance(got, list) and isinstance(wanted, list):
         return all(one in wanted for one in got) or all(one in got for one in wanted)
-    return is_absence(got, goal) or (isinstance(got, str) and got in wanted)
+    if is_absence(got, goal) or (isinstance(got, str) and got in wanted):
+        return True
+    return len(wanted) >= _SENTENCE and not is_edit(wanted, got)
+
+
+def is_edit(old: Any, new: Any) -> bool:
+    """A text that has been touched up may still stand elsewhere on its page as it was."""
+    if not isinstance(old, str) or not isinstance(new, str):
+        return False
+    before, after = set(old.split()), set(new.split())
+    return len(before & after) >= max(len(before), len(after)) / 2
 
 
 def is_absence(wanted: Any, goal: Goal) -> bool:
