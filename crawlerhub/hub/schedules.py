@@ -39,7 +39,12 @@ def follow_file(tx: Tx, task: str, exists: bool) -> None:
     if exists:
         tx.run("UPDATE schedules SET version = 0 WHERE task = ? AND schedule IS NULL", task)
     else:
-        tx.run("UPDATE schedules SET schedule = NULL, due = NULL WHERE task = ?", task)
+        tx.run(
+            "INSERT INTO schedules (task, version) SELECT id, version FROM tasks WHERE id = ?"
+            " ON CONFLICT (task) DO UPDATE SET version = excluded.version, schedule = NULL,"
+            " due = NULL",
+            task,
+        )
 
 
 def work(context: Context) -> tuple[int, float | None]:

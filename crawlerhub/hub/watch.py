@@ -8,6 +8,7 @@ from pathlib import Path
 from crawlerhub.errors import NotFoundError, StorageError, UnavailableError, UsageError
 from crawlerhub.hub import schedules
 from crawlerhub.hub.codec import line
+from crawlerhub.hub.database import Tx
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.rules import RuleFolder
 from crawlerhub.rules.sources import ENDINGS
@@ -22,6 +23,8 @@ class Watch:
 
     def __init__(self, hub: LocalHub, folder: RuleFolder) -> None:
         self._hub, self._folder = hub, folder
+        root = folder.root
+        self._place = line(str(root.resolve() if isinstance(root, Path) else root), 2000)
         self._seen: object = None
         self._imported: object = None
         self._outcomes: dict[str, str] = {}  # each task's digest, or its error
@@ -57,11 +60,18 @@ class Watch:
         tasks = self._folder.tasks()
         for task in tasks:
             self._import(task)
-        for task in self._outcomes.keys() - set(tasks):
-            self._set_error(task, None)
-            self._hub.write(partial(schedules.follow_file, task=task, exists=False))
-            del self._outcomes[task]
+        # The hub remembers the folder, as a file may go while nothing watches it.
+        sql = "SELECT id FROM tasks WHERE folder = ?"
+        known = self._hub.context.database.read(lambda tx: tx.all(sql, self._place))
+        for task in {*self._outcomes, *(row["id"] for row in known)} - set(tasks):
+            self._hub.write(partial(self._follow, task=line(task), exists=False))
+            self._outcomes.pop(task, None)
             self._unreadable.discard(task)
+
+    def _follow(self, tx: Tx, task: str, exists: bool) -> None:
+        sql = "UPDATE tasks SET folder = ?, error = NULL WHERE id = ?"
+        tx.run(sql, self._place if exists else None, task)
+        schedules.follow_file(tx, task, exists)
 
     def _import(self, task: str) -> None:
         last = self._outcomes.get(task)
@@ -72,7 +82,7 @@ class Watch:
             self._named.update(bundle.files)
             if (outcome := bundle.digest) != last:
                 version = self._hub.publish(bundle)
-                self._hub.write(partial(schedules.follow_file, task=task, exists=True))
+                self._hub.write(partial(self._follow, task=task, exists=True))
                 if self._imported is not None:
                     logger.info("%s is at version %d", task, version)
         except NotFoundError:

@@ -107,6 +107,20 @@ def test_a_schedule_ends_with_its_rule_file_and_comes_back_with_it(local, tmp_pa
         assert len(local.hub.runs("shop")) == runs
 
 
+@pytest.mark.parametrize(("folder", "runs"), [("rules", 0), ("elsewhere", 1)])
+def test_a_file_deleted_while_no_hub_serves_ends_its_schedule_in_its_own_folder(
+    local, tmp_path, folder, runs
+):
+    for name in ("rules", "elsewhere"):
+        (tmp_path / name).mkdir()
+    file = tmp_path / "rules" / "shop.yaml"
+    file.write_text(bundle(schedule="every 1s").files["shop.yaml"])
+    Watch(local.hub, RuleFolder(file.parent)).look()
+    file.unlink()
+    Watch(local.hub, RuleFolder(tmp_path / folder)).look()
+    assert len(tick(local, 10)) == runs
+
+
 def test_the_schedule_drives_the_default_params_whatever_ran_last(local):
     local.hub.publish(bundle(schedule="every 10s", params={"city": "A"}))
     local.hub.start("shop", {"city": "B"})

@@ -4,6 +4,7 @@ CREATE TABLE tasks (
     id TEXT PRIMARY KEY,
     version INTEGER NOT NULL,
     imported TEXT,  -- digest of the rule file at its last import
+    folder TEXT,    -- where a serving hub last saw the rule file
     error TEXT      -- what is wrong with the rule file now
 );
 
