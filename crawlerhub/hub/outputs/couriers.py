@@ -141,7 +141,8 @@ class _Courier(threading.Thread):
             parcel = parcels.next_parcel(tx, dataset, self._cursor, output)
         else:
             parcel = notices.next_parcel(tx, dataset, self._cursor, output)
-        return parcel and (Target(output, rule, self._folder), parcel)
+        items = partial(parcels.current_items, self._hub.database, dataset["id"], output)
+        return parcel and (Target(output, rule, self._folder, items), parcel)
 
     def _back_off(self, target: Target, error: str) -> None:
         cursor = self._cursor

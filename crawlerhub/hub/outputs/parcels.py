@@ -1,9 +1,11 @@
 """Reads what an output is to get next: the items that were there before it, then the changes."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.codec import dump, parse, short_hash
-from crawlerhub.hub.database import Row, Tx
+from crawlerhub.hub.database import CHUNK, Database, Row, Tx
 from crawlerhub.rules.outputs import Output
 
 
@@ -41,8 +43,22 @@ def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | N
         if not (rows := tx.all(sql, dataset["id"], cursor["seq"], output.batch)):
             return None
         position = {"seq": rows[-1]["seq"]}
-    wanted = (row for row in rows if not output.pages or row["page"] in output.pages)
-    return Parcel([record(dataset, row) for row in wanted], position)
+    return Parcel([record(dataset, row) for row in _wanted(rows, output)], position)
+
+
+def current_items(database: Database, dataset: int, output: Output) -> Iterator[dict[str, Any]]:
+    def read(after: int, tx: Tx) -> list[Row]:
+        sql = "SELECT id, page, data FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
+        return tx.all(sql, dataset, after, CHUNK)
+
+    after = 0
+    while rows := database.read(partial(read, after)):
+        yield from (parse(row["data"]) for row in _wanted(rows, output))
+        after = rows[-1]["id"]
+
+
+def _wanted(rows: list[Row], output: Output) -> Iterator[Row]:
+    return (row for row in rows if not output.pages or row["page"] in output.pages)
 
 
 def record(dataset: Row, row: Row) -> Record:

@@ -14,6 +14,8 @@ from crawlerhub.hub.outputs.tables import Layout, Values
 from crawlerhub.hub.outputs.target import DeliveryError, Target, without_nul
 from crawlerhub.rules.outputs import SQLITE
 
+Rows = dict[tuple[Any, ...], Values]  # by the table's key
+
 
 def send(records: list[Record], target: Target) -> None:
     """One transaction, in which only the last change to each row counts."""
@@ -25,11 +27,15 @@ def send(records: list[Record], target: Target) -> None:
             for row, record in zip(rows, records, strict=True)
         }
         kept = {key: values for key, (values, change) in last.items() if change != "removed"}
+        gone = {key: values for key, (values, _) in last.items() if key not in kept}
+        if not layout.ours and (gone := _vacated(layout, records, target.dataset)):
+            kept = {key: values for key, values in kept.items() if key not in gone}
+            kept |= _heirs(layout, gone, target)
         there = _existing(connection, layout, list(kept.values()))
         _write(
             connection,
             layout,
-            gone=[values for key, (values, _) in last.items() if key not in kept],
+            gone=[values for key, values in gone.items() if key not in kept],
             changed=[values for key, values in kept.items() if key in there],
             new=[values for key, values in kept.items() if key not in there],
         )
@@ -37,9 +43,33 @@ def send(records: list[Record], target: Target) -> None:
 
 def _row(record: Record, dataset: str) -> Values:
     """A field that the item has lost is null."""
-    fields = dict.fromkeys(record["before"] or ()) | record["item"]
-    own = {"_id": record["id"], "_dataset": dataset, "_item": record["item"]}
-    return dict(without_nul(fields | own))
+    lost = without_nul(dict.fromkeys(record["before"] or ()))
+    return {**lost, **_fields(record["item"], dataset), "_id": record["id"]}
+
+
+def _fields(item: Values, dataset: str) -> Values:
+    return dict(without_nul(item | {"_dataset": dataset, "_item": item}))
+
+
+def _vacated(layout: Layout, records: list[Record], dataset: str) -> Rows:
+    """The rows of a user's table that an item has left, by its removal or by a change."""
+    rows = {}
+    for record in records:
+        old = record["before"] and layout.key_values(_fields(record["before"], dataset))
+        new = record["change"] != "removed" and layout.key_values(_fields(record["item"], dataset))
+        if old and old != new:
+            rows[layout.key_of(old)] = old
+    return rows
+
+
+def _heirs(layout: Layout, vacated: Rows, target: Target) -> Rows:
+    """The table's key need not be the items' own, so another item may have such a row's key."""
+    rows = {}
+    for item in target.items():
+        row = _fields(item, target.dataset)
+        if (values := layout.key_values(row)) and (key := layout.key_of(values)) in vacated:
+            rows[key] = layout.values(row)
+    return rows
 
 
 def _existing(connection: sa.Connection, layout: Layout, rows: list[Values]) -> set[Any]:

@@ -53,8 +53,8 @@ class Layout:
                 sa.Column("_item", _JSON),
             ).create(connection)
         found = self._columns()
-        self._ours = "_id" in found
-        if self._ours and self._add_columns(found, fields, rule, rows):
+        self.ours = "_id" in found
+        if self.ours and self._add_columns(found, fields, rule, rows):
             found = self._columns()
         # SQLAlchemy knows a column by a key of ours, as a field's name may be anything.
         self._fields: dict[str, sa.Column[Any]] = {}
@@ -63,10 +63,19 @@ class Layout:
                 kind = _adjusted(column["type"], connection.dialect.name)
                 self._fields[field] = sa.Column(column["name"], kind, key=f"c{len(self._fields)}")
         self.table = self._table_of(*self._fields.values())
-        self.key = [self._fields["_id"]] if self._ours else self._users_key()
+        self.key = [self._fields["_id"]] if self.ours else self._users_key()
+        self._key_names = {column.key for column in self.key}
 
     def values(self, row: Values) -> Values:
         return {c.key: self._fitted(row.get(field), c) for field, c in self._fields.items()}
+
+    def key_values(self, row: Values) -> Values | None:
+        """Of the key's columns alone. None if they do not fit, as no row can then have them."""
+        fields = ((field, c) for field, c in self._fields.items() if c.key in self._key_names)
+        try:
+            return {c.key: self._fitted(row.get(field), c) for field, c in fields}
+        except DeliveryError:
+            return None
 
     def key_of(self, values: Values) -> tuple[Any, ...]:
         """Equal for what is sent and for what the database gives back."""
@@ -116,7 +125,7 @@ class Layout:
         try:
             return _converted(value, column.type)
         except (ValueError, TypeError, ArithmeticError):
-            if self._ours:
+            if self.ours:
                 return None
             raise DeliveryError(f"the column {column.name} cannot hold {value!r:.80}") from None
 

@@ -1,7 +1,7 @@
 """An output's target: its address with secrets filled in, and its errors with secrets left out."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -30,6 +30,7 @@ class Target:
     output: Output
     rule: Rule
     folder: Path
+    items: Callable[[], Iterator[dict[str, Any]]]  # those for this output, as they stand now
 
     @property
     def url(self) -> str:

@@ -93,6 +93,18 @@ def test_a_users_own_table_is_matched_by_its_key_and_never_altered(sender, db):
     assert error == "the column price cannot hold 'ask'"
 
 
+def test_a_row_of_a_users_table_lasts_as_long_as_any_item_has_its_key(sender, db):
+    db("CREATE TABLE shop (sku INTEGER PRIMARY KEY, price INTEGER)")
+    output = db.output | {"batch": 1}
+    for items, rows in [
+        ([("a", 1, 10), ("b", 2, 20), ("twin", 2, 21)], [(1, 10), (2, 21)]),
+        ([("a, edited", 1, 11), ("b", 2, 20)], [(1, 11), (2, 20)]),
+        ([("a, edited", 3, 11), ("b", 2, 20)], [(2, 20), (3, 11)]),
+    ]:
+        sender.send(output, *({"name": n, "sku": sku, "price": price} for n, sku, price in items))
+        assert db("SELECT * FROM shop ORDER BY sku") == rows
+
+
 def test_a_users_table_without_a_key_is_refused(sender, db):
     db("CREATE TABLE shop (name TEXT)")
     status = sender.send(db.output, {"name": "a"})
