@@ -7,11 +7,13 @@ _IDLE_RUNS_LAST = 60  # seconds, in which their workers can still ask how they e
 
 
 def close(ledger: Ledger) -> None:
-    """Save a ledger. Every change to a queue ends here, so no run outlives its last URL."""
+    """Save a ledger. Every change to a queue ends here, so a run ends with its last URL."""
     book, most = ledger.book, ledger.rule.spec.scope.max_pages
     if ledger.unfinished and most is not None and book.fetched >= most and book.urls["pending"]:
         queue.cap(ledger)
-    if ledger.unfinished and not book.urls["pending"]:
+    # A paused run is what holds a schedule, so its end waits for `resume`.
+    holding = ledger.state == "paused" and ledger.rule.spec.schedule is not None
+    if ledger.unfinished and not book.urls["pending"] and not holding:
         _conclude(ledger)
     ledger.save()
 

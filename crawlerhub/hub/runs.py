@@ -78,4 +78,4 @@ def control(ledger: Ledger, action: Action) -> None:
         )
     else:
         ledger.state = "paused" if action == "pause" else "running"
-    ledger.save()
+    close(ledger)

@@ -137,6 +137,17 @@ def test_pausing_an_idle_task_holds_its_schedule_until_it_is_resumed(local):
     assert len(tick(local, 10)) == 3
 
 
+def test_a_pause_outlasts_the_last_page_that_was_being_fetched(local):
+    local.hub.publish(bundle(schedule="every 10s"))
+    tick(local)
+    [last] = local.lease()
+    local.hub.control("shop", "pause")
+    local.report((last, done()))
+    assert [run.state for run in tick(local, 100)] == ["paused"]
+    assert local.hub.control("shop", "resume").state == "finished"
+    assert [run.state for run in tick(local, 10)] == ["finished", "running"]
+
+
 def test_an_idle_task_without_a_schedule_has_nothing_to_pause(local):
     local.crawl(SHOP)
     with pytest.raises(UsageError, match="no unfinished run"):
