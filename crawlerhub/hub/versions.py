@@ -15,6 +15,8 @@ _CACHED = 512
 def current(tx: Tx, task: str) -> int:
     version = tx.value("SELECT version FROM tasks WHERE id = ?", task)
     if version is None:
+        if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
+            raise NotFoundError(f"The hub has not loaded {task!r}: {error}")
         known = ", ".join(row["id"] for row in tx.all("SELECT id FROM tasks ORDER BY id LIMIT 50"))
         hint = f"Its tasks: {known}." if known else "It has none yet: run or push one."
         raise NotFoundError(f"The hub has no task {task!r}. {hint}")

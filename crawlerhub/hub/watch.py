@@ -62,7 +62,8 @@ class Watch:
             self._import(task)
         # The hub remembers the folder, as a file may go while nothing watches it.
         sql = "SELECT id FROM tasks WHERE folder = ?"
-        known = self._hub.context.database.read(lambda tx: tx.all(sql, self._place))
+        sql += " UNION SELECT task FROM unloaded WHERE folder = ?"
+        known = self._hub.context.database.read(lambda tx: tx.all(sql, self._place, self._place))
         for task in {*self._outcomes, *(row["id"] for row in known)} - set(tasks):
             self._hub.write(partial(self._follow, task=line(task), exists=False))
             self._outcomes.pop(task, None)
@@ -71,6 +72,7 @@ class Watch:
     def _follow(self, tx: Tx, task: str, exists: bool) -> None:
         sql = "UPDATE tasks SET folder = ?, error = NULL WHERE id = ?"
         tx.run(sql, self._place if exists else None, task)
+        tx.run("DELETE FROM unloaded WHERE task = ?", task)
         schedules.follow_file(tx, task, exists)
 
     def _import(self, task: str) -> None:
@@ -91,13 +93,19 @@ class Watch:
             raise
         except Exception as error:  # whatever one file does, the other tasks go on
             if (outcome := str(error)) != last:
-                kept = self._set_error(task, line(outcome, 2000))
+                kept = self._hub.write(partial(self._refuse, line(task), line(outcome, 2000)))
                 fate = "keeps its last good version" if kept else "is not loaded"
                 unforeseen = not isinstance(error, UsageError)
                 logger.error("%s %s: %s", task, fate, outcome, exc_info=unforeseen)
         self._outcomes[task] = outcome
 
-    def _set_error(self, task: str, error: str | None) -> bool:
+    def _refuse(self, task: str, error: str, tx: Tx) -> bool:
         """False if the hub has no version of the task."""
-        sql = "UPDATE tasks SET error = ? WHERE id = ?"
-        return bool(self._hub.write(lambda tx: tx.run(sql, error, line(task))))
+        if tx.run("UPDATE tasks SET error = ? WHERE id = ?", error, task):
+            return True
+        tx.run(
+            "INSERT INTO unloaded VALUES (?, ?, ?) ON CONFLICT (task)"
+            " DO UPDATE SET folder = excluded.folder, error = excluded.error",
+            *(task, self._place, error),
+        )
+        return False

@@ -1,5 +1,6 @@
 import pytest
 
+from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.watch import Watch
 from crawlerhub.rules import RuleFolder
 
@@ -63,3 +64,14 @@ def test_deleting_a_broken_file_keeps_the_task_and_ends_its_error(watch, local_h
     (tmp_path / "shop.yaml").unlink()
     settle(watch)
     assert local_hub.status("shop").error is None
+
+
+def test_a_file_that_has_never_been_valid_says_why_until_it_is_deleted(watch, local_hub, tmp_path):
+    (tmp_path / "new.yaml").write_text("pages: [")
+    settle(watch)
+    with pytest.raises(NotFoundError, match=r"has not loaded 'new': new\.yaml:1"):
+        local_hub.start("new")
+    (tmp_path / "new.yaml").unlink()
+    settle(Watch(local_hub, RuleFolder(tmp_path)))
+    with pytest.raises(NotFoundError, match="has no task 'new'"):
+        local_hub.status("new")

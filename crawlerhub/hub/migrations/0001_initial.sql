@@ -8,6 +8,13 @@ CREATE TABLE tasks (
     error TEXT      -- what is wrong with the rule file now
 );
 
+-- Rule files that a serving hub has refused, of tasks that have no version yet.
+CREATE TABLE unloaded (
+    task TEXT PRIMARY KEY,
+    folder TEXT NOT NULL,
+    error TEXT NOT NULL
+);
+
 CREATE TABLE versions (
     task TEXT NOT NULL REFERENCES tasks (id),
     number INTEGER NOT NULL,
