@@ -67,9 +67,13 @@ def changes(
 
 def _dataset(hub: "ManagedHub", task: str, params: list[str] | None, run: int | None) -> "Params":
     """The dataset's params, settled once: which is the latest may change between two batches."""
-    if run is None or params:
+    from crawlerhub.summary import dataset_name
+
+    if run is None:
         return hub.status(task, parse_params(params)).params
     found = hub.run(run)
-    if found.task != task:
-        raise NotFoundError(f"Run {run} belongs to {found.task}, not to {task}.")
+    wanted = hub.status(task, parse_params(params)).params if params else found.params
+    if (found.task, found.params) != (task, wanted):
+        owner, named = dataset_name(found.task, found.params), dataset_name(task, wanted)
+        raise NotFoundError(f"Run {run} belongs to {owner}, not to {named if params else task}.")
     return found.params

@@ -11,7 +11,7 @@ from crawlerhub.cli.output import say, say_json, say_table, warn
 from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
-    from crawlerhub.protocol import Action, ManagedHub, Status, UrlState
+    from crawlerhub.protocol import Action, ManagedHub, Run, Status, UrlState
 
 URL_STATES: "list[UrlState]" = ["pending", "leased", "done", "failed", "skipped"]
 
@@ -38,9 +38,7 @@ def status(
 def start(task: Task, params: ParamOptions = None) -> None:
     """Start a run for workers to fetch, unless one is unfinished."""
     with hub_with(task) as hub:
-        run = hub.run(hub.start(task, parse_params(params)))
-        say(f"{task}: run {run.id} is {run.state}.")
-        _mention_workers(hub)
+        _tell(hub, hub.run(hub.start(task, parse_params(params))))
 
 
 def pause(task: Task, params: ParamOptions = None) -> None:
@@ -60,30 +58,35 @@ def stop(task: Task, params: ParamOptions = None) -> None:
 
 def _control(task: str, action: "Action", params: list[str] | None) -> None:
     with existing_hub() as hub:
-        run = hub.control(task, action, parse_params(params))
-        say(f"{task}: run {run.id} is {run.state}.")
-        if run.state == "running":
-            _mention_workers(hub)
+        _tell(hub, hub.control(task, action, parse_params(params)))
 
 
-def _mention_workers(hub: "ManagedHub") -> None:
-    if not hub.workers():
+def _tell(hub: "ManagedHub", run: "Run") -> None:
+    from crawlerhub.summary import dataset_name
+
+    say(f"{dataset_name(run.task, run.params)}: run {run.id} is {run.state}.")
+    if run.state == "running" and not hub.workers():
         warn("No worker is up to fetch it. Start one with: crawlerhub worker")
 
 
 def _as_json(status: "Status") -> dict[str, Any]:
     from dataclasses import asdict
 
-    upkeep = {"next_run": status.next_run, "outputs": [asdict(one) for one in status.outputs]}
     alarms = status.run.alarms if status.run else []
-    upkeep["drift"] = [asdict(alarm) | {"message": str(alarm)} for alarm in alarms]
+    optional = {
+        "params": status.params,
+        "error": status.error,
+        "next_run": status.next_run,
+        "outputs": [asdict(one) for one in status.outputs],
+        "drift": [asdict(alarm) | {"message": str(alarm)} for alarm in alarms],
+    }
     return {
         "task": status.task,
         "run": status.run.id if status.run else None,
         "state": status.run.state if status.run else None,
         "items": status.items,
         "urls": {state: status.urls.get(state, 0) for state in URL_STATES},
-        **{name: value for name, value in upkeep.items() if value},
+        **{name: value for name, value in optional.items() if value},
     }
 
 

@@ -10,6 +10,7 @@ from crawlerhub.hub.items import Held
 from crawlerhub.hub.ledger import Ledger
 from crawlerhub.hub.removal import keep_below_marked
 from crawlerhub.rules import is_empty
+from crawlerhub.summary import counted
 
 
 def missed(ledger: Ledger) -> list[str]:
@@ -25,7 +26,7 @@ def missed(ledger: Ledger) -> list[str]:
         return misses
     total, having, filled = _count(ledger, list(expect.fill))
     if expect.min_items is not None and total < expect.min_items:
-        misses.append(f"{total} items, expected at least {expect.min_items}")
+        misses.append(f"{counted(total, 'item')}, expected at least {expect.min_items}")
     for name, least in expect.fill.items():
         share = filled[name] / having[name] if having[name] else 0
         if share < least:

@@ -201,7 +201,7 @@ class LocalHub:
             if ledger is None and action == "pause" and not params:
                 ledger = schedules.run_to_hold(self.context, tx, task)
             if ledger is None:
-                raise UsageError(f"{task} has no unfinished run to {action}.")
+                raise runs.none_unfinished(tx, task, dataset, action)
             runs.control(ledger, action)
             return views.run(tx, views.run_row(tx, ledger.id))
 

@@ -1,14 +1,19 @@
 """Starts, pauses, resumes and stops runs."""
 
+import shlex
+
 from crawlerhub.errors import UsageError
-from crawlerhub.hub import datasets, discovery, queue
+from crawlerhub.hub import datasets, discovery, queue, versions
 from crawlerhub.hub.book import Book
-from crawlerhub.hub.codec import dump
-from crawlerhub.hub.database import Tx
+from crawlerhub.hub.codec import dump, parse
+from crawlerhub.hub.database import Row, Tx
 from crawlerhub.hub.finish import close
 from crawlerhub.hub.ledger import Context, Ledger
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.protocol import Action
+from crawlerhub.rules import load
+from crawlerhub.rules.templates import as_text
+from crawlerhub.summary import dataset_name
 
 
 def start(context: Context, tx: Tx, dataset: int) -> int:
@@ -63,6 +68,21 @@ def adopt_rules(context: Context, tx: Tx, task: str) -> None:
             if not ledger.partial:
                 discovery.seed(ledger)
             close(ledger)
+
+
+def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> UsageError:
+    """The run that was meant may belong to another dataset than the one used last."""
+    name = dataset_name(task, parse(dataset["params"]) if dataset else {})
+    message = f"{name} has no unfinished run to {action}."
+    sql = "SELECT d.params FROM runs r JOIN datasets d ON d.id = r.dataset WHERE r.ended IS NULL"
+    if other := tx.value(sql + " AND d.task = ? ORDER BY d.used DESC LIMIT 1", task):
+        params = parse(other) or load(versions.bundle(tx, task)).params
+        words = ["crawlerhub", action, task]
+        for param, value in params.items():
+            parts = value if isinstance(value, list) else [value]
+            words += ["-a", f"{param}={','.join(map(as_text, parts))}"]
+        message += f" Another dataset has one: {shlex.join(words)}"
+    return UsageError(message)
 
 
 def control(ledger: Ledger, action: Action) -> None:

@@ -28,6 +28,20 @@ def test_params_name_a_dataset_and_the_default_is_the_latest(cli, task):
     assert cli("status", "t", "-a", "path=/a").out.startswith("t (path=/a): run 1 stopped")
 
 
+def test_answers_name_the_dataset_that_a_command_has_met(cli, task):
+    cli("start", "t")
+    assert cli("start", "t", "-a", "path=/a").out == "t (path=/a): run 2 is running.\n"
+    assert cli("stop", "t").out == "t (path=/a): run 2 is stopped.\n"
+    assert json.loads(cli("status", "t", "--json").out)["params"] == {"path": "/a"}
+    refusal = cli("stop", "t", status=2).err
+    assert "t (path=/a) has no unfinished run" in refusal
+    assert refusal.endswith("has one: crawlerhub stop t -a path=/\n")
+    assert cli("stop", "t", "-a", "path=/").out == "t: run 1 is stopped.\n"
+    for command in ("export", "changes"):
+        refusal = cli(command, "t", "--run", 1, "-a", "path=/a", status=2).err
+        assert "Run 1 belongs to t, not to t (path=/a)." in refusal
+
+
 def test_commands_use_the_hub_that_the_projects_settings_name(project, task):
     project.settings('CRAWLERHUB_DB = "sqlite:///elsewhere.db"')
     project.cli("start", "t")
