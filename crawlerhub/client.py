@@ -13,7 +13,7 @@ from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
 from crawlerhub import wire
-from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
+from crawlerhub.errors import CrawlerhubError, NotFoundError, UnavailableError, UsageError
 from crawlerhub.protocol import ManagedHub, Report
 from crawlerhub.rules import absolute, is_private
 
@@ -131,6 +131,8 @@ class HttpHub:
         path, rest = route.path, {}
         for name, value in arguments.items():
             if f"{{{name}}}" in route.path:
+                if value == "" or "/" in str(value):  # no path can carry it
+                    raise NotFoundError(f"The hub has no {name} {value!r}. Give its bare name.")
                 path = path.replace(f"{{{name}}}", quote(str(value), safe="", errors="replace"))
             elif value is not None:
                 rest[name] = value

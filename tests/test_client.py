@@ -9,7 +9,7 @@ import trustme
 from crawlerhub import wire
 from crawlerhub.client import HttpHub
 from crawlerhub.connect import Config, open_local_hub
-from crawlerhub.errors import RuleError, UnavailableError, UsageError
+from crawlerhub.errors import NotFoundError, RuleError, UnavailableError, UsageError
 from crawlerhub.rules import Bundle
 from tests.hub.driver import SITE, Clock, Driver, bundle, product
 from tests.programs import free_port
@@ -36,6 +36,13 @@ def test_a_rule_error_keeps_its_file_and_line(hub):
 def test_any_name_of_a_task_survives_the_path(hub):
     hub.publish(bundle("书 50%?#{run}"))
     assert hub.status("书 50%?#{run}").version == 1
+
+
+def test_a_path_in_place_of_a_task_reaches_no_other_route(hub):
+    hub.publish(bundle())
+    for name in ("rules/shop.yaml", "shop/runs", ""):
+        with pytest.raises(NotFoundError, match="has no task"):
+            hub.status(name)
 
 
 def test_reports_that_cannot_be_sent_together_go_apart_or_fail_alone(hub, monkeypatch):
