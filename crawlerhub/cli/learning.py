@@ -14,7 +14,7 @@ from crawlerhub.errors import CrawlerhubError, RuleError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.extract import Page
-    from crawlerhub.learn.teach import Example
+    from crawlerhub.learn.teach import Example, Miss
 
 MOST_EXAMPLES = 50
 _SHAPE = 'Write {"page": URL_OR_FILE, "fields": {NAME: VALUE}}, or a list of rows as "fields"'
@@ -32,14 +32,12 @@ def learn(
 ) -> None:
     """Print a rule file that gives the wanted values from example pages."""
     from crawlerhub.learn import teach
-    from crawlerhub.rules import is_empty
 
     examples = _read(file)
     start = [example.page.link.url for example in examples if _is_url(example.name)]
     lesson = teach.learn(examples, list(dict.fromkeys(start)))
     for miss in lesson.misses:
-        instead = "" if is_empty(miss.got) else f"; the rule gives {brief(miss.got)}"
-        warn(f"{miss.field}: could not find {brief(miss.wanted)} in {miss.example}{instead}")
+        warn(f"{miss.field}: {_shortfall(miss)}")
     for name in lesson.unshown:
         warn(f"{name}: left out, since no example has a value for it")
     if lesson.rule is None:
@@ -48,6 +46,17 @@ def learn(
             "for a page that scripts fill in, give a copy saved from a browser."
         )
     sys.stdout.buffer.write(lesson.rule.encode())
+
+
+def _shortfall(miss: "Miss") -> str:
+    from crawlerhub.learn.readings import is_start
+    from crawlerhub.rules import is_empty
+
+    if is_start(miss.wanted, miss.got):
+        more = len(miss.got) - len(miss.wanted)
+        return f"in {miss.example}, the rule gives {more} more after those that you listed"
+    instead = "" if is_empty(miss.got) else f"; the rule gives {brief(miss.got)}"
+    return f"could not find {brief(miss.wanted)} in {miss.example}{instead}"
 
 
 def _read(file: str) -> "list[Example]":
@@ -91,7 +100,9 @@ def _is_example(entry: Any) -> bool:
         return False
     fields = entry.get("fields")
     records = fields if isinstance(fields, list) else [fields]
-    return bool(records) and all(isinstance(record, dict) and record for record in records)
+    return bool(records) and all(
+        isinstance(record, dict) and record and all(map(str.strip, record)) for record in records
+    )
 
 
 def _is_url(name: str) -> bool:

@@ -29,9 +29,7 @@ def by_label(element: Element, top: Element, hints: Hints) -> Iterator[Guess]:
 
 def after_label(text: LexborNode, top: Element, hints: Hints) -> Iterator[Guess]:
     """For a text node, as in `<b>Weight:</b> 2 kg`."""
-    label = tree.before(text)
-    if label is not None and label.tag == "br":
-        label = tree.before(label)
+    label = _label_before(text)
     if label is not None and label.is_element_node:
         for cost, path in _named(label, top, hints):
             yield 1.5 + cost, {"xpath": f"{path}/following-sibling::text()[normalize-space()][1]"}
@@ -70,9 +68,7 @@ def _heading_above(cell: Element) -> Element | None:
 
 
 def _beside(holder: Element, top: Element, hints: Hints) -> Iterator[tuple[float, str]]:
-    label = tree.before(holder)
-    if label is not None and label.tag == "br":
-        label = tree.before(label)
+    label = _label_before(holder)
     if label is None:
         return
     if label.is_element_node:
@@ -88,6 +84,14 @@ def _beside(holder: Element, top: Element, hints: Hints) -> Iterator[tuple[float
         yield 1.8 + own, f"{path}/following-sibling::{holder.tag}"
 
 
+def _label_before(node: LexborNode) -> LexborNode | None:
+    """Past line breaks, icons and other elements that say nothing."""
+    label = tree.before(node)
+    while label is not None and label.tag != node.tag and not label_key(tree.text_of(label)):
+        label = tree.before(label)
+    return label
+
+
 def _named(label: Element, top: Element, hints: Hints) -> Iterator[tuple[float, str]]:
     cost, text = _cost(label, hints), tree.text_of(label)
     if cost is not None and (literal := tree.quoted(text)):
@@ -99,7 +103,10 @@ def _named(label: Element, top: Element, hints: Hints) -> Iterator[tuple[float, 
 
 def _cost(label: Element, hints: Hints) -> float | None:
     marked = label.tag in _LABEL_TAGS or any(map(_LABEL_CLASS.search, tree.classes(label)))
-    return label_cost(tree.text_of(label), marked, hints)
+    cost = label_cost(tree.text_of(label), marked, hints)
+    # What says two things, as a whole row does, most likely holds a value of this one page.
+    parts = sum(any(map(str.isalnum, tree.text_of(part))) for part in tree.children(label))
+    return cost if cost is None or parts < 2 else cost + 4
 
 
 def _start(top: Element) -> str:

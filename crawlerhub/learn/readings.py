@@ -51,6 +51,12 @@ def equal(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
+def is_start(part: Any, whole: Any) -> bool:
+    """Whether a list is the first members of another."""
+    are_lists = isinstance(part, list) and isinstance(whole, list)
+    return are_lists and bool(part) and whole[: len(part)] == part
+
+
 @dataclass
 class Goal:
     """What is known of a field besides its values."""
@@ -62,23 +68,34 @@ class Goal:
     unlike: frozenset[str] = frozenset()  # steps that the field has so far done without
     values: frozenset[str] = frozenset()  # of other fields, which are no labels
     peers: Sequence[tuple[Node, Document]] = ()  # rows besides the samples, likely to have a value
+    is_sample: bool = False  # a wanted list may be only the start of the right one
     _compiled: dict[str, Value] = field(default_factory=dict)
 
     def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
         """What the extractor makes of a value as it would stand in a rule file."""
+        try:
+            return self._value(spec, many)(scope, document)
+        except PageError:
+            return None
+
+    def holds(self, spec: Any, scope: Node, document: Document) -> bool:
+        """Whether a row would pass with the value as its `where`."""
+        try:
+            return self._value(spec, False).holds(scope, document)
+        except PageError:
+            return False
+
+    def _value(self, spec: Any, many: bool) -> Value:
         name = json.dumps([spec, many])
         if name not in self._compiled:
             self._compiled[name] = Value(models(spec), Context(self.rule), many=many)
-        try:
-            return self._compiled[name](scope, document)
-        except PageError:
-            return None
+        return self._compiled[name]
 
     def agrees(self, got: Any, wanted: Any) -> bool:
         """Markup is compared by its text, which a redesign leaves alone."""
         if self.kept.get("html") and isinstance(got, str) and isinstance(wanted, str):
             return bare(parse_fragment(got).content()) == bare(parse_fragment(wanted).content())
-        return equal(got, wanted)
+        return equal(got, wanted) or (self.is_sample and is_start(wanted, got))
 
 
 class Target:
@@ -143,7 +160,7 @@ class Target:
         elif self._finish and (
             not is_text or len(datum) <= _LONGEST_CONVERTED + len(str(self.value))
         ):
-            yield (len(datum) / 80 if is_text and self._is_number else 0.0), {}
+            yield (_excess(datum) if is_text and self._is_number else 0.0), {}
         if not is_text:
             return
         if self._is_number:
@@ -157,7 +174,7 @@ class Target:
         numbers = list(_NUMBER.finditer(text))
         for cost, steps in ((0.0, {"as": "number"}), (0.3, {"as": "number", "locale": "de"})):
             if len(text) <= _LONGEST_CONVERTED:
-                yield cost + len(text) / 80 + 1.0 * (len(numbers) > 1), steps
+                yield cost + _excess(text) + 1.0 * (len(numbers) > 1), steps
             found = (one for one in numbers if digits(one[0]).strip("0") == self._clue)
             for one, _ in zip(found, range(3), strict=False):
                 for more, regex in regexes.around(text, *one.span(), self.goal.hints):
@@ -171,8 +188,8 @@ class Target:
             yield -0.01, {"as": "url"}
         if self._moment and len(text) <= _LONGEST_CONVERTED and len(digits(text)) > 3:
             type_ = "datetime" if self._moment[2] else "date"
-            yield 0.3 + len(text) / 80, {"as": type_}
-            yield 0.6 + len(text) / 80, {"as": type_, "locale": "en-GB"}
+            yield 0.3 + _excess(text), {"as": type_}
+            yield 0.6 + _excess(text), {"as": type_, "locale": "en-GB"}
         if text != value and bare(text) == bare(value):
             yield 0.3, {"clean": "squeeze"}
             yield from ((0.8, {"clean": name}) for name in _CASES)
@@ -182,6 +199,11 @@ class Target:
             for start, end in regexes.places(folded, part) if len(folded) == len(text) else ():
                 for cost, regex in regexes.around(text, start, end, hints):
                     yield cost, {"regex": regex}
+
+
+def _excess(text: str) -> float:
+    """`as` takes the first number or date, and other pages may have one on an earlier line."""
+    return len(text) / 80 + 1.5 * ("\n" in text)
 
 
 def _length(value: Any) -> int:

@@ -9,6 +9,7 @@ Piece = tuple[float, str]  # a cost and a part of a regex
 
 _LAST_WORD = re.compile(r"[\w-]+[^\w\n]*$")
 _FIRST_WORD = re.compile(r"[^\w\n]*[^\W\d]+")
+_AFTER_LABEL = re.compile(r"[:：]\s*\w")
 _SHAPES = [
     (0.0, r"\d{4}-\d\d-\d\d"),
     (0.05, r"\d+"),
@@ -68,6 +69,9 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
         whole = not lead[:start].rstrip(" ")[-1:].isalnum()
         fitting = fit(label, hints)
         cost = 0.0 if label.rstrip("\"' ").endswith((":", "：", "=")) else 0.4 + 0.2 * count
+        # What follows another label is that label's value.
+        with_mark = lead[:start].rstrip(" ")[-1:] + label
+        cost += 1.0 * bool(count and _AFTER_LABEL.search(with_mark))
         cost += 0.25 * (not whole) + (fitting or 2.0 * any(map(str.isdigit, label)))
         # A short word may also be the end of a longer one.
         edge = r"\b" * (label.isascii() and label.isalpha() and len(label) < 4)

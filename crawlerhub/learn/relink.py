@@ -52,6 +52,27 @@ def follow(spec: dict[str, Any], rule: Rule, page: str, document: Document) -> l
     return [link.url for link in links.values()]
 
 
+def onward(way: dict[str, Any], samples: list[Sample], goal: Goal) -> dict[str, Any]:
+    """A way to the same next links that says which way they lead, if there is one.
+
+    Often only the first page is known, and on the second the same place may hold "previous".
+    """
+
+    def is_directed(spec: dict[str, Any]) -> bool:
+        return bool(re.search(r"(?i)next|:contains\(", spec.get("css", "")))
+
+    def gives(spec: dict[str, Any]) -> list[Any]:
+        return [goal.read(spec, *sample[:2]) for sample in samples]
+
+    known = gives(way)
+    origin = next((one for one, url in zip(samples, known, strict=True) if url), None)
+    if origin is None or is_directed(way):
+        return way
+    guesses = sorted(search.guesses(origin, goal), key=lambda guess: guess[0])
+    directed = (spec | goal.kept for _, spec in guesses if is_directed(spec))
+    return next((spec for spec in directed if gives(spec) == known), way)
+
+
 def as_link(guess: dict[str, Any]) -> dict[str, Any]:
     """Without the steps that go without saying for a link."""
     implied = [("attr", "href"), ("as", "url"), ("many", True), ("xpath", ".")]

@@ -180,9 +180,12 @@ class _PageType:
             cases.append(Case(Sample(document.root, document, wanted), next(urls, None), {}))
         if refit.is_emptied(cases, goal):
             old = [{"attr": "href"} | _link_value(way) | {"as": "url"} for way in ways]
-            verdict = refit.refit(old, cases, Goal(goal.hints, {"as": "url"}))
+            goal = Goal(goal.hints, {"as": "url"})
+            verdict = refit.refit(old, cases, goal)
             if verdict.new is not None:
-                new = short([relink.as_link(one) for one in choices(verdict.new)])
+                samples = [case.sample for case in cases]
+                ways = [relink.onward(way, samples, goal) for way in choices(verdict.new)]
+                new = short([relink.as_link(way) for way in ways])
                 verdict = verdict._replace(new=new[0] if len(new) == 1 else new)
             yield self._finding("next", ("next",), written, verdict)
 

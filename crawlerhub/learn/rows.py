@@ -21,7 +21,8 @@ from crawlerhub.rules import is_empty
 
 Record = dict[str, Any]
 MOST_SAMPLES = 12  # of one page's items
-_MOST_EACH = 6
+_MOST_EACH = 8
+_MOST_COMPARED = 30  # selectors
 _MOST_WEIGHED = 200  # rows of one page
 _MOST_HOMES = 5
 _HIGHEST = 6  # levels from a value up to its row
@@ -59,9 +60,9 @@ class _Contents:
 
     def weight(self, record: Record) -> float:
         """How much of the record is here."""
-        return _weight_of([value for value in _values(record) if self._has(value)])
+        return _weight_of([value for value in _values(record) if self.has(value)])
 
-    def _has(self, value: Any) -> bool:
+    def has(self, value: Any) -> bool:
         if isinstance(value, str):
             return bare(value) in self._bare or value in self._urls
         return value in self._numbers
@@ -127,24 +128,33 @@ def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:
             found = _in_xml(root) if isinstance(root, XmlNode) else _in_data(root.content())
         for cost, each in found:
             costs[each] = max(cost, costs.get(each, cost))
-    weights = {
-        each: _weight(each, sheets[:3]) for each in sorted(costs, key=costs.__getitem__)[:30]
-    }
-    ranked = sorted((-weight, costs[each], each) for each, weight in weights.items() if weight)
-    # A row may run on into its siblings, so the heaviest is not always the best.
-    cheapest = sorted(ranked, key=lambda entry: entry[1])[:2]
-    return list(dict.fromkeys((cost, each) for _, cost, each in ranked[:_MOST_EACH] + cheapest))
-
-
-def _weight(each: str, sheets: list[Sheet]) -> float:
-    return round(
-        sum(
-            _Contents(row, sheet.document).weight(record)
-            for sheet in sheets
+    ranked = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for each in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
+        pairs = [
+            (row, record, sheet.document)
+            for sheet in sheets[:3]
             for row, record in pair(select(each, sheet.document), sheet)
-        ),
-        3,
-    )
+        ]
+        # Other ways to the same rows must not crowd out other rows.
+        seen[sources := tuple(row.source() for row, *_ in pairs)] += 1
+        if pairs and seen[sources] <= 2:
+            weight = round(sum(_weight_with_run_on(*one) for one in pairs), 3)
+            ranked.append((-weight, costs[each], each))
+    # A whole list holds every value too, so the heaviest is not always the best.
+    chosen = sorted(ranked)[:_MOST_EACH] + ranked[:2]
+    return list(dict.fromkeys((cost, each) for _, cost, each in chosen))
+
+
+def _weight_with_run_on(row: Node, record: Record, document: Document) -> float:
+    """The values in the siblings that a row runs on into count for a little less."""
+    own = _Contents(row, document)
+    if not isinstance(row, HtmlNode):
+        return own.weight(record)
+    rest = [value for value in _values(record) if not own.has(value)]
+    siblings = [_Contents(HtmlNode(one, row.tree), document) for one in tree.run_on(row.node)]
+    beside = [value for value in rest if any(one.has(value) for one in siblings)]
+    return own.weight(record) + 0.9 * _weight_of(beside)
 
 
 def _in_data(data: Any) -> Iterator[tuple[float, str]]:
@@ -162,18 +172,39 @@ def _in_xml(root: XmlNode) -> Iterator[tuple[float, str]]:
 def _in_html(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[float, str]]:
     for height, level in _levels(root, sheet):
         has_cells = all(row.tag == "tr" and row.css_first("td") for row in level)
+        is_headed = has_cells and _is_headed(level)
         for cost, text in pick.alike(level, root, frozenset())[:3]:
             rows = [row.node for row in select(text, sheet.document) if isinstance(row, HtmlNode)]
             if has_cells and not all(row.css_first("td") for row in rows):  # a heading is no row
                 cost, text = cost + 0.3, f"{text}:has(td)"
+            if is_headed and any(tree.same(row, tree.first_peer(level[0])) for row in rows):
+                cost, text = cost + 0.3, f"{text}:not(:first-child)"
             yield cost + 0.2 * height + 4.0 * (len(rows) == 1), text
+
+
+def _is_headed(rows: list[Element]) -> bool:
+    """Whether the rows' table starts with a heading that is written in ordinary cells."""
+    first = tree.first_peer(rows[0])
+    cells = [cell for cell in tree.children(first) if tree.text_of(cell)]
+    if not first.css_first("td") or any(tree.same(first, row) for row in rows):
+        return False
+
+    def is_bold(cell: Element) -> bool:
+        return any(tree.text_of(one) == tree.text_of(cell) for one in cell.css("b, strong"))
+
+    def has_digits(row: Element) -> bool:
+        return any(map(str.isdigit, tree.text_of(row)))
+
+    if all(map(is_bold, cells)) and not all(map(is_bold, tree.children(rows[0]))):
+        return True
+    return not has_digits(first) and all(map(has_digits, tree.after(first)))
 
 
 def _levels(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[int, list[Element]]]:
     """Lists of elements, one for each record that is on the page, from the innermost outwards."""
     finder = _Finder(root, sheet.document)
     homes = [finder.homes(record) for record in sheet.records]
-    for setting, _ in Counter(_setting(one) for found in homes for one in found).most_common(3):
+    for setting, _ in Counter(_setting(one) for found in homes for one in found).most_common(4):
         chosen = ([one for one in found if _setting(one) == setting] for found in homes)
         level = list({found[0].mem_id: found[0] for found in chosen if found}.values())
         for height in range(_HIGHEST):
@@ -193,9 +224,10 @@ class _Finder:
         self._contents: dict[int, _Contents] = {}
 
     def homes(self, record: Record) -> list[Element]:
-        """The innermost elements that hold all of the record, or else its longest value."""
+        """The innermost elements that hold all of the record, or else one of its longest values."""
         values = sorted(_values(record), key=lambda one: (isinstance(one, str), len(str(one))))
-        return [*self._innermost(record), *self._innermost({"": values[-1:]})]
+        parts = [record, *({"": value} for value in reversed(values[-3:]))]
+        return [element for part in parts for element in self._innermost(part)]
 
     def _innermost(self, record: Record) -> list[Element]:
         whole = self._weight(self._root.node, record)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -18,7 +17,6 @@ _MOST_SPOTS = 24
 _MOST_READINGS = 14
 _WRAPPERS = 4  # ancestors of the nearest holder that are tried too
 _MOST_CONTEXT = 2000  # characters that a text may hold besides the value
-_MOST_SIBLINGS = 3
 _ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 0.6, "class": 1.2}
 _UNSEEN = ("script", "style", "noscript")
 
@@ -32,10 +30,8 @@ def guesses(scope: Element, target: Target) -> Iterator[Guess]:
     yield from _within(scope, target)
     if scope.tag == "html":
         return
-    # A row may run on into its siblings, as a dt does into its dd.
-    others = takewhile(lambda other: tree.kind(other) != tree.kind(scope), tree.after(scope))
     path = ""
-    for sibling in islice(others, _MOST_SIBLINGS):
+    for sibling in tree.run_on(scope):
         path += f"+ {sibling.tag} "
         for cost, spec in _within(sibling, target):
             if spec.get("xpath", ".") == "." and "label" not in spec:
@@ -47,7 +43,9 @@ def _within(scope: Element, target: Target) -> Iterator[Guess]:
     for spot in _promising([*_in_texts(scope, target), *_in_attributes(scope, target)], target):
         for cost, way in _ways(spot, scope, target):
             for more, steps in spot.readings[:_MOST_READINGS]:
-                yield cost + more, way | steps
+                # A regex is better run on the whole element: markup in a value ends a text node.
+                is_cut = "regex" in steps and way.get("css", "").endswith("::text")
+                yield cost + more + is_cut, way | steps
     yield from _in_scripts(scope, target)
 
 

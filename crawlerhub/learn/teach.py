@@ -1,22 +1,27 @@
 """From pages and the values wanted from them to a rule file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Document, Extractor, Page, PageError
+from crawlerhub.extract.html import HtmlNode
 from crawlerhub.extract.nodes import Node, squeeze
 from crawlerhub.learn import rows, search
+from crawlerhub.learn.labels import Guess
 from crawlerhub.learn.names import words
 from crawlerhub.learn.readings import Goal, document_of, equal
+from crawlerhub.learn.relink import mapping
 from crawlerhub.learn.rows import Record, Sheet
 from crawlerhub.learn.search import Sample
 from crawlerhub.learn.writing import block, short
 from crawlerhub.rules import Bundle, is_empty, load
+from crawlerhub.rules.checks import ITEM_KEYS
 
 PAGE = "page"
 _MOST_FALLBACKS = 3
+_MOST_ROWS = 200  # of a page, that are checked for being empty
 
 
 class Example(NamedTuple):
@@ -48,10 +53,9 @@ class _Draft(NamedTuple):
 def learn(examples: list[Example], start: list[str]) -> Lesson:
     sheets = [_sheet(example) for example in examples]
     if any(isinstance(example.fields, list) for example in examples):
-        drafts = [_with_rows(cost, each, sheets) for cost, each in rows.candidates(sheets)]
+        best = _best_rows(sheets)
     else:
-        drafts = [_draft([(one.document.root, one.document, one.records[0]) for one in sheets])]
-    best = max(drafts, key=lambda draft: (draft.right, -draft.cost), default=None)
+        best = _draft([(one.document.root, one.document, one.records[0]) for one in sheets])
     text = None
     if best and best.right:
         urls = [url.replace("${", "$${") for url in start]
@@ -70,7 +74,9 @@ def _sheet(example: Example) -> Sheet:
         _ = document.root
     except PageError as error:
         raise UsageError(f"cannot read {example.name}: {error.reason}.") from None
-    return Sheet(document, [_tidy(record) for record in records])
+    # An exported item may serve as an example, and every rule gives its own keys.
+    wanted = ({k: v for k, v in record.items() if k not in ITEM_KEYS} for record in records)
+    return Sheet(document, list(map(_tidy, wanted)))
 
 
 def _tidy(value: Any) -> Any:
@@ -84,15 +90,39 @@ def _tidy(value: Any) -> Any:
     return value
 
 
+def _best_rows(sheets: list[Sheet]) -> _Draft | None:
+    drafts = (_with_rows(cost, each, sheets) for cost, each in rows.candidates(sheets))
+    return max(drafts, key=lambda draft: (draft.right, -draft.cost), default=None)
+
+
 def _with_rows(cost: float, each: str, sheets: list[Sheet]) -> _Draft:
-    scopes, peers = [], []
+    scopes, peers, looked_at = [], [], []
     for document, records in sheets:
         sample = Sheet(document, records[: rows.MOST_SAMPLES])
         found = rows.select(each, document)
         scopes += [(row, document, record) for row, record in rows.pair(found, sample)]
         peers += [(row, document) for row in found[: rows.MOST_SAMPLES]]
+        looked_at += [(row, document) for row in found[:_MOST_ROWS]]
     draft = _draft(scopes, peers)
-    return _Draft(draft.right, draft.cost + 2 * cost, {"each": each} | draft.page)
+    where = _where(draft.page["fields"], looked_at)
+    page = {"each": each} | where | draft.page
+    return _Draft(draft.right, draft.cost + 2 * cost + len(where), page)
+
+
+def _where(fields: dict[str, Any], places: list[tuple[Node, Document]]) -> dict[str, Any]:
+    """Leaves out the rows that hold none of the fields, by a field that all the others have."""
+    goal = Goal()
+    useful = [any(not is_empty(goal.read(f, *one)) for f in fields.values()) for one in places]
+    # An element counts for `where` even with no text, unless a step reads it.
+    with_text = (
+        mapping(spec, places[0][1]) | {"regex": r"\S"}
+        for spec in fields.values()
+        if isinstance(spec, str) and isinstance(places[0][0], HtmlNode)
+    )
+    for spec in [] if all(useful) else [*fields.values(), *with_text]:
+        if [goal.holds(spec, *one) for one in places] == useful:
+            return {"where": spec}
+    return {}
 
 
 def _draft(
@@ -105,12 +135,40 @@ def _draft(
         samples = [
             Sample(row, page, record[name]) for row, page, record in scopes if name in record
         ]
-        if answers := _cover(samples, Goal(words(name), values=values, peers=peers)):
-            specs = [short(answer.spec) for answer in answers]
+        if ways := _ways(samples, Goal(words(name), values=values, peers=peers)):
+            specs = [short(spec) for _, spec in ways]
             fields[name] = specs[0] if len(specs) == 1 else specs
-            right += _count_right(specs, samples)
-            cost += sum(answer.cost for answer in answers)
+            right += _count_right(specs, samples, Goal(is_sample=True)) or 1
+            cost += sum(own for own, _ in ways)
     return _Draft(right, cost, {"fields": fields})
+
+
+def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
+    """A field's value and its fallbacks. A list that no value gives may be the start of one."""
+    answers = _cover(samples, goal)
+    if not answers and any(isinstance(one.wanted, list) for one in samples):
+        answers = _cover(samples, replace(goal, is_sample=True))
+    return [(answer.cost, answer.spec) for answer in answers] or _nested(samples)
+
+
+def _nested(samples: list[Sample]) -> list[Guess]:
+    """For objects, or lists of them, that have to be put together from their parts."""
+    given = [one for one in samples if not is_empty(one.wanted)]
+    if given and all(isinstance(one.wanted, dict) for one in given):
+        draft = _draft([(scope, document, wanted) for scope, document, wanted in given])
+        return [(draft.cost, draft.page)] if draft.right else []
+    if given and all(map(_wants_rows, given)):
+        best = _best_rows([Sheet(one.document, one.wanted) for one in given])
+        if best and best.right:
+            spec = {"css": best.page["each"], "many": True, "fields": best.page["fields"]}
+            return [(best.cost, spec)]
+    return []
+
+
+def _wants_rows(sample: Sample) -> bool:
+    is_page = isinstance(sample.scope, HtmlNode) and sample.scope.node.tag == "html"
+    wanted = sample.wanted
+    return is_page and isinstance(wanted, list) and all(isinstance(one, dict) for one in wanted)
 
 
 def _cover(samples: list[Sample], goal: Goal) -> list[search.Answer]:
@@ -119,20 +177,19 @@ def _cover(samples: list[Sample], goal: Goal) -> list[search.Answer]:
     right = 0
     while len(answers) < _MOST_FALLBACKS:
         specs = [answer.spec for answer in answers]
-        left = [one for one in samples if not _count_right(specs, [one])] if specs else samples
+        left = [one for one in samples if not (specs and _count_right(specs, [one], goal))]
         if (answer := search.best(left, goal)) is None:
             break
         orders = [[*answers, answer], [answer, *answers]]
-        counts = [_count_right([one.spec for one in order], samples) for order in orders]
+        counts = [_count_right([one.spec for one in order], samples, goal) for order in orders]
         if max(counts) <= right:
             break
         right, answers = max(counts), orders[counts.index(max(counts))]
     return answers
 
 
-def _count_right(specs: list[Any], samples: list[Sample]) -> int:
-    goal = Goal()
-    return sum(equal(goal.read(specs, *one[:2]), one.wanted) for one in samples)
+def _count_right(specs: list[Any], samples: list[Sample], goal: Goal) -> int:
+    return sum(goal.agrees(goal.read(specs, *one[:2]), one.wanted) for one in samples)
 
 
 def _misses(text: str | None, examples: list[Example], sheets: list[Sheet]) -> list[Miss]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.html import HtmlNode, Tree
 
 Element = LexborNode
+_LONGEST_RUN_ON = 3
 
 
 def same(one: Element, other: Element) -> bool:
@@ -43,6 +45,16 @@ def after(element: Element) -> Iterator[Element]:
         if step.is_element_node:
             yield step
         step = step.next
+
+
+def run_on(row: Element) -> Iterator[Element]:
+    """The siblings that a row may run on into, as a dt does into its dd."""
+    return islice(takewhile(lambda other: kind(other) != kind(row), after(row)), _LONGEST_RUN_ON)
+
+
+def first_peer(element: Element) -> Element:
+    """The first child of the element's parent."""
+    return children(element.parent)[0] if element.parent else element
 
 
 def _says_something(node: LexborNode) -> bool:

@@ -6,7 +6,7 @@ from crawlerhub.extract import Extractor
 from crawlerhub.learn.edit import mended
 from crawlerhub.learn.repair import repair
 from crawlerhub.rules import load
-from tests.learn.helpers import items, page, rule_of, stored
+from tests.learn.helpers import SITE, items, page, rule_of, stored
 
 WORDS = [
     "oak",
@@ -206,6 +206,14 @@ def test_links_carried_values_and_next_are_found_again(follow):
         return [[(link.url, link.page, link.carry) for link in links] for links in found]
 
     assert links(edited, new) == links(rule, old), edited.bundle.files
+
+
+def test_a_next_link_known_from_the_first_page_is_not_taken_for_the_previous_on_the_second():
+    rule = rule_of({"pages": {"page": {"next": "a.next"}}})
+    link = "<a class={} href=/list/{}>{}</a>".format
+    _, edited = mend(rule, [link("next", 2, "Older")], [link("pager", 2, "Older")])
+    second = page(link("pager", 1, "Newer") + link("pager", 3, "Older"))
+    assert [one.url for one in Extractor(edited).extract(second).links] == [f"{SITE}/list/3"]
 
 
 def test_links_that_have_gone_get_no_proposal():

@@ -37,6 +37,7 @@ LAYOUTS = {
     "<p><b>Year:</b> 1999<br><b>Writer:</b> @<br><b>Pages:</b> 3</p>": "'Writer:'",
     "<ul><li><strong>Year</strong>: 1999<li><strong>Writer</strong>: @</ul>": "'Writer'",
     "<p><i class=k>Year</i><span>1</span><i class=k>Author</i><span>@</span>": "'Author'",
+    "<p><u>Year</u><i></i><span>1</span><p><u>Author</u><i></i><span>@</span>": "'Author'",
     "<ul><li>Year: 1999<li>Writer: @<li>Pages: 3</ul>": r"Writer:\s*(.+)",
     "<p>Year: 1999 | Writer: @ | Pages: 3</p>": r"Writer:\s*(.+?) \| ",
     "<p>Year: <a href=/y>1999</a><br>Writer: <a href=/w>@</a></p>": "Writer:",
@@ -124,6 +125,14 @@ ROWS = {
         "<table id=list><tr><th>Name<th>Price</tr>{}</table>",
         "<tr><td>{name}<td>{price}</tr>",
     ),
+    "table with a plain heading": (
+        "<table><tr><td><b>Name</b><td><b>Price</b></tr>{}</table>",
+        "<tr><td>{name}<td>{price}</tr>",
+    ),
+    "rows between spacers": (
+        "<table id=list>{}</table>",
+        "<tr><td>{name}<td>{price}</tr><tr><td colspan=2><hr></tr>",
+    ),
     "definitions": ("<dl>{}</dl>", "<dt>{name}</dt><dd>{price} EUR</dd>"),
     "lines": ("<ol>{}</ol>", "<li>{name} - ${price}</li>"),
 }
@@ -136,6 +145,48 @@ def test_sample_rows_give_every_row_and_no_other(layout, samples):
     body = framed(frame.format("".join(row.format(**book) for book in BOOKS)), 0)
     lesson = taught([body], [BOOKS[:samples]])
     assert items(rule_of(lesson.rule), body) == BOOKS, lesson.rule
+
+
+@pytest.mark.parametrize(
+    ("frame", "row"),
+    [
+        ("<dl>{}</dl>", "<dt>{title}<dd><b>{votes}</b> for <a>{by}</a>"),
+        ("<dl>{}</dl>", "<dt>{title}<dd><p><b>{votes}</b> for <a href=/{title}x>{by}</a>"),
+        ("<table>{}</table>", "<tr class=q><td>{title}<tr><td><b>{votes}</b> for <a>{by}</a>"),
+    ],
+)
+def test_a_row_runs_on_into_a_sibling_that_says_more_than_it_does(frame, row):
+    posts = [{"title": f"Q{n}", "by": name, "votes": 70 + n} for n, name in enumerate(NAMES)]
+    body = frame.format("".join(row.format(**post) for post in posts))
+    assert items(rule_of(taught([body], [posts[2:]]).rule), body) == posts
+
+
+@pytest.mark.parametrize(
+    ("template", "wanted", "texts"),
+    [
+        ("<p class=meta>来源：{} 点击：12次</p>", {"点击": 12}, ["新华社", "人民网"]),
+        ("<p class=meta>Source: {} Views: 12</p>", {"views": "12"}, ["Reuters", "AP"]),
+        ("<p class=info>By {}<br>Price: 12</p>", {"price": 12}, ["Ada", "Blink 182"]),
+        (
+            "<h1><tt>a</tt> — {}<a>¶</a></h1>",
+            {"title": "Big cats"},
+            ["Big cats", "Big <i>cats</i>"],
+        ),
+    ],
+)
+def test_a_value_does_not_lean_on_what_stands_beside_it_by_chance(template, wanted, texts):
+    first, other = map(template.format, texts)
+    rule = taught([first], [wanted]).rule
+    assert items(rule_of(rule), other) == [wanted], rule
+
+
+def test_objects_lists_of_objects_and_the_start_of_a_list_are_learned():
+    cards = "".join("<li class=book><b>{name}</b> <i>${price}</i>".format(**b) for b in BOOKS)
+    body = framed(f"<h1>Ada</h1><address>Leeds</address><ul>{cards}</ul>", 0)
+    shop, names = {"name": "Ada", "town": "Leeds"}, [book["name"] for book in BOOKS]
+    lesson = taught([body], [{"shop": shop, "books": BOOKS, "names": names[:2], "_page": "old"}])
+    assert items(rule_of(lesson.rule), body) == [{"shop": shop, "books": BOOKS, "names": names}]
+    assert [(miss.field, miss.got) for miss in lesson.misses] == [("names", names)]
 
 
 def test_json_and_xml_give_paths():
