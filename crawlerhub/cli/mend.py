@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from crawlerhub.learn.diff import Diff
     from crawlerhub.learn.findings import Finding
     from crawlerhub.protocol import Alarm, ManagedHub, Status
-    from crawlerhub.rules import Bundle
+    from crawlerhub.rules import Bundle, Rule
 
 
 def diff(
@@ -76,6 +76,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
             Extractor(load(bundle, status.params))
             _publish(hub, bundle)
         result = apply(hub, task, status.params, quiet(overrides) | overrides)
+        rule = load(hub.bundle(task), status.params)
     run = result.run
     print(summarise(run))
     read = counted(run.urls["done"] + run.urls["failed"], "stored page")
@@ -83,6 +84,8 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
     say(f"Re-extracted {read}; {counted(result.not_stored, 'page')} {were} not stored.")
     if result.not_stored:
         say("The next run brings the rest up to date. With `archive: all`, every page is stored.")
+    if any(_is_carried(alarm, rule) for alarm in run.alarms):
+        say(f"A mended `carry` reaches the items only in a run: crawlerhub run {task}")
     if status.run and status.run.alarms and not run.alarms:
         say("The values are back, and the alarm is over.")
     raise typer.Exit(int(run.state == "failed"))
@@ -114,12 +117,13 @@ def repair(
         status = _with_pages(hub, task, params)
         folder = rule_folder(configuration())
         bundle = folder.read(task) if apply else _rule_file(task) or hub.bundle(task)
-        findings = examine(load(bundle, status.params), all_stored(hub, task, status.params))
+        rule = load(bundle, status.params)
+        findings = examine(rule, all_stored(hub, task, status.params))
         is_edited = bundle != hub.bundle(task)
     if as_json:
         say_json([vars(finding) for finding in findings])
     else:
-        _show_findings(findings, status, is_edited)
+        _show_findings(findings, status, rule, is_edited)
     mends = [finding for finding in findings if finding.new is not None]
     tell = warn if as_json else say
     if mends and apply:
@@ -130,12 +134,16 @@ def repair(
         path = rewrite(folder, edited)
         tell(f"Edited {path}. See the effect with: crawlerhub diff {task}")
         push = f"crawlerhub push {task} && " * bool(configuration().url)
-        tell(f"Then bring the items up to date with: {push}crawlerhub reextract {task}")
+        # Only a run follows links, and carries values along them.
+        command = "run" if any(one.path[2] in ("follow", "next") for one in mends) else "reextract"
+        tell(f"Then bring the items up to date with: {push}crawlerhub {command} {task}")
     elif mends:
         tell(f"Nothing has been changed. To edit the rule file: crawlerhub repair {task} --apply")
 
 
-def _show_findings(findings: "list[Finding]", status: "Status", is_edited: bool) -> None:
+def _show_findings(
+    findings: "list[Finding]", status: "Status", rule: "Rule", is_edited: bool
+) -> None:
     from crawlerhub.learn.writing import flow
 
     for finding in findings:
@@ -151,6 +159,7 @@ def _show_findings(findings: "list[Finding]", status: "Status", is_edited: bool)
     task, alarms = status.task, status.run.alarms if status.run else []
     # The file may already mend what the published rule lacks.
     unexplained = [] if is_edited else [one for one in alarms if not _explains(findings, one)]
+    unexplained = [one for one in unexplained if not _is_carried(one, rule)]
     for alarm in unexplained:
         say(f"{alarm}: no safe answer: the stored pages do not show where it has gone.")
     if unexplained:
@@ -158,9 +167,20 @@ def _show_findings(findings: "list[Finding]", status: "Status", is_edited: bool)
     if unexplained or any(finding.new is None for finding in findings):
         say(f"Mend the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
     elif not findings and alarms:
-        say(f"Nothing more to mend. To end the alarm: crawlerhub reextract {task}")
+        command = "run" if any(_is_carried(one, rule) for one in alarms) else "reextract"
+        say(f"Nothing more to mend. To end the alarm: crawlerhub {command} {task}")
     elif not findings:
         say(f"{task}: nothing is broken on the stored pages.")
+
+
+def _is_carried(alarm: "Alarm", rule: "Rule") -> bool:
+    """Whether it is about a value that is read beside a link, and so reaches items in a run."""
+    from crawlerhub.rules.schema import Follow
+
+    own = rule.pages[alarm.page].fields if alarm.page in rule.pages else {}
+    links = (link for page in rule.pages.values() for link in page.follow)
+    carried = {name for link in links if isinstance(link, Follow) for name in link.carry}
+    return alarm.kind == "field" and alarm.measure in carried - own.keys()
 
 
 def _explains(findings: "list[Finding]", alarm: "Alarm") -> bool:

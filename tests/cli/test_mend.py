@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from crawlerhub.cli.mend import repair
 from crawlerhub.demo import serving
 from crawlerhub.rules import Bundle, RuleFolder
 from crawlerhub.rules.rewrite import rewrite
@@ -82,6 +83,26 @@ def test_the_commands_work_through_a_remote_hub_and_the_item_pipelines(project, 
         assert "3 changed" in project.cli("accept", "shop").out
         got = {(i.data["name"], i.data["note"], i.data["size"]) for i in hub.items("shop")}
     assert got == {(name, None, "2") for name in ("OAK", "TIN", "FERN")}
+
+
+def test_a_mended_carry_leads_to_a_run_and_not_to_accepting_the_loss(
+    project, site, monkeypatch, capsys
+):
+    follow = {"each": "li", "css": "a", "to": "item", "carry": {"price": ".price"}}
+    pages = {"list": {"follow": follow}, "item": {"fields": {"name": "h1"}}}
+    project.rule("shop", {"start": site.url, "fetch": {"delay": 0}, "pages": pages})
+    site["/1"], site["/2"] = "<h1>Oak</h1>", "<h1>Tin</h1>"
+    for name in ("price", "cost"):
+        site["/"] = "".join(f"<li><a href=/{n}>See</a><b class={name}>${n}.50</b>" for n in (1, 2))
+        project.crawl("shop")
+    monkeypatch.chdir(project.folder)
+    monkeypatch.setattr("os.environ", project.env)
+    repair("shop", apply=True)
+    assert capsys.readouterr().out.endswith("crawlerhub run shop\n")
+    with project.hub() as hub:
+        hub.publish(RuleFolder(project.folder / "rules").read("shop"))
+    repair("shop")
+    assert capsys.readouterr().out.endswith("To end the alarm: crawlerhub run shop\n")
 
 
 @pytest.mark.parametrize(
