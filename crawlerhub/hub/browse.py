@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub import changes, datasets, views
+from crawlerhub.hub.book import Book
 from crawlerhub.hub.codec import dump, parse
 from crawlerhub.hub.database import Row, Tx
 from crawlerhub.protocol import Change, Params, Run, StoredItem, Url
@@ -65,6 +66,16 @@ def runs(tx: Tx, dataset: int, before: int, limit: int) -> list[Run]:
 def ticks(tx: Tx, run: int) -> list[Tick]:
     sql = "SELECT at, pages, items, errors FROM ticks WHERE run = ? ORDER BY at"
     return [Tick(**row) for row in tx.all(sql, run)]
+
+
+def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
+    """By page type and field, the items of a run that have only the field's default."""
+    book = Book.parse(views.run_row(tx, run)["book"])
+    return {
+        (page, name): book.gauges.get(page, {}).get(f"blank {name}", (0, 0))[1]
+        for page, tally in book.stats.types.items()
+        for name in tally.filled
+    }
 
 
 def rate(tx: Tx, run: Run, now: float) -> float:

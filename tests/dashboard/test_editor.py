@@ -142,7 +142,9 @@ def test_drift_leads_to_a_repair_that_keeps_the_comments(web, driver, file):
     proposal = web.get("/tasks/shop/repair/proposal")
     form = {name: attribute(proposal, f"[name={name}]", "value") for name in ("stamp", "digest")}
     assert web.post("/tasks/shop/repair", data=form | {"digest": "other"}).status_code == 400
-    web.post("/tasks/shop/repair", data=form)
+    driver.clock.now += 1
+    page = web.post("/tasks/shop/repair", data=form)
+    assert texts(page, ".banner")[0].endswith("Start a run to see whether that mends it.")
     assert file.read_text() == TEXT.replace(".price", ".amount")
 
 

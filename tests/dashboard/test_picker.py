@@ -119,6 +119,13 @@ def test_a_row_of_headings_gives_no_item():
     assert [item.data["text"] for item in picking.extract(html).items] == [1, 2]
 
 
+def test_a_row_whose_cell_is_blank_gives_no_item():
+    html = "<table><tr><td><b>1</b><tr><td><b> </b><tr><td><b>2</b></table>"
+    picking = Picking(html)
+    picking.add("b", 0, 2, as_rows=True)
+    assert [item.data["text"] for item in picking.extract(html).items] == [1, 2]
+
+
 def test_dropping_a_link_drops_the_page_behind_it_and_undo_brings_both_back():
     picking = Picking()
     picking.follow("h3 a")

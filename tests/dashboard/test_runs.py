@@ -2,7 +2,7 @@ from crawlerhub.hub.browse import Tick
 from crawlerhub.web.dashboard import formats
 from crawlerhub.web.dashboard.charts import MOST_BARS, charts
 from tests.dashboard.pages import SMALL_SHOP, attribute, notice, texts
-from tests.hub.driver import bundle
+from tests.hub.driver import bundle, with_page
 
 
 def test_empty_pages_say_what_to_do_next(web, hub):
@@ -39,6 +39,12 @@ def test_a_run_shows_its_charts_fill_rates_and_failures(web, driver):
     assert texts(page, ".reason summary") == ["failed HTTP 404 1", "outside host is out of scope 1"]
     failures = web.get(attribute(page, ".reason li:last-child a", "href"))
     assert texts(failures, "td .url") == ["http://shop.test/gone"]
+
+
+def test_a_default_does_not_count_as_filled(web, driver):
+    fields = {"name": "h1", "price": {"css": "p", "default": 5}}
+    driver.crawl(SMALL_SHOP, pages=with_page("item", fields=fields))
+    assert "price 1 by default 0%" in texts(web.get("/tasks/shop"), ".fills tr")
 
 
 def test_each_set_of_params_has_its_own_pages(web, hub, driver):

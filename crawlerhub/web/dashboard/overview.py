@@ -31,4 +31,9 @@ def overview(view: Here) -> Response:
 def line_of(view: View, status: Status, has_workers: bool) -> Line:
     run = status.run
     rate = view.read(browse.rate, run, view.now) if run and run.state == "running" else None
-    return Line(status, rate, list(concerns(status, has_workers)))
+    is_edited = bool(run and run.alarms and _edited(view, status.task) > run.started)
+    return Line(status, rate, list(concerns(status, has_workers, is_edited)))
+
+
+def _edited(view: View, task: str) -> float:
+    return next(version.created for version in view.hub.history(task) if version.current)

@@ -36,6 +36,7 @@ def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
         **values,
         run=shown,
         rate=view.read(browse.rate, shown, view.now),
+        defaulted=view.read(browse.defaulted, shown.id),
         charts=charts(ticks, shown.started, shown.ended or view.now),
     )
 

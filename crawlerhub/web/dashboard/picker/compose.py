@@ -1,5 +1,6 @@
 """Turns a draft into a rule file, with selectors from the learner."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -88,14 +89,20 @@ class Composer:
     def _where(self, fields: list[Part]) -> list[Part]:
         """Rows that hold none of the fields, such as the headings in a table, give no item."""
         rows = {row.mem_id for row in self.rows}
+
+        def holding(elements: Iterable[Element]) -> set[int]:
+            return rows & {step.mem_id for one in elements for step in tree.lineage(one)}
+
         held = [
-            rows & {step.mem_id for one in part.matches for step in tree.lineage(one)}
+            holding(part.matches if "attr" in part.spec else filter(tree.text_of, part.matches))
             for part in fields
         ]
         useful = set[int]().union(*held)
         for part, own in zip(fields, held, strict=True):
             if own and own == useful != rows:
                 selector = dict([next(iter(part.spec.items()))])
+                if holding(part.matches) != own:  # an element counts even with no text
+                    selector["regex"] = r"\S"
                 return [Part("where", part.name, selector, [])]
         return []
 
