@@ -8,7 +8,7 @@ from scrapy.settings import BaseSettings
 
 from crawlerhub import settings as defaults
 
-HANDLERS = dict.fromkeys(["http", "https"], "crawlerhub.crawl.handler.HttpHandler")
+HANDLERS = dict.fromkeys(["http", "https"], "crawlerhub.crawl.http.handler.HttpHandler")
 
 # Nearer to the network than the HTTP cache at 900, so that a cached page uses neither.
 MIDDLEWARES = {

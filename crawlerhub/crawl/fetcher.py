@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawlerhub.crawl import guard, requests
 from crawlerhub.crawl.gates import Gate, Gates
-from crawlerhub.crawl.handler import PUBLIC_ONLY, VERIFY
+from crawlerhub.crawl.http.handler import PUBLIC_ONLY, VERIFY
 from crawlerhub.crawl.redirects import Redirects
 from crawlerhub.crawl.setbacks import ClosingError, Setback, from_exception
 from crawlerhub.crawl.trip import SENDING, Sending, Trip

@@ -1,22 +1,17 @@
 """Keeps a task on public sites from being led to loopback, private or link-local addresses."""
 
-import socket
 from functools import cached_property
 from itertools import islice
-
-from aiohttp.abc import AbstractResolver, ResolveResult
+from typing import Any
 
 from crawlerhub.crawl.requests import login_page
+from crawlerhub.crawl.setbacks import Setback
 from crawlerhub.protocol import Lease
 from crawlerhub.rules import Rule, is_private, scope_host
 
 REASON = "private address"
 MEND = "set CRAWLERHUB_ALLOW_PRIVATE=1 to allow it"
 START_URLS_READ = 1000
-
-
-class PrivateAddressError(OSError):
-    """A name has no public address."""
 
 
 class Guard:
@@ -47,23 +42,11 @@ class Guard:
         return {scope_host(url) for url in urls}
 
 
-class PublicResolver(AbstractResolver):
-    """Checks the very addresses that are then connected to, so a name cannot change between."""
-
-    def __init__(self, resolver: AbstractResolver) -> None:
-        self._resolver = resolver
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await self._resolver.resolve(host, port, family)
-        public = [entry for entry in found if not _private(entry["host"])]
-        if not public:
-            raise PrivateAddressError(f"{REASON}: {host} resolves to one; {MEND}")
+def public_addresses(host: str, found: list[Any]) -> list[Any]:
+    """Those of `getaddrinfo`'s answers that may be connected to. A Setback if there is none."""
+    if public := [entry for entry in found if not _private(entry[4][0])]:
         return public
-
-    async def close(self) -> None:
-        await self._resolver.close()
+    raise Setback("skipped", f"{REASON}: {host} resolves to one; {MEND}")
 
 
 def _private(address: str) -> bool:

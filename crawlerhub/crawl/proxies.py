@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from time import monotonic
 from urllib.parse import quote, unquote
 
-import aiohttp
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlerhub.crawl.http.dialler import ProxyDownError, TunnelError
 from crawlerhub.crawl.recent import Recent
 from crawlerhub.crawl.setbacks import Setback
 from crawlerhub.crawl.trip import Trip
@@ -204,14 +204,10 @@ def _fault(result: Response | Setback, proxy: Proxy) -> str | None:
     if isinstance(result, Response):
         refused = result.status == 407 or (result.status == 401 and _from_proxy(result))
         return f"it refuses the credentials (HTTP {result.status})" if refused else None
-    cause = _client_error(result)
-    if isinstance(cause, aiohttp.ClientHttpProxyError) and cause.status in (401, 407):
+    cause = result.__cause__
+    if isinstance(cause, TunnelError) and cause.status in (401, 407):
         return f"it refuses the credentials (HTTP {cause.status})"
-    if isinstance(cause, aiohttp.ClientConnectorError):
-        host = f"[{cause.host}]" if ":" in cause.host else cause.host
-        if f"{host}:{cause.port}" == str(proxy):
-            return result.reason.replace(f"{proxy}: ", "")
-    return None
+    return result.reason.replace(f"{proxy}: ", "") if isinstance(cause, ProxyDownError) else None
 
 
 def _doubt(result: Response | Setback) -> str | None:
@@ -222,7 +218,7 @@ def _doubt(result: Response | Setback) -> str | None:
         if _from_proxy(result) or (gateway and not relayed):
             return f"the proxy cannot reach it: HTTP {result.status}"
         return None
-    if isinstance(cause := _client_error(result), aiohttp.ClientHttpProxyError):
+    if isinstance(cause := result.__cause__, TunnelError):
         result.reason = f"the proxy cannot reach it: HTTP {cause.status}"
     return result.reason if result.outcome == "retry" else None
 
@@ -235,9 +231,3 @@ def _from_proxy(response: Response) -> bool:
         or b"error=" in (headers.get(b"Proxy-Status") or b"")
         or b"Proxy-Authenticate" in headers
     )
-
-
-def _client_error(error: BaseException | None) -> BaseException | None:
-    while error and not isinstance(error, aiohttp.ClientError):
-        error = error.__cause__
-    return error

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawlerhub.crawl import items, login, secrets
 from crawlerhub.crawl.fetcher import RENDERED, Fetcher, page_of
-from crawlerhub.crawl.handler import PAGES_ONLY
+from crawlerhub.crawl.http.handler import PAGES_ONLY
 from crawlerhub.crawl.recent import Recent
 from crawlerhub.crawl.requests import first_hop, is_guessed
 from crawlerhub.crawl.robots import Robots

@@ -1,6 +1,5 @@
 """One response, decoded and parsed as far as its rule needs."""
 
-import re
 import time
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,8 +13,6 @@ from crawlerhub.extract.nodes import Node
 from crawlerhub.extract.result import Page, PageError
 from crawlerhub.extract.urls import Base
 from crawlerhub.rules.schema import Fetch
-
-_BASE = re.compile("<[bB][aA][sS][eE]")
 
 TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
 
@@ -67,7 +64,7 @@ class Document:
     def base(self) -> Base:
         """What relative links start from."""
         own = Base(self.url, self.encoding if self.kind == "html" else "utf-8")
-        root = self.root if _BASE.search(self.source) else None
+        root = self.root if self.kind == "html" else None
         if isinstance(root, HtmlNode) and (tag := root.node.css_first("base[href]")):
             return Base(own.resolve(tag.attrs.sget("href", "")) or self.url, self.encoding)
         return own

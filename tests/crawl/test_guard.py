@@ -1,11 +1,11 @@
 """The guard against private addresses, on its decisions alone: nothing is sent or looked up."""
 
-import asyncio
 import json
 
 import pytest
 
-from crawlerhub.crawl.guard import Guard, PrivateAddressError, PublicResolver
+from crawlerhub.crawl.guard import Guard, public_addresses
+from crawlerhub.crawl.setbacks import Setback
 from crawlerhub.protocol import Lease
 from crawlerhub.rules import Bundle, Link, absolute, load
 from tests.crawl.helpers import rule, titles
@@ -53,29 +53,22 @@ def test_only_names_that_the_user_did_not_write_must_resolve_to_public_addresses
     assert guard("https://shop.example/").distrusts(found, lease("https://shop.example/a"))
 
 
-class Directory:
-    def __init__(self, *addresses):
-        self.addresses = addresses
-
-    async def resolve(self, host, port, family):
-        return [{"hostname": host, "host": address, "port": port} for address in self.addresses]
-
-
 def resolve(*addresses):
-    found = asyncio.run(PublicResolver(Directory(*addresses)).resolve("name.example"))
-    return [entry["host"] for entry in found]
+    found = [(0, 0, 0, "", (address, 80)) for address in addresses]
+    return [entry[4][0] for entry in public_addresses("name.example", found)]
 
 
 def test_a_name_keeps_only_its_public_addresses():
     assert resolve("10.0.0.1", "93.184.216.34", "::1") == ["93.184.216.34"]
-    with pytest.raises(PrivateAddressError, match="CRAWLERHUB_ALLOW_PRIVATE"):
+    with pytest.raises(Setback, match="CRAWLERHUB_ALLOW_PRIVATE"):
         resolve("127.0.0.1", "fe80::1%eth0")
 
 
 # Answers every request itself, and the worker has no download handler that could send one.
 OFFLINE = """
     from scrapy.http import HtmlResponse
-    from crawlerhub.crawl import handler, trip
+    from crawlerhub.crawl import trip
+    from crawlerhub.crawl.http import handler
 
     class Offline:
         def process_request(self, request):

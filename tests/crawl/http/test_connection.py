@@ -1,0 +1,166 @@
+"""The handler against a server that sends exact bytes, well-formed or not."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
+
+from crawlerhub.crawl.http import pool
+from crawlerhub.crawl.http.handler import HttpHandler
+from crawlerhub.crawl.setbacks import Setback
+
+CLOSE = b""
+OK = b"HTTP/1.1 200 OK\r\n"
+HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
+CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
+
+
+class Server:
+    """Gives each request the next of its answers: bytes, or a list of pieces that may CLOSE."""
+
+    def __init__(self, *answers):
+        self.answers, self.heard, self.connections, self.open = list(answers), [], 0, set()
+
+    async def _serve(self, reader, writer):
+        self.connections += 1
+        self.open.add(task := asyncio.current_task())
+        with suppress(OSError, EOFError):
+            while True:
+                self.heard.append(await reader.readuntil(b"\r\n\r\n"))
+                answer = self.answers.pop(0)
+                for piece in answer if isinstance(answer, list) else [answer]:
+                    if piece == CLOSE:
+                        raise EOFError
+                    writer.write(piece)
+                    await asyncio.sleep(0.001)
+        writer.close()
+        self.open.remove(task)
+
+    def talk(self, conversation):
+        async def main():
+            handler = HttpHandler(Crawler(Spider, {"DOWNLOAD_MAXSIZE": 100, "DOWNLOAD_TIMEOUT": 5}))
+
+            def get(path="/", user="", **options):
+                url = f"http://{user}127.0.0.1:{self.port}{path}"
+                meta = {"verbatim_url": True}
+                return handler.download_request(Request(url, meta=meta, **options))
+
+            async with await asyncio.start_server(self._serve, "127.0.0.1", 0) as server:
+                self.port = server.sockets[0].getsockname()[1]
+                try:
+                    return await conversation(get)
+                finally:
+                    await handler.close()
+                    await asyncio.gather(*self.open)
+
+        return asyncio.run(main())
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        [HELLO[at : at + 1] for at in range(len(HELLO))],
+        CHUNKED + b"2\r\nhe\r\n3;note=1\r\nllo\r\n0\r\nTrailer: 1\r\n\r\n",
+        CHUNKED + b"5  \r\nhello\r\n0\r\n\r\n",
+        OK + b"Content-Length: 2\r\n" + CHUNKED[len(OK) :] + b"5\r\nhello\r\n0\r\n\r\n",
+        [b"HTTP/1.0 200 OK\r\n\r\nhel", b"lo", CLOSE],
+        b"HTTP/1.1 200\nContent-Length: 5\n\nhello",
+        [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n", b"HTTP/1.1 100 Go\r\n\r\n" + HELLO],
+        OK + b"Upgrade: h2\r\nConnection: Upgrade\r\n" + HELLO[len(OK) :],
+        OK + b"Folded: a\r\n b\r\nOdd: \x01\xe9\r\nEmpty:\r\n" + HELLO[len(OK) :],
+        HELLO + b" and more than it said",
+        HELLO + OK + b"Content-Length: 5\r\n\r\nother",
+    ],
+)
+def test_what_servers_send_is_read_and_leaves_nothing_for_the_next_request(answer):
+    async def twice(get):
+        return await get(), await get()
+
+    first, second = Server(answer, OK + b"Content-Length: 4\r\n\r\nnext").talk(twice)
+    assert (first.status, first.body, second.body) == (200, b"hello", b"next")
+    assert not {b"Link", b"Trailer"} & set(first.headers)
+
+
+@pytest.mark.parametrize(
+    ("answer", "error", "words"),
+    [
+        (CLOSE, DownloadFailedError, "ended before an answer"),
+        ([OK + b"Content-", CLOSE], DownloadFailedError, "ended before an answer"),
+        (b"SSH-2.0-server\r\n", DownloadFailedError, "not valid HTTP"),
+        (CHUNKED + b"xyz\r\n", DownloadFailedError, "not valid HTTP"),
+        (OK + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
+        (CHUNKED + b"0\r\n" + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
+        ([HELLO[:-1], CLOSE], ResponseDataLossError, "before the body did"),
+        ([CHUNKED + b"5\r\nhello\r\n", CLOSE], ResponseDataLossError, "before the body did"),
+        (OK + b"Content-Length: 101\r\n\r\n", Setback, "body too large"),
+        (CHUNKED + b"5\r\nhello\r\n" * 21, Setback, "body too large"),
+    ],
+    ids=range(10),
+)
+def test_a_broken_answer_is_an_error_that_names_the_cause(answer, error, words):
+    with pytest.raises(error, match=words):
+        Server(answer).talk(lambda get: get())
+
+
+def test_answers_without_a_body_keep_the_connection():
+    async def all_three(get):
+        return [(await get(method=method)).body for method in ("HEAD", "GET", "GET")]
+
+    length = b"Content-Length: 5000\r\n\r\n"
+    server = Server(OK + length, b"HTTP/1.1 304 Same\r\n" + length, HELLO)
+    assert server.talk(all_three) == [b"", b"", b"hello"]
+    assert server.connections == 1
+
+
+def test_a_get_is_repeated_when_an_idle_connection_has_gone_but_a_post_is_not():
+    async def conversation(get):
+        await get()
+        assert (await get()).body == b"hello"
+        with pytest.raises(DownloadFailedError):
+            await get(method="POST")
+
+    server = Server(HELLO, CLOSE, HELLO, CLOSE)
+    server.talk(conversation)
+    assert [request.split()[0] for request in server.heard] == [b"GET"] * 3 + [b"POST"]
+    assert b"Content-Length: 0\r\n" in server.heard[-1]
+
+
+def test_an_idle_connection_is_closed_after_a_while(monkeypatch):
+    async def conversation(get):
+        await get()
+        await asyncio.wait_for(asyncio.gather(*server.open), 5)
+        await get()
+
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.02)
+    server = Server(HELLO, HELLO)
+    server.talk(conversation)
+    assert server.connections == 2
+
+
+def test_repeated_headers_are_all_kept_under_scrapys_names():
+    answer = OK + b"set-cookie: a=1\r\nSET-COOKIE:  b=2 \r\n" + HELLO[len(OK) :]
+    response = Server(answer).talk(lambda get: get())
+    assert response.headers.getlist("Set-Cookie") == [b"a=1", b"b=2"]
+
+
+def test_a_url_gives_its_host_its_login_and_a_target_that_is_one_word():
+    server = Server(HELLO)
+    server.talk(lambda get: get("?q=a b\r\né#part", "me:p%40ss@"))
+    assert server.heard[0].decode().split("\r\n")[:3] == [
+        "GET /?q=a%20b%0D%0A%C3%A9 HTTP/1.1",
+        f"Host: 127.0.0.1:{server.port}",
+        "Authorization: Basic bWU6cEBzcw==",
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [{"headers": {"A": "b\r\nC: d"}}, {"headers": {"A: b": "c"}}, {"method": "GET /"}]
+)
+def test_text_cannot_start_a_header_of_its_own(options):
+    server = Server()
+    with pytest.raises(DownloadFailedError, match=r"line break|no HTTP method"):
+        server.talk(lambda get: get(**options))
+    assert not server.connections
