@@ -8,7 +8,7 @@ from typing import Any
 
 from crawlerhub.extract import limits, plugins
 from crawlerhub.extract.document import TOO_LATE, Document, too_slow
-from crawlerhub.extract.html import HtmlNode
+from crawlerhub.extract.html import HtmlNode, parses_soon
 from crawlerhub.extract.pages import PageReader
 from crawlerhub.extract.queries import UNBOUNDED, Cost
 from crawlerhub.extract.result import Extraction, Page, PageError
@@ -148,7 +148,7 @@ def _is_quick(document: Document, costs: set[Cost]) -> bool:
     if Cost(UNBOUNDED) in costs:
         return False
     tags = document.tags + 1
-    if tags > limits.INLINE_TAGS:
+    if tags > limits.INLINE_TAGS and not (document.kind == "html" and parses_soon(document.source)):
         return False
 
     def within(depth: int) -> bool:

@@ -38,6 +38,16 @@ def parse_html(source: str, tags: int | None = None) -> HtmlNode:
     return root
 
 
+def parses_soon(source: str) -> bool:
+    """Whether a long page is no worse than a short one, as its first half leaves little open."""
+    first, second = source[: len(source) // 2], source[len(source) // 2 :]
+    if max(count_tags(first), count_tags(second)) > limits.INLINE_TAGS:
+        return False
+    root = _parse(first)
+    # No selector sees into a template.
+    return not (root.deeper_than(64) or root.node.css_first("template"))
+
+
 def count_tags(source: str) -> int:
     """An upper bound on the start tags."""
     tags = source.count("<")

@@ -16,6 +16,7 @@ LONGEST_REST = 24 * 3600
 _TURN = 1.0  # how long a worker keeps a seat that another waits for
 _CLAIM = 1.0  # how long a worker stays in line without asking again
 _STRANGER = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
+_QUEUED = 6  # leases for each slot, so that one exchange with the hub serves many pages
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
 
 
@@ -109,7 +110,7 @@ class Host:
         blocked = self.rest_until > self.now or (limits.delay and waiting - {worker})
         if slots <= 0 or draining or blocked:
             return Share(0, 0)
-        room = 3 * slots + 4 - held.get(worker, 0)
+        room = _QUEUED * slots + 4 - held.get(worker, 0)
         if limits.delay:
             ahead = self.now + HORIZON - self._first_start(worker, limits)
             room = min(room, int(ahead // limits.delay) + 1)

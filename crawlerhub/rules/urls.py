@@ -2,17 +2,16 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 
 from ada_url import join_url
 
 MAX_URL_LENGTH = 8_192
 
 _SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
-# URLs that are sure to come out of the parser as they went in, which is many times slower.
-_CANONICAL = re.compile(
-    r"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+"
-    r"(?:/(?!\.)[\w.~,+=-]*+)++(?:\?[\w.~,+=&%/-]++)?",
-    re.ASCII,
+# An origin, and a path and query that are sure to come out of the parser as they went in.
+_PLAIN = re.compile(
+    r"(https?://[\w.:-]{1,260}+)(?:/(?!\.)[\w.~,+=-]*+)++(?:\?[\w.~,+=&%/-]++)?", re.ASCII
 ).fullmatch
 _AUTHORITY = re.compile(r"[^/]*//(?:[^/?#]*@)?([^/?#]*)")
 
@@ -20,8 +19,10 @@ _AUTHORITY = re.compile(r"[^/]*//(?:[^/?#]*@)?([^/?#]*)")
 def absolute(text: str, base: str | None = None) -> str:
     """The http(s) URL that a browser makes of `text`, or a ValueError with a short reason."""
     try:
-        # A base with no path to resolve against admits only absolute URLs.
-        url = text if _CANONICAL(text) else join_url(base or "about:blank", text)
+        if (plain := _PLAIN(text)) and _is_canonical(plain[1]):
+            url = text  # the parser is many times slower
+        else:  # a base with no path to resolve against admits only absolute URLs
+            url = join_url(base or "about:blank", text)
     except ValueError:
         relative = base is None and not _SCHEME.match(text)
         raise ValueError("no http:// or https://" if relative else "not a valid URL") from None
@@ -30,6 +31,11 @@ def absolute(text: str, base: str | None = None) -> str:
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"longer than {MAX_URL_LENGTH:,} characters")
     return url
+
+
+@lru_cache(maxsize=1024)
+def _is_canonical(origin: str) -> bool:
+    return join_url("about:blank", origin) == f"{origin}/"
 
 
 def host_of(url: str) -> str:

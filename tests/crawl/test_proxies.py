@@ -9,7 +9,7 @@ import trustme
 from crawlerhub.crawl.proxies import proxy_url
 from crawlerhub.errors import UsageError
 from tests.crawl.helpers import rule, shop, titles
-from tests.crawl.test_handler import secure_site
+from tests.crawl.http.test_handler import secure_site
 from tests.crawl.tinyproxy import via
 from tests.programs import free_port, wait_for
 from tests.sites import Reply, page, redirect

@@ -76,6 +76,14 @@ def test_ordinary_rules_stay_in_the_process_and_others_share_one_child():
     assert process(IN_CHILD) == process(IN_CHILD) != os.getpid()
 
 
+@pytest.mark.parametrize(
+    ("start", "here"), [("<p>", True), ("<div>" * 100, False), ("<template>", False)]
+)
+def test_a_long_page_stays_in_the_process_only_if_its_first_half_is_shallow(start, here):
+    process = value_of({"css": "h1", "clean": ["process_id"]}, f"<h1>a</h1>{start}{'<p>' * 40_000}")
+    assert (process == os.getpid()) == here
+
+
 def test_a_child_that_crashes_fails_one_page():
     failure = run({"fields": {"x": {"xpath": IN_CHILD, "clean": ["crash"]}}}, "<p>a").failure
     assert failure == "extraction crashed: its process ended with 7"

@@ -95,4 +95,4 @@ def test_a_host_that_never_answers_starves_no_other(driver):
         ours = [lease for lease in driver.lease(limit=40) if lease.host.startswith("shop.")]
         assert ours
         driver.report(*((lease, done()) for lease in ours))
-    assert len(driver.held["a"]) <= 16
+    assert len(driver.held["a"]) <= 28  # a short queue behind its four slots

@@ -15,9 +15,9 @@ from crawlerhub.crawl.render.assets import Assets
 from crawlerhub.crawl.render.traffic import Traffic
 from crawlerhub.rules import Bundle, load
 from tests.crawl.helpers import rule
+from tests.crawl.http.test_handler import secure_site
 from tests.crawl.render.helpers import rendered, rows, scripted
 from tests.crawl.test_guard import lease
-from tests.crawl.test_handler import secure_site
 from tests.crawl.tinyproxy import via
 from tests.sites import Reply, redirect
 

@@ -1,0 +1,89 @@
+"""Names, TLS, and proxies that themselves speak TLS."""
+
+import asyncio
+import socket
+import ssl
+from contextlib import suppress
+
+import pytest
+import trustme
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
+
+from crawlerhub.crawl.http.handler import PUBLIC_ONLY, VERIFY, HttpHandler
+from crawlerhub.crawl.setbacks import Setback
+from tests.crawl.http.test_handler import secure_site
+
+
+async def get(url, **meta):
+    handler = HttpHandler(Crawler(Spider))
+    try:
+        return await handler.download_request(Request(url, meta=meta))
+    finally:
+        await handler.close()
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """site.test has two addresses, of which only the second listens. No other name exists."""
+
+    def look_up(host, port, *_, **__):
+        if host != "site.test":
+            raise socket.gaierror
+        found = ("127.0.0.2", "127.0.0.1")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (one, port)) for one in found]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+
+def test_each_address_of_a_name_is_tried_unless_it_must_be_public(site, names):
+    site["/"] = "here"
+    url = f"http://site.test:{site.port}/"
+    with pytest.raises(Setback, match="private address"):
+        asyncio.run(get(url, **{PUBLIC_ONLY: True}))
+    assert not site.log
+    assert asyncio.run(get(url)).text == "here"
+
+
+def test_an_unknown_name_is_told_from_an_unknown_proxy(names):
+    with pytest.raises(CannotResolveHostError, match=r"other\.test"):
+        asyncio.run(get("http://other.test/"))
+    with pytest.raises(DownloadConnectionRefusedError, match=r"proxy\.test:3128: unknown host"):
+        asyncio.run(get("http://site.test/", proxy="proxy.test:3128"))
+
+
+def test_tls_to_a_server_that_speaks_none_cannot_connect(site):
+    with pytest.raises(DownloadConnectionRefusedError, match="SSL"):
+        asyncio.run(get(f"https://127.0.0.1:{site.port}/"))
+
+
+def test_a_tunnel_leads_through_a_proxy_that_speaks_tls(sites):
+    site, heard, ended = secure_site(sites, trustme.CA()), [], asyncio.Event()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+
+    async def pipe(reader, writer):
+        with suppress(OSError):
+            while data := await reader.read(65_536):
+                writer.write(data)
+        writer.transport.abort()
+
+    async def tunnel(reader, writer):
+        heard.append(await reader.readuntil(b"\r\n\r\n"))
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", site.port)
+        writer.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+        ended.set()
+
+    async def main():
+        async with await asyncio.start_server(tunnel, "127.0.0.1", 0, ssl=context) as server:
+            proxy = f"https://me:secret@127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            response = await get(f"{site.url}/far", proxy=proxy, **{VERIFY: False})
+            await ended.wait()
+        return response
+
+    assert asyncio.run(main()).css("h1::text").get() == "/far"
+    assert heard[0].startswith(f"CONNECT 127.0.0.1:{site.port} ".encode())
+    assert b"Proxy-Authorization: Basic bWU6c2VjcmV0\r\n" in heard[0]
+    assert "Proxy-Authorization" not in site.log[0].headers
