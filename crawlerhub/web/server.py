@@ -44,6 +44,7 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
     """Gives the server's URL once it answers."""
     config = uvicorn.Config(
         app,
+        http="h11",  # unlike httptools, it limits the size of headers
         ws="none",
         log_config=None,
         log_level="warning",
