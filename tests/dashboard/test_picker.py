@@ -126,6 +126,18 @@ def test_a_row_whose_cell_is_blank_gives_no_item():
     assert [item.data["text"] for item in picking.extract(html).items] == [1, 2]
 
 
+def test_what_stands_beside_every_row_is_read_from_each_and_what_ends_the_list_is_not():
+    entries = "".join(f"<dt><b>T{n}</b><dd><i>M{n}</i> <a href=/{n}>More</a>" for n in range(3))
+    html = f"<dl>{entries}</dd><p id=note>Fine print</dl>"
+    picking = Picking(html)
+    picking.add("b", 0, 1, as_rows=True)
+    picking.add("i", 1, 2)
+    picking.add("#note")
+    picking.follow("a")
+    carried = [(link.url[-1], *link.carry.values()) for link in picking.extract(html).links]
+    assert carried == [(str(n), f"T{n}", f"M{n}", "Fine print") for n in range(3)], picking.text
+
+
 def test_dropping_a_link_drops_the_page_behind_it_and_undo_brings_both_back():
     picking = Picking()
     picking.follow("h3 a")

@@ -11,7 +11,7 @@ from crawlerhub.learn.tree import Element
 from crawlerhub.web.dashboard.picker import guesses
 from crawlerhub.web.dashboard.picker.compose import Composer
 from crawlerhub.web.dashboard.picker.draft import Draft, Field, Follow, PageType
-from crawlerhub.web.dashboard.picker.sheet import Sheet, are_alike, row_of
+from crawlerhub.web.dashboard.picker.sheet import Sheet, are_alike, place_of, row_of
 
 _FIELD_NAME = re.compile(r"[^\W\d_][\w-]{0,59}")
 _TRAIL = 4
@@ -41,7 +41,6 @@ class Choices:
         self._draft, self._type = draft, draft.current
         self._sheet, self._rows = self._type.sheet, self._type.rows
         self.element = draft.selection[0]
-        self._row = row_of(self.element, self._rows)
         # Like things in several rows are one field of each row.
         holders = {id_ for one in draft.selection for id_ in self._holder(one)}
         self.picks = draft.selection[:1] if len(holders) > 1 else draft.selection
@@ -49,7 +48,7 @@ class Choices:
         self.can_be_rows = self.is_list and not self._rows
 
     def _holder(self, element: Element) -> list[int]:
-        row = row_of(element, self._rows)
+        row, _ = place_of(element, self._rows)
         return [] if row is None else [row.mem_id]
 
     @cached_property

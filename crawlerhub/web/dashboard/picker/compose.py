@@ -14,7 +14,7 @@ from crawlerhub.learn.tree import Element
 from crawlerhub.learn.writing import block, flow, short
 from crawlerhub.rules.selectors import language
 from crawlerhub.web.dashboard.picker.draft import Draft, Field, Follow, PageType
-from crawlerhub.web.dashboard.picker.sheet import row_of
+from crawlerhub.web.dashboard.picker.sheet import place_of
 
 Spec = dict[str, Any]
 
@@ -54,12 +54,12 @@ class Composer:
 
     def field(self, field: Field) -> Part:
         first, many = field.picks[0], len(field.picks) > 1
-        row = row_of(first, self.rows)
+        row, path = place_of(first, self.rows)
         found = (
             pick.for_list([*field.picks], row) if many else pick.for_value(first, row, field.name)
         )
         found = self.sheet.general_first(found) if row is None else sorted(found, key=_is_vague)
-        spec = _best(found)
+        spec = _best(_along(path, found))
         matches = self._matches(spec, row is not None, None if many else 1)
         if self.rows and row is None:
             spec = self._from_the_top(first, found, many)
@@ -71,27 +71,31 @@ class Composer:
         return Part("field", field.name, spec | steps | ({"many": True} if many else {}), matches)
 
     def follow(self, follow: Follow) -> Part:
-        row = row_of(follow.picks[0], self.rows)
+        row, path = place_of(follow.picks[0], self.rows)
         if row is None:
             spec = _best(self.sheet.general_first(pick.for_list([*follow.picks])))
             return Part("follow", follow.to, spec, self.sheet.select(short(spec)))
         link = follow.picks[0]
         if len(follow.picks) > 1:
-            spec = _best(pick.for_list([*follow.picks], row))
+            spec = _best(_along(path, pick.for_list([*follow.picks], row)))
         else:
             # Every match is followed, not just the first, and a row may hold other links.
             found = [*pick.for_value(link, row), *pick.for_list([link], row)]
             found.sort(key=_is_vague)
-            spec = _best([one for one in found if self._finds_only(one, link, row)] or found)
+            found = [one for one in found if self._finds_only(one, link, row)] or found
+            spec = _best(_along(path, found))
         matches = self._matches(spec, True, None)
         return Part("follow", follow.to, {"each": self.type.each} | spec, matches)
 
     def _where(self, fields: list[Part]) -> list[Part]:
         """Rows that hold none of the fields, such as the headings in a table, give no item."""
         rows = {row.mem_id for row in self.rows}
+        owners = {one.mem_id: row.mem_id for row in self.rows for one in tree.run_on(row)}
+        owners |= {row: row for row in rows}
 
         def holding(elements: Iterable[Element]) -> set[int]:
-            return rows & {step.mem_id for one in elements for step in tree.lineage(one)}
+            steps = (step.mem_id for one in elements for step in tree.lineage(one))
+            return {owners[step] for step in steps if step in owners}
 
         held = [
             holding(part.matches if "attr" in part.spec else filter(tree.text_of, part.matches))
@@ -135,6 +139,14 @@ class Composer:
             if many or (len(matches) == 1 and tree.same(matches[0], element)):
                 return {"xpath": path}
         return _best([{"xpath": path} for path in paths[-1:]])
+
+
+def _along(path: str, specs: list[Any]) -> list[Any]:
+    """Selectors within a row's sibling, as selectors from the row. Only CSS can take that step."""
+    if not path:
+        return specs
+    inner = ("" if spec == "." else spec for spec in specs if isinstance(spec, str))
+    return [f"{path} {css}".strip() for css in inner if not css or language(css) == "css"]
 
 
 def _is_vague(spec: Any) -> bool:

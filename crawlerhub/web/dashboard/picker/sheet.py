@@ -67,6 +67,23 @@ def row_of(element: Element, rows: list[Element]) -> Element | None:
     return next((one for one in tree.lineage(element) if one.mem_id in known), None)
 
 
+def place_of(element: Element, rows: list[Element]) -> tuple[Element | None, str]:
+    """The element's row; or the sibling that its row runs on into, and the CSS that leads there."""
+    if (row := row_of(element, rows)) is not None:
+        return row, ""
+    line = {one.mem_id for one in tree.lineage(element)}
+    runs = [list(tree.run_on(row)) for row in rows]
+    for run in runs:
+        for length, sibling in enumerate(run, 1):
+            if sibling.mem_id in line:
+                tags = [one.tag for one in run[:length]]
+                # What follows only a few of the rows, as a pager does the last, is no part of them.
+                like = sum([one.tag for one in other[:length]] == tags for other in runs)
+                if like > max(len(rows) / 2, 1):
+                    return sibling, " ".join(f"+ {tree.css_name(tag or '')}" for tag in tags)
+    return None, ""
+
+
 def are_alike(one: Element, other: Element) -> bool:
     """Whether two elements could be members of one list."""
     own, others = set(tree.classes(one)), set(tree.classes(other))
