@@ -53,7 +53,10 @@ class Document:
     @cached_property
     def root(self) -> Node:
         if self.kind == "html":
-            return parse_html(self.source, self.tags)
+            # A gzipped body, or one with a byte order mark, starts otherwise.
+            intact = self.encoding == "utf-8" and self.body[:64].lstrip().startswith(b"<")
+            intact = intact and "\ufffd" not in self.source
+            return parse_html(self.source, self.tags, self.body if intact else None)
         if self.kind == "xml":
             from crawlerhub.extract.xml import parse_xml
 

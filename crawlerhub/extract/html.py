@@ -24,15 +24,15 @@ _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
 _SOURCES = frozenset({"script", "style"})
 
 
-def parse_html(source: str, tags: int | None = None) -> HtmlNode:
-    """The root element of a page. `tags` saves counting them again."""
+def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
+    """The root element of a page. `tags` saves counting them again, and `utf8` encoding it."""
     if tags is None:
         tags = count_tags(source)
     if tags > limits.INLINE_TAGS:
         # Parsing takes time in the square of the nesting, so the start is tried by itself.
         for share in (16, 4):
             _refuse_deep(_parse(source[: len(source) // share]))
-    root = _parse(source)
+    root = _parse(utf8 or source)
     if tags > limits.DEPTH:
         _refuse_deep(root)
     return root
@@ -54,7 +54,7 @@ def count_tags(source: str) -> int:
     return tags if tags <= limits.DEPTH else tags - source.count("</")
 
 
-def _parse(source: str) -> HtmlNode:
+def _parse(source: str | bytes) -> HtmlNode:
     root = LexborHTMLParser(source).root
     assert root is not None  # the parser makes an html element of any text
     return HtmlNode(root, Tree(root))
@@ -145,7 +145,8 @@ class HtmlNode(Node):
         return [HtmlNode(node, self.tree) for node in self.node.iter() if node.tag in tags]
 
     def deeper_than(self, levels: int) -> bool:
-        return self.node.css_first("*>" * levels + "*") is not None
+        # Each level has a first child, and there are fewer of those to climb from.
+        return self.node.css_first("*>" * levels + ":first-child") is not None
 
 
 def _attribute(node: LexborNode, name: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from crawlerhub.extract.convert import json_ready
@@ -22,11 +23,13 @@ Keyed = dict[str, Link]  # by deduplication key, in page order
 
 _CACHED = 20_000  # hrefs for each link value; a site's navigation repeats on every page
 _CACHED_LENGTH = 300
+_CACHED_URLS = 2_000
 _SCRIPT = "javascript:"
 _UNUSUAL = "#jJ \t\n\r\f\xa0"  # first characters of an href that may not be the link
 _PLAIN_FRAGMENT = re.compile(r"[\w.~-]+", re.ASCII).fullmatch
 _ELSEWHERE = ("data-href", "data-url", "data-link")
 _OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
+_LEADING = frozenset({"href", "onclick", *_ELSEWHERE, *_OWN_ATTRIBUTE.values()})
 
 
 def read_link(match: Any, document: Document) -> Any:
@@ -59,15 +62,16 @@ def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
     for node in root.node.css(css):
         attributes = node.attrs
         href = attributes.get("href")
-        if href and (href[0] not in _UNUSUAL or _is_anchor(href, attributes)):
+        if href and href[0] not in _UNUSUAL:
             first.setdefault(href.partition("#")[0], href)
+        # Asking `attributes` itself for a name that it lacks costs an exception.
+        elif href and href[0] == "#" and href[-1] > "#" and "onclick" not in [*attributes]:
+            first.setdefault("", href)
+        elif _LEADING.isdisjoint(attributes):
+            continue
         elif link := read_link(HtmlNode(node, root.tree), document):
             first.setdefault(link, link)
     return [link.strip() if isinstance(link, str) else link for link in first.values()]
-
-
-def _is_anchor(href: str, attributes: Any) -> bool:
-    return href[0] == "#" and href[-1] > "#" and "onclick" not in attributes
 
 
 def _percent_decoded(script: str) -> str:
@@ -159,6 +163,7 @@ class Follower:
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
         self._css = self.target.value.bare_css if self._plain and not self.each else None
         self._known: dict[tuple[str, str, str], tuple[str, str] | None] = {}
+        self._keyed = lru_cache(_CACHED_URLS)(self._with_key)  # each folder spells a URL anew
 
     def collect(self, document: Document, links: Keyed) -> None:
         """Add the page's links to those found so far. The first for each key stays."""
@@ -220,13 +225,15 @@ class Follower:
         except KeyError:
             document.check_time()
         url = self.target.resolve(href, document)
-        wanted = url is not None and self._wanted(url)
-        known = (url, self._rule.key(Link(url, self.target.page))) if url and wanted else None
+        known = self._keyed(url) if url else None
         if len(self._known) >= _CACHED:
             self._known.clear()
         if len(href) <= _CACHED_LENGTH:
             self._known[place] = known
         return known
+
+    def _with_key(self, url: str) -> tuple[str, str] | None:
+        return (url, self._rule.key(Link(url, self.target.page))) if self._wanted(url) else None
 
     def _wanted(self, url: str) -> bool:
         try:
