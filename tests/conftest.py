@@ -27,3 +27,8 @@ def project(tmp_path):
 
     with closing(Project(tmp_path)) as project:
         yield project
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Gzipped bytes hold the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
