@@ -11,6 +11,7 @@ from itemadapter import ItemAdapter, is_item
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, DropItem
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.utils.log import logformatter_adapter
@@ -30,6 +31,13 @@ DROPPED = "dropped by a pipeline"
 
 class Pipelines(ItemPipelineManager):
     """Stays open until the worker's last page has passed."""
+
+    async def open_spider_async(self) -> None:
+        assert self.crawler
+        # Each listener costs an item a task of the event loop, so the items are counted here.
+        if counter := self.crawler.get_extension(CoreStats):
+            self.crawler.signals.disconnect(counter.item_scraped, signals.item_scraped)
+        await super().open_spider_async()
 
     async def close_spider_async(self) -> None:
         assert self.crawler
@@ -107,6 +115,7 @@ async def _through_pipelines(crawler: Crawler, response: Response, item: Any) ->
         await send(signals.item_error, item=item, response=response, spider=spider, failure=failure)
         raise Setback("retry", f"a pipeline failed: {error!r}") from error
     _log(formatter.scraped(output, response, spider))
+    crawler.stats.inc_value("item_scraped_count")
     await send(signals.item_scraped, item=output, response=response, spider=spider)
     return output
 

@@ -60,8 +60,9 @@ def test_the_hub_stores_what_the_users_components_make_of_a_page(project, site):
     shop(site, 6)
     project.rule("shop", rule(site.url))
     project.settings(COMPONENTS)
-    project.crawl("shop")
+    result = project.crawl("shop", "-s", "STATS_DUMP=1")
 
+    assert "'item_scraped_count': 6," in result.err
     items = {item["title"]: item for item in project.items("shop")}
     assert sorted(items) == titles(project.lines("feed.jsonl"))
     assert sorted(items) == ["1", "2", "44", "55", "extra", "index"]
