@@ -84,8 +84,12 @@ class Traffic:
                     return
                 if not isinstance(error, Error):  # which says that the page has dropped it
                     self.stop(error)
-        with suppress(Exception):
+        try:
             await route.abort("aborted")
+        except Exception:
+            # The request has gone, or had its answer already. This only ends Playwright's wait.
+            with suppress(Exception):
+                await route.fallback()
 
     async def _answer(self, route: Route, request: Request) -> None:
         kind = request.resource_type

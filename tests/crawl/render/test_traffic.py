@@ -116,3 +116,14 @@ def test_what_a_public_page_asks_of_a_private_address_is_refused():
         assert asyncio.run(ask(kind, False)) == (True, False)
     assert asyncio.run(ask("document", True))[1].startswith("private address")
     assert not gates.get.called
+
+
+def test_a_page_that_is_closed_amid_its_requests_leaves_nothing_behind(project, site):
+    site["/*"] = scripted(
+        """let n = 0;
+        setInterval(() => { for (const _ of Array(5)) new Image().src = `/${n++}.gif` }, 10);
+        add('row')"""
+    )
+    pages = {name: {"render": {"wait_for": "li"}} for name in "abc"}
+    project.rule("js", rendered(site, pages, timeout=2))
+    assert "ERROR" not in project.crawl("js").err
