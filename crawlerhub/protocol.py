@@ -71,7 +71,7 @@ class Ask:
     limit: int  # the most new leases wanted; may be 0
     run: int | None = None  # None: any run
     held: list[str] = field(default_factory=list)  # every unreported token; others are handed back
-    started: list[str] = field(default_factory=list)  # held tokens with a delay, now being fetched
+    started: list[str] = field(default_factory=list)  # held tokens with a delay, done with asking
     wait: float = 0  # seconds that the hub may wait for work before it answers with none
     leaving: bool = False
     claims: list[tuple[int, str]] | None = None  # runs and hosts offered in Redis; None: any

@@ -115,8 +115,7 @@ class Fetcher:
                 raise ClosingError
             if proxy:
                 request.meta["proxy"] = limits["proxy"] = proxy()
-            if own:
-                trip.begin()
+            trip.note_request(own)
             response = await self._crawler.engine.download_async(request)
         except (Setback, ClosingError, CrawlerhubError):
             raise

@@ -15,14 +15,19 @@ class Gate:
         self.crawl_delay = 0.0
         self.active = 0
         self.last = float("-inf")  # when a request last went out
+        self.written = float("-inf")  # and when one last reached the wire
         self.waiting: deque[tuple[float, asyncio.Future[Turn]]] = deque()
         self._resting_until = float("-inf")
         self._gates = gates
         self._timer: asyncio.TimerHandle | None = None
 
     @property
+    def gap(self) -> float:
+        return max(self.delay, self.crawl_delay)
+
+    @property
     def opens(self) -> float:
-        return max(self.last + max(self.delay, self.crawl_delay), self._resting_until)
+        return max(self.last + self.gap, self._resting_until)
 
     def rest(self, seconds: float) -> None:
         self._resting_until = max(self._resting_until, monotonic() + seconds)
@@ -69,7 +74,14 @@ class Turn:
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
+        self._gap = gate.gap
         self._ended = False
+
+    async def keep_gap(self) -> None:
+        """A last wait at the wire, as the request before may have been held up on its way there."""
+        while (early := self.gate.written + self._gap - monotonic()) > 0:
+            await asyncio.sleep(early)
+        self.gate.written = monotonic()
 
     def end(self) -> None:
         if not self._ended:

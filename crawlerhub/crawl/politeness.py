@@ -34,6 +34,13 @@ def retry_after(response: Response) -> float:
     return min(max(seconds, 0), LONGEST_REST)
 
 
+async def keep_gap(request: Request) -> None:
+    """For a download handler that has a connection, and is about to write the request."""
+    sending = SENDING.get()
+    if sending and (turn := sending.turns.get(request)):
+        await turn.keep_gap()
+
+
 class PolitenessMiddleware:
     """The fetcher's requests bring their turn; those that users' components make wait here."""
 

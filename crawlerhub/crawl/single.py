@@ -78,7 +78,7 @@ class SingleSpider(Spider):
         load_plugins(Config.read(self.settings.get).plugins)
         rule, url = self.rule, self.link.url
         guard = Guard(rule, rule.public and not is_private(url))
-        trip = Trip(Lease("", 0, 0, self.link, host_of(url), 0, 0, 1), 0, lambda _: None)
+        trip = Trip(Lease("", 0, 0, self.link, host_of(url), 0, 0, 1), 0)
         trip.assign(CompiledJob(rule, Extractor(rule), guard, Session()))
         return trip
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,29 +15,38 @@ if TYPE_CHECKING:
     from crawlerhub.protocol import Lease
     from crawlerhub.rules.schema import Fetch
 
+SETTLED = 1.0  # seconds past the delay, after which a page is taken to make no further request
+
 
 class Trip:
     job: CompiledJob
     fetch: Fetch  # the options of the lease's page type
     proxy: str | None = None  # the one that its requests take, for as long as it works
 
-    def __init__(self, lease: Lease, not_before: float, on_begin: Callable[[Lease], None]) -> None:
+    def __init__(self, lease: Lease, not_before: float) -> None:
         self.lease = lease
         self.not_before = not_before  # on the monotonic clock
         self.begun = False  # the page's own request has gone out
         self.fetched = False  # only the pipelines are left
         self.crawl_delay: float | None = None
-        self._on_begin = on_begin
+        self._asked = 0.0  # when its latest request went out
 
     def assign(self, job: CompiledJob) -> None:
         self.job = job
         TASK.set(job.rule.task)
         self.fetch = job.rule.fetch_for(self.lease.link.page)
 
-    def begin(self) -> None:
-        if not self.begun:
-            self.begun = True
-            self._on_begin(self.lease)
+    def note_request(self, own: bool) -> None:
+        self.begun |= own
+        self._asked = monotonic()
+
+    def frees_host(self, now: float) -> bool:
+        """Whether another worker may take over a host with a delay, though this page is not done.
+
+        A redirect or a download that followed would meet that worker's first request.
+        """
+        delay = self.lease.delay
+        return self.begun and delay > 0 and now > self._asked + delay + SETTLED
 
 
 @dataclass(slots=True)

@@ -44,7 +44,6 @@ class Worker:
         self._fetcher = Fetcher(crawler, self.gates)
         self._visitor = Visitor(crawler, self._fetcher, partial(self._line.call, hub.refusal))
         self._visits: dict[str, tuple[asyncio.Task[None], Trip]] = {}
-        self._started: list[str] = []
         self._state: RunState | None = None
         self._wake = asyncio.Event()
         self._stopping = asyncio.Event()
@@ -104,11 +103,12 @@ class Worker:
         self._wake.clear()
         await self._outbox.deliver()
         held = [*self._visits, *self._outbox.tokens()]
-        ask = Ask(self._me, self._room(len(held)), self.run, held, self._started[:])
+        now = monotonic()
+        started = [token for token, (_, trip) in self._visits.items() if trip.frees_host(now)]
+        ask = Ask(self._me, self._room(len(held)), self.run, held, started)
         if not held and not self._line.hub.inline:
             ask.wait = POLL
         grant = await self._line.call(self._line.hub.lease, ask)
-        del self._started[: len(ask.started)]
         for token in grant.recalled:
             if (visit := self._visits.get(token)) and not visit[1].begun:
                 self._cancel(token)
@@ -139,13 +139,8 @@ class Worker:
 
     def _accept(self, lease: Lease, now: float) -> None:
         self.gates.limit(lease.host, lease.slots, lease.delay)
-        trip = Trip(lease, now + lease.wait, self._begin)
+        trip = Trip(lease, now + lease.wait)
         self._visits[lease.token] = asyncio.create_task(self._visit(trip)), trip
-
-    def _begin(self, lease: Lease) -> None:
-        if lease.delay:
-            self._started.append(lease.token)
-            self._wake.set()
 
     async def _visit(self, trip: Trip) -> None:
         lease = trip.lease

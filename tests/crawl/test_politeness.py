@@ -18,8 +18,10 @@ DELAY = 0.3
 @pytest.mark.parametrize("count", [1, 3])
 def test_workers_together_keep_each_hosts_limits(project, sites, count):
     paced, narrow, busy = sites(), sites(), sites()
-    expected = {"paced": shop(paced, 9), "narrow": shop(narrow, 60), "busy": shop(busy, 12)}
-    paced["/p/4"], paced["/four"] = redirect("/four"), page("4")
+    expected = {"paced": shop(paced, 6), "narrow": shop(narrow, 60), "busy": shop(busy, 12)}
+    # The host must not pass to the next worker between the two requests for a page.
+    paced["/p/*"] = lambda hit: redirect(hit.path.replace("/p/", "/q/"))
+    paced["/q/*"] = lambda hit: page(hit.path[3:])
     narrow["/p/*"] = lambda hit: Reply(page(hit.path[3:]), delay=0.15)
     busy["/p/2"] = [Reply(status=429, headers={"Retry-After": "3"}), page("2")]
     project.rule("paced", rule(paced.url, delay=DELAY))
@@ -35,13 +37,40 @@ def test_workers_together_keep_each_hosts_limits(project, sites, count):
         wait_for(lambda: all(hub.run(run).state == "finished" for run in runs), "the runs")
 
     assert {task: titles(project.items(task)) for task in expected} == expected
-    # A busy machine may hold up one request, which shortens the gap to the next.
+    # On a busy machine the site may note a request late, which shortens the gap to the next.
     assert min(gaps(paced.log)) > DELAY / 2
     assert paced.log[-1].time - paced.log[0].time > DELAY * (len(paced.log) - 1.5)
     assert max(hit.concurrent for hit in narrow.log) == 3
     assert gaps(busy.log)[busy.log.index(busy.hits("/p/2")[0])] >= 3
     assert len(narrow.hits()) == 61
     assert len({hit.headers["User-Agent"] for hit in narrow.log}) >= min(count, 2)
+
+
+def test_a_request_that_is_held_up_does_not_shorten_the_gap_to_the_next(project, site):
+    shop(site, 3)
+    project.settings(f"""
+        import asyncio
+
+        class Late:
+            async def process_request(self, request):
+                await asyncio.sleep({DELAY} * request.url.endswith("/p/1"))
+
+        DOWNLOADER_MIDDLEWARES = {{"mine.Late": 999}}
+    """)
+    project.rule("paced", rule(site.url, delay=DELAY))
+    project.crawl("paced")
+    assert len(site.hits()) == 4
+    assert min(gaps(site.log)) > DELAY / 2
+
+
+def test_a_page_that_hangs_does_not_keep_its_host_from_the_next_worker(project, site):
+    site["/stuck"], site["/p/*"] = Reply(delay=600), page("quick")
+    project.rule("stuck", rule(f"{site.url}/stuck", delay=DELAY, timeout=600))
+    project.rule("quick", rule(f"{site.url}/p/1", delay=DELAY))
+    project.start_crawl("stuck")
+    wait_for(site.hits, "the request that hangs")
+    project.crawl("quick")
+    assert titles(project.items("quick")) == ["quick"]
 
 
 def test_a_host_that_hangs_starves_no_other(project, sites):

@@ -16,6 +16,7 @@ from crawlerhub.crawl.http.connection import Answer, Connection, NoAnswerError
 from crawlerhub.crawl.http.dialler import Dialler, Route
 from crawlerhub.crawl.http.messages import message
 from crawlerhub.crawl.http.pool import Pool
+from crawlerhub.crawl.politeness import keep_gap
 from crawlerhub.crawl.setbacks import Setback
 
 # Keys of a request's meta.
@@ -64,13 +65,18 @@ class HttpHandler(BaseDownloadHandler):
         meta = request.meta
         verify = self._verify and meta.get(VERIFY, True)
         route, data = message(request, verify, meta.get(PUBLIC_ONLY, False))
-        if connection := self._pool.take(route):
-            try:
-                return await self._ask(request, route, data, connection)
-            except NoAnswerError:
-                # A server may close an idle connection just as a request goes out on it.
-                if request.method not in REPEATABLE:
-                    raise
+        idle = self._pool.take(route)
+        connection = idle or await self._dialler.dial(route)
+        try:
+            await keep_gap(request)
+            return await self._ask(request, route, data, connection)
+        except asyncio.CancelledError:
+            connection.close()
+            raise
+        except NoAnswerError:
+            # A server may close an idle connection just as a request goes out on it.
+            if not (idle and request.method in REPEATABLE):
+                raise
         return await self._ask(request, route, data, await self._dialler.dial(route))
 
     async def _ask(
