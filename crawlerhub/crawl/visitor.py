@@ -1,5 +1,6 @@
 """Turns a lease into a report: fetch the page, extract it, and pass its items on."""
 
+import asyncio
 import logging
 import zlib
 from collections.abc import Awaitable, Callable
@@ -85,12 +86,14 @@ class Visitor:
         page = page_of(response, lease.link)
         if response.meta["redirect_urls"] and page.url != lease.link.url:
             report.final_url = page.url
+        await _in_step()
         extraction = await self._extract(trip, page, response, report)
         if extraction.digest == lease.trap:  # the hub keeps none of its items, so no feed may
             raise Setback("skipped", TRAP, response.status)
         if lease.watched is not None and extraction.watched == lease.watched and not self._afresh:
             report.outcome = "quiet"
             return 0
+        await _in_step()
         return await self._deliver(trip, page, response, extraction, report)
 
     async def fetch(
@@ -199,6 +202,11 @@ class Visitor:
         except Setback:
             self._extracted.forget(found)
             raise
+
+
+def _in_step() -> Awaitable[None]:
+    """Let the pages that arrived together take each stage together, while its code is cached."""
+    return asyncio.sleep(0)
 
 
 def _set_back(report: Report, setback: Setback) -> None:
