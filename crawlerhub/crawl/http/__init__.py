@@ -1,1 +1,1 @@
-"""A download handler on asyncio and llhttp, which costs a page far less than a general client."""
+"""A download handler on bare asyncio, which costs a page far less than a general client."""

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import ssl
-from functools import cache
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -13,9 +12,12 @@ from scrapy.exceptions import (
     DownloadConnectionRefusedError,
     DownloadFailedError,
 )
+from scrapy.settings import BaseSettings
 
 from crawlerhub.crawl.guard import public_addresses
-from crawlerhub.crawl.http.connection import Answer, Connection
+from crawlerhub.crawl.http.answer import Answer
+from crawlerhub.crawl.http.connection import Connection
+from crawlerhub.crawl.http.tls import Tls, bad_certificate, check_name
 from crawlerhub.crawl.recent import Recent
 from crawlerhub.crawl.setbacks import Setback
 
@@ -54,8 +56,10 @@ class TunnelError(DownloadFailedError):
 
 
 class Dialler:
-    def __init__(self, bind: tuple[str, int] | None) -> None:
-        self._bind = bind
+    def __init__(self, settings: BaseSettings) -> None:
+        address = settings["DOWNLOAD_BIND_ADDRESS"]
+        self._bind = (address, 0) if isinstance(address, str) else address
+        self._tls = Tls(settings)
         self._names: Recent[tuple[str, int], tuple[float, asyncio.Task[Any]]] = Recent(NAMES)
 
     async def dial(self, route: Route) -> Connection:
@@ -69,7 +73,7 @@ class Dialler:
             raise ProxyDownError(str(error)) from error
         if route.server.tls:
             try:
-                await _tunnel(connection, route)
+                await self._tunnel(connection, route)
             except BaseException:
                 connection.close()
                 raise
@@ -80,6 +84,7 @@ class Dialler:
         if public_only:  # these very addresses are used, so the name cannot change in between
             addresses = public_addresses(server.host, addresses)
         local = await self._addresses(*self._bind) if self._bind else None
+        name = server.host.rstrip(".")
         try:
             line = await start_connection(
                 addresses, local_addr_infos=local, happy_eyeballs_delay=NEXT_ADDRESS
@@ -87,12 +92,35 @@ class Dialler:
             _, connection = await asyncio.get_running_loop().create_connection(
                 Connection,
                 sock=line,
-                ssl=_context(verify) if server.tls else None,
-                server_hostname=server.host.rstrip(".") if server.tls else None,
+                ssl=self._tls.context(name, verify) if server.tls else None,
+                server_hostname=name if server.tls else None,
             )
         except OSError as error:
             raise _failure(server, error) from error
+        if server.tls:
+            check_name(connection, name, verify)
         return connection
+
+    async def _tunnel(self, connection: Connection, route: Route) -> None:
+        server, answer = route.server, Answer("CONNECT")
+        request = f"CONNECT {server} HTTP/1.1\r\nHost: {server}\r\n".encode()
+        await connection.ask(request + route.proxy_login + b"\r\n", answer)
+        if answer.head.status >= 300:
+            raise TunnelError(answer.head.status)
+        name = server.host.rstrip(".")
+        try:
+            secure = await asyncio.get_running_loop().start_tls(
+                connection.transport,
+                connection,
+                self._tls.context(name, route.verify),
+                server_hostname=name,
+            )
+        except OSError as error:
+            raise _failure(server, error) from error
+        if secure is None:
+            raise _failure(server, ConnectionResetError())
+        connection.connection_made(secure)
+        check_name(connection, name, route.verify)
 
     async def _addresses(self, host: str, port: int) -> Any:
         """Requests that begin together share one look-up."""
@@ -115,40 +143,9 @@ async def _look_up(host: str, port: int) -> Any:
         return []
 
 
-async def _tunnel(connection: Connection, route: Route) -> None:
-    server, answer = route.server, Answer("CONNECT")
-    request = f"CONNECT {server} HTTP/1.1\r\nHost: {server}\r\n".encode()
-    await connection.ask(request + route.proxy_login + b"\r\n", answer)
-    if answer.status >= 300:
-        raise TunnelError(answer.status)
-    try:
-        secure = await asyncio.get_running_loop().start_tls(
-            connection.transport,
-            connection,
-            _context(route.verify),
-            server_hostname=server.host.rstrip("."),
-        )
-    except OSError as error:
-        raise _failure(server, error) from error
-    if secure is None:
-        raise _failure(server, ConnectionResetError())
-    connection.transport = secure
-
-
-@cache
-def _context(verify: bool) -> ssl.SSLContext:
-    """Made when first needed, as reading the authorities' certificates slows the start."""
-    context = ssl.create_default_context() if verify else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if not verify:
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    context.set_alpn_protocols(["http/1.1"])
-    return context
-
-
 def _failure(server: Server, error: OSError) -> Exception:
     """Scrapy's own exception, which users' middlewares expect, unless no retry can help."""
     if isinstance(error, ssl.SSLCertVerificationError):
-        problem = error.verify_message
-        return Setback("failed", f"bad certificate: {problem} (fetch.verify: false accepts it)")
+        return bad_certificate(error.verify_message)
     cause = "connection refused" if isinstance(error, ConnectionRefusedError) else str(error)
     return DownloadConnectionRefusedError(f"{server}: {cause or 'the connection ended'}")

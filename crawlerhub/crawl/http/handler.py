@@ -12,8 +12,10 @@ from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from crawlerhub.crawl.http.connection import Answer, Connection, NoAnswerError
+from crawlerhub.crawl.http.answer import Answer, NoAnswerError
+from crawlerhub.crawl.http.connection import Connection
 from crawlerhub.crawl.http.dialler import Dialler, Route
+from crawlerhub.crawl.http.head import Head
 from crawlerhub.crawl.http.messages import message
 from crawlerhub.crawl.http.pool import Pool
 from crawlerhub.crawl.politeness import keep_gap
@@ -39,8 +41,7 @@ class HttpHandler(BaseDownloadHandler):
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        address = settings["DOWNLOAD_BIND_ADDRESS"]
-        self._dialler = Dialler((address, 0) if isinstance(address, str) else address)
+        self._dialler = Dialler(settings)
         self._pool = Pool()
 
     async def download_request(self, request: Request) -> Response:
@@ -51,11 +52,19 @@ class HttpHandler(BaseDownloadHandler):
         except TimeoutError as error:
             raise DownloadTimeoutError(f"no whole answer in {seconds:g} s") from error
         request.meta["download_latency"] = answer.began - began
-        body, kind = b"".join(answer.chunks), _response_class(answer.header(b"Content-Type"))
+        head, body = answer.head, b"".join(answer.chunks)
+        kind = _response_class(head.header(b"Content-Type"))
         if kind is Response:
             kind = responsetypes.from_body(body)
-        response = kind(request.url, status=answer.status, body=body)
-        dict.update(response.headers, answer.headers)  # they already have Scrapy's form
+        response = kind(
+            request.url,
+            status=head.status,
+            body=body,
+            flags=["partial"] if answer.unmeasured else None,
+            protocol=head.protocol,
+            **answer.peer,
+        )
+        dict.update(response.headers, head.headers)
         return response
 
     async def close(self) -> None:
@@ -69,14 +78,19 @@ class HttpHandler(BaseDownloadHandler):
         connection = idle or await self._dialler.dial(route)
         try:
             await keep_gap(request)
-            return await self._ask(request, route, data, connection)
         except asyncio.CancelledError:
             connection.close()
             raise
-        except NoAnswerError:
-            # A server may close an idle connection just as a request goes out on it.
-            if not (idle and request.method in REPEATABLE):
-                raise
+        if connection.open:  # or the server has tired of the wait, and nothing is sent yet
+            # A server may give up an idle connection just as a request goes out on it.
+            repeatable = idle and request.method in REPEATABLE
+            try:
+                answer = await self._ask(request, route, data, connection)
+                if not (repeatable and answer.head.status == 408 and not answer.reusable):
+                    return answer
+            except NoAnswerError:
+                if not repeatable:
+                    raise
         return await self._ask(request, route, data, await self._dialler.dial(route))
 
     async def _ask(
@@ -94,8 +108,8 @@ class HttpHandler(BaseDownloadHandler):
         return answer
 
 
-def _no_page(answer: Answer) -> Setback | None:
-    found = answer.status == 200 and NO_PAGE.match(answer.header(b"Content-Type").decode("latin-1"))
+def _no_page(head: Head) -> Setback | None:
+    found = head.status == 200 and NO_PAGE.match(head.header(b"Content-Type").decode("latin-1"))
     return Setback("skipped", f"not a page: {found[0]}") if found else None
 
 

@@ -8,7 +8,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 
-from crawlerhub.crawl.http import pool
+from crawlerhub.crawl.http import handler, pool
 from crawlerhub.crawl.http.handler import HttpHandler
 from crawlerhub.crawl.setbacks import Setback
 
@@ -41,19 +41,19 @@ class Server:
 
     def talk(self, conversation):
         async def main():
-            handler = HttpHandler(Crawler(Spider, {"DOWNLOAD_MAXSIZE": 100, "DOWNLOAD_TIMEOUT": 5}))
+            http = HttpHandler(Crawler(Spider, {"DOWNLOAD_MAXSIZE": 100, "DOWNLOAD_TIMEOUT": 5}))
 
             def get(path="/", user="", **options):
                 url = f"http://{user}127.0.0.1:{self.port}{path}"
                 meta = {"verbatim_url": True}
-                return handler.download_request(Request(url, meta=meta, **options))
+                return http.download_request(Request(url, meta=meta, **options))
 
             async with await asyncio.start_server(self._serve, "127.0.0.1", 0) as server:
                 self.port = server.sockets[0].getsockname()[1]
                 try:
                     return await conversation(get)
                 finally:
-                    await handler.close()
+                    await http.close()
                     await asyncio.gather(*self.open)
 
         return asyncio.run(main())
@@ -71,6 +71,16 @@ class Server:
         [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n", b"HTTP/1.1 100 Go\r\n\r\n" + HELLO],
         OK + b"Upgrade: h2\r\nConnection: Upgrade\r\n" + HELLO[len(OK) :],
         OK + b"Folded: a\r\n b\r\nOdd: \x01\xe9\r\nEmpty:\r\n" + HELLO[len(OK) :],
+        b"\r\n\r\n\r\nhttp/1.1  200  \xe9\r\n" + HELLO[len(OK) :],
+        b"HTTP/1.0 100 Go\r\n\r\n" + HELLO,
+        OK + b"Content-Length: 5\r\n" + HELLO[len(OK) :],
+        OK + b"Content-Length: 5, 5\r\n\r\nhello",
+        OK + b"Transfer-Encoding: identity\r\n" + HELLO[len(OK) :],
+        OK + b"no colon\r\nA b: c\r\n\xe9: d\r\n: e\r\nF : g\r\r\n" + HELLO,
+        OK + b"Transfer-Encoding: chunked\t\r\n\r\n5; a=b c\nhello\n0;\nodd trailer\n\n",
+        CHUNKED[:-2] + b"Transfer-Encoding: identity\r\n\r\n5\r\nhello\r\n0\r\n\r\n",
+        [CHUNKED, *(bytes([byte]) for byte in b"02\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n")],
+        [CHUNKED + b"5\r\nhello\r\n0\r\n", CLOSE],
         HELLO + b" and more than it said",
         HELLO + OK + b"Content-Length: 5\r\n\r\nother",
     ],
@@ -91,6 +101,14 @@ def test_what_servers_send_is_read_and_leaves_nothing_for_the_next_request(answe
         ([OK + b"Content-", CLOSE], DownloadFailedError, "ended before an answer"),
         (b"SSH-2.0-server\r\n", DownloadFailedError, "not valid HTTP"),
         (CHUNKED + b"xyz\r\n", DownloadFailedError, "not valid HTTP"),
+        (CHUNKED + b"2\r\nhello\r\n0\r\n\r\n", DownloadFailedError, "chunk runs on"),
+        (b"HTTP/1.1 000 None\r\n\r\n", DownloadFailedError, "status line"),
+        (b"HTTP/1.1 101 Switching\r\n\r\n", DownloadFailedError, "another protocol"),
+        (OK + b"Content-Length: 3\r\n" + HELLO[len(OK) :], DownloadFailedError, "Content-Length"),
+        (OK + b"Content-Length: -1\r\n\r\n", DownloadFailedError, "Content-Length"),
+        ([OK + b"Transfer-Encoding: gzip\r\n\r\n\x1f\x8b", CLOSE], DownloadFailedError, "gzip"),
+        ([OK + b"Content-Length : 9\r\n\r\nhello", CLOSE], ResponseDataLossError, "the body did"),
+        (b"HTTP/1.1 100 Go\r\n\r\n" * 20_000, DownloadFailedError, "256 KB of headers"),
         (OK + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
         (CHUNKED + b"0\r\n" + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
         ([HELLO[:-1], CLOSE], ResponseDataLossError, "before the body did"),
@@ -98,7 +116,7 @@ def test_what_servers_send_is_read_and_leaves_nothing_for_the_next_request(answe
         (OK + b"Content-Length: 101\r\n\r\n", Setback, "body too large"),
         (CHUNKED + b"5\r\nhello\r\n" * 21, Setback, "body too large"),
     ],
-    ids=range(10),
+    ids=range(18),
 )
 def test_a_broken_answer_is_an_error_that_names_the_cause(answer, error, words):
     with pytest.raises(error, match=words):
@@ -126,6 +144,51 @@ def test_a_get_is_repeated_when_an_idle_connection_has_gone_but_a_post_is_not():
     server.talk(conversation)
     assert [request.split()[0] for request in server.heard] == [b"GET"] * 3 + [b"POST"]
     assert b"Content-Length: 0\r\n" in server.heard[-1]
+
+
+@pytest.mark.parametrize(
+    "stale",
+    [
+        [b"HTTP/1.1 408 Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", CLOSE],
+        [b"\r\n", CLOSE],
+        b"</html>" + OK + b"Content-Length: 5\r\n\r\nother",
+    ],
+)
+def test_what_is_left_on_an_idle_connection_is_not_taken_for_the_answer(stale):
+    async def twice(get):
+        await get()
+        return await get()
+
+    assert Server(HELLO, stale, HELLO).talk(twice).body == b"hello"
+
+
+def test_a_request_whose_connection_ends_while_it_waits_its_turn_takes_another(monkeypatch):
+    async def keep_gap(request):
+        if request.method == "POST":
+            await asyncio.sleep(0.05)
+
+    async def conversation(get):
+        await get()
+        return await get(method="POST")
+
+    monkeypatch.setattr(handler, "keep_gap", keep_gap)
+    server = Server([HELLO, CLOSE], HELLO)
+    assert server.talk(conversation).body == b"hello"
+
+
+def test_a_response_names_its_address_and_protocol_and_says_if_its_end_is_unsure():
+    async def twice(get):
+        return await get(), await get()
+
+    sure, unsure = Server(HELLO, [b"HTTP/1.0 200 OK\r\n\r\nhello", CLOSE]).talk(twice)
+    assert (sure.protocol, sure.flags, sure.certificate) == ("HTTP/1.1", [], None)
+    assert (unsure.protocol, unsure.flags) == ("HTTP/1.0", ["partial"])
+    assert sure.ip_address.is_loopback
+
+
+def test_a_folded_header_is_one_value_that_may_be_sent_back():
+    answer = OK + b"Etag: a\r\n\tb\0c\rd\r\n" + HELLO[len(OK) :]
+    assert Server(answer).talk(lambda get: get()).headers["Etag"] == b"a b c d"
 
 
 def test_an_idle_connection_is_closed_after_a_while(monkeypatch):

@@ -17,7 +17,7 @@ from tests.crawl.http.test_handler import secure_site
 
 
 async def get(url, **meta):
-    handler = HttpHandler(Crawler(Spider))
+    handler = HttpHandler(Crawler(Spider, {"DOWNLOAD_VERIFY_CERTIFICATES": True}))
     try:
         return await handler.download_request(Request(url, meta=meta))
     finally:
@@ -61,7 +61,7 @@ def test_tls_to_a_server_that_speaks_none_cannot_connect(site):
 def test_a_tunnel_leads_through_a_proxy_that_speaks_tls(sites):
     site, heard, ended = secure_site(sites, trustme.CA()), [], asyncio.Event()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    trustme.CA().issue_cert("proxy.test").configure_cert(context)
 
     async def pipe(reader, writer):
         with suppress(OSError):
@@ -83,7 +83,9 @@ def test_a_tunnel_leads_through_a_proxy_that_speaks_tls(sites):
             await ended.wait()
         return response
 
-    assert asyncio.run(main()).css("h1::text").get() == "/far"
+    response = asyncio.run(main())
+    assert response.css("h1::text").get() == "/far"
+    assert b"proxy.test" not in response.certificate
     assert heard[0].startswith(f"CONNECT 127.0.0.1:{site.port} ".encode())
     assert b"Proxy-Authorization: Basic bWU6c2VjcmV0\r\n" in heard[0]
     assert "Proxy-Authorization" not in site.log[0].headers
