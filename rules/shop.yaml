@@ -12,9 +12,11 @@ pages:
       to: list
       carry: {category: h2}
   list:
+    match: /category/
     follow: {css: .product h2 a, to: product}
     next: a.next
   product:
+    match: /product/
     key: sku
     fields:
       sku: {label: SKU, required: true}

@@ -45,6 +45,18 @@ print(rules, load(RuleFolder(rules).read("shop")).task)
     assert said.decode().split() == [f"{egg}/crawlerhub/packaged_rules/", "shop"]
 
 
+def test_the_demo_runs_from_an_installed_wheel(source, project, tmp_path):
+    target = tmp_path / "installed"
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]
+    installed = project.start("pip", "install", *offline, "--target", target, source).wait()
+    assert installed.status == 0, installed.err
+    with (target / "crawlerhub" / "__init__.py").open("a") as file:
+        file.write("print('from the wheel')\n")
+    said = project.cli("demo", env={"PYTHONPATH": str(target)}).out
+    assert "from the wheel" in said
+    assert "10 of 48 items" in said
+
+
 def test_requirements_pin_all_that_pyproject_asks_for():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = (ROOT / "requirements.txt").read_text().splitlines()

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from scrapy.settings import BaseSettings
@@ -34,6 +35,9 @@ def output_of(text: str, arguments: Mapping[str, str]) -> Output:
 
 
 def write(hub: Hub, run: Run, output: Output, settings: BaseSettings) -> None:
+    if run.state == "failed" and not run.items and Path(output.path).is_file():
+        print(f"The run gave no item, so {output.path} is left as it was.", file=sys.stderr)
+        return
     job = hub.job(run.id)
     items: Iterable[export.Item] = all_items(hub, run.task, run.params)
     columns = load(job.bundle, job.params).columns

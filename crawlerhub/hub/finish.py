@@ -26,7 +26,7 @@ def _conclude(ledger: Ledger) -> None:
         return
     if not book.urls["done"]:
         causes = ", ".join([*book.stats.failed, *book.stats.skipped][:3])
-        ledger.state, ledger.reason = "failed", f"no start URL could be fetched: {causes}"
+        ledger.state, ledger.reason = "failed", f"no start URL could be read: {causes}"
     elif not ledger.partial and (misses := expectations.missed(ledger)):
         ledger.state, ledger.reason = "failed", "; ".join(misses)
     if not drift.judge(ledger) and ledger.state == "finished":

@@ -1,9 +1,8 @@
 """What people do to the URL library by hand: add, remove and retry."""
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub import datasets, discovery, queue, runs
+from crawlerhub.hub import added, datasets, discovery, queue, runs
 from crawlerhub.hub.database import Row, Tx
-from crawlerhub.hub.discovery import Found
 from crawlerhub.hub.finish import close
 from crawlerhub.hub.ledger import Context, Ledger
 from crawlerhub.protocol import MAX_BATCH, Added
@@ -19,7 +18,9 @@ def rule_of(context: Context, tx: Tx, dataset: int) -> Rule:
 def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[Row]:
     """Every row for these URLs, whatever its page type or request."""
     urls = [checked_url(url) for url in urls]
-    keys = [rule.key(Link(url, page)) for url in urls for page in rule.pages]
+    sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
+    pages = {*rule.pages, *(row["page"] for row in tx.all(sql, dataset))}  # with those now gone
+    keys = [rule.key(Link(url, page)) for url in urls for page in sorted(pages)]
     special = tx.among(
         queue.LIBRARY + " WHERE u.dataset = ? AND u.extra IS NOT NULL"
         " AND substr(u.url, 1, 500) IN ({})",
@@ -40,26 +41,23 @@ def checked_url(url: str) -> str:
 
 def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
     rule, answer = rule_of(context, tx, dataset), Added()
-    found: dict[str, Found] = {}
+    found: dict[str, Link] = {}
     for link in links:
         try:
             link = _checked_link(rule, link)
         except ValueError as error:
             answer.rejected.append((link.url, str(error)))
         else:
-            found.setdefault(rule.key(link), Found(link))
+            found.setdefault(rule.key(link), link)
     if not found:
         return answer
     if len(found) > MAX_BATCH // 2:
         tx.expect_bulk()
-    _widen_scope(tx, dataset, [one.link.url for one in found.values()])
+    _widen_scope(tx, dataset, [link.url for link in found.values()])
     ledger = Ledger.open(context, tx, dataset)
     if ledger is None and start:
         ledger = runs.create(context, tx, dataset, partial=True)
-    known = discovery.lookup(tx, dataset, list(found))
-    discovery.rewrite(tx, {row["id"]: found.pop(row["key"]) for row in known})
-    tx.among("UPDATE urls SET added = 1, removed = 0 WHERE id IN ({})", (r["id"] for r in known))
-    entries = discovery.insert(tx, dataset, ledger.id if ledger else None, found, added=True)
+    known, entries = added.mark(tx, dataset, ledger.id if ledger else None, found)
     answer.new = len(entries) + sum(row["removed"] for row in known)
     answer.known = len(links) - len(answer.rejected) - answer.new
     if ledger:

@@ -3,7 +3,7 @@
 import shlex
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub import datasets, discovery, queue, versions
+from crawlerhub.hub import added, datasets, discovery, queue, versions
 from crawlerhub.hub.book import Book
 from crawlerhub.hub.codec import dump, parse
 from crawlerhub.hub.database import Row, Tx
@@ -15,12 +15,15 @@ from crawlerhub.rules import load
 from crawlerhub.rules.templates import as_text
 from crawlerhub.summary import dataset_name
 
+OUTDATED = "read before the rule was edited, and due again in the next run"
+
 
 def start(context: Context, tx: Tx, dataset: int) -> int:
     """Join the unfinished run, or create one together with its start and added URLs."""
     ledger = Ledger.open(context, tx, dataset)
     if ledger is None:
         ledger = create(context, tx, dataset, partial=False)
+        added.retype(ledger)
         queue.enqueue_added(ledger)
         discovery.seed(ledger)
         if not ledger.book.urls["pending"]:
@@ -67,7 +70,22 @@ def adopt_rules(context: Context, tx: Tx, task: str) -> None:
             cursors.adopt(context, tx, ledger.dataset)
             if not ledger.partial:
                 discovery.seed(ledger)
+            _note_outdated(ledger)
             close(ledger)
+
+
+def _note_outdated(ledger: Ledger) -> None:
+    """Say in the summary that the run's items come from two versions of the rules."""
+    book, new, old = ledger.book, ledger.rule, ledger.rule_of(ledger.version - 1)
+    edited = [
+        page
+        for page, tally in book.stats.types.items()
+        if tally.pages and page in old.pages
+        if page not in new.pages or new.signature(page) != old.signature(page)
+    ]
+    count = sum(book.tally(page).pages for page in edited)
+    if count > book.stats.notes.get(OUTDATED, 0):
+        book.stats.notes[OUTDATED] = count
 
 
 def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> UsageError:

@@ -41,7 +41,8 @@ class Triage:
         ledger = self.ledger
         page = ledger.rule.pages.get(row["page"])
         if page is None and row["page"]:
-            return queue.Ending(row, "skipped", f"its page type has gone: {row['page']}")
+            mend = ", so add it again with --page" if row["added"] else ""
+            return queue.Ending(row, "skipped", f"its page type has gone{mend}: {row['page']}")
         outdated = row["version"] != ledger.version and row["parent"] is not None
         if outdated and (reason := discovery.refusal(ledger, link_of(row), row["depth"])):
             return queue.Ending(row, "skipped", reason)

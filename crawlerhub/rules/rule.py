@@ -57,13 +57,17 @@ class Rule:
 
     def page_for(self, url: str) -> str:
         """The type of a URL that comes with none."""
+        return self.sure_page_for(url) or self._first_page
+
+    def sure_page_for(self, url: str) -> str | None:
+        """The type whose `match` fits, or the only type."""
         for page, pattern in self._matches:
             try:
                 if pattern.search(url):
                     return page
             except TimeoutError:
                 continue
-        return self._first_page
+        return self._first_page if len(self.pages) == 1 else None
 
     def key(self, link: Link) -> str:
         """The link's deduplication key."""

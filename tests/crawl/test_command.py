@@ -24,6 +24,14 @@ def test_a_crawl_writes_every_item_and_a_summary(project, site):
     assert "WARNING" not in result.err
 
 
+def test_a_run_that_fails_with_no_item_keeps_an_earlier_file(project, site):
+    project.rule("shop", rule(site.url + "/missing"))
+    kept = project.write("kept.csv", "title\nold\n")
+    result = project.crawl("shop", "-O", "kept.csv", "-O", "new.jsonl", status=1)
+    assert "kept.csv is left as it was" in result.err
+    assert (kept.read_text(), project.lines("new.jsonl")) == ("title\nold\n", [])
+
+
 def test_params_name_a_dataset_and_the_module_runs_outside_a_project(project, site):
     (project.folder / "scrapy.cfg").unlink()
     site["/*"] = lambda hit: page(hit.path)

@@ -2,7 +2,7 @@ import pytest
 
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol import MAX_BATCH
-from tests.hub.driver import SITE, answer, bundle, done, link, product, with_page
+from tests.hub.driver import PAGES, SITE, answer, bundle, done, link, product, with_page
 
 SHOP = {"/": done("/a", "/b"), "/a": product("a"), "/b": product("b")}
 
@@ -27,6 +27,42 @@ def test_an_added_url_gets_the_type_that_matches_it(driver, hub):
     }
     with pytest.raises(UsageError, match="Its types: list, item"):
         hub.add("shop", [link("/x", "itme")])
+
+
+def test_adding_a_known_url_keeps_its_carried_values_unless_it_brings_others(driver, hub):
+    site = SHOP | {"/": done(link("/a", carry={"shelf": 1}), link("/b", carry={"shelf": 1}))}
+    driver.crawl(site)
+    hub.add("shop", [link("/a"), link("/b", carry={"shelf": 2})])
+    driver.crawl(site)
+    assert [lease.link.carry for lease in driver.leases] == [None, {"shelf": 1}, {"shelf": 2}]
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [{"thing": PAGES["item"]}, {"top": PAGES["item"], "thing": PAGES["item"] | {"match": "/a"}}],
+)
+def test_an_added_url_follows_its_renamed_page_type(driver, hub, pages):
+    hub.publish(bundle(start=None))
+    hub.add("shop", [link("/a", carry={"shelf": 1})])
+    driver.crawl(SHOP, start=None)
+    for _ in range(2):
+        run = driver.crawl(SHOP, start=None, pages=pages)
+        assert [lease.link[1:3] for lease in driver.leases] == [("thing", {"shelf": 1})]
+        assert (run.state, run.urls["skipped"], driver.names()) == ("finished", 0, ["a"])
+
+
+def test_an_added_url_with_no_sure_type_keeps_its_items_until_it_is_added_or_removed(driver, hub):
+    hub.publish(bundle(start=None))
+    hub.add("shop", [link("/a"), link("/b")])
+    driver.crawl(SHOP, start=None)
+    renamed = {"start": None, "pages": {"top": PAGES["item"], "thing": PAGES["item"]}}
+    run = driver.crawl(SHOP, **renamed)
+    assert "add it again with --page" in run.reason
+    assert driver.names() == ["a", "b"]
+    hub.add("shop", [link("/a", "thing")])
+    assert hub.remove("shop", [f"{SITE}/b"]) == 1
+    run = driver.crawl(SHOP, **renamed)
+    assert (run.urls["skipped"], driver.fetched, driver.names()) == (0, ["/a"], ["a"])
 
 
 def test_urls_outside_named_hosts_or_past_the_limit_are_refused(hub):

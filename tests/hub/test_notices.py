@@ -51,7 +51,7 @@ def test_a_long_list_is_cut_short(notices):
 def test_a_task_that_keeps_failing_says_so_once_an_hour(notices, clock):
     [notice] = notices(DOWN)
     assert (notice["title"], notice["type"]) == ("shop: failed", "failure")
-    assert notice["message"] == "Run 1 failed: no start URL could be fetched: HTTP 500"
+    assert notice["message"] == "Run 1 failed: no start URL could be read: HTTP 500"
     assert notices(DOWN) == []
     clock.now += 3600
     assert len(notices(DOWN)) == 1

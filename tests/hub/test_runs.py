@@ -48,7 +48,7 @@ def test_a_task_without_urls_starts_no_run(driver, hub):
 
 def test_a_run_fails_when_no_start_url_could_be_fetched(driver):
     run = driver.crawl({"/": answer("retry", 503)})
-    assert (run.state, run.reason) == ("failed", "no start URL could be fetched: HTTP 503")
+    assert (run.state, run.reason) == ("failed", "no start URL could be read: HTTP 503")
 
 
 @pytest.mark.parametrize(

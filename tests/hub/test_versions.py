@@ -1,7 +1,8 @@
 import pytest
 
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
-from tests.hub.driver import PAGES, SITE, bundle, done, product
+from crawlerhub.summary import summarise
+from tests.hub.driver import PAGES, SITE, bundle, done, product, with_page
 
 
 def test_only_a_changed_rule_makes_a_version(hub):
@@ -48,6 +49,19 @@ def test_an_edit_reaches_an_unfinished_run(driver, hub):
     assert [item.version for item in hub.items("shop")] == [2]
     assert hub.job(run).version == 2
     assert hub.job(run, 1).bundle == bundle()
+
+
+def test_a_run_counts_the_pages_that_it_read_before_their_type_was_edited(driver, hub):
+    run = driver.start()
+    driver.report((driver.lease()[0], done("/a", "/b", "/c")))
+    driver.report(*((lease, product(lease.link.url)) for lease in driver.lease(limit=2)))
+    hub.publish(bundle(fetch={"delay": 0, "retries": 1}))
+    assert hub.run(run).stats.notes == {}
+    for css in ("h2", "h3"):
+        hub.publish(bundle(pages=with_page("item", fields={"name": css})))
+    assert "2 x read before the rule was edited" in summarise(
+        driver.work(run, {"/c": product("c")})
+    )
 
 
 def test_pending_urls_whose_type_has_gone_are_skipped(driver, hub):

@@ -112,6 +112,7 @@ CREATE TABLE urls (
 CREATE INDEX urls_by_dataset ON urls (dataset, id);
 CREATE INDEX urls_by_state ON urls (dataset, state, id);
 CREATE INDEX urls_added ON urls (dataset, id) WHERE added = 1;
+CREATE INDEX urls_added_skipped ON urls (dataset, page) WHERE added = 1 AND state = 'skipped';
 CREATE INDEX urls_with_extra ON urls (dataset, substr(url, 1, 500)) WHERE extra IS NOT NULL;
 CREATE INDEX urls_again ON urls (dataset, again) WHERE again IS NOT NULL;
 CREATE INDEX urls_watched ON urls (dataset) WHERE watched IS NOT NULL AND parent IS NULL;
