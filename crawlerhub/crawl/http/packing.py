@@ -3,7 +3,7 @@
 import sys
 import zlib
 
-import brotli  # type: ignore[import-untyped]
+import brotli
 
 if sys.version_info >= (3, 14):
     from compression import zstd
