@@ -1,6 +1,5 @@
 """Fetches one link through Scrapy's downloader, hop by hop, each hop guarded and in its turn."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerhub.crawl import guard, requests
+from crawlerhub.crawl.downloads import Downloads
 from crawlerhub.crawl.gates import Gate, Gates
 from crawlerhub.crawl.http.handler import PUBLIC_ONLY, VERIFY
 from crawlerhub.crawl.redirects import Redirects
@@ -24,7 +24,6 @@ from crawlerhub.rules.urls import split_port
 if TYPE_CHECKING:
     from crawlerhub.crawl.proxies import Proxies
 
-STEPS_TO_THE_WIRE = 3
 RENDERED = "crawlerhub_rendered"  # in the meta of a page from the browser: its notes
 
 # Is given each hop's URL and whether a redirect led there, and raises a Setback to refuse it.
@@ -34,6 +33,7 @@ Check = Callable[[str, bool], Awaitable[None]]
 class Fetcher:
     def __init__(self, crawler: Crawler, gates: Gates) -> None:
         self._crawler, self._gates = crawler, gates
+        self._downloads = Downloads(crawler)
         self._redirects = Redirects(crawler.settings)
         self._guarded = not crawler.settings.getbool("CRAWLERHUB_ALLOW_PRIVATE")
         self._size_limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
@@ -116,17 +116,15 @@ class Fetcher:
             if proxy:
                 request.meta["proxy"] = limits["proxy"] = proxy()
             trip.note_request(own)
-            response = await self._crawler.engine.download_async(request)
+            response = await self._downloads.get(request)
         except (Setback, ClosingError, CrawlerhubError):
             raise
         except Exception as error:
             raise from_exception(error, self._size_limit) from error
         finally:
             sending.end()
-        # The request that takes over the slot is a few steps of the loop from the wire. Let it
-        # get there first, so that the site works while this page is being parsed.
-        for _ in range(STEPS_TO_THE_WIRE if turn.gate.active else 0):
-            await asyncio.sleep(0)
+        if turn.gate.active:  # so that the site works while this page is being parsed
+            await self._downloads.let_next_out()
         return response
 
 

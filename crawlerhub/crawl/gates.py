@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections import deque
 from time import monotonic
 
@@ -92,8 +93,8 @@ class Turn:
 class Gates:
     """All gates. When the worker's own limit is reached, hosts take turns."""
 
-    def __init__(self, total: int) -> None:
-        self._free = total
+    def __init__(self, total: int, per_host: int = 0) -> None:
+        self._free, self._per_host = total, per_host or sys.maxsize
         self._gates: dict[str, Gate] = {}
         self._queue: dict[Gate, None] = {}
         self._swept = monotonic()
@@ -102,12 +103,12 @@ class Gates:
         """A host's gate. The limits given count only for a host that has none yet."""
         if host not in self._gates:
             self._sweep()
-            self._gates[host] = Gate(self, slots, delay)
+            self._gates[host] = Gate(self, min(slots, self._per_host), delay)
         return self._gates[host]
 
     def limit(self, host: str, slots: int, delay: float) -> None:
         gate = self.get(host, slots, delay)
-        gate.slots, gate.delay = slots, delay
+        gate.slots, gate.delay = min(slots, self._per_host), delay
 
     def slots(self, host: str) -> int:
         return self._gates[host].slots if host in self._gates else 1

@@ -35,7 +35,7 @@ class Worker:
         self.run = run
         self.error: Exception | None = None  # why it stopped early
         total = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
-        self.gates = Gates(total)
+        self.gates = Gates(total, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._capacity = 2 * total
         self._me = protocol.Worker.here()
         self._line = Line(hub)
