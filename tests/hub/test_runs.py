@@ -46,7 +46,7 @@ def test_a_task_without_urls_starts_no_run(driver, hub):
     assert hub.runs("shop") == []
 
 
-def test_a_run_fails_when_no_start_url_could_be_fetched(driver):
+def test_a_run_fails_when_no_start_url_could_be_read(driver):
     run = driver.crawl({"/": answer("retry", 503)})
     assert (run.state, run.reason) == ("failed", "no start URL could be read: HTTP 503")
 
