@@ -13,7 +13,7 @@ from statistics import median
 import measuring
 from workloads import PageHandler
 
-from crawlerhub.client import HttpHub
+from crawlerhub.protocol.client import HttpHub
 from crawlerhub.rules import Bundle
 
 WORKERS = 3

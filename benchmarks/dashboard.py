@@ -14,9 +14,10 @@ from contextlib import closing
 
 import requests
 
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.protocol import MAX_BATCH, Ask, Lease, Report, Worker
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Lease, Report, Worker
 from crawlerhub.rules import Bundle, Link
 from crawlerhub.web.app import create_app
 from crawlerhub.web.server import listen, serving

@@ -19,7 +19,8 @@ from pathlib import Path
 
 from workloads import PageHandler
 
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.local import LocalHub
 
 POLLS = 20_000

@@ -24,7 +24,7 @@ from crawlerhub.demo.shop import Request, Shop
 from crawlerhub.extract import Extractor, Page
 from crawlerhub.learn.edit import mended
 from crawlerhub.learn.repair import repair
-from crawlerhub.protocol import Snapshot, StoredPage
+from crawlerhub.protocol.messages import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, Rule, load
 
 SEEDS = 20

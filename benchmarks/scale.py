@@ -19,8 +19,10 @@ from aiohttp import web
 from measuring import Site
 from workloads import PER_LIST, free_port, list_page, nginx, product_page, server, write_shop
 
-from crawlerhub.connect import Config, open_hub
-from crawlerhub.protocol import MAX_BATCH, Ask, ManagedHub, Report, Worker
+from crawlerhub.config import Config
+from crawlerhub.connect import open_hub
+from crawlerhub.protocol.calls import ManagedHub
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Report, Worker
 from crawlerhub.rules import Bundle, Link
 
 LATENCY, CONCURRENCY, SLOW_PRODUCTS = 0.1, 32, 3000

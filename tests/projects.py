@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from crawlerhub.connect import Config, open_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_hub
 
 TIMEOUT = 120
 

@@ -10,30 +10,30 @@ from typing import Annotated, Any
 
 import typer
 
-from crawlerhub.cli import (
+from crawlerhub.cli.commands import (
     check,
-    crawling,
     demo,
     items,
-    learning,
-    library,
-    mend,
+    learn,
+    repair,
     runs,
     serve,
-    tryout,
+    try_,
+    urls,
     versions,
 )
+from crawlerhub.cli.commands import run as crawling
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, crawling.run, crawling.worker, serve.serve],
-    "Write rules": [check.new, learning.learn, check.check, check.schema, tryout.try_, tryout.test],
+    "Write rules": [check.new, learn.learn, check.check, check.schema, try_.try_, try_.test],
     "Items": [items.export, items.changes],
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
-    "URL library": [library.urls, library.add, library.remove, library.retry, library.why],
+    "URL library": [urls.urls, urls.add, urls.remove, urls.retry, urls.why],
     "Rule versions": [versions.push, versions.history, versions.rollback],
-    "Upkeep": [mend.diff, mend.reextract, mend.repair, mend.accept],
+    "Upkeep": [repair.diff, repair.reextract, repair.repair, repair.accept],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

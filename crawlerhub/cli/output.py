@@ -7,13 +7,13 @@ from typing import Any
 
 
 def say(line: str) -> None:
-    from crawlerhub.summary import printable
+    from crawlerhub.text import printable
 
     print(printable(line))
 
 
 def warn(message: str) -> None:
-    from crawlerhub.summary import printable
+    from crawlerhub.text import printable
 
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
@@ -28,7 +28,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns that are never wrapped or cut, so that grep and awk can read them."""
     from rich.cells import cell_len
 
-    from crawlerhub.summary import printable
+    from crawlerhub.text import printable
 
     lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]

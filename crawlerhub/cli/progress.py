@@ -5,10 +5,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
-from crawlerhub.connect import Config, open_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_hub
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.protocol import Run
-from crawlerhub.summary import counted, printable
+from crawlerhub.protocol.messages import Run
+from crawlerhub.text import counted, printable
 
 BAR_SECONDS = 0.25
 LINE_SECONDS = 10

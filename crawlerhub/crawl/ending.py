@@ -3,10 +3,11 @@
 import signal
 import sys
 
-from crawlerhub.connect import Config, after_crawl
+from crawlerhub.config import Config
+from crawlerhub.connect import after_crawl
 from crawlerhub.crawl.spider import GenericSpider
 from crawlerhub.crawl.whole import Output, write
-from crawlerhub.summary import output_line, summarise
+from crawlerhub.text import output_line, summarise
 
 
 def conclude(spider: GenericSpider, outputs: list[Output]) -> int:

@@ -18,7 +18,7 @@ from crawlerhub.crawl.robots import Robots
 from crawlerhub.crawl.setbacks import Setback, check_status
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.extract.result import Item
-from crawlerhub.protocol import Report
+from crawlerhub.protocol.messages import Report
 from crawlerhub.rules import Link
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from scrapy.http import Response
 from scrapy.pipelines.files import FilesPipeline, FSFilesStore
 from scrapy.utils.defer import ensure_awaitable
 
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.errors import StorageError, UsageError
 
 # Python's own table and not the system's, so that every worker gives a file the same name.

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlerhub.crawl.requests import login_page
 from crawlerhub.crawl.setbacks import Setback
-from crawlerhub.protocol import Lease
+from crawlerhub.protocol.messages import Lease
 from crawlerhub.rules import Rule, is_private, scope_host
 
 REASON = "private address"

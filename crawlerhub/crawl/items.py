@@ -19,7 +19,7 @@ from twisted.python.failure import Failure
 
 from crawlerhub.crawl.setbacks import ClosingError, Setback
 from crawlerhub.extract.result import Item
-from crawlerhub.protocol import Report
+from crawlerhub.protocol.messages import Report
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.spider import GenericSpider

@@ -12,7 +12,7 @@ from crawlerhub.crawl.recent import Recent
 from crawlerhub.crawl.session import Session
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
 from crawlerhub.extract import Extractor
-from crawlerhub.protocol import Job
+from crawlerhub.protocol.messages import Job
 from crawlerhub.rules import Rule, load
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
-from crawlerhub.protocol import Hub
+from crawlerhub.protocol.calls import Hub
 
 T = TypeVar("T")
 Calls = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]

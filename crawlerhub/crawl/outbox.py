@@ -4,7 +4,7 @@ from functools import partial
 
 from crawlerhub.crawl.line import Line
 from crawlerhub.errors import UsageError
-from crawlerhub.protocol import MAX_BATCH, Report
+from crawlerhub.protocol.messages import MAX_BATCH, Report
 
 BATCH_BYTES = 16_000_000
 

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy_redis.pipelines import RedisPipeline
 
 from crawlerhub.crawl.trip import TASK
-from crawlerhub.relay.server import Health, connect, key
+from crawlerhub.relay.connection import Health, connect, key
 
 
 class Outlet(RedisPipeline):  # type: ignore[misc]

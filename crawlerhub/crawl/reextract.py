@@ -16,15 +16,8 @@ from crawlerhub.crawl.trip import TASK
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Extractor, Item, Page
 from crawlerhub.learn.stored import page_of
-from crawlerhub.protocol import (
-    ManagedHub,
-    Params,
-    Reextracted,
-    Report,
-    Reread,
-    StoredPage,
-    all_stored,
-)
+from crawlerhub.protocol.calls import ManagedHub, all_stored
+from crawlerhub.protocol.messages import Params, Reextracted, Report, Reread, StoredPage
 from crawlerhub.rules import is_empty, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20

@@ -4,7 +4,7 @@ from scrapy import exceptions
 from scrapy.http import Response
 
 from crawlerhub.crawl.politeness import retry_after
-from crawlerhub.protocol import Outcome
+from crawlerhub.protocol.messages import Outcome
 
 CAUSES: list[tuple[type[Exception], str]] = [
     (exceptions.CannotResolveHostError, "unknown host"),

@@ -10,7 +10,7 @@ from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import BaseSettings
 
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.crawl import components, launch, validation
 from crawlerhub.crawl.assets import fetch_assets
 from crawlerhub.crawl.fetcher import Fetcher, page_of
@@ -23,7 +23,7 @@ from crawlerhub.crawl.trip import Trip
 from crawlerhub.crawl.visitor import Visitor
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Extractor, Page, load_plugins
-from crawlerhub.protocol import MAX_BATCH, Lease
+from crawlerhub.protocol.messages import MAX_BATCH, Lease
 from crawlerhub.rules import Link, Rule, host_of, is_private, load, scope_host
 from crawlerhub.rules.templates import redact
 

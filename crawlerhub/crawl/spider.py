@@ -9,13 +9,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
-from crawlerhub.connect import Config, import_task, join_run, open_hub, relayed
+from crawlerhub.config import Config
+from crawlerhub.connect import import_task, join_run, open_hub, relayed
 from crawlerhub.crawl import components, secrets, validation
 from crawlerhub.crawl.gates import Gates
 from crawlerhub.crawl.worker import Worker
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import load_plugins
-from crawlerhub.protocol import Hub
+from crawlerhub.protocol.calls import Hub
 
 
 class GenericSpider(Spider):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from crawlerhub.crawl.gates import Turn
     from crawlerhub.crawl.jobs import CompiledJob
-    from crawlerhub.protocol import Lease
+    from crawlerhub.protocol.messages import Lease
     from crawlerhub.rules.schema import Fetch
 
 SETTLED = 1.0  # seconds past the delay, after which a page is taken to make no further request

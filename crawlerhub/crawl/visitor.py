@@ -20,7 +20,7 @@ from crawlerhub.crawl.setbacks import ClosingError, RefusedRedirect, Setback, ch
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract.result import Extraction, Page
-from crawlerhub.protocol import TRAP, Lease, Outcome, Report, Snapshot
+from crawlerhub.protocol.messages import TRAP, Lease, Outcome, Report, Snapshot
 from crawlerhub.rules import Link
 from crawlerhub.rules.templates import redact
 

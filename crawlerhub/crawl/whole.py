@@ -11,7 +11,8 @@ from scrapy.settings import BaseSettings
 
 from crawlerhub import export
 from crawlerhub.errors import UsageError
-from crawlerhub.protocol import Hub, Run, all_items
+from crawlerhub.protocol.calls import Hub, all_items
+from crawlerhub.protocol.messages import Run
 from crawlerhub.rules import load
 
 

@@ -9,7 +9,6 @@ from time import monotonic
 
 from scrapy.crawler import Crawler
 
-from crawlerhub import protocol
 from crawlerhub.crawl.fetcher import Fetcher
 from crawlerhub.crawl.gates import Gates
 from crawlerhub.crawl.jobs import Jobs
@@ -19,7 +18,9 @@ from crawlerhub.crawl.setbacks import ClosingError
 from crawlerhub.crawl.trip import Trip
 from crawlerhub.crawl.visitor import Visitor
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
-from crawlerhub.protocol import MAX_BATCH, Ask, Grant, Hub, Lease, Report, RunState
+from crawlerhub.protocol import messages
+from crawlerhub.protocol.calls import Hub
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Grant, Lease, Report, RunState
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Worker:
         total = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
         self.gates = Gates(total, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._capacity = 2 * total
-        self._me = protocol.Worker.here()
+        self._me = messages.Worker.here()
         self._line = Line(hub)
         self._outbox = Outbox(self._line, self._me.id)
         self._jobs = Jobs(self._line)

@@ -7,25 +7,19 @@ from functools import partial
 from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub import (
-    archive,
-    changes,
-    datasets,
-    leasing,
-    library,
-    mending,
-    runs,
-    schedules,
-    versions,
-    views,
-    workers,
-)
-from crawlerhub.hub.database import Database, Tx
-from crawlerhub.hub.ledger import Context, Ledger
-from crawlerhub.hub.migrate import migrate
-from crawlerhub.hub.presence import is_served
-from crawlerhub.hub.reports import store_reports
-from crawlerhub.protocol import (
+from crawlerhub.hub.calls import lease, reextract, runs, schedules
+from crawlerhub.hub.calls import urls as library
+from crawlerhub.hub.calls.report import store_reports
+from crawlerhub.hub.db.database import Database, Tx
+from crawlerhub.hub.db.migrate import migrate
+from crawlerhub.hub.items import history, stored_pages
+from crawlerhub.hub.queries import views
+from crawlerhub.hub.state import datasets, versions
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.servers import is_served
+from crawlerhub.hub.url_library import workers
+from crawlerhub.protocol.messages import (
     MAX_BATCH,
     Accepted,
     Action,
@@ -111,7 +105,7 @@ class LocalHub:
         deadline = time.monotonic() + ask.wait
         while True:
             self._reap()
-            grant = leasing.lease(self.context, ask)
+            grant = lease.lease(self.context, ask)
             left = deadline - time.monotonic()
             over = grant.state not in (None, "running", "paused")
             if grant.leases or grant.recalled or over or left <= 0:
@@ -149,9 +143,9 @@ class LocalHub:
     ) -> list[StoredItem]:
         def read(tx: Tx, dataset: int) -> list[StoredItem]:
             if run is not None:
-                return changes.items_after_run(tx, dataset, run, after, limit)
+                return history.items_after_run(tx, dataset, run, after, limit)
             sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
-            return [changes.item_of(row) for row in tx.all(sql, dataset, after, limit)]
+            return [history.item_of(row) for row in tx.all(sql, dataset, after, limit)]
 
         return self._list(task, params, run, limit, read)
 
@@ -215,7 +209,7 @@ class LocalHub:
         limit: int = 1000,
         run: int | None = None,
     ) -> list[Change]:
-        read = partial(changes.of_run, run=run, after=after, limit=limit)
+        read = partial(history.of_run, run=run, after=after, limit=limit)
         return self._list(task, params, run, limit, read)
 
     def workers(self) -> list[WorkerStatus]:
@@ -229,7 +223,7 @@ class LocalHub:
         self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
     ) -> list[StoredPage]:
         return self._list(
-            task, params, None, limit, partial(archive.pages, after=after, limit=limit)
+            task, params, None, limit, partial(stored_pages.pages, after=after, limit=limit)
         )
 
     def reextract(
@@ -241,11 +235,11 @@ class LocalHub:
         last: bool = True,
     ) -> Reextracted:
         _within_limit(pages)
-        work = partial(mending.reextract, self.context, pages=pages, run=run, last=last)
+        work = partial(reextract.reextract, self.context, pages=pages, run=run, last=last)
         return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
     def accept(self, task: str, params: Params | None = None) -> Accepted:
-        work = partial(mending.accept, self.context)
+        work = partial(reextract.accept, self.context)
         return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
     # The URL library

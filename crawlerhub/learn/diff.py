@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from crawlerhub.extract import Extraction, Extractor, Item
 from crawlerhub.learn.readings import equal
 from crawlerhub.learn.stored import page_of
-from crawlerhub.protocol import StoredPage
+from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import Link, Rule, is_empty
 
 ITEMS, LINKS, FAILURES = "(items)", "(links)", "(failures)"

@@ -16,7 +16,7 @@ from crawlerhub.learn.rows import Record, Sheet
 from crawlerhub.learn.search import Sample
 from crawlerhub.learn.stored import page_of
 from crawlerhub.learn.writing import short
-from crawlerhub.protocol import StoredPage
+from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import Link, Rule
 
 MOST_PAGES = 30  # of one type

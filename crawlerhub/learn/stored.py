@@ -3,7 +3,7 @@
 import zlib
 
 from crawlerhub.extract import Page
-from crawlerhub.protocol import StoredPage
+from crawlerhub.protocol.messages import StoredPage
 
 
 def page_of(stored: StoredPage) -> Page:

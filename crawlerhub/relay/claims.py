@@ -7,8 +7,9 @@ from typing import Any
 
 import orjson
 
-from crawlerhub.protocol import Ask, Grant, Hub
-from crawlerhub.relay.server import OFFERING, Health, connect, key
+from crawlerhub.protocol.calls import Hub
+from crawlerhub.protocol.messages import Ask, Grant
+from crawlerhub.relay.connection import OFFERING, Health, connect, key
 
 Lane = tuple[int, str]  # a run and a host
 

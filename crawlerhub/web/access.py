@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crawlerhub import wire
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.errors import UsageError
+from crawlerhub.protocol import http
 from crawlerhub.rules.urls import split_port
 
 Role = Literal["manager", "worker"]
@@ -29,7 +29,7 @@ def is_loopback(name: str) -> bool:
 
 def check_tokens(config: Config) -> None:
     for token in filter(None, (config.token, config.worker_token)):
-        wire.checked_token(token)
+        http.checked_token(token)
     if config.worker_token and config.token in (None, config.worker_token):
         raise UsageError("CRAWLERHUB_WORKER_TOKEN needs a different CRAWLERHUB_TOKEN beside it.")
 
@@ -62,7 +62,7 @@ class Gate:
             message = f"{problem} To let others in, set CRAWLERHUB_TOKEN on the hub."
             return await JSONResponse({"error": message}, 403)(scope, receive, send)
         scope["role"] = role = self._role(headers)
-        limit = wire.MAX_BODY if role else _LARGEST_ANONYMOUS
+        limit = http.MAX_BODY if role else _LARGEST_ANONYMOUS
         return await self._app(scope, _limited(receive, headers, limit), send)
 
     def _role(self, headers: Headers) -> Role | None:

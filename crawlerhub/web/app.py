@@ -8,13 +8,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from crawlerhub import wire
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.web import api, dashboard, metrics, openapi
+from crawlerhub.protocol import http
+from crawlerhub.web import dashboard, metrics
 from crawlerhub.web.access import Gate, authorise, check_tokens
-from crawlerhub.web.desk import Desk
+from crawlerhub.web.api import openapi, routes
+from crawlerhub.web.async_hub import Desk
 
 
 def create_app(hub: LocalHub, config: Config) -> FastAPI:
@@ -28,21 +29,21 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
 
     async def health(request: Request) -> Response:
         await desk.do(lambda: hub.context.database.read(lambda tx: tx.one("SELECT 1")))
-        return api.json_response({"status": "ok"})
+        return routes.json_response({"status": "ok"})
 
     async def measure(request: Request) -> Response:
         authorise(request)
         return await desk.do(lambda: metrics.response(hub))
 
     async def describe(request: Request) -> Response:
-        return api.json_response(await desk.do(openapi.document))
+        return routes.json_response(await desk.do(openapi.document))
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.desk = desk
     app.add_middleware(Gate, config=config)
     for kind in (CrawlerhubError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
-    app.router.routes += api.routes(desk)
+    app.router.routes += routes.routes(desk)
     app.add_route("/healthz", health)
     app.add_route("/metrics", measure)
     app.add_route("/openapi.json", describe)
@@ -52,11 +53,11 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
 
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, CrawlerhubError):
-        status, body = wire.describe(error)
-        return api.json_response(body, status)
+        status, body = http.describe(error)
+        return routes.json_response(body, status)
     if not isinstance(error, HTTPException):
-        return api.json_response({"error": "The request ended before its body did."}, 400)
+        return routes.json_response({"error": "The request ended before its body did."}, 400)
     message = error.detail
     if message in ("Not Found", "Method Not Allowed"):
         message = f"There is no {request.method} {request.scope['path']}. See /openapi.json."
-    return api.json_response({"error": message}, error.status_code, error.headers)
+    return routes.json_response({"error": message}, error.status_code, error.headers)

@@ -8,7 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from starlette.responses import Response
 
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.protocol import RunState, Status, UrlState
+from crawlerhub.protocol.messages import RunState, Status, UrlState
 
 _TASK_GAUGES = {
     "items": "Items that the task holds.",

@@ -5,7 +5,7 @@ import subprocess
 
 from redis import Redis
 
-from crawlerhub.client import HttpHub
+from crawlerhub.protocol.client import HttpHub
 from tests.programs import free_port, listening, need, wait_for
 
 

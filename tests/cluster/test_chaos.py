@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 
 from crawlerhub.errors import UnavailableError
-from crawlerhub.protocol import all_items
+from crawlerhub.protocol.calls import all_items
 from tests.crawl.helpers import rule, titles
 from tests.programs import wait_for
 from tests.sites import page

@@ -5,13 +5,15 @@ from contextlib import closing
 
 import pytest
 
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import UnavailableError
-from crawlerhub.protocol import Ask, Worker, all_items
+from crawlerhub.protocol.calls import all_items
+from crawlerhub.protocol.messages import Ask, Worker
 from crawlerhub.relay.claims import Claims
-from crawlerhub.relay.feeder import Feeder
-from crawlerhub.relay.inlet import Inlet, link_of
-from crawlerhub.relay.server import OFFERING
+from crawlerhub.relay.connection import OFFERING
+from crawlerhub.relay.publisher import Feeder
+from crawlerhub.relay.start_urls import Inlet, link_of
 from crawlerhub.rules import Link
 from tests.cluster.servers import ended
 from tests.crawl.helpers import rule, shop, titles

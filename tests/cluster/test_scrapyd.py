@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from crawlerhub.protocol import all_items
+from crawlerhub.protocol.calls import all_items
 from tests.cluster.servers import ended
 from tests.crawl.helpers import rule, shop, titles
 from tests.programs import free_port, listening, wait_for

@@ -8,7 +8,7 @@ import threading
 import psutil
 import pytest
 
-from crawlerhub.protocol import all_items
+from crawlerhub.protocol.calls import all_items
 from tests.cluster.servers import ended
 from tests.crawl.helpers import rule, shop, titles
 from tests.programs import wait_for

@@ -6,7 +6,7 @@ import pytest
 
 from crawlerhub.crawl.guard import Guard, public_addresses
 from crawlerhub.crawl.setbacks import Setback
-from crawlerhub.protocol import Lease
+from crawlerhub.protocol.messages import Lease
 from crawlerhub.rules import Bundle, Link, absolute, load
 from tests.crawl.helpers import rule, titles
 

@@ -5,7 +5,7 @@ import asyncio
 from crawlerhub.crawl.line import Line
 from crawlerhub.crawl.outbox import BATCH_BYTES, Outbox
 from crawlerhub.errors import UsageError
-from crawlerhub.protocol import MAX_BATCH, Report
+from crawlerhub.protocol.messages import MAX_BATCH, Report
 
 
 class PickyHub:

@@ -5,8 +5,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from crawlerhub.client import HttpHub
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
+from crawlerhub.protocol.client import HttpHub
 from tests.hub.driver import Clock, Driver
 from tests.mongo import MongoServer
 from tests.web.servers import served

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from crawlerhub.protocol import Ask, Report, Worker
+from crawlerhub.protocol.messages import Ask, Report, Worker
 from crawlerhub.rules import Bundle, Link
 
 SITE = "http://shop.test"

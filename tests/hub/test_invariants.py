@@ -14,7 +14,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
 from tests.hub.driver import SITE, Clock, Driver, answer, done, link, path_of
 
 WORKERS = st.sampled_from("abc")

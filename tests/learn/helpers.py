@@ -5,7 +5,7 @@ import textwrap
 import zlib
 
 from crawlerhub.extract import Extractor, Page
-from crawlerhub.protocol import Snapshot, StoredPage
+from crawlerhub.protocol.messages import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, load
 
 SITE = "http://shop.test"

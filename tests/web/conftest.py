@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from crawlerhub.connect import Config, open_local_hub
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
 from tests.hub.driver import bundle
 from tests.web.servers import Caller, served
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import requests
 
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.web.app import create_app
 from crawlerhub.web.server import listen, serving
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlerhub import wire
+from crawlerhub.protocol import http
 from tests.web.servers import Caller, served
 
 FOR_WORKERS = {"lease", "report", "job", "refusal", "run"}
@@ -14,7 +14,7 @@ def guarded(hub):
 
 def refusals(caller, authorization):
     """The status of each route that turns the caller away."""
-    routes = {name: (route.method, route.path[1:]) for name, route in wire.ROUTES.items()}
+    routes = {name: (route.method, route.path[1:]) for name, route in http.ROUTES.items()}
     routes |= {"stream": ("GET", "tasks/shop/items.jsonl"), "metrics": ("GET", "/metrics")}
     headers = {"Authorization": authorization}
     statuses = {
@@ -26,12 +26,12 @@ def refusals(caller, authorization):
 @pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer al", "Bearer é", "Basic all"])
 def test_without_the_token_every_route_is_closed(guarded, authorization):
     assert refusals(guarded, authorization) == dict.fromkeys(
-        [*wire.ROUTES, "stream", "metrics"], 401
+        [*http.ROUTES, "stream", "metrics"], 401
     )
 
 
 def test_the_worker_token_opens_only_what_a_worker_needs(guarded):
-    closed = {*wire.ROUTES, "stream", "metrics"} - FOR_WORKERS
+    closed = {*http.ROUTES, "stream", "metrics"} - FOR_WORKERS
     assert refusals(guarded, "Bearer work") == dict.fromkeys(closed, 403)
     assert refusals(guarded, "Bearer all") == {}
 
@@ -63,7 +63,7 @@ def test_without_a_token_a_foreign_host_or_origin_is_refused(api, hub, headers, 
     "send", [bytes, lambda size: iter([b" " * size])], ids=["sized", "chunked"]
 )
 def test_a_body_past_the_limit_is_refused(api, monkeypatch, send):
-    monkeypatch.setattr(wire, "MAX_BODY", 2**20)
+    monkeypatch.setattr(http, "MAX_BODY", 2**20)
     answer = api.post("tasks/shop/urls", data=send(2**20 + 1))
     assert (answer.status_code, answer.json()) == (
         413,

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from crawlerhub.hub import datasets
-from crawlerhub.hub.database import Row, Tx
-from crawlerhub.hub.ledger import Context
-from crawlerhub.protocol import OutputStatus
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import Context
+from crawlerhub.protocol.messages import OutputStatus
 from crawlerhub.rules import Rule
 
 _BEHIND = (

@@ -2,25 +2,36 @@
 
 from fastapi import FastAPI
 
-from crawlerhub.connect import Config
+from crawlerhub.config import Config
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.web.dashboard import (
-    assets,
+from crawlerhub.web.dashboard import static_files
+from crawlerhub.web.dashboard.pages import (
     editor,
     history,
     items,
-    library,
-    mending,
     overview,
+    repair,
     runs,
-    signin,
+    sign_in,
+    urls,
 )
 from crawlerhub.web.dashboard.picker import routes as picker
-from crawlerhub.web.dashboard.picker.draft import Drafts
+from crawlerhub.web.dashboard.picker.drafts import Drafts
 
 ROUTERS = [
     module.router
-    for module in (assets, signin, overview, runs, library, items, editor, history, mending, picker)
+    for module in (
+        static_files,
+        sign_in,
+        overview,
+        runs,
+        urls,
+        items,
+        editor,
+        history,
+        repair,
+        picker,
+    )
 ]
 
 

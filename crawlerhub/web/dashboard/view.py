@@ -12,15 +12,17 @@ from pydantic import AfterValidator
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
-from crawlerhub.connect import Config, rule_folder
+from crawlerhub.config import Config
+from crawlerhub.connect import rule_folder
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub import browse
-from crawlerhub.hub.codec import dump
-from crawlerhub.hub.database import Tx
+from crawlerhub.hub.db.columns import dump
+from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.protocol import Params, Status, StoredPage, all_stored
+from crawlerhub.hub.queries import browse
+from crawlerhub.protocol.calls import all_stored
+from crawlerhub.protocol.messages import Params, Status, StoredPage
 from crawlerhub.rules import Rule
-from crawlerhub.web.dashboard import formats
+from crawlerhub.web.dashboard import filters
 
 T = TypeVar("T")
 
@@ -42,7 +44,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(formats.FILTERS)
+    environment.filters.update(filters.FILTERS)
     environment.globals["task_url"] = task_url
     return environment
 

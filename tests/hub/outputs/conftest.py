@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from crawlerhub.connect import Config, open_local_hub
-from crawlerhub.hub.upkeep import after_crawl
+from crawlerhub.config import Config
+from crawlerhub.connect import open_local_hub
+from crawlerhub.hub.services.runner import after_crawl
 from tests.hub.driver import Driver, bundle, done
 
 

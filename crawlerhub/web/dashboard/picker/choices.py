@@ -7,11 +7,11 @@ from functools import cached_property
 
 from crawlerhub.errors import UsageError
 from crawlerhub.learn import pick, tree
+from crawlerhub.learn.draft import guesses
+from crawlerhub.learn.draft.compose import Composer
+from crawlerhub.learn.draft.model import Draft, Field, Follow, PageType
+from crawlerhub.learn.draft.page import Sheet, are_alike, place_of, row_of
 from crawlerhub.learn.tree import Element
-from crawlerhub.web.dashboard.picker import guesses
-from crawlerhub.web.dashboard.picker.compose import Composer
-from crawlerhub.web.dashboard.picker.draft import Draft, Field, Follow, PageType
-from crawlerhub.web.dashboard.picker.sheet import Sheet, are_alike, place_of, row_of
 
 _FIELD_NAME = re.compile(r"[^\W\d_][\w-]{0,59}")
 _TRAIL = 4

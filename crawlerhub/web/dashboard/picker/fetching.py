@@ -5,21 +5,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import Page
-from crawlerhub.hub.library import checked_url
+from crawlerhub.hub.calls.urls import checked_url
 from crawlerhub.probe import fetch_page, fetch_with_assets
 from crawlerhub.rules import Bundle, Link, Rule, load
-from crawlerhub.web.dashboard.picker.sheet import Sheet
+from crawlerhub.web.dashboard.picker.frame import FramedPage
 
 
-def open_start(text: str, render: bool) -> tuple[str, Sheet]:
+def open_start(text: str, render: bool) -> tuple[str, FramedPage]:
     """The start URL for the rule, and its page. A redirect to another host moves the start."""
     text = text.strip()
     url = checked_url(text if "://" in text else f"https://{text}")
-    sheet = Sheet(*_fetch(url, url, render))
+    sheet = FramedPage(*_fetch(url, url, render))
     return (sheet.page.url if _rule(url).refusal(sheet.page.url) else url), sheet
 
 
-def open_links(start: str, urls: list[str], render: bool) -> Sheet:
+def open_links(start: str, urls: list[str], render: bool) -> FramedPage:
     """The first link's page, with the last one's as its peer."""
     _check_scope(start, urls[0])
     rule = _rule(start, fetch={"render": render})
@@ -28,7 +28,7 @@ def open_links(start: str, urls: list[str], render: bool) -> Sheet:
         peer = pool.submit(_peer, rule, others[-1]) if others else None
         page, assets = _fetch(start, urls[0], render)
     _check_scope(start, page.url)
-    return Sheet(page, assets, peer.result() if peer else None)
+    return FramedPage(page, assets, peer.result() if peer else None)
 
 
 def _peer(rule: Rule, url: str) -> Page | None:

@@ -14,7 +14,8 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract import Document, Page
 from crawlerhub.extract.assets import IMPORT, image_source, is_stylesheet, stylesheet_text
 from crawlerhub.extract.urls import Base
-from crawlerhub.web.dashboard.assets import files
+from crawlerhub.learn.draft.page import Sheet
+from crawlerhub.web.dashboard.static_files import files
 
 POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline';"
@@ -40,7 +41,15 @@ _IMPORT_DEPTH = 4
 _INLINED = 30 * 2**20  # characters of styles and images, which a page may name many times
 
 
-class Frame:
+class FramedPage(Sheet):
+    """A draft's page, with the copy of it that the picker's frame shows."""
+
+    def __init__(self, page: Page, assets: Mapping[str, Page], peer: Page | None = None) -> None:
+        super().__init__(page, peer)
+        self.frame = _Writer(self.document, self.number_by_id, assets).write(self.elements[0])
+
+
+class _Writer:
     def __init__(self, document: Document, numbers: Mapping[int, int], assets: Mapping[str, Page]):
         self._base, self._numbers, self._assets = document.base, numbers, assets
         self._room = _INLINED

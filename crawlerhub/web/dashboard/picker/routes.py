@@ -1,6 +1,6 @@
 """The picker's pages and actions."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends, Form
 from pydantic import BaseModel, Field
@@ -8,15 +8,16 @@ from starlette.responses import HTMLResponse, Response
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError
 from crawlerhub.extract import Page
+from crawlerhub.learn.draft import guesses
+from crawlerhub.learn.draft.compose import Composer, Part, carriers, rule_text
+from crawlerhub.learn.draft.model import Draft, PageType
 from crawlerhub.learn.writing import flow, short
 from crawlerhub.rules import Bundle, Link
-from crawlerhub.web.dashboard import rulefiles
-from crawlerhub.web.dashboard.guard import Route
-from crawlerhub.web.dashboard.picker import fetching, guesses
+from crawlerhub.web.dashboard import rule_files
+from crawlerhub.web.dashboard.auth import Route
+from crawlerhub.web.dashboard.picker import fetching
 from crawlerhub.web.dashboard.picker.choices import Choices, click
-from crawlerhub.web.dashboard.picker.compose import Composer, Part, carriers, rule_text
-from crawlerhub.web.dashboard.picker.draft import Draft, PageType
-from crawlerhub.web.dashboard.picker.frame import POLICY
+from crawlerhub.web.dashboard.picker.frame import POLICY, FramedPage
 from crawlerhub.web.dashboard.preview import SHOWN, Preview
 from crawlerhub.web.dashboard.view import Here, View, task_url
 
@@ -69,7 +70,8 @@ def picker(view: Here, key: str, draft: Open) -> Response:
 def frame(draft: Open, type: str) -> Response:
     if (shown := draft.types.get(type)) is None:
         raise NotFoundError("The draft has no such page.")
-    return HTMLResponse(shown.sheet.frame, headers={"Content-Security-Policy": POLICY})
+    page = cast(FramedPage, shown.sheet)  # The picker puts no other kind into a draft.
+    return HTMLResponse(page.frame, headers={"Content-Security-Policy": POLICY})
 
 
 @router.post("/new/{key}")
@@ -113,7 +115,7 @@ def save(
 ) -> Response:
     task = task.strip()
     with draft.lock:
-        notice = rulefiles.create(view, task, rule_text(draft, _parts(draft)))
+        notice = rule_files.create(view, task, rule_text(draft, _parts(draft)))
     if run:
         view.hub.start(task, {})
     return view.go(task_url(task, "" if run else "/rules"), notice, leave=True)
@@ -138,7 +140,7 @@ def _picker(view: View, key: str, draft: Draft) -> Response:
         text=text,
         preview=_preview(view, draft, text),
         shown=SHOWN,
-        task=guesses.task_name(draft.start, rulefiles.known_tasks(view)),
+        task=guesses.task_name(draft.start, rule_files.known_tasks(view)),
     )
 
 
@@ -155,7 +157,7 @@ def _marks(draft: Draft, parts: list[Part], choices: Choices | None) -> list[dic
 
 def _preview(view: View, draft: Draft, text: str) -> Preview:
     """The page that is shown, with the values that the pages above it would carry there."""
-    extractor = rulefiles.compiled(view, Bundle("draft", "draft.yaml", {"draft.yaml": text}))
+    extractor = rule_files.compiled(view, Bundle("draft", "draft.yaml", {"draft.yaml": text}))
     links: dict[tuple[str, str], Link] = {}
     previews = {}
     for name, one in draft.types.items():

@@ -1,0 +1,103 @@
+"""Commands for rule files: start one, check them, and print their JSON Schema."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crawlerhub.cli.connect import configuration
+from crawlerhub.cli.options import ParamOptions, Task, parse_params
+from crawlerhub.cli.output import say, warn
+from crawlerhub.errors import UsageError
+
+_RULE_ENDING = re.compile(r"\.(ya?ml|json)$", re.I)
+
+
+def check(
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="Default: every task.")
+    ] = None,
+    param: ParamOptions = None,
+) -> None:
+    """Validate rule files. Nothing is fetched."""
+    from crawlerhub.connect import rule_folder
+    from crawlerhub.extract import Extractor, load_plugins
+    from crawlerhub.hub.outputs.targets.plugin import check_plugins
+    from crawlerhub.rules import load
+
+    config, params = configuration(), parse_params(param)
+    load_plugins(config.plugins)
+    folder = rule_folder(config)
+    if not (tasks := tasks or folder.tasks()):
+        mend = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
+        raise UsageError(f"there is no rule file in {folder.root}. {mend}")
+    errors = set()
+    for given in tasks:
+        # A shell completes `rules/books.yaml` more readily than `books`.
+        task = _RULE_ENDING.sub("", Path(given).name) if _RULE_ENDING.search(given) else given
+        try:
+            rule = load(folder.read(task), params)
+            Extractor(rule)
+            check_plugins(rule)
+        except UsageError as error:
+            # Tasks that extend one broken base share its error.
+            if str(error) not in errors:
+                warn(f"error: {error}")
+            errors.add(str(error))
+            continue
+        for message in rule.rejected_lines():
+            warn(f"warning: {message}")
+        say(f"{task}: ok")
+    if errors:
+        raise typer.Exit(UsageError.exit_status)
+
+
+def new(
+    task: Task, url: Annotated[str, typer.Argument(metavar="URL", help="The page to start at.")]
+) -> None:
+    """Start a rule file, with comments on what to fill in."""
+    from crawlerhub.connect import rule_folder
+    from crawlerhub.rules import Bundle, load
+    from crawlerhub.rules.folder import checked_task_name
+    from crawlerhub.rules.starter import SCHEMA_FILE, starter
+
+    task = checked_task_name(_RULE_ENDING.sub("", task))
+    folder = rule_folder(configuration())
+    if task in folder.tasks():
+        raise UsageError(f"the task `{task}` exists already: edit it, or choose another name.")
+    root = Path(str(folder.root))
+    path, text = root / f"{task}.yaml", starter(task, _start_url(url))
+    load(Bundle(task, path.name, {path.name: text}))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        (root / SCHEMA_FILE).write_text(_schema_text() + "\n", encoding="utf-8")
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise UsageError(f"cannot write {error.filename}: {error.strerror}.") from None
+    say(f"Wrote {path}. Edit its fields, then: crawlerhub try {task} URL")
+
+
+def schema() -> None:
+    """Print the JSON Schema of rule files, for completion in an editor."""
+    print(_schema_text())
+
+
+def _schema_text() -> str:
+    from crawlerhub.rules.json_schema import json_schema
+
+    return json.dumps(json_schema(), indent=2)
+
+
+def _start_url(text: str) -> str:
+    """The URL as typed, so that a range in it survives, and safe to put in a template."""
+    from crawlerhub.rules import absolute
+
+    try:
+        url = absolute(text)
+    except ValueError as error:
+        mend = "write it like https://example.com/list"
+        raise UsageError(f"{text!r} is no start URL ({error}): {mend}.") from None
+    return (text.strip() if text.isprintable() else url).replace("${", "$${")

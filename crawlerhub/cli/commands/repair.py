@@ -1,0 +1,225 @@
+"""Commands that keep a rule working: diff, reextract, repair and accept."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawlerhub.cli.commands.run import SettingOptions, quiet
+from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
+from crawlerhub.cli.output import brief, say, say_json, say_table, warn
+from crawlerhub.errors import NotFoundError, UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.learn.diff import Diff
+    from crawlerhub.learn.findings import Finding
+    from crawlerhub.protocol.calls import ManagedHub
+    from crawlerhub.protocol.messages import Alarm, Status
+    from crawlerhub.rules import Bundle, Rule
+
+
+def diff(
+    task: Task,
+    params: ParamOptions = None,
+    version: Annotated[
+        int | None, typer.Option(metavar="N", help="Compare with this version, not the current.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what the edited rule file would change on the stored pages. Nothing is published."""
+    from crawlerhub.connect import rule_folder
+    from crawlerhub.learn.diff import diff as compare
+    from crawlerhub.protocol.calls import all_stored
+    from crawlerhub.rules import load
+    from crawlerhub.text import counted
+
+    with existing_hub() as hub:
+        status = _with_pages(hub, task, params)
+        published, edited = hub.bundle(task, version), rule_folder(configuration()).read(task)
+        old, new = (load(bundle, status.params) for bundle in (published, edited))
+        found = compare(old, new, all_stored(hub, task, status.params))
+    number = version or status.version
+    if as_json:
+        fields = [
+            vars(one) | {"examples": [e._asdict() for e in one.examples]} for one in found.fields
+        ]
+        say_json({"task": task, "version": number, "pages": found.pages, "fields": fields})
+        return
+    head = f"{edited.main} against version {number}, on {counted(found.pages, 'stored page')}"
+    say(f"{head}:" if found.fields else f"{head}: no changes.")
+    _show_diff(found)
+    if published == edited and number > 1:
+        say(f"The file is that version. To see what it changed, add: --version {number - 1}")
+
+
+def _show_diff(found: "Diff") -> None:
+    if found.fields:
+        rows = ([f"{f.page}.{f.name}", f.changed, f.appeared, f.vanished] for f in found.fields)
+        say_table(["field", "changed", "appeared", "vanished"], rows)
+    for one in found.fields:
+        say("")
+        say(f"{one.page}.{one.name}")
+        for url, before, after in one.examples:
+            say(f"  {brief(before)} -> {brief(after)}  {url}")
+
+
+def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions = None) -> None:
+    """Apply the current rules to the stored pages and update their items. Nothing is fetched."""
+    from crawlerhub.crawl.reextract import reextract as apply
+    from crawlerhub.extract import Extractor
+    from crawlerhub.rules import load
+    from crawlerhub.text import counted, summarise
+
+    overrides = parse_params(settings, "-s") or {}
+    with existing_hub() as hub:
+        status = _with_pages(hub, task, params)
+        if (bundle := _rule_file(task)) is not None:
+            Extractor(load(bundle, status.params))
+            _publish(hub, bundle)
+        result = apply(hub, task, status.params, quiet(overrides) | overrides)
+        rule = load(hub.bundle(task), status.params)
+    run = result.run
+    print(summarise(run))
+    read = counted(run.urls["done"] + run.urls["failed"], "stored page")
+    were = "was" if result.not_stored == 1 else "were"
+    say(f"Re-extracted {read}; {counted(result.not_stored, 'page')} {were} not stored.")
+    if result.not_stored:
+        say("The next run brings the rest up to date. With `archive: all`, every page is stored.")
+    if any(_is_carried(alarm, rule) for alarm in run.alarms):
+        say(f"A mended `carry` reaches the items only in a run: crawlerhub run {task}")
+    if status.run and status.run.alarms and not run.alarms:
+        say("The values are back, and the alarm is over.")
+    raise typer.Exit(int(run.state == "failed"))
+
+
+def _publish(hub: "ManagedHub", bundle: "Bundle") -> None:
+    """A remote hub's rules are its own, as in a crawl."""
+    if not configuration().url:
+        hub.publish(bundle)
+    elif bundle != hub.bundle(bundle.task):
+        warn(f"{bundle.main} differs from the hub's rules, which are the ones used.")
+        warn(f"To use the file, first run: crawlerhub push {bundle.task}")
+
+
+def repair(
+    task: Task,
+    params: ParamOptions = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Edit the rule file.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Propose new selectors for the fields, rows and links that broke."""
+    from crawlerhub.connect import rule_folder
+    from crawlerhub.learn.edit import mended
+    from crawlerhub.learn.repair import repair as examine
+    from crawlerhub.protocol.calls import all_stored
+    from crawlerhub.rules import load
+
+    with existing_hub() as hub:
+        status = _with_pages(hub, task, params)
+        folder = rule_folder(configuration())
+        bundle = folder.read(task) if apply else _rule_file(task) or hub.bundle(task)
+        rule = load(bundle, status.params)
+        findings = examine(rule, all_stored(hub, task, status.params))
+        is_edited = bundle != hub.bundle(task)
+    if as_json:
+        say_json([vars(finding) for finding in findings])
+    else:
+        _show_findings(findings, status, rule, is_edited)
+    mends = [finding for finding in findings if finding.new is not None]
+    tell = warn if as_json else say
+    if mends and apply:
+        from crawlerhub.rules.rewrite import rewrite
+
+        edited = mended(bundle, mends)
+        load(edited, status.params)
+        path = rewrite(folder, edited)
+        tell(f"Edited {path}. See the effect with: crawlerhub diff {task}")
+        push = f"crawlerhub push {task} && " * bool(configuration().url)
+        # Only a run follows links, and carries values along them.
+        command = "run" if any(one.path[2] in ("follow", "next") for one in mends) else "reextract"
+        tell(f"Then bring the items up to date with: {push}crawlerhub {command} {task}")
+    elif mends:
+        tell(f"Nothing has been changed. To edit the rule file: crawlerhub repair {task} --apply")
+
+
+def _show_findings(
+    findings: "list[Finding]", status: "Status", rule: "Rule", is_edited: bool
+) -> None:
+    from crawlerhub.learn.writing import flow
+
+    for finding in findings:
+        if finding.new is None:
+            say(f"{finding.name}: no safe answer: {finding.evidence}.")
+        else:
+            say(f"{finding.name}: {finding.evidence}")
+            say(f"  - {flow(finding.old)}")
+            say(f"  + {flow(finding.new)}")
+        for url, value in finding.examples:
+            say(f"    {brief(value)}  {url}")
+        say("")
+    task, alarms = status.task, status.run.alarms if status.run else []
+    # The file may already mend what the published rule lacks.
+    unexplained = [] if is_edited else [one for one in alarms if not _explains(findings, one)]
+    unexplained = [one for one in unexplained if not _is_carried(one, rule)]
+    for alarm in unexplained:
+        say(f"{alarm}: no safe answer: the stored pages do not show where it has gone.")
+    if unexplained:
+        say("If they are all new, another run stores some whose last good values are known.")
+    if unexplained or any(finding.new is None for finding in findings):
+        say(f"Mend the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
+    elif not findings and alarms:
+        command = "run" if any(_is_carried(one, rule) for one in alarms) else "reextract"
+        say(f"Nothing more to mend. To end the alarm: crawlerhub {command} {task}")
+    elif not findings:
+        say(f"{task}: nothing is broken on the stored pages.")
+
+
+def _is_carried(alarm: "Alarm", rule: "Rule") -> bool:
+    """Whether it is about a value that is read beside a link, and so reaches items in a run."""
+    from crawlerhub.rules.schema import Follow
+
+    own = rule.pages[alarm.page].fields if alarm.page in rule.pages else {}
+    links = (link for page in rule.pages.values() for link in page.follow)
+    carried = {name for link in links if isinstance(link, Follow) for name in link.carry}
+    return alarm.kind == "field" and alarm.measure in carried - own.keys()
+
+
+def _explains(findings: "list[Finding]", alarm: "Alarm") -> bool:
+    if alarm.kind == "field":
+        return any(finding.path[-1] in (alarm.measure, "each") for finding in findings)
+    return any(finding.path[1] == alarm.page for finding in findings)
+
+
+def accept(task: Task, params: ParamOptions = None) -> None:
+    """Take a drifted run's values as right: apply what was held back, and end the alarm."""
+    with existing_hub() as hub:
+        accepted = hub.accept(task, parse_params(params))
+    for alarm in accepted.alarms:
+        say(f"Accepted: {alarm}.")
+    if accepted.changes:
+        counts = ", ".join(f"{number:,} {name}" for name, number in accepted.changes.items())
+        say(f"Items: {counts}.")
+    elif not accepted.alarms:
+        say(f"{task} has no alarm, and nothing is held back.")
+
+
+def _with_pages(hub: "ManagedHub", task: str, params: list[str] | None) -> "Status":
+    from crawlerhub.extract import load_plugins
+
+    load_plugins(configuration().plugins)
+    status = hub.status(task, parse_params(params))
+    if not hub.stored(task, status.params, limit=1):
+        raise UsageError(
+            f"No page of {task} is stored. Run it first, with `archive` other than none: "
+            f"crawlerhub run {task}"
+        )
+    return status
+
+
+def _rule_file(task: str) -> "Bundle | None":
+    from crawlerhub.connect import rule_folder
+
+    try:
+        return rule_folder(configuration()).read(task)
+    except NotFoundError:
+        return None

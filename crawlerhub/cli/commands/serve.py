@@ -1,0 +1,106 @@
+"""The command that runs the hub: serve."""
+
+import logging
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Annotated
+
+import typer
+
+from crawlerhub.cli.commands.run import MOST_WORKERS, SettingOptions, quiet
+from crawlerhub.cli.connect import configuration
+from crawlerhub.cli.options import parse_params
+from crawlerhub.errors import CrawlerhubError, UsageError
+
+logger = logging.getLogger(__name__)
+
+_TICK = 0.4  # seconds between looks at the rules folder and at the workers
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(metavar="H", help="Any but loopback needs CRAWLERHUB_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0: any.")] = 8700,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=0, max=MOST_WORKERS, help="Local workers.")
+    ] = 1,
+    settings: SettingOptions = None,
+) -> None:
+    """Run the hub: its API, the dashboard, schedules and local workers."""
+    from crawlerhub.cli.processes import Crew
+    from crawlerhub.connect import open_local_hub, rule_folder
+    from crawlerhub.extract import load_plugins
+    from crawlerhub.hub.services.rule_folder import Watch
+    from crawlerhub.hub.services.runner import Upkeep
+    from crawlerhub.hub.state.servers import Presence
+    from crawlerhub.web.access import check_tokens, is_loopback
+    from crawlerhub.web.app import create_app
+    from crawlerhub.web.server import listen, serving
+
+    overrides = parse_params(settings, "-s") or {}
+    config = configuration(overrides)
+    check_tokens(config)
+    if not config.token and not is_loopback(host):
+        raise UsageError(f"Other machines can reach {host}, so set CRAWLERHUB_TOKEN first.")
+    load_plugins(config.plugins)
+    _log_to_terminal()
+    stops = _catch_stops()
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        hub = stack.enter_context(closing(open_local_hub(config)))
+        folder = rule_folder(config)
+        watch = Watch(hub, folder)
+        watch.look()
+        stack.enter_context(Upkeep(hub, config.outputs))
+        presence = stack.enter_context(closing(Presence(hub.context)))
+        presence.renew()
+        if config.redis_url:
+            from crawlerhub.relay.publisher import Feeder
+            from crawlerhub.relay.start_urls import Inlet
+
+            stack.enter_context(closing(Feeder(hub, config.redis_url, Inlet(hub))))
+        url = stack.enter_context(serving(create_app(hub, config), listener))
+        logger.info("Rules: %s. Database: %s", folder.root, hub.context.database.name)
+        logger.info("The hub is at %s", url)
+        orders = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
+        crew = stack.enter_context(closing(Crew(workers, orders)))
+        _repeat([watch.look, crew.tend, presence.renew], stops)
+        logger.info("Stopping")
+
+
+def _log_to_terminal() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%F %T")
+    logging.getLogger("crawlerhub").setLevel(logging.INFO)
+    # The database's thread gives up the interpreter at each statement, and waits this long for it.
+    sys.setswitchinterval(0.0005)
+
+
+def _catch_stops() -> list[int]:
+    """The signals that have come. A second one ends the process at once."""
+    stops: list[int] = []
+
+    def catch(number: int, frame: object) -> None:
+        stops.append(number)
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, catch)
+    return stops
+
+
+def _repeat(chores: list[Callable[[], None]], stops: list[int]) -> None:
+    troubles: dict[Callable[[], None], str] = {}
+    while not stops:
+        for chore in chores:
+            try:
+                chore()
+                troubles.pop(chore, None)
+            except Exception as error:
+                if troubles.get(chore) != str(error):
+                    logger.error("%s", error, exc_info=not isinstance(error, CrawlerhubError))
+                troubles[chore] = str(error)
+        time.sleep(_TICK)

@@ -1,0 +1,71 @@
+"""How a command finds and opens its hub."""
+
+import configparser
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crawlerhub.errors import NotFoundError, UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.config import Config
+    from crawlerhub.protocol.calls import ManagedHub
+
+
+def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
+    from crawlerhub.config import Config
+
+    return Config.read(lambda name: setting(name, overrides))
+
+
+def setting(name: str, overrides: Mapping[str, str] | None = None) -> Any:
+    """As a crawl here sees it: `-s`, then the environment, then the project's settings."""
+    return (overrides or {}).get(name) or os.environ.get(name) or _project_settings().get(name)
+
+
+def _project_settings() -> Mapping[str, Any]:
+    """Those of the Scrapy project around this folder, found without importing Scrapy."""
+    module = os.environ.get("SCRAPY_SETTINGS_MODULE")
+    files = (folder / "scrapy.cfg" for folder in (Path.cwd(), *Path.cwd().parents))
+    if file := next(filter(Path.is_file, files), None):
+        if str(file.parent) not in sys.path:
+            sys.path.append(str(file.parent))
+        project = configparser.ConfigParser()
+        try:
+            project.read(file)
+        except (configparser.Error, UnicodeError) as error:
+            raise UsageError(f"Cannot read {file}: {error}") from error
+        name = os.environ.get("SCRAPY_PROJECT", "default")
+        module = module or project.get("settings", name, fallback=None)
+    try:
+        return vars(import_module(module)) if module else {}
+    except ImportError as error:
+        raise UsageError(f"Cannot import the Scrapy settings {module}: {error}") from error
+
+
+@contextmanager
+def existing_hub() -> Iterator["ManagedHub"]:
+    """The hub as it stands. No rule file is read, and no database is created."""
+    from crawlerhub.connect import open_hub
+
+    with closing(open_hub(configuration(), create=False)) as hub:
+        yield hub
+
+
+@contextmanager
+def hub_with(task: str) -> Iterator["ManagedHub"]:
+    """The hub, once it has the task's rule file. A task that it knows needs no file."""
+    from crawlerhub.connect import import_task, open_hub
+
+    config = configuration()
+    with closing(open_hub(config)) as hub:
+        try:
+            import_task(hub, config, task)
+        except NotFoundError:
+            if task not in (status.task for status in hub.tasks()):
+                raise
+        yield hub

@@ -1,0 +1,1 @@
+"""The calls that change the hub, by subject."""

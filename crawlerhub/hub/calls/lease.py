@@ -1,0 +1,177 @@
+"""Lends ready URLs to a worker, taking runs and hosts in turn."""
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from itertools import takewhile
+
+from crawlerhub.hub.calls.finish import close
+from crawlerhub.hub.db.columns import link_of, signature
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.items import snapshots
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import queue, workers
+from crawlerhub.hub.url_library.politeness import Host, Limits
+from crawlerhub.hub.url_library.revisit import Triage
+from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
+from crawlerhub.rules.schema import Fetch
+
+_SPARE_LANES = 32  # looked at besides one for each lease, as some hosts are busy
+# Seconds until the next look: when work waits for a host, when it may come, and when none is open.
+_CONTENDED, _EXPECTING, _IDLE = 0.1, 0.25, 0.5
+
+_RUNS = (
+    "SELECT id, dataset, served, CASE WHEN"
+    " EXISTS (SELECT 1 FROM lanes l WHERE l.run = r.id AND l.wake <= ?) OR"
+    " EXISTS (SELECT 1 FROM queue q WHERE q.run = r.id AND q.due > 0 AND q.due <= ?)"
+    " THEN 1 ELSE 0 END AS ready FROM runs r WHERE ended IS NULL AND state = 'running'"
+)
+
+
+def lease(context: Context, ask: Ask) -> Grant:
+    """One transaction for each run, so that none holds two datasets' locks."""
+
+    def check_in(tx: Tx) -> tuple[list[str], bool, list[Row]]:
+        now = context.clock()
+        recalled, suspect = workers.check_in(tx, ask, now, context.lease_seconds)
+        if ask.run is None:
+            return recalled, suspect, tx.all(_RUNS, now, now)
+        return recalled, suspect, tx.all(_RUNS + " AND id = ?", now, now, ask.run)
+
+    recalled, has_suspect, running = context.database.write(check_in)
+    ready = sorted((run for run in running if run["ready"]), key=lambda run: run["served"])
+    grant = Grant([], recalled, None, _CONTENDED if ready else _EXPECTING if running else _IDLE)
+    for place, run in enumerate(ready):
+        left = 0 if ask.leaving else min(ask.limit, MAX_BATCH) - len(grant.leases)
+        if left <= 0:
+            break
+        quota = -(-left // (len(ready) - place))
+        work = partial(_serve, context, run, ask, quota, has_suspect)
+        if lender := context.database.write(work):
+            grant.leases += lender.leases
+            has_suspect = lender.has_suspect
+            if lender.triage.settled:
+                grant.retry_in = 0
+    if ask.run is not None:
+        sql = "SELECT state FROM runs WHERE id = ?"
+        # Only a finished run is ever deleted.
+        grant.state = context.database.read(lambda tx: tx.value(sql, ask.run)) or "finished"
+    return grant
+
+
+def _serve(
+    context: Context, run: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
+) -> "_Lender | None":
+    ledger = Ledger.open(context, tx, run["dataset"])
+    if ledger is None or ledger.id != run["id"] or ledger.state != "running":
+        return None
+    queue.promote(ledger)
+    lender = _Lender(ledger, ask.worker.id, has_suspect)
+    claimed = {host for claim, host in ask.claims or () if claim == ledger.id}
+    lender.serve(quota, None if ask.claims is None else claimed)
+    close(ledger)
+    return lender
+
+
+class _Lender:
+    """Serves one worker from one run."""
+
+    def __init__(self, ledger: Ledger, worker: str, has_suspect: bool) -> None:
+        self.ledger, self.worker, self.has_suspect = ledger, worker, has_suspect
+        self.triage = Triage(ledger)
+        self.leases: list[Lease] = []
+        self._nonce = os.urandom(6).hex()
+
+    def serve(self, quota: int, claimed: Iterable[str] | None) -> None:
+        ledger, tx = self.ledger, self.ledger.tx
+        if ledger.rule.sticky:
+            if ledger.holder not in (None, self.worker) and workers.is_alive(tx, ledger.holder):
+                return
+            ledger.holder = self.worker
+        if (most := ledger.rule.spec.scope.max_pages) is not None:
+            sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
+            quota = min(quota, most - ledger.book.fetched - tx.value(sql, ledger.id))
+        sql, count = "SELECT * FROM lanes WHERE run = ? AND wake <= ?", max(quota, 0) + _SPARE_LANES
+        if claimed is None:
+            lanes = tx.all(sql + " ORDER BY wake LIMIT ?", ledger.id, ledger.now, count)
+        else:
+            lanes = tx.among(sql + " AND host IN ({})", claimed, ledger.id, ledger.now)
+            lanes = sorted(lanes, key=lambda lane: lane["wake"])[:count]
+        for place, lane in enumerate(lanes):
+            left = quota - len(self.leases)
+            if left <= 0 or self.triage.spent:
+                break
+            if host := Host.lock(tx, lane["host"], ledger.now, wait=False):
+                self._serve_host(host, left, left // (len(lanes) - place))
+                host.save()
+                tx.run(
+                    "UPDATE lanes SET wake = CASE WHEN EXISTS (SELECT 1 FROM queue q WHERE"
+                    " q.run = lanes.run AND q.host = lanes.host AND q.due = 0)"
+                    " THEN CAST(? AS DOUBLE PRECISION) END WHERE host = ? AND run = ?",
+                    *(host.wake, host.name, ledger.id),
+                )
+        if self.leases:
+            ledger.served = ledger.now
+
+    def _serve_host(self, host: Host, most: int, fair: int) -> None:
+        ledger, worker = self.ledger, self.worker
+        head = self.triage.ready(host.name, 1, not self.has_suspect)
+        if not head:
+            return
+        fetch = self._fetch(head[0])
+        own = Limits(fetch.delay, fetch.concurrency)
+        limits = host.limits(ledger.id, own, fetch.robots)
+        slots, room = host.share(worker, limits)
+        # Filling the slots of many hosts comes before queueing behind those of one.
+        count = min(room, most, max(fair, slots))
+        if count <= 0:
+            return
+        alike = takewhile(
+            lambda row: (self._fetch(row).delay, self._fetch(row).concurrency) == own,
+            self.triage.ready(host.name, count, not self.has_suspect),
+        )
+        rows = [row for row in alike if self._may_hold(row)]
+        if not rows:
+            return
+        starts = host.grant(worker, limits, slots, len(rows))
+        for row, wait in zip(rows, starts, strict=True):
+            self.leases.append(self._lease(row, wait, limits.delay, slots))
+        self._tell_of_parents(rows)
+        ledger.tx.among(
+            "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"
+            " WHERE url IN ({})",
+            (row["id"] for row in rows),
+            *(self._nonce, worker, ledger.now + ledger.context.lease_seconds, ledger.version),
+        )
+
+    def _fetch(self, row: Row) -> Fetch:
+        rule = self.ledger.rule
+        return rule.fetch_for(row["page"]) if row["page"] else rule.spec.fetch
+
+    def _may_hold(self, row: Row) -> bool:
+        if row["expiries"] < queue.SUSPECT:
+            return True
+        had, self.has_suspect = self.has_suspect, True
+        return not had
+
+    def _lease(self, row: Row, wait: float, delay: float, slots: int) -> Lease:
+        ledger = self.ledger
+        token = queue.token(row["id"], self._nonce)
+        lease = Lease(
+            token, ledger.id, ledger.version, link_of(row), row["host"], wait, delay, slots
+        )
+        lease.keep = snapshots.wanted(ledger, row)
+        if row["signature"] and row["signature"] == signature(ledger.rule, row):
+            lease.etag, lease.last_modified = row["etag"], row["last_modified"]
+            lease.watched = row["watched"]
+        return lease
+
+    def _tell_of_parents(self, rows: list[Row]) -> None:
+        parents = {row["parent"] for row in rows} - {None}
+        sql = "SELECT id, url, digest, echoes FROM urls WHERE id IN ({})"
+        found = {parent["id"]: parent for parent in self.ledger.tx.among(sql, parents)}
+        for row, lease in zip(rows, self.leases[-len(rows) :], strict=True):
+            if parent := found.get(row["parent"]):
+                lease.referer = parent["url"]
+                lease.trap = parent["digest"] if parent["echoes"] + 1 >= TRAP_LINKS else None

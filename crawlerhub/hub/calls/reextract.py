@@ -1,0 +1,124 @@
+"""The two ways out of an alarm: take in stored pages as a mended rule reads them, or accept."""
+
+from crawlerhub.errors import UsageError
+from crawlerhub.hub.calls import runs
+from crawlerhub.hub.db.columns import pack_links, signature
+from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.drift import alarms, measures
+from crawlerhub.hub.items import removal, store, stored_pages
+from crawlerhub.hub.queries import views
+from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.protocol.messages import Accepted, Reextracted, Reread
+
+
+def accept(context: Context, tx: Tx, dataset: int) -> Accepted:
+    locked, run = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
+    accepted = Accepted(alarms.alarms(tx, dataset))
+    alarms.accept(tx, dataset)
+    # An unfinished run applies what is held when it ends.
+    if run is None or run["ended"] is None or not (accepted.alarms or run["state"] == "failed"):
+        return accepted
+    ledger = Ledger(context, tx, locked, run)
+    before = dict(ledger.book.stats.changes)
+    store.release(ledger)
+    # A later poll has moved the marks that removal goes by.
+    is_last = ledger.id == tx.value("SELECT MAX(id) FROM runs WHERE dataset = ?", dataset)
+    if is_last and ledger.book.urls["done"] and ledger.state != "stopped":
+        removal.remove_if_complete(ledger)
+    ledger.now = run["ended"]
+    ledger.save()
+    counts = {name: n - before.get(name, 0) for name, n in ledger.book.stats.changes.items()}
+    accepted.changes = {name: number for name, number in counts.items() if number}
+    return accepted
+
+
+def reextract(
+    context: Context, tx: Tx, dataset: int, pages: list[Reread], run: int | None, last: bool
+) -> Reextracted:
+    ledger = _ledger(context, tx, dataset, run)
+    sql = (
+        "SELECT u.*, s.failed, s.fetched AS stored FROM snapshots s JOIN urls u ON u.id = s.url"
+        " WHERE s.dataset = ? AND s.url IN ({})"
+    )
+    rows = {row["id"]: row for row in tx.among(sql, (page.id for page in pages), dataset)}
+    # A page that has been fetched again since it was read has newer items.
+    unchanged = {p.id: p for p in pages if p.id in rows and rows[p.id]["stored"] == p.fetched}
+    if any(page.version != ledger.version for page in pages):
+        raise UsageError(f"The rules of {ledger.task} have changed meanwhile. Start again.")
+    _store(ledger, [(rows[url], page) for url, page in unchanged.items()])
+    unread = stored_pages.unread(tx, dataset, ledger.id) if last else {}
+    if last:
+        _conclude(ledger, unread)
+    ledger.save()
+    return Reextracted(views.run(tx, views.run_row(tx, ledger.id)), sum(unread.values()))
+
+
+def _ledger(context: Context, tx: Tx, dataset: int, run: int | None) -> Ledger:
+    """A re-extraction is a partial run that has always ended, so no worker joins it."""
+    locked = datasets.lock(tx, dataset)
+    if busy := datasets.unfinished_run(tx, dataset):
+        raise UsageError(
+            f"Run {busy['id']} of {locked['task']} is unfinished. "
+            f"Let it end, or run: crawlerhub stop {locked['task']}"
+        )
+    if run is None:
+        ledger = runs.create(context, tx, dataset, partial=True)
+        ledger.state = "finished"
+        return ledger
+    row = views.run_row(tx, run)
+    if row["dataset"] != dataset or not row["partial"]:
+        raise UsageError(f"Run {run} is no re-extraction of {locked['task']}.")
+    return Ledger(context, tx, locked, row)
+
+
+def _store(ledger: Ledger, pages: list[tuple[Row, Reread]]) -> None:
+    tx, book, harvests, updates = ledger.tx, ledger.book, [], []
+    for row, page in pages:
+        book.count("failed" if page.failure else "done", page.failure, row["url"])
+        for what, count in page.notes.items():
+            book.note(book.stats.notes, what, row["url"], count)
+        # Pages that have always failed are far more common among the stored than on the site.
+        book.tally(row["page"]).pages += not (page.failure and row["failed"])
+        if not page.failure:
+            book.tally(row["page"]).links += len(page.links)
+            measures.count(ledger, row["page"], page.items, page.links)
+            harvests.append(store.Harvest(row["id"], row["page"], page.version, page.items, False))
+            updates.append((*_standing(ledger, row, page), row["stored"], row["id"]))
+    tx.among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), ledger.id)
+    tx.among("UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in harvests))
+    tx.many(
+        "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?) WHERE id = ?",
+        updates,
+    )
+    mended = (row["id"] for row, page in pages if row["failed"] and not page.failure)
+    sql = "UPDATE urls SET state = 'done', reason = NULL WHERE state = 'failed' AND id IN ({})"
+    tx.among(sql, mended)
+    store.store(ledger, harvests)
+
+
+def _standing(ledger: Ledger, row: Row, page: Reread) -> tuple[str | None, bytes | None]:
+    """The page's signature and links. One that was due whatever the rule stays due."""
+    if not page.lasting:
+        return row["signature"], row["links"]
+    return row["signature"] and signature(ledger.rule, row), pack_links(page.links)
+
+
+def _conclude(ledger: Ledger, unread: dict[str, int]) -> None:
+    tx, had_alarm = ledger.tx, bool(alarms.alarms(ledger.tx, ledger.dataset))
+    if ledger.book.urls["failed"] and not ledger.book.urls["done"]:
+        causes = ", ".join(list(ledger.book.stats.failed)[:3])
+        ledger.state, ledger.reason = "failed", f"no stored page could be read: {causes}"
+    if alarms.judge(ledger, stored=True):
+        return
+    store.release(ledger)
+    # During an alarm, a row may have moved unseen to a page that is not stored.
+    unsure = ["", *(unread if had_alarm else ())]
+    sql = (
+        "SELECT i.* FROM items i JOIN snapshots s ON s.url = i.url WHERE i.dataset = ?"
+        f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(unsure)})"
+        " AND i.id"
+    )
+    for rows in tx.scan(sql, ledger.dataset, ledger.id, *unsure):
+        removal.remove(ledger, rows)

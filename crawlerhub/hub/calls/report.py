@@ -1,0 +1,249 @@
+"""Stores workers' reports: each page's items, links and outcome together."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, partial
+
+from crawlerhub.hub.calls.finish import close
+from crawlerhub.hub.db.columns import line, link_of, pack_links, signature
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.drift import measures
+from crawlerhub.hub.items import snapshots, store
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import discovery, queue
+from crawlerhub.hub.url_library.politeness import Host
+from crawlerhub.hub.url_library.queue import Ending
+from crawlerhub.protocol.messages import TRAP, TRAP_LINKS, Report
+from crawlerhub.rules import Link
+
+_LONGEST_BACK_OFF = 300
+_DEFERRAL = 1.0
+_POLL_RETRY = 600  # a page that keeps failing is not tried at every poll
+
+
+def store_reports(context: Context, worker: str, reports: list[Report]) -> list[bool]:
+    """One transaction for each dataset in the batch."""
+    sql = "SELECT q.url, r.dataset FROM queue q JOIN runs r ON r.id = q.run WHERE q.url IN ({})"
+    urls = [queue.url_of(one.token) for one in reports]
+    found = context.database.read(lambda tx: tx.among(sql, urls))
+    dataset_of = {row["url"]: row["dataset"] for row in found}
+    batches: dict[int, dict[str, Report]] = defaultdict(dict)
+    for url, one in zip(urls, reports, strict=True):
+        if url in dataset_of:
+            batches[dataset_of[url]].setdefault(one.token, one)
+    stored: set[str] = set()
+    for dataset, batch in batches.items():
+        stored |= context.database.write(partial(_store, context, dataset, worker, batch))
+    answers = []
+    for one in reports:
+        answers.append(one.token in stored)
+        stored.discard(one.token)
+    return answers
+
+
+def _store(
+    context: Context, dataset: int, worker: str, reports: dict[str, Report], tx: Tx
+) -> set[str]:
+    ledger = Ledger.open(context, tx, dataset)
+    if ledger is None:
+        return set()
+    rows = tx.among(
+        f"SELECT {queue.COLUMNS}, p.digest AS parent_digest, p.echoes AS parent_echoes"
+        " FROM queue q JOIN urls u ON u.id = q.url LEFT JOIN urls p ON p.id = u.parent"
+        " WHERE q.url IN ({})",
+        {queue.url_of(token) for token in reports},
+    )
+    leased = {queue.token(row["id"], row["token"]): row for row in rows if row["token"]}
+    pages = [(leased[token], one) for token, one in reports.items() if token in leased]
+    if pages:
+        _Batch(ledger).store(pages)
+        _tell_hosts(ledger, pages)
+        _tick(ledger, [one for _, one in pages])
+        tx.run("UPDATE workers SET pages = pages + ? WHERE id = ?", len(pages), worker)
+        close(ledger)
+    return {one.token for _, one in pages}
+
+
+def _tell_hosts(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
+    answers: dict[str, list[tuple[Report, int]]] = defaultdict(list)
+    for row, one in pages:
+        answers[row["host"]].append((one, row["attempts"]))
+    for name in sorted(answers):
+        if host := Host.lock(ledger.tx, name, ledger.now, wait=True):
+            host.hear(answers[name])
+            host.save()
+
+
+def _tick(ledger: Ledger, reports: list[Report]) -> None:
+    """Add to the run's chart, which grows coarser as the run grows long."""
+    age = ledger.now - ledger.started
+    step = 1 if age < 600 else 60 if age < 86_400 else 3600
+    errors = sum(one.outcome in ("retry", "failed", "deferred") for one in reports)
+    ledger.tx.run(
+        "INSERT INTO ticks VALUES (?, ?, ?, ?, ?) ON CONFLICT (run, at) DO UPDATE SET"
+        " pages = ticks.pages + excluded.pages, items = ticks.items + excluded.items,"
+        " errors = ticks.errors + excluded.errors",
+        *(ledger.id, int(ledger.now // step * step), len(reports) - errors),
+        *(sum(len(one.items) for one in reports), errors),
+    )
+
+
+def _echoes(row: Row, one: Report) -> int:
+    return int(row["parent_echoes"] + 1) if one.digest and one.digest == row["parent_digest"] else 0
+
+
+class _Batch:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self._rule_of = cache(ledger.rule_of)
+        self._endings: list[Ending] = []
+        self._extracted: list[tuple[Row, Report]] = []
+        self._broken: list[tuple[Row, Report]] = []  # fetched, but extraction failed
+        self._redirected: list[tuple[Row, Report, Link]] = []
+        self._unchanged: list[int] = []
+        self._quiet: list[int] = []
+
+    def store(self, pages: list[tuple[Row, Report]]) -> None:
+        ledger = self.ledger
+        for row, one in pages:
+            self._sort(row, one)
+        ledger.book.fetched += sum(end.state != "skipped" for end in self._endings)
+        ledger.book.eventful |= len(self._quiet) < len(self._endings)
+        queue.settle(ledger, self._endings)
+        for row, one, target in self._redirected:
+            self._hand_over(row, one, target)
+        snapshots.store(ledger, self._broken + self._extracted)
+        sources = self._store_extracted() + self._keep_unchanged()
+        discovery.follow(ledger, sources)
+
+    def _sort(self, row: Row, one: Report) -> None:
+        ledger, outcome = self.ledger, one.outcome
+        rule = self._rule_of(row["version"])
+        page = rule.pages.get(row["page"])
+        retries = (rule.fetch_for(row["page"]) if page else rule.spec.fetch).retries
+        if outcome == "deferred":
+            queue.postpone(ledger, row, _DEFERRAL, one.reason, attempted=False)
+            return
+        if outcome == "retry" and row["attempts"] < retries:
+            back_off = min(2 ** row["attempts"], _LONGEST_BACK_OFF)
+            queue.postpone(ledger, row, back_off, one.reason, attempted=True)
+            return
+        for what, count in one.notes.items():
+            ledger.book.note(ledger.book.stats.notes, what, row["url"], count)
+        if outcome in ("retry", "failed"):
+            self._fail(row, one)
+        elif outcome == "skipped":
+            reason = one.reason or "no reason given"
+            self._endings.append(Ending(row, "skipped", reason, attempted=reason == TRAP))
+        elif outcome in ("unchanged", "quiet"):
+            watched = page is not None and page.watch is not None
+            (self._quiet if watched else self._unchanged).append(row["id"])
+            self._endings.append(Ending(row, "done", "unchanged", attempted=True))
+        else:
+            self._succeed(row, one)
+
+    def _fail(self, row: Row, one: Report) -> None:
+        ledger, again = self.ledger, None
+        if one.outcome == "retry":
+            again = ledger.now + (_POLL_RETRY if row["again"] else 0)
+        gone = one.status in (404, 410)
+        self._endings.append(
+            Ending(row, "failed", one.reason or "no reason given", True, gone, again)
+        )
+        if one.snapshot:
+            ledger.book.tally(row["page"]).pages += 1
+            self._broken.append((row, one))
+
+    def _succeed(self, row: Row, one: Report) -> None:
+        if _echoes(row, one) >= TRAP_LINKS:
+            self._endings.append(Ending(row, "skipped", TRAP, attempted=True))
+            return
+        target = self._target(row, one)
+        reason = f"redirects to {target.url}" if target else one.reason
+        self._endings.append(Ending(row, "done", reason, attempted=True))
+        if target:
+            self._redirected.append((row, one, target))
+        elif one.outcome == "done":
+            self._extracted.append((row, one))
+
+    def _target(self, row: Row, one: Report) -> Link | None:
+        """Where a redirect has led, if that is another URL of the library."""
+        if one.final_url is None:
+            return None
+        link = link_of(row)
+        if (link.extra or {}).get("secrets"):
+            return None
+        target = link.answered_at(one.final_url)._replace(deeper=False)
+        same = target.url == link.url or self.ledger.rule.key(target) == row["key"]
+        return None if same else target
+
+    def _hand_over(self, row: Row, one: Report, link: Link) -> None:
+        """Give a redirected page's content to its final URL, to which the first now only leads."""
+        ledger, tx = self.ledger, self.ledger.tx
+        pointer = Report(one.token, "redirected", None, links=[link])
+        self._extracted.append((row, replace(pointer, digest=one.digest, watched=one.watched)))
+        if one.outcome == "redirected":
+            return
+        key, found = ledger.rule.key(link), discovery.Found(link, row["depth"], row["id"])
+        known = discovery.lookup(tx, ledger.dataset, [key])
+        if not known:
+            queue.enqueue(ledger, discovery.insert(tx, ledger.dataset, ledger.id, {key: found}))
+        else:
+            [old] = known
+            done = old["queued"] is None and ledger.has_seen(old) and old["state"] == "done"
+            if old["removed"] or (done and old["parent"] != row["id"]):
+                return
+            if not old["added"]:
+                discovery.rewrite(tx, {old["id"]: found})
+            queue.requeue(ledger, known)
+        [target] = discovery.lookup(tx, ledger.dataset, [key])
+        queue.settle(ledger, [Ending(target, "done", attempted=True)])
+        inherited = {name: row[name] for name in ("version", "parent_digest", "parent_echoes")}
+        self._extracted.append(({**target, **inherited}, one))
+
+    def _store_extracted(self) -> list[discovery.Source]:
+        ledger, updates, harvests, sources = self.ledger, [], [], []
+        for row, one in self._extracted:
+            if one.outcome == "done" and not (row["extra"] and discovery.is_sitemap(link_of(row))):
+                tally = ledger.book.tally(row["page"])
+                tally.pages += 1
+                tally.links += len(one.links)
+                measures.count(ledger, row["page"], one.items, one.links)
+            texts = (one.etag, one.last_modified, one.digest, one.watched)
+            updates.append(
+                (
+                    *(ledger.now, self._signature(row, one)),
+                    *(text and line(text) for text in texts),
+                    *(_echoes(row, one), pack_links(one.links), row["id"]),
+                )
+            )
+            first = row["fetched"] is None
+            harvests.append(store.Harvest(row["id"], row["page"], row["version"], one.items, first))
+            sources.append(discovery.Source(row["id"], row["depth"], one.links))
+        ledger.tx.many(
+            "UPDATE urls SET fetched = ?, signature = ?, etag = ?, last_modified = ?, digest = ?,"
+            " watched = ?, echoes = ?, links = ? WHERE id = ?",
+            updates,
+        )
+        store.store(ledger, harvests)
+        return sources
+
+    def _signature(self, row: Row, one: Report) -> str | None:
+        """A watched page that changes within a run stays due: the run follows only new links."""
+        if one.watched and (row["fetched"] or 0) > self.ledger.started:
+            return None
+        return signature(self._rule_of(row["version"]), row)
+
+    def _keep_unchanged(self) -> list[discovery.Source]:
+        ledger, tx = self.ledger, self.ledger.tx
+        ledger.book.stats.unchanged += len(self._unchanged) + len(self._quiet)
+        ledger.book.quiet += len(self._quiet)
+        tx.among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, ledger.now)
+        sql = "UPDATE urls SET fetched = ?, kept = ? WHERE id IN ({})"
+        tx.among(sql, self._quiet, ledger.now, -ledger.id)
+        if self._quiet:
+            # No link is followed from a quiet page, so failures below it get their next try here.
+            sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.again <= ? AND u.run < ? LIMIT 1000"
+            queue.requeue(ledger, tx.all(sql, ledger.dataset, ledger.now, ledger.id))
+        return discovery.stored_sources(tx, self._unchanged)

@@ -1,0 +1,137 @@
+"""What people do to the URL library by hand: add, remove and retry."""
+
+from crawlerhub.errors import UsageError
+from crawlerhub.hub.calls import runs
+from crawlerhub.hub.calls.finish import close
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import added_urls, discovery, queue
+from crawlerhub.protocol.messages import MAX_BATCH, Added
+from crawlerhub.rules import Link, Rule, absolute, is_private, scope_host
+from crawlerhub.rules.scope import OTHER_HOST
+
+
+def rule_of(context: Context, tx: Tx, dataset: int) -> Rule:
+    row = datasets.read(tx, dataset)
+    return context.rules.get(tx, row["task"], row["version"], row["params"])
+
+
+def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[Row]:
+    """Every row for these URLs, whatever its page type or request."""
+    urls = [checked_url(url) for url in urls]
+    sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
+    pages = {*rule.pages, *(row["page"] for row in tx.all(sql, dataset))}  # with those now gone
+    keys = [rule.key(Link(url, page)) for url in urls for page in sorted(pages)]
+    special = tx.among(
+        queue.LIBRARY + " WHERE u.dataset = ? AND u.extra IS NOT NULL"
+        " AND substr(u.url, 1, 500) IN ({})",
+        {url[:500] for url in urls},
+        dataset,
+    )
+    wanted = set(urls)
+    rows = discovery.lookup(tx, dataset, keys) + [row for row in special if row["url"] in wanted]
+    return list({row["id"]: row for row in rows}.values())
+
+
+def checked_url(url: str) -> str:
+    try:
+        return absolute(url)
+    except ValueError as error:
+        raise UsageError(f"{url[:200]!r} is no URL to crawl: {error}.") from error
+
+
+def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
+    rule, answer = rule_of(context, tx, dataset), Added()
+    found: dict[str, Link] = {}
+    for link in links:
+        try:
+            link = _checked_link(rule, link)
+        except ValueError as error:
+            answer.rejected.append((link.url, str(error)))
+        else:
+            found.setdefault(rule.key(link), link)
+    if not found:
+        return answer
+    if len(found) > MAX_BATCH // 2:
+        tx.expect_bulk()
+    _widen_scope(tx, dataset, [link.url for link in found.values()])
+    ledger = Ledger.open(context, tx, dataset)
+    if ledger is None and start:
+        ledger = runs.create(context, tx, dataset, partial=True)
+    known, entries = added_urls.mark(tx, dataset, ledger.id if ledger else None, found)
+    answer.new = len(entries) + sum(row["removed"] for row in known)
+    answer.known = len(links) - len(answer.rejected) - answer.new
+    if ledger:
+        queue.enqueue(ledger, entries)
+        queue.requeue(ledger, (row for row in known if row["removed"] or not ledger.has_seen(row)))
+        close(ledger)
+    else:
+        sql = "UPDATE urls SET state = 'pending', reason = NULL, run = NULL WHERE id IN ({})"
+        tx.among(sql, (row["id"] for row in known if row["removed"]))
+        tx.run("UPDATE datasets SET waiting = waiting + ? WHERE id = ?", answer.new, dataset)
+    return answer
+
+
+def remove(context: Context, tx: Tx, dataset: int, urls: list[str]) -> int:
+    ledger = Ledger.open(context, tx, dataset)
+    rows = rows_for(tx, dataset, rule_of(context, tx, dataset), urls)
+    rows = [row for row in rows if not row["removed"]]
+    waiting = sum(row["run"] is None and row["queued"] is None for row in rows)
+    sql = "UPDATE datasets SET waiting = CASE WHEN waiting > ? THEN waiting - ? ELSE 0 END"
+    tx.run(sql + " WHERE id = ?", waiting, waiting, dataset)
+    if ledger:
+        queue.requeue(ledger, (row for row in rows if row["run"] == ledger.id))
+        ours = [row for row in rows if row["queued"] or row["run"] == ledger.id]
+        queue.settle(ledger, [queue.Ending(row, "skipped", discovery.REMOVED) for row in ours])
+    tx.among(
+        "UPDATE urls SET removed = 1, added = 0, state = 'skipped', reason = ?, again = NULL,"
+        " signature = NULL WHERE id IN ({})",
+        (row["id"] for row in rows),
+        discovery.REMOVED,
+    )
+    if ledger:
+        close(ledger)
+    return len(rows)
+
+
+def retry(context: Context, tx: Tx, dataset: int, urls: list[str] | None) -> int:
+    datasets.lock(tx, dataset)
+    if urls is None:
+        sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.state = 'failed' AND u.id"
+        batches = tx.scan(sql, dataset)
+    else:
+        batches = iter([rows_for(tx, dataset, rule_of(context, tx, dataset), urls)])
+    ledger, count = None, 0
+    for batch in batches:
+        rows = [row for row in batch if not row["removed"] and row["queued"] is None]
+        if rows and (ledger := ledger or runs.reopen(context, tx, dataset)):
+            ended = sum(row["run"] == ledger.id and row["state"] != "skipped" for row in rows)
+            ledger.book.fetched = max(ledger.book.fetched - ended, 0)
+            tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", (r["id"] for r in rows))
+            count += queue.requeue(ledger, rows)
+    if ledger:
+        close(ledger)
+    return count
+
+
+def _checked_link(rule: Rule, link: Link) -> Link:
+    url = absolute(link.url)
+    if link.page and link.page not in rule.pages:
+        raise UsageError(
+            f"{rule.task} has no page type {link.page!r}. Its types: {', '.join(rule.pages)}."
+        )
+    if link.extra and link.extra.get("secrets"):
+        raise ValueError("only a rule file may name a secret")
+    if rule.spec.scope.hosts and rule.refusal(url) == OTHER_HOST:
+        raise ValueError("its host is not in scope.hosts")
+    return discovery.typed(rule, link if url == link.url else link._replace(url=url))
+
+
+def _widen_scope(tx: Tx, dataset: int, urls: list[str]) -> None:
+    hosts = {scope_host(url): url for url in urls}
+    sql = "INSERT INTO added_hosts VALUES (?, ?) ON CONFLICT DO NOTHING"
+    tx.many(sql, [(dataset, host) for host in hosts])
+    if any(is_private(url) for url in hosts.values()):
+        tx.run("UPDATE datasets SET private = 1 WHERE id = ?", dataset)

@@ -1,0 +1,1 @@
+"""Transactions over SQLite or PostgreSQL, and the schema."""

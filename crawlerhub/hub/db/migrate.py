@@ -1,0 +1,39 @@
+"""Brings a database's schema up to date, or refuses one that is newer."""
+
+import re
+from importlib import resources
+
+from crawlerhub.errors import StorageError
+from crawlerhub.hub.db import migrations
+from crawlerhub.hub.db.database import Database, Tx
+
+
+def migrate(database: Database) -> None:
+    files = [file for file in resources.files(migrations).iterdir() if file.name.endswith(".sql")]
+    files.sort(key=lambda file: file.name)
+
+    def version(tx: Tx) -> int:
+        if not database.has_table(tx, "crawlerhub_schema"):
+            if database.has_table(tx, "tasks") or database.has_table(tx, "items"):
+                raise StorageError(f"{database.name} holds another program's tables.")
+            return 0
+        found = int(tx.value("SELECT version FROM crawlerhub_schema"))
+        if found > len(files):
+            raise StorageError(
+                f"{database.name} was written by a newer crawlerhub (format {found}; this one "
+                f"reads up to {len(files)}). It is untouched: upgrade crawlerhub to open it."
+            )
+        return found
+
+    def upgrade(tx: Tx) -> None:
+        database.lock_schema(tx)
+        for file in files[version(tx) :]:
+            script = re.sub(r"--.*", "", file.read_text("utf-8")).format(**database.types)
+            for statement in filter(str.strip, script.split(";")):
+                tx.run(statement)
+        tx.run("CREATE TABLE IF NOT EXISTS crawlerhub_schema (version INTEGER NOT NULL)")
+        tx.run("DELETE FROM crawlerhub_schema")
+        tx.run("INSERT INTO crawlerhub_schema VALUES (?)", len(files))
+
+    if database.read(version) < len(files):
+        database.write(upgrade)

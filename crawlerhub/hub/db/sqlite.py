@@ -1,0 +1,125 @@
+"""The hub's database in one SQLite file."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from crawlerhub.errors import StorageError, UnavailableError, UsageError
+from crawlerhub.hub.db.database import Database, Tx
+
+_BUSY_SECONDS = 20
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_UNUSABLE = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+)
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+class _Tx(Tx):
+    def execute(self, sql: str, params: Sequence[Any]) -> Any:
+        return self.connection.execute(sql, params)
+
+    def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            self.connection.executemany(sql, rows)
+
+    def expect_bulk(self) -> None:
+        # Keys are hashes, so each large batch changes most pages of their index.
+        self.connection.execute("PRAGMA cache_size = -65536")
+        self.connection.execute("PRAGMA wal_autocheckpoint = 30000")
+
+
+class Sqlite(Database):
+    inline = True
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise StorageError(f"SQLite 3.35 or later is needed, not {sqlite3.sqlite_version}.")
+        self.path = path.resolve()
+        self.name = str(self.path)
+        self.types = {
+            "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+            "key": "INTEGER PRIMARY KEY",
+            "blob": "BLOB",
+        }
+        # Threads queue here: SQLite's own wait is by sleeping, and unfair.
+        self._writer = threading.Lock()
+        self._in_wal = False
+
+    def has_table(self, tx: Tx, name: str) -> bool:
+        return tx.one("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
+
+    def lock_schema(self, tx: Tx) -> None:
+        """Every write transaction already has the file to itself."""
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StorageError(f"Cannot create {self.path.parent}: {error.strerror}.") from error
+        connection = sqlite3.connect(
+            self.path,
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        connection.row_factory = sqlite3.Row
+        try:
+            connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8192;"
+                "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000"
+            )
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    def _use_wal(self, connection: sqlite3.Connection) -> None:
+        """Done at the first write, so that a database that is refused stays untouched."""
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while not self._in_wal:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                self._in_wal = True
+            except sqlite3.OperationalError as error:
+                # This pragma does not wait for another process by itself.
+                if _code(error) not in _BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+    @contextmanager
+    def _begin(self, connection: sqlite3.Connection, write: bool) -> Iterator[Tx]:
+        with self._writer if write else nullcontext():
+            if write:
+                self._use_wal(connection)
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            with connection:
+                yield _Tx(connection)
+
+    def _translate(self, error: Exception) -> Exception:
+        if _code(error) in _BUSY:
+            return UnavailableError(f"Another process keeps {self.name} locked.")
+        if _code(error) in _FULL:
+            return StorageError(
+                f"Cannot write to {self.name}: {error}. The disk may be full. "
+                "Nothing is lost: make room, and the same command resumes."
+            )
+        if _code(error) in _UNUSABLE:
+            return StorageError(f"Cannot use {self.name} as the hub's database: {error}.")
+        if isinstance(error, OverflowError | UnicodeEncodeError):
+            return UsageError(f"The database cannot hold this value: {error}.")
+        return error

@@ -1,0 +1,192 @@
+"""Compares each run with the baselines of healthy ones, and keeps the alarms.
+
+While an alarm stands, emptied values stay held and nothing is removed. Its pages are due in every
+run, so a 304 can neither hide a collapse nor pass for a recovery.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.drift import measures, significance
+from crawlerhub.hub.drift.measures import Counts, Gauge
+from crawlerhub.hub.items import store
+from crawlerhub.hub.items.blanks import stand_ins
+from crawlerhub.hub.items.snapshots import SAMPLE
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library.revisit import NOT_DUE
+from crawlerhub.protocol.messages import Alarm
+
+_MEMORY = 200  # pages or items that a baseline from small runs stands for
+
+
+@dataclass
+class _Baseline:
+    signature: str
+    usual: Counts
+    low: Counts  # what raised the alarm; without one, low counts that are too few to raise it
+    alarm: int | None = None  # the run that raised it
+
+    @classmethod
+    def of(cls, row: Row) -> "_Baseline":
+        usual, low = Counts(*parse(row["usual"])), Counts(*parse(row["low"]))
+        return cls(row["signature"], usual, low, row["alarm"])
+
+
+def alarms(tx: Tx, dataset: int) -> list[Alarm]:
+    sql = (
+        "SELECT * FROM baselines WHERE dataset = ? AND alarm IS NOT NULL ORDER BY page, kind, name"
+    )
+    found = [(row, _Baseline.of(row)) for row in tx.all(sql, dataset)]
+    return [
+        Alarm(row["page"], row["kind"], row["name"], one.usual.rate, one.low.rate, row["alarm"])
+        for row, one in found
+    ]
+
+
+def judge(ledger: Ledger, stored: bool = False) -> bool:
+    """Whether an alarm stands after this run. `stored`: it has only read stored pages."""
+    return _Judge(ledger, stored).verdict()
+
+
+def accept(tx: Tx, dataset: int) -> None:
+    sql = "UPDATE baselines SET usual = low, low = ?, alarm = NULL"
+    tx.run(sql + " WHERE dataset = ? AND alarm IS NOT NULL", dump(Counts()), dataset)
+
+
+class _Judge:
+    def __init__(self, ledger: Ledger, stored: bool) -> None:
+        self.ledger, self.stored = ledger, stored
+        rows = ledger.tx.all("SELECT * FROM baselines WHERE dataset = ?", ledger.dataset)
+        self.baselines = {Gauge(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
+        self.readings = measures.readings(ledger)
+        self._usable: dict[Gauge, Counts] = {}  # for the baselines, if the run proves healthy
+        self._outdated = False  # what is held may stem from a fault that has been mended
+
+    def verdict(self) -> bool:
+        ledger = self.ledger
+        for gauge in dict.fromkeys([*self.baselines, *self.readings]):
+            self._weigh(gauge)
+        alarmed = {gauge.page for gauge, one in self.baselines.items() if one.alarm}
+        for gauge, counts in self._usable.items():
+            baseline = self.baselines[gauge]
+            is_healthy = not alarmed and not self.stored
+            if ledger.state == "finished" and (is_healthy or not baseline.usual.base):
+                baseline.usual = self._blend(gauge, baseline.usual, counts)
+        if self._outdated or self.stored:
+            store.forget_held(ledger)
+        for page in alarmed:
+            self._make_due(page)
+        self._save()
+        return bool(alarmed)
+
+    def _weigh(self, gauge: Gauge) -> None:
+        signature = measures.signature(self.ledger.rule, gauge)
+        baseline, now = self.baselines.get(gauge), self.readings.get(gauge)
+        edited = baseline is not None and baseline.signature != signature
+        field_has_gone = now is None and gauge.kind == "field" and self._has_items(gauge.page)
+        if signature is None or (edited and field_has_gone):
+            self._outdated |= self.baselines.pop(gauge, None) is not None
+            return
+        if field_has_gone:
+            now = Counts(self.ledger.book.stats.types[gauge.page].items)
+        if now is None:
+            return
+        self._outdated |= edited
+        # An edit that gives nothing at all has mended nothing.
+        if baseline is None or (edited and (now.amount or not baseline.alarm)):
+            baseline = self.baselines[gauge] = _Baseline(signature, Counts(), Counts())
+        baseline.signature = signature
+        self._compare(gauge, baseline, now)
+
+    def _compare(self, gauge: Gauge, baseline: _Baseline, now: Counts) -> None:
+        usual, whole = baseline.usual, self._is_whole(gauge.page)
+        now = now.plus(usual.times(self._vouched(gauge) / usual.base)) if usual.base else now
+        if not whole and not baseline.alarm and not self.stored and significance.is_low(usual, now):
+            now = now.plus(baseline.low)
+        if not significance.is_low(usual, now):
+            self._outdated |= baseline.alarm is not None
+            baseline.alarm, baseline.low = None, Counts()
+            self._usable[gauge] = now
+        elif baseline.alarm:
+            baseline.low = now if whole else baseline.low
+        elif self._has_collapsed(gauge, usual, now, whole):
+            baseline.alarm, baseline.low = self.ledger.id, now
+        elif whole or now.base >= _MEMORY:
+            baseline.low, self._usable[gauge] = Counts(), now
+        elif not self.stored:
+            baseline.low = now
+
+    def _has_collapsed(self, gauge: Gauge, usual: Counts, now: Counts, whole: bool) -> bool:
+        if self.stored and not store.at_stake(self.ledger, gauge.page):
+            return False  # stored pages are no fair sample
+        if not whole:
+            return significance.in_sample(usual, now)
+        if gauge.kind == "field":
+            always_there = gauge.name not in stand_ins(self.ledger.rule, gauge.page)
+            return significance.in_whole_run(usual, now, always_there)
+        filtered = gauge.kind == "items" and self.ledger.rule.pages[gauge.page].where is not None
+        return significance.in_whole_run(usual, now, not filtered) or significance.of_amount(
+            usual, now
+        )
+
+    def _blend(self, gauge: Gauge, usual: Counts, now: Counts) -> Counts:
+        both = usual.plus(now)
+        if usual.base and self._is_whole(gauge.page):
+            return both.times(1 / 2)
+        return both.times(min(1, max(usual.base, now.base, _MEMORY) / both.base))
+
+    def _has_items(self, page: str) -> bool:
+        tally = self.ledger.book.stats.types.get(page)
+        return bool(tally and tally.items)
+
+    def _is_whole(self, page: str) -> bool:
+        """Whether the run has asked the site about every page of the type that it met."""
+        if self.stored:
+            usual = self.baselines.get(Gauge(page, "items"))
+            return bool(usual and self.ledger.book.stats.types[page].pages >= usual.usual.base)
+        return not self.ledger.partial and (page, NOT_DUE) not in self._unread
+
+    def _vouched(self, gauge: Gauge) -> float:
+        """The pages, or their items, that the site says are unchanged. They count as usual."""
+        pages = self._unread.get((gauge.page, "unchanged"), 0)
+        rows = self.baselines.get(Gauge(gauge.page, "items"))
+        return pages * rows.usual.rate if gauge.kind == "field" and rows else pages
+
+    @cached_property
+    def _unread(self) -> dict[tuple[str, str], int]:
+        """The pages that the run has settled without reading them, by type and reason."""
+        ledger = self.ledger
+        if not ledger.book.stats.unchanged:
+            return {}
+        rows = ledger.tx.all(
+            "SELECT page, reason, COUNT(*) AS n FROM urls WHERE dataset = ? AND state = 'done'"
+            " AND run = ? AND reason IN ('unchanged', ?) GROUP BY page, reason",
+            *(ledger.dataset, ledger.id, NOT_DUE),
+        )
+        return {(row["page"], row["reason"]): row["n"] for row in rows}
+
+    def _make_due(self, page: str) -> None:
+        """The pages that were read, and some whose good values can show `repair` the way."""
+        ledger = self.ledger
+        seen = "dataset = ? AND state = 'done' AND run = ? AND page = ?"
+        params = (ledger.dataset, ledger.id, page)
+        ledger.tx.run(f"UPDATE urls SET signature = NULL WHERE {seen} AND reason IS NULL", *params)
+        if any(one.alarm == ledger.id for g, one in self.baselines.items() if g.page == page):
+            ledger.tx.run(
+                "UPDATE urls SET signature = NULL WHERE id IN (SELECT id FROM urls"
+                f" WHERE {seen} AND reason = ? ORDER BY id DESC LIMIT {SAMPLE})",
+                *(*params, NOT_DUE),
+            )
+
+    def _save(self) -> None:
+        tx, dataset = self.ledger.tx, self.ledger.dataset
+        tx.run("DELETE FROM baselines WHERE dataset = ?", dataset)
+        tx.many(
+            "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                (dataset, *gauge, one.signature, dump(one.usual), dump(one.low), one.alarm)
+                for gauge, one in self.baselines.items()
+            ],
+        )

@@ -1,0 +1,62 @@
+"""Checks a run against its rule's `expect`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from crawlerhub.hub.db.columns import parse
+from crawlerhub.hub.items import held
+from crawlerhub.hub.items.removal import keep_below_marked
+from crawlerhub.hub.items.store import Held
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.rules import is_empty
+from crawlerhub.text import counted
+
+
+def missed(ledger: Ledger) -> list[str]:
+    expect, urls = ledger.rule.spec.expect, ledger.book.urls
+    if expect is None:
+        return []
+    misses = []
+    failed = urls["failed"] / (urls["failed"] + urls["done"])
+    if expect.max_failed is not None and failed > expect.max_failed:
+        most = _percent(expect.max_failed)
+        misses.append(f"{failed:.1%} of pages failed, expected at most {most}")
+    if expect.min_items is None and not expect.fill:
+        return misses
+    total, having, filled = _count(ledger, list(expect.fill))
+    if expect.min_items is not None and total < expect.min_items:
+        misses.append(f"{counted(total, 'item')}, expected at least {expect.min_items}")
+    for name, least in expect.fill.items():
+        share = filled[name] / having[name] if having[name] else 0
+        if share < least:
+            misses.append(f"{name} is filled in {share:.1%} of items, expected {_percent(least)}")
+    return misses
+
+
+def _percent(share: float) -> str:
+    return f"{share * 100:.4g}%"
+
+
+def _count(ledger: Ledger, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
+    """The items that this run gave or kept, those that have each field, and those that fill it."""
+    total, having, filled = 0, Counter[str](), Counter[str]()
+    for data in _items(ledger):
+        total += 1
+        having.update(name for name in fields if name in data)
+        filled.update(name for name in fields if not is_empty(data.get(name)))
+    return total, having, filled
+
+
+def _items(ledger: Ledger) -> Iterator[dict[str, Any]]:
+    keep_below_marked(ledger)
+    sql = (
+        "SELECT i.id, i.data, i.held FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
+        " AND (i.missing = 0 OR i.held IS NOT NULL) AND u.state = 'done'"
+        " AND (u.run >= ? OR u.kept = ?) AND i.id"
+    )
+    for rows in ledger.tx.scan(sql, ledger.dataset, ledger.id, ledger.id):
+        for row in rows:
+            yield Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
+    for finds in held.waiting(ledger):
+        yield from (find.data for find in finds)

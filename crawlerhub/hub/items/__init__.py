@@ -1,0 +1,1 @@
+"""Items, their history, and the stored pages that they came from."""

@@ -1,0 +1,69 @@
+"""Stored pages: a recent sample of each page type and of its failures, or all of them."""
+
+from crawlerhub.hub.db.columns import line
+from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.protocol.messages import Report
+
+SAMPLE = 30
+
+
+def wanted(ledger: Ledger, row: Row) -> bool:
+    """Known pages have a share of their own, since only they have last good values.
+
+    They count when they arrive, as any of them may answer 304.
+    """
+    archive, sampled, page = ledger.rule.spec.archive, ledger.book.sampled, row["page"]
+    if archive != "sample":
+        return archive == "all"
+    if row["fetched"]:
+        return sampled.get(_known(page), 0) < SAMPLE
+    sampled[page] = sampled.get(page, 0) + 1
+    return sampled[page] + sampled.get(_known(page), 0) <= SAMPLE
+
+
+def _known(page: str) -> str:
+    return f"{page} again"
+
+
+def _earlier_links(ledger: Ledger, urls: list[int]) -> dict[int, bytes | None]:
+    """During an alarm, the links of the fetch before may be broken too."""
+    tx, sql = ledger.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
+    links = "COALESCE(s.links, u.links)" if urls and tx.one(sql, ledger.dataset) else "u.links"
+    sql = f"SELECT u.id, {links} AS links FROM urls u LEFT JOIN snapshots s ON s.url = u.id"
+    return {row["id"]: row["links"] for row in tx.among(sql + " WHERE u.id IN ({})", urls)}
+
+
+def store(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
+    """A page that is extracted again loses its older snapshot, which does not match its items."""
+    tx, archive = ledger.tx, ledger.rule.spec.archive
+    known = [row for row, report in pages if report.snapshot and row["fetched"]]
+    for name in (_known(row["page"]) for row in known):
+        ledger.book.sampled[name] = ledger.book.sampled.get(name, 0) + 1
+    earlier = _earlier_links(ledger, [row["id"] for row in known])
+    outdated = (
+        row["id"]
+        for row, report in pages
+        if report.snapshot or (row["fetched"] and report.outcome == "done")
+    )
+    tx.among("DELETE FROM snapshots WHERE url IN ({})", outdated)
+    # A page may fail, and then succeed as the end of a redirect in the same batch.
+    latest = {row["id"]: (row, report) for row, report in pages}
+    new = [
+        (
+            *(row["id"], ledger.dataset, row["page"], int(report.outcome != "done")),
+            *(ledger.id, ledger.now, report.final_url or row["url"]),
+            *(line(shot.content_type), shot.encoding and line(shot.encoding), shot.body),
+            earlier.get(row["id"]),
+        )
+        for row, report in latest.values()
+        if (shot := report.snapshot) and archive != "none"
+    ]
+    tx.many("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", new)
+    if archive == "sample":
+        kind = "dataset = ? AND page = ? AND failed = ?"
+        tx.many(
+            f"DELETE FROM snapshots WHERE {kind} AND url NOT IN"
+            f" (SELECT url FROM snapshots WHERE {kind} ORDER BY fetched DESC LIMIT {SAMPLE})",
+            list({values[1:4] * 2 for values in new}),
+        )

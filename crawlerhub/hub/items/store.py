@@ -1,0 +1,226 @@
+"""Stores the items of extracted pages, and notices what has changed.
+
+Two kinds of news wait in `held` for the end of the run: values that have turned empty, which may
+mean that the rule broke, and another page's claim to a key, which may be a collision.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from crawlerhub.hub.db.columns import dump, parse, short_hash
+from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.items import held as newcomers
+from crawlerhub.hub.items import history
+from crawlerhub.hub.items.blanks import blank_names, is_blank, stand_ins
+from crawlerhub.hub.items.held import Find
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.rules import is_empty
+
+COLLISION = "items left out because another has the same key"
+_LONGEST_KEY = 200
+_MOST_FIELDS = 200  # tallied for one page type
+
+
+class Harvest(NamedTuple):
+    """All the items of one page."""
+
+    url: int
+    page: str
+    version: int
+    items: list[tuple[str, dict[str, Any]]]
+    first: bool  # the page has never been extracted before
+
+
+class Held(NamedTuple):
+    url: int
+    run: int
+    version: int
+    data: dict[str, Any]
+
+
+@dataclass(slots=True)
+class _Item:
+    id: int | None
+    page: str
+    key: str
+    url: int
+    run: int
+    version: int
+    missing: int
+    data: str
+    held: str | None = None
+
+
+def store(ledger: Ledger, harvests: list[Harvest]) -> None:
+    revisited = {harvest.url for harvest in harvests if not harvest.first}
+    ledger.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    finds = [
+        Find(harvest.url, harvest.page, _key(key), harvest.version, data)
+        for harvest in harvests
+        for key, data in harvest.items
+    ]
+    for find in finds:
+        _tally(ledger, find.page, find.data)
+    _take(ledger, finds, revisited)
+
+
+def _take(ledger: Ledger, finds: list[Find], revisited: set[int]) -> None:
+    rows = ledger.tx.among(
+        "SELECT id, page, key, url, run, version, missing, data, held FROM items"
+        " WHERE dataset = ? AND key IN ({})",
+        {find.key for find in finds},
+        ledger.dataset,
+    )
+    batch = _Batch(ledger, rows)
+    owners = {(row["page"], row["key"]): row["url"] for row in rows}
+    if revisited:
+        finds = newcomers.sift(ledger, finds, revisited, owners)
+    # An item's own page speaks first, so that the order of reports decides no collision.
+    finds.sort(key=lambda find: owners.get((find.page, find.key), find.url) != find.url)
+    for find in finds:
+        batch.take(find.page, find.key, Held(find.url, ledger.id, find.version, find.data))
+    batch.save()
+
+
+def release(ledger: Ledger) -> None:
+    """Apply what was held back, but for claims to a key that its own page has kept."""
+    sql = (
+        "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
+        " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
+    )
+    for rows in ledger.tx.scan(sql, ledger.dataset):
+        batch = _Batch(ledger, rows)
+        for row, item in zip(rows, batch.items.values(), strict=True):
+            new = Held(*parse(row["held"]))
+            kept = not item.missing and row["seen"] == ledger.id and row["state"] == "done"
+            if new.url != item.url and kept:
+                item.held = None
+                batch.collide(item, new)
+            else:
+                missing = item.missing and new.run != ledger.id
+                batch.replace(item, new)
+                item.missing = int(missing)
+        batch.save()
+    for finds in newcomers.drain(ledger):
+        _take(ledger, finds, set())
+
+
+def forget_held(ledger: Ledger) -> None:
+    """Drop what earlier runs or rules have left held, and make its pages due."""
+    tx, sql = ledger.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
+    for rows in tx.scan(sql, ledger.dataset):
+        held = {row["id"]: Held(*parse(row["held"])) for row in rows}
+        stale = {id: one.url for id, one in held.items() if one[1:3] != (ledger.id, ledger.version)}
+        tx.among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
+        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
+    newcomers.forget(ledger)
+
+
+def at_stake(ledger: Ledger, page: str) -> bool:
+    """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
+    sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
+    return ledger.tx.one(sql + " LIMIT 1", ledger.dataset, page) is not None
+
+
+def _key(key: str) -> str:
+    return key if len(key) <= _LONGEST_KEY and key.isprintable() else short_hash(key)
+
+
+def _tally(ledger: Ledger, page: str, data: dict[str, Any]) -> None:
+    tally = ledger.book.tally(page)
+    tally.items += 1
+    filled = tally.filled
+    for name, value in data.items():
+        if name in filled:
+            filled[name] += not is_empty(value)
+        elif name not in ("_url", "_page") and len(filled) < _MOST_FIELDS:
+            filled[name] = int(not is_empty(value))
+
+
+def _differ(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """A row that only moves to another page of a list has not changed."""
+    return {**old, "_url": None} != {**new, "_url": None}
+
+
+def _empties(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> bool:
+    blank = blank_names(new, defaults) | (old.keys() - new.keys())
+    return any(not is_blank(old.get(name), defaults.get(name)) for name in blank)
+
+
+class _Batch:
+    """Stored items that are being brought up to date."""
+
+    def __init__(self, ledger: Ledger, rows: list[Row]) -> None:
+        self.ledger = ledger
+        self.items = {
+            (row["page"], row["key"]): _Item(*(row[name] for name in _Item.__slots__))
+            for row in rows
+        }
+        self._changed: list[history.Entry] = []
+        self._due: set[int] = set()
+
+    def take(self, page: str, key: str, new: Held) -> None:
+        item = self.items.get((page, key))
+        if item is None:
+            self.items[page, key] = _Item(None, page, key, *new[:3], 0, dump(new.data))
+            return
+        if item.run == new.run and not item.missing:
+            self.collide(item, new)
+            return
+        rival = Held(*parse(item.held)) if item.held else None
+        if rival and rival.run == new.run and rival.url not in (new.url, item.url):
+            self.collide(item, rival)
+        old = parse(item.data)
+        claims = item.url != new.url and not item.missing
+        if claims and _differ(old, new.data):
+            item.held = dump(new)
+        elif _empties(old, new.data, stand_ins(self.ledger.rule, page)):
+            item.url, item.run, item.missing, item.held = new.url, new.run, 0, dump(new)
+        else:
+            self.replace(item, new)
+
+    def replace(self, item: _Item, new: Held) -> None:
+        before, data = item.data, dump(new.data)
+        if item.id and data != before and _differ(parse(before), new.data):
+            entry = history.Entry(
+                "changed", item.id, item.page, item.key, new.version, data, before
+            )
+            self._changed.append(entry)
+        if item.url != new.url and not item.missing:
+            self._make_due(item, item.url)
+        item.url, item.run, item.version = new[:3]
+        item.data, item.missing, item.held = data, 0, None
+
+    def collide(self, item: _Item, loser: Held) -> None:
+        book = self.ledger.book
+        book.note(book.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
+        if loser.url != item.url:
+            self._make_due(item, loser.url)
+
+    def _make_due(self, item: _Item, url: int) -> None:
+        """A page that shares an item is extracted in every run, in case its owner drops it."""
+        page = self.ledger.rule.pages.get(item.page)
+        if page and page.revisit != math.inf:
+            self._due.add(url)
+
+    def save(self) -> None:
+        ledger, tx = self.ledger, self.ledger.tx
+        new = [item for item in self.items.values() if item.id is None]
+        tx.many(
+            "UPDATE items SET url = ?, run = ?, version = ?, missing = ?, data = ?, held = ?"
+            " WHERE id = ?",
+            [
+                (item.url, item.run, item.version, item.missing, item.data, item.held, item.id)
+                for item in self.items.values()
+                if item.id is not None
+            ],
+        )
+        rows = [(i.page, i.key, i.url, i.run, i.version, i.data) for i in new]
+        ids = tx.insert("items", ledger.dataset, "page, key, url, run, version, data", rows)
+        added = [
+            history.Entry("added", number, i.page, i.key, i.version, i.data, None)
+            for number, i in zip(ids, new, strict=True)
+        ]
+        history.record(ledger, self._changed + added)
+        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

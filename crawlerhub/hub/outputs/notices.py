@@ -1,0 +1,103 @@
+"""Words the notice about the runs that have ended since the last one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlerhub.hub.db.columns import line, parse
+from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.drift import alarms as drift
+from crawlerhub.hub.outputs.batches import Parcel
+from crawlerhub.hub.state import datasets
+from crawlerhub.rules import is_empty
+from crawlerhub.rules.outputs import Output
+from crawlerhub.rules.templates import as_text
+from crawlerhub.text import dataset_name
+
+EXAMPLES = 10
+REPEAT_AFTER = 3600  # seconds before a task that keeps failing says so again
+_MOST_RUNS = 1000
+_SHOWN_FIELDS = 3
+
+
+class Notice(NamedTuple):
+    title: str
+    body: str
+    alarming: bool
+
+
+def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | None:
+    sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
+    runs = tx.all(sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
+    settled = max(_settled(tx, dataset), cursor["seq"])
+    if not runs and settled == cursor["seq"]:
+        return None
+    failure, alarmed = _failure(runs, cursor["alarmed"])
+    ended = {run["id"] for run in runs}
+    drifted = [str(alarm) for alarm in drift.alarms(tx, dataset["id"]) if alarm.run in ended]
+    troubles = {"failed": failure, "drift": drifted[:EXAMPLES]}
+    alarms: list[str] = [name for name, told in troubles.items() if told and name in output.when]
+    heads, lines = alarms, [text for name in alarms for text in troubles[name]]
+    if "changes" in output.when:
+        counts, examples = _changes(tx, dataset["id"], cursor["seq"], settled, output.pages)
+        heads, lines = heads + counts, lines + examples
+    title = f"{dataset_name(dataset['task'], parse(dataset['params']))}: {', '.join(heads)}"
+    notice = Notice(line(title, 200), "\n".join(map(line, lines)), bool(alarms))
+    position = {
+        "seq": settled,
+        "run": runs[-1]["id"] if runs else cursor["run"],
+        "alarmed": alarmed,
+    }
+    return Parcel([notice] if heads else [], position)
+
+
+def _settled(tx: Tx, dataset: Row) -> int:
+    """The last change that does not belong to an unfinished run."""
+    run = datasets.unfinished_run(tx, dataset["id"])
+    first = run and tx.value("SELECT MIN(seq) FROM changes WHERE run = ?", run["id"])
+    return int(first - 1 if first else dataset["seq"])
+
+
+def _failure(runs: list[Row], alarmed: float | None) -> tuple[list[str], float | None]:
+    """The newest failure worth telling, and when the present spell of failure was last told."""
+    lines = []
+    for run in runs:
+        if run["state"] != "failed":
+            alarmed = None
+        elif alarmed is None or run["ended"] - alarmed >= REPEAT_AFTER:
+            lines, alarmed = [f"Run {run['id']} failed: {run['reason']}"], run["ended"]
+    return lines, alarmed
+
+
+def _changes(
+    tx: Tx, dataset: int, after: int, last: int, pages: list[str]
+) -> tuple[list[str], list[str]]:
+    """Counts by kind, and a line for each of the first few."""
+    source = "FROM changes WHERE dataset = ? AND seq > ? AND seq <= ?"
+    source += f" AND page IN ({marks(pages)})" if pages else ""
+    params = (dataset, after, last, *pages)
+    counts = tx.all(
+        f"SELECT change, COUNT(*) AS n {source} GROUP BY change ORDER BY change", *params
+    )
+    first = tx.all(f"SELECT * {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
+    lines = [f"{row['change']}: {' | '.join(_details(row))}" for row in first]
+    if more := sum(row["n"] for row in counts) - len(first):
+        lines.append(f"and {more:,} more")
+    return [f"{row['n']:,} {row['change']}" for row in counts], lines
+
+
+def _details(row: Row) -> Iterator[str]:
+    """The first values of an item, those that have changed, and its URL."""
+    item = parse(row["data"])
+    before = parse(row["before"]) or item
+    fields = [name for name in item if name not in ("_url", "_page")]
+    changed = [name for name in fields if item[name] != before.get(name)]
+    others = [name for name in fields if name not in changed and not is_empty(item[name])]
+    yield from (_short(item[name]) for name in others[: 1 if changed else _SHOWN_FIELDS])
+    for name in changed[:_SHOWN_FIELDS]:
+        yield f"{name}: {_short(before.get(name))} → {_short(item[name])}"
+    if url := item.get("_url"):
+        yield str(url)
+
+
+def _short(value: object) -> str:
+    return line(as_text(value), 60) or "(empty)"

@@ -1,0 +1,84 @@
+"""An output's target: its address with secrets filled in, and its errors with secrets left out."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.hub.db.columns import line
+from crawlerhub.rules import Rule
+from crawlerhub.rules.outputs import Output, reveal_url
+from crawlerhub.rules.templates import redact, reveal_text
+from crawlerhub.text import dataset_name
+
+_EXTRAS = {"psycopg": "postgres", "pymongo": "mongodb", "apprise": "notify"}
+_CREDENTIALS = re.compile(r"://[^:/@]*:(.+)@")
+_LIKE_A_KEY = re.compile(r"(?<=[/=])(?=[\w-]*\d)[\w-]{8,}(?![\w.-])")
+
+
+class DeliveryError(CrawlerhubError):
+    """A target did not take a batch."""
+
+
+@dataclass(frozen=True)
+class Target:
+    output: Output
+    rule: Rule
+    folder: Path
+    items: Callable[[], Iterator[dict[str, Any]]]  # those for this output, as they stand now
+
+    @property
+    def url(self) -> str:
+        return reveal_url(getattr(self.output, self.output.kind), self.rule.values)
+
+    @property
+    def dataset(self) -> str:
+        return dataset_name(self.rule.task, dict(sorted(self.rule.overridden.items())))
+
+    def send(self, content: list[Any]) -> None:
+        """Each kind has a module of its name, which is imported with its driver at first use."""
+        import_module(f"{__package__}.{self.output.kind}").send(content, self)
+
+    def reveal(self, value: Any) -> Any:
+        return map_texts(value, lambda text: reveal_text(text, self.rule.values))
+
+    def file(self, name: str) -> Path:
+        """A path inside the outputs folder, with the folders above it made."""
+        folder = self.folder.expanduser().resolve()
+        path = (folder / name).resolve()
+        if folder not in path.parents:
+            raise UsageError(f"its file lies outside {folder}, which CRAWLERHUB_OUTPUTS names")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def explain(self, error: BaseException) -> str:
+        """An error as one line that is safe to store. Drivers quote URLs whole, and in parts."""
+        if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
+            return f"it needs an extra: pip install 'crawlerhub[{_EXTRAS[error.name]}]'"
+        text = str(error).strip()
+        if not isinstance(error, CrawlerhubError):
+            text = f"{type(error).__name__}: {text}".removesuffix(": ")
+        text = redact(text)
+        with suppress(UsageError):
+            for part in _CREDENTIALS.findall(self.url) + _LIKE_A_KEY.findall(self.url):
+                text = re.sub(rf"\b({re.escape(part)}|{re.escape(unquote(part))})\b", "***", text)
+        return line(text.partition("\n")[0], 300)
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON-like data with every text changed, keys too."""
+    if isinstance(value, dict):
+        return {map_texts(key, change): map_texts(part, change) for key, part in value.items()}
+    if isinstance(value, list):
+        return [map_texts(part, change) for part in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def without_nul(value: Any) -> Any:
+    """Databases refuse the character 0 in text, and one such item would hold up all others."""
+    return map_texts(value, lambda text: text.replace("\0", "\ufffd"))

@@ -1,0 +1,42 @@
+"""The output that appends a line of JSON to a file for each change."""
+
+import os
+import sys
+from typing import BinaryIO
+
+from crawlerhub.export import to_json
+from crawlerhub.hub.outputs.batches import Record
+from crawlerhub.hub.outputs.targets.base import Target
+
+_BLOCK = 65_536
+
+
+def send(records: list[Record], target: Target) -> None:
+    """The file is opened for each batch, so it may be moved away at any time."""
+    with target.file(str(target.output.jsonl)).open("a+b") as file:
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)  # several datasets may share a file
+        _drop_torn_line(file)
+        file.write(b"".join(to_json(record) + b"\n" for record in records))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _drop_torn_line(file: BinaryIO) -> None:
+    """A line that a crash or a full disk has cut short belongs to a batch that is sent again."""
+    size = end = file.seek(0, os.SEEK_END)
+    while end:
+        start = file.seek(max(end - _BLOCK, 0))
+        whole = file.read(end - start).rfind(b"\n") + 1
+        end = start + whole
+        if whole:
+            break
+    if end == size:
+        return
+    file.seek(end)
+    if b'{"change":'.startswith(file.read(10)):
+        file.truncate(end)
+    else:
+        file.write(b"\n")

@@ -1,0 +1,182 @@
+"""The columns of an SQL output's table, and how items fit them.
+
+A table with an `_id` column is the hub's: it gains a column for each new field, and holds the whole
+item in `_item`. Any other is the user's: it is never altered, and its own key matches the rows.
+"""
+
+import re
+import sys
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
+
+from crawlerhub.hub.outputs.targets.base import DeliveryError
+from crawlerhub.rules import Rule
+from crawlerhub.rules.schema import Value
+from crawlerhub.rules.templates import as_text
+
+Values = dict[str, Any]
+
+_MOST_COLUMNS = 200
+_COLUMN_NAME = re.compile(r"\w([\w .-]*\w)?")
+_LONGEST_NAME = 63  # bytes
+_JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
+# Without a scale, NUMERIC holds any number exactly only in these two.
+_NUMBER: Any = sa.Double().with_variant(sa.Numeric(), "postgresql", "sqlite")
+_TYPES: dict[type, Any] = {
+    bool: sa.Boolean(),
+    int: _NUMBER,
+    float: _NUMBER,
+    list: _JSON,
+    dict: _JSON,
+}
+_DECLARED = {"bool": bool, "int": int, "number": float}
+
+
+class Layout:
+    """A table, made ready for some rows."""
+
+    def __init__(
+        self, connection: sa.Connection, name: str, rule: Rule, rows: list[Values]
+    ) -> None:
+        schema, _, name = name.rpartition(".") if name != rule.task else ("", "", name)
+        self._connection, self._place = connection, (name, schema or None)
+        met = (field for row in rows for field in row)
+        fields = list(dict.fromkeys(["_id", "_dataset", "_item", *rule.columns, *met]))
+        if not sa.inspect(connection).has_table(*self._place):
+            self._table_of(
+                sa.Column("_id", sa.String(32), primary_key=True),
+                sa.Column("_dataset", sa.Text),
+                sa.Column("_item", _JSON),
+            ).create(connection)
+        found = self._columns()
+        self.ours = "_id" in found
+        if self.ours and self._add_columns(found, fields, rule, rows):
+            found = self._columns()
+        # SQLAlchemy knows a column by a key of ours, as a field's name may be anything.
+        self._fields: dict[str, sa.Column[Any]] = {}
+        for field in fields:
+            if column := found.pop(field.casefold(), None):
+                kind = _adjusted(column["type"], connection.dialect.name)
+                self._fields[field] = sa.Column(column["name"], kind, key=f"c{len(self._fields)}")
+        self.table = self._table_of(*self._fields.values())
+        self.key = [self._fields["_id"]] if self.ours else self._users_key()
+        self._key_names = {column.key for column in self.key}
+
+    def values(self, row: Values) -> Values:
+        return {c.key: self._fitted(row.get(field), c) for field, c in self._fields.items()}
+
+    def key_values(self, row: Values) -> Values | None:
+        """Of the key's columns alone. None if they do not fit, as no row can then have them."""
+        fields = ((field, c) for field, c in self._fields.items() if c.key in self._key_names)
+        try:
+            return {c.key: self._fitted(row.get(field), c) for field, c in fields}
+        except DeliveryError:
+            return None
+
+    def key_of(self, values: Values) -> tuple[Any, ...]:
+        """Equal for what is sent and for what the database gives back."""
+        parts = (values[column.key] for column in self.key)
+        return tuple(Decimal(str(part)) if isinstance(part, float) else part for part in parts)
+
+    def _table_of(self, *columns: sa.Column[Any]) -> sa.Table:
+        return sa.Table(self._place[0], sa.MetaData(), *columns, schema=self._place[1])
+
+    def _columns(self) -> dict[str, Any]:
+        found = sa.inspect(self._connection).get_columns(*self._place)
+        return {column["name"].casefold(): column for column in found}
+
+    def _add_columns(
+        self, found: dict[str, Any], fields: list[str], rule: Rule, rows: list[Values]
+    ) -> bool:
+        dialect, names = self._connection.dialect, set(found)
+        table = dialect.identifier_preparer.format_table(self._table_of())
+        for field in fields:
+            usable = _COLUMN_NAME.fullmatch(field) and len(field.encode()) <= _LONGEST_NAME
+            if usable and field.casefold() not in names and len(names) < _MOST_COLUMNS:
+                names.add(field.casefold())
+                column = dialect.identifier_preparer.quote_identifier(field)
+                kind = _type_for(field, rule, rows).compile(dialect)
+                self._connection.exec_driver_sql(f"ALTER TABLE {table} ADD {column} {kind}")
+        return len(names) > len(found)
+
+    def _users_key(self) -> list[sa.Column[Any]]:
+        inspector, columns = sa.inspect(self._connection), {c.name: c for c in self.table.columns}
+        keys: list[list[Any]] = [
+            inspector.get_pk_constraint(*self._place)["constrained_columns"],
+            *(one["column_names"] for one in inspector.get_unique_constraints(*self._place)),
+            *(one["column_names"] for one in inspector.get_indexes(*self._place) if one["unique"]),
+        ]
+        for key in keys:
+            if key and all(name in columns for name in key):
+                return [columns[name] for name in key]
+        raise DeliveryError(
+            f"the table {self._place[0]} has no primary or unique key made of the items' fields: "
+            "give it one, or name a table that does not exist yet"
+        )
+
+    def _fitted(self, value: Any, column: sa.Column[Any]) -> Any:
+        """In the hub's table a value that does not fit is null, for `_item` still has it."""
+        if value is None or isinstance(column.type, sa.JSON):
+            return value
+        try:
+            return _converted(value, column.type)
+        except (ValueError, TypeError, ArithmeticError):
+            if self.ours:
+                return None
+            raise DeliveryError(f"the column {column.name} cannot hold {value!r:.80}") from None
+
+
+class _SqliteNumber(sa.Numeric[Any]):
+    """SQLite makes an exact number of text, where SQLAlchemy would round it to a float."""
+
+    def bind_processor(self, dialect: sa.Dialect) -> Any:
+        return lambda number: None if number is None else str(number)
+
+    def result_processor(self, dialect: sa.Dialect, coltype: object) -> None:
+        return None
+
+
+def _adjusted(kind: Any, dialect: str) -> Any:
+    if isinstance(kind, sa.JSON):
+        kind.none_as_null = True
+    exact = dialect == "sqlite" and isinstance(kind, sa.Numeric | sa.Float)
+    return _SqliteNumber() if exact else kind
+
+
+def _converted(value: Any, kind: Any) -> Any:
+    if isinstance(kind, sa.String):
+        return as_text(value)
+    if isinstance(kind, sa.DateTime):
+        return datetime.fromisoformat(value)
+    if isinstance(kind, sa.Date):
+        return date.fromisoformat(value[:10])
+    if isinstance(kind, sa.Boolean) and not isinstance(value, bool):
+        raise TypeError(value)
+    if isinstance(kind, sa.Integer):
+        return int(value) if isinstance(value, bool) else int(as_text(value).removesuffix(".0"))
+    if isinstance(kind, sa.Numeric | sa.Float):
+        number = Decimal(as_text(value))
+        if not number.is_finite() or abs(number.adjusted()) > sys.float_info.max_10_exp:
+            raise OverflowError(value)
+        return number
+    return value
+
+
+def _type_for(field: str, rule: Rule, rows: list[Values]) -> Any:
+    """By the values at hand or, while there are none, by the rule."""
+    kinds = {type(row[field]) for row in rows if row.get(field) is not None}
+    specs = (page.fields.get(field) for page in rule.pages.values())
+    kinds = kinds or {_declared(spec) for spec in specs if spec is not None}
+    types = {_TYPES.get(kind) for kind in kinds}
+    return types.pop() if len(types) == 1 and None not in types else sa.Text()
+
+
+def _declared(spec: Any) -> type:
+    spec = spec[0] if isinstance(spec, list) and spec else spec
+    if not isinstance(spec, Value):
+        return str
+    return list if spec.many or spec.table or spec.fields else _DECLARED.get(spec.as_ or "", str)

@@ -1,0 +1,1 @@
+"""The read layer: what the API and the dashboard show, by subject."""

@@ -1,0 +1,1 @@
+"""What a hub does unasked: schedules, outputs, retention and importing rule files."""

@@ -1,0 +1,126 @@
+"""Forgets what is past a task's `retention`, so that the database of a steady task stops growing.
+
+Changes go oldest first and only after their run, so a run that is still listed has its whole
+history. Each step is a short transaction, and a crawl goes on between them.
+"""
+
+import math
+from functools import partial
+
+from crawlerhub.hub.db.columns import parse
+from crawlerhub.hub.db.database import CHUNK, Tx
+from crawlerhub.hub.outputs import cursors
+from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import Context
+
+LAST_RUNS = 3  # kept whatever their age
+UNEVENTFUL_RUNS = 100  # of runs that changed no item, only those among this many newest are kept
+_DAY = 86_400
+_CHANGES_AT_ONCE = 5000
+
+
+def prune(context: Context, dataset: int) -> None:
+    def read(tx: Tx) -> tuple[float, float]:
+        row = datasets.read(tx, dataset)
+        rule = context.rules.get(tx, row["task"], row["version"], row["params"])
+        return rule.spec.retention, row["swept"]
+
+    database, now = context.database, context.clock()
+    age, swept = database.read(read)
+    if age == math.inf:
+        return
+    database.write(partial(cursors.adopt, context, dataset=dataset))
+    while runs := database.read(partial(_expired_runs, dataset, now - age)):
+        database.write(partial(_drop_runs, runs))
+    while database.write(partial(_drop_changes, dataset)):
+        pass
+    # This reads every URL row and host, so it is done seldom.
+    if now - swept >= min(age, _DAY):
+        after: int | None = 0
+        while after is not None:
+            after = database.write(partial(_drop_urls, dataset, now - age, after))
+        name: str | None = ""
+        while name is not None:
+            name = database.write(partial(_drop_hosts, now - _DAY, name))
+        database.write(
+            lambda tx: tx.run("UPDATE datasets SET swept = ? WHERE id = ?", now, dataset)
+        )
+
+
+def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
+    sql = "SELECT id FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT ?"
+    newest = [row["id"] for row in tx.all(sql, dataset, UNEVENTFUL_RUNS)]
+    if len(newest) <= LAST_RUNS:
+        return []
+    # The changes of the last run that had any are what `changes` shows.
+    sql = "SELECT run FROM changes WHERE dataset = ? ORDER BY seq DESC LIMIT 1"
+    shown = tx.value(sql, dataset) or 0
+    sql = "SELECT MIN(run) FROM outputs WHERE dataset = ? AND active = 1"
+    noticed = tx.value(sql, dataset)
+    rows = tx.all(
+        "SELECT id FROM runs r WHERE dataset = ? AND idle = 0 AND id < ? AND id <= ? AND id <> ?"
+        " AND (ended < ? OR (id < ? AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.run = r.id)))"
+        f" ORDER BY id LIMIT {CHUNK}",
+        *(dataset, newest[LAST_RUNS - 1], newest[0] if noticed is None else noticed, shown),
+        *(cutoff, newest[-1]),
+    )
+    return [row["id"] for row in rows]
+
+
+def _drop_runs(ids: list[int], tx: Tx) -> None:
+    tx.among("DELETE FROM ticks WHERE run IN ({})", ids)
+    tx.among("DELETE FROM runs WHERE id IN ({})", ids)
+
+
+def _drop_changes(dataset: int, tx: Tx) -> bool:
+    """Those before the oldest run, as far as every output has had them."""
+    seq = datasets.lock(tx, dataset)["seq"]
+    needed = tx.value("SELECT MIN(seq) FROM outputs WHERE dataset = ? AND active = 1", dataset)
+    last = tx.value(
+        "SELECT MAX(seq) FROM (SELECT seq, run FROM changes WHERE dataset = ? AND seq <= ?"
+        f" ORDER BY seq LIMIT {_CHANGES_AT_ONCE}) oldest"
+        " WHERE run < (SELECT MIN(id) FROM runs WHERE dataset = ? AND idle = 0)",
+        *(dataset, seq if needed is None else needed, dataset),
+    )
+    if last is None:
+        return False
+    tx.run("DELETE FROM changes WHERE dataset = ? AND seq <= ?", dataset, last)
+    # Should an output that has left the rule come back, it begins again with a copy of the items.
+    tx.run("DELETE FROM outputs WHERE dataset = ? AND active = 0 AND seq < ?", dataset, last)
+    return True
+
+
+def _drop_urls(dataset: int, cutoff: float, after: int, tx: Tx) -> int | None:
+    """URLs that give no item, and to which neither a recent run nor the last complete one led.
+
+    Gives the id after which to go on.
+    """
+    complete = datasets.lock(tx, dataset)["complete"]
+    sql = "SELECT MIN(id) FROM runs WHERE dataset = ? AND COALESCE(ended, ?) >= ?"
+    horizon = min(tx.value(sql, dataset, cutoff, cutoff) or complete, complete)
+    sql = f"SELECT id FROM urls WHERE dataset = ? AND id > ? ORDER BY id LIMIT {10 * CHUNK}"
+    last: int | None = tx.value(f"SELECT MAX(id) FROM ({sql}) batch", dataset, after)
+    rows = tx.all(
+        "DELETE FROM urls WHERE dataset = ? AND id > ? AND id <= ? AND added = 0 AND removed = 0"
+        " AND run < ? AND ABS(kept) < ? AND COALESCE(fetched, 0) < ?"
+        " AND NOT EXISTS (SELECT 1 FROM items i WHERE i.url = urls.id)"
+        " AND NOT EXISTS (SELECT 1 FROM queue q WHERE q.url = urls.id) RETURNING id",
+        *(dataset, after, last or 0, horizon, horizon, cutoff),
+    )
+    tx.among("DELETE FROM snapshots WHERE url IN ({})", (row["id"] for row in rows))
+    return last
+
+
+def _drop_hosts(cutoff: float, after: str, tx: Tx) -> str | None:
+    """A host's row holds only its pace, which a day's silence makes worthless."""
+    rows = tx.all(f"SELECT * FROM hosts WHERE name > ? ORDER BY name LIMIT {CHUNK}", after)
+    tx.many(
+        "DELETE FROM hosts WHERE name = ? AND pace = ?"
+        " AND NOT EXISTS (SELECT 1 FROM lanes l WHERE l.host = hosts.name)",
+        [
+            (row["name"], row["pace"])
+            for row in rows
+            if max(parse(row["pace"]).get("active", 0), row["rest_until"]) < cutoff
+        ],
+    )
+    return rows[-1]["name"] if rows else None

@@ -1,0 +1,111 @@
+"""Keeps the hub's tasks in step with the folder of rule files."""
+
+import logging
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from crawlerhub.errors import NotFoundError, StorageError, UnavailableError, UsageError
+from crawlerhub.hub.calls import schedules
+from crawlerhub.hub.db.columns import line
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.rules import RuleFolder
+from crawlerhub.rules.sources import ENDINGS
+
+logger = logging.getLogger(__name__)
+
+_RETRY_EVERY = 5  # looks; an unreadable task may lack a file that nothing names yet
+
+
+class Watch:
+    """Looks at sizes and times, which works on mounted and network folders where events do not."""
+
+    def __init__(self, hub: LocalHub, folder: RuleFolder) -> None:
+        self._hub, self._folder = hub, folder
+        root = folder.root
+        self._place = line(str(root.resolve() if isinstance(root, Path) else root), 2000)
+        self._seen: object = None
+        self._imported: object = None
+        self._outcomes: dict[str, str] = {}  # each task's digest, or its error
+        self._named: set[str] = set()  # the files that tasks are made of
+        self._unreadable: set[str] = set()
+        self._looks = 0
+
+    def look(self) -> None:
+        """Import the folder once it has stood still for two looks: a save is not atomic."""
+        before, self._seen = self._seen, self._stamps()
+        self._looks += 1
+        if before not in (None, self._seen):
+            return
+        if self._seen != self._imported:
+            self._import_all()
+            self._imported = self._seen
+        elif self._looks % _RETRY_EVERY == 0:
+            for task in sorted(self._unreadable):
+                self._import(task)
+
+    def _stamps(self) -> dict[Path, tuple[int, int, int]]:
+        """Of rule files and what they name only, as the folder may also hold busy files."""
+        root, stamps = self._folder.root, {}
+        if isinstance(root, Path):
+            rules = (path for path in root.glob("*") if path.suffix.lower() in ENDINGS)
+            for path in {*rules, *(root / name for name in self._named)}:
+                with suppress(OSError):
+                    stat = path.stat()
+                    stamps[path] = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size
+        return stamps
+
+    def _import_all(self) -> None:
+        tasks = self._folder.tasks()
+        for task in tasks:
+            self._import(task)
+        # The hub remembers the folder, as a file may go while nothing watches it.
+        sql = "SELECT id FROM tasks WHERE folder = ?"
+        sql += " UNION SELECT task FROM unloaded WHERE folder = ?"
+        known = self._hub.context.database.read(lambda tx: tx.all(sql, self._place, self._place))
+        for task in {*self._outcomes, *(row["id"] for row in known)} - set(tasks):
+            self._hub.write(partial(self._follow, task=line(task), exists=False))
+            self._outcomes.pop(task, None)
+            self._unreadable.discard(task)
+
+    def _follow(self, tx: Tx, task: str, exists: bool) -> None:
+        sql = "UPDATE tasks SET folder = ?, error = NULL WHERE id = ?"
+        tx.run(sql, self._place if exists else None, task)
+        tx.run("DELETE FROM unloaded WHERE task = ?", task)
+        schedules.follow_file(tx, task, exists)
+
+    def _import(self, task: str) -> None:
+        last = self._outcomes.get(task)
+        self._unreadable.add(task)
+        try:
+            bundle = self._folder.read(task)
+            self._unreadable.remove(task)
+            self._named.update(bundle.files)
+            if (outcome := bundle.digest) != last:
+                version = self._hub.publish(bundle)
+                self._hub.write(partial(self._follow, task=task, exists=True))
+                if self._imported is not None:
+                    logger.info("%s is at version %d", task, version)
+        except NotFoundError:
+            return  # deleted since the listing
+        except (StorageError, UnavailableError):
+            raise
+        except Exception as error:  # whatever one file does, the other tasks go on
+            if (outcome := str(error)) != last:
+                kept = self._hub.write(partial(self._refuse, line(task), line(outcome, 2000)))
+                fate = "keeps its last good version" if kept else "is not loaded"
+                unforeseen = not isinstance(error, UsageError)
+                logger.error("%s %s: %s", task, fate, outcome, exc_info=unforeseen)
+        self._outcomes[task] = outcome
+
+    def _refuse(self, task: str, error: str, tx: Tx) -> bool:
+        """False if the hub has no version of the task."""
+        if tx.run("UPDATE tasks SET error = ? WHERE id = ?", error, task):
+            return True
+        tx.run(
+            "INSERT INTO unloaded VALUES (?, ?, ?) ON CONFLICT (task)"
+            " DO UPDATE SET folder = excluded.folder, error = excluded.error",
+            *(task, self._place, error),
+        )
+        return False

@@ -1,0 +1,91 @@
+"""What a hub does by itself: schedules, outputs, notices and retention."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from crawlerhub.errors import CrawlerhubError, RuleError
+from crawlerhub.hub.calls import schedules
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.outputs.delivery import Couriers
+from crawlerhub.hub.queries import views
+from crawlerhub.hub.services import retention
+from crawlerhub.protocol.messages import OutputStatus
+
+logger = logging.getLogger(__name__)
+
+_LOOK_EVERY = 0.25  # seconds; other processes may change the database
+_PRUNE_EVERY = 60
+_AFTER_TROUBLE = 2
+_GRACE = 3
+
+
+class Upkeep:
+    """Within a `with` statement, a thread for each duty. `folder` holds the outputs' files."""
+
+    def __init__(self, hub: LocalHub, folder: str | Path) -> None:
+        self._hub, self._context = hub, hub.context
+        self._couriers = Couriers(hub.context, Path(folder))
+        self._stopping = threading.Event()
+        self._threads = [
+            threading.Thread(target=self._repeat, args=(name, duty), name=name, daemon=True)
+            for name, duty in (
+                ("schedules", self._schedule),
+                ("outputs", self._deliver),
+                ("retention", self._prune),
+            )
+        ]
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join(_GRACE)
+        self._couriers.recall(_GRACE)
+
+    def _repeat(self, name: str, duty: Callable[[], float]) -> None:
+        """A duty gives the seconds until it is needed again. No error ends it."""
+        pause, trouble = 0.0, None
+        while not self._stopping.wait(pause):
+            try:
+                pause, trouble = duty(), None
+            except Exception as error:
+                if repr(error) != trouble:
+                    unforeseen = not isinstance(error, CrawlerhubError)
+                    logger.error("Upkeep of %s is held up: %s", name, error, exc_info=unforeseen)
+                pause, trouble = _AFTER_TROUBLE, repr(error)
+
+    def _schedule(self) -> float:
+        ticks, due = schedules.work(self._context)
+        if ticks:
+            self._hub.announce()
+        return _LOOK_EVERY if due is None else min(due - self._context.clock(), _LOOK_EVERY)
+
+    def _deliver(self) -> float:
+        self._couriers.dispatch()
+        return _LOOK_EVERY
+
+    def _prune(self) -> float:
+        for row in self._context.database.read(lambda tx: tx.all("SELECT id FROM datasets")):
+            if self._stopping.is_set():
+                break
+            with suppress(RuleError):  # its params do not fit the newest rules
+                retention.prune(self._context, row["id"])
+        return _PRUNE_EVERY
+
+
+def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatus]:
+    """The upkeep of a run's dataset, once, for a hub that ends with its crawl."""
+    context = hub.context
+    dataset = context.database.read(lambda tx: views.run_row(tx, run)["dataset"])
+    Couriers(context, Path(folder)).deliver(dataset)
+    retention.prune(context, dataset)
+    found = hub.run(run)
+    return hub.status(found.task, found.params).outputs

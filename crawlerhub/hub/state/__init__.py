@@ -1,0 +1,1 @@
+"""The records that every call starts from: rule versions, datasets and runs."""

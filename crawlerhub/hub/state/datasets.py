@@ -1,0 +1,76 @@
+"""Datasets: a task together with the params that were overridden."""
+
+from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.db.columns import dump
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.state import versions
+from crawlerhub.protocol.messages import Params
+from crawlerhub.rules import load
+
+
+def _name(tx: Tx, task: str, params: Params | None) -> str:
+    """Overrides in a fixed order, less those that repeat a default."""
+    overridden = load(versions.bundle(tx, task), params).overridden if params else {}
+    return dump(dict(sorted(overridden.items())))
+
+
+def find(tx: Tx, task: str, params: Params | None) -> Row | None:
+    """None while a known task has neither run nor URL."""
+    versions.current(tx, task)
+    if params is None:
+        return tx.one("SELECT * FROM datasets WHERE task = ? ORDER BY used DESC LIMIT 1", task)
+    sql = "SELECT * FROM datasets WHERE task = ? AND params = ?"
+    row = tx.one(sql, task, dump(dict(sorted(params.items()))))
+    row = row or tx.one(sql, task, _name(tx, task, params))
+    if row is None and params:
+        named = " ".join(f"{name}={value}" for name, value in params.items())
+        raise NotFoundError(f"{task} has never run with {named}.")
+    return row
+
+
+def existing(tx: Tx, task: str, params: Params | None) -> int:
+    if (row := find(tx, task, params)) is None:
+        raise NotFoundError(f"{task} has never run. Start with: crawlerhub run {task}")
+    return int(row["id"])
+
+
+def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
+    """Create a dataset if need be, lock it, and make it the one used last."""
+    latest = find(tx, task, None)
+    name = latest["params"] if latest and params is None else _name(tx, task, params)
+    return int(
+        tx.value(
+            "INSERT INTO datasets (task, params, used) VALUES (?, ?, ?)"
+            " ON CONFLICT (task, params) DO UPDATE SET used = excluded.used RETURNING id",
+            task,
+            name,
+            now,
+        )
+    )
+
+
+def lock(tx: Tx, dataset: int) -> Row:
+    """Take a dataset's lock, and read it as it then stands, with its task's current version."""
+    if tx.lock:
+        tx.run("SELECT 1 FROM datasets WHERE id = ?" + tx.lock, dataset)
+    return read(tx, dataset)
+
+
+def read(tx: Tx, dataset: int) -> Row:
+    sql = "SELECT d.*, t.version FROM datasets d JOIN tasks t ON t.id = d.task WHERE d.id = ?"
+    return tx.one(sql, dataset)
+
+
+def unfinished_run(tx: Tx, dataset: int) -> Row | None:
+    return tx.one("SELECT * FROM runs WHERE dataset = ? AND ended IS NULL", dataset)
+
+
+def latest_run(tx: Tx, dataset: int) -> Row | None:
+    """The unfinished run, or else the last one that did more than poll."""
+    sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT 1"
+    return unfinished_run(tx, dataset) or tx.one(sql, dataset)
+
+
+def has_added_host(tx: Tx, dataset: int, host: str) -> bool:
+    sql = "SELECT 1 FROM added_hosts WHERE dataset = ? AND host = ?"
+    return tx.one(sql, dataset, host) is not None

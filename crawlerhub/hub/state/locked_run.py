@@ -1,0 +1,79 @@
+"""A run as it stands inside one transaction that holds its dataset's lock."""
+
+from functools import cached_property
+
+from crawlerhub.hub.db.columns import dump
+from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.run_stats import Book
+from crawlerhub.protocol.messages import RunState
+from crawlerhub.rules import Rule
+
+
+class Ledger:
+    """Changes to its fields and its book are stored by `save`."""
+
+    def __init__(self, context: Context, tx: Tx, dataset: Row, run: Row) -> None:
+        self.context, self.tx, self.now = context, tx, context.clock()
+        self.dataset: int = dataset["id"]
+        self.task: str = dataset["task"]
+        self.version: int = dataset["version"]
+        self.items: int = dataset["items"]
+        self.seq: int = dataset["seq"]
+        self.id: int = run["id"]
+        self.started: float = run["started"]
+        self.state: RunState = run["state"]
+        self.reason: str | None = run["reason"]
+        self.partial = bool(run["partial"])
+        self.holder: str | None = run["holder"]
+        self.served: float = run["served"]
+        self.book = Book.parse(run["book"])
+        self._dataset = dataset
+        self._added_hosts: dict[str, bool] = {}
+
+    @classmethod
+    def open(cls, context: Context, tx: Tx, dataset: int) -> "Ledger | None":
+        """The dataset's unfinished run."""
+        locked = datasets.lock(tx, dataset)
+        run = datasets.unfinished_run(tx, dataset)
+        return None if run is None else cls(context, tx, locked, run)
+
+    @cached_property
+    def rule(self) -> Rule:
+        return self.rule_of(self.version)
+
+    def rule_of(self, version: int) -> Rule:
+        return self.context.rules.get(self.tx, self.task, version, self._dataset["params"])
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in ("running", "paused")
+
+    def has_added_host(self, host: str) -> bool:
+        if host not in self._added_hosts:
+            self._added_hosts[host] = datasets.has_added_host(self.tx, self.dataset, host)
+        return self._added_hosts[host]
+
+    def has_seen(self, row: Row) -> bool:
+        """Whether this run has met a URL. A retried run may be older than the last poll."""
+        return row["run"] is not None and row["run"] >= self.id
+
+    def save(self) -> None:
+        self.tx.run(
+            "UPDATE runs SET state = ?, reason = ?, partial = ?, ended = ?, holder = ?, served = ?,"
+            " delay = ?, concurrency = ?, book = ? WHERE id = ?",
+            self.state,
+            self.reason,
+            int(self.partial),
+            None if self.unfinished else self.now,
+            self.holder,
+            self.served,
+            self.rule.spec.fetch.delay,
+            self.rule.spec.fetch.concurrency,
+            dump(self.book),
+            self.id,
+        )
+        if self.seq != self._dataset["seq"]:
+            sql = "UPDATE datasets SET items = ?, seq = ? WHERE id = ?"
+            self.tx.run(sql, self.items, self.seq, self.dataset)

@@ -1,0 +1,64 @@
+"""A run's counts and statistics."""
+
+from dataclasses import dataclass, field
+
+from crawlerhub.hub.db.columns import line, parse
+from crawlerhub.protocol.messages import Stats, Tally
+
+_MOST_REASONS = 100
+_SAMPLES = 5
+_OTHER = "other reasons"
+
+
+@dataclass(slots=True)
+class Book:
+    # URLs by state; leased ones count as pending here.
+    urls: dict[str, int] = field(
+        default_factory=lambda: {"pending": 0, "done": 0, "failed": 0, "skipped": 0}
+    )
+    fetched: int = 0  # URLs that workers have brought to an end, for `max_pages`
+    quiet: int = 0  # polls that found no change
+    eventful: bool = False  # something else has happened
+    sampled: dict[str, int] = field(default_factory=dict)  # snapshots asked for, by page type
+    # By page type and gauge: the pages that gave any, and how many they gave.
+    gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    stats: Stats = field(default_factory=Stats)
+
+    @classmethod
+    def parse(cls, text: str) -> "Book":
+        fields = parse(text)
+        stats = fields.pop("stats")
+        types = {name: Tally(**tally) for name, tally in stats.pop("types").items()}
+        return cls(**fields, stats=Stats(types, **stats))
+
+    def tally(self, page: str) -> Tally:
+        return self.stats.types.get(page) or self.stats.types.setdefault(page, Tally())
+
+    def note(self, counts: dict[str, int], what: str, sample: str, count: int = 1) -> None:
+        """Count something by name, keeping a few samples. Both are bounded."""
+        what = line(what, 200)
+        if what not in counts and len(counts) >= _MOST_REASONS:
+            what = _OTHER
+        counts[what] = counts.get(what, 0) + count
+        samples = self.stats.samples.setdefault(what, [])
+        if len(samples) < _SAMPLES and (sample := line(sample)) not in samples:
+            samples.append(sample)
+
+    def count(self, state: str, reason: str | None, url: str, count: int = 1) -> None:
+        self.urls[state] += count
+        if reason and (reasons := self._reasons(state)) is not None:
+            self.note(reasons, reason.partition(": ")[0], url, count)
+
+    def uncount(self, state: str, reason: str | None, url: str) -> None:
+        self.urls[state] -= 1
+        if not reason or (reasons := self._reasons(state)) is None:
+            return
+        group = line(reason.partition(": ")[0], 200)
+        group = group if group in reasons else _OTHER
+        if url in self.stats.samples.get(group, ()):
+            self.stats.samples[group].remove(url)
+        if (left := reasons.pop(group, 0) - 1) > 0:
+            reasons[group] = left
+
+    def _reasons(self, state: str) -> dict[str, int] | None:
+        return {"failed": self.stats.failed, "skipped": self.stats.skipped}.get(state)

@@ -1,0 +1,33 @@
+"""Whether `crawlerhub serve` runs on this database, for commands that share the database."""
+
+import os
+
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.state.context import Context
+
+_EVERY, _STALE = 2.0, 8.0
+
+
+def is_served(tx: Tx, now: float) -> bool:
+    return tx.one("SELECT 1 FROM servers WHERE seen > ?", now - _STALE) is not None
+
+
+class Presence:
+    def __init__(self, context: Context) -> None:
+        self._context, self._id, self._seen = context, os.urandom(8).hex(), 0.0
+
+    def renew(self) -> None:
+        now = self._context.clock()
+
+        def write(tx: Tx) -> None:
+            tx.run("DELETE FROM servers WHERE id = ? OR seen < ?", self._id, now - _STALE)
+            tx.run("INSERT INTO servers VALUES (?, ?)", self._id, now)
+
+        if abs(now - self._seen) >= _EVERY:
+            self._context.database.write(write)
+            self._seen = now
+
+    def close(self) -> None:
+        self._context.database.write(
+            lambda tx: tx.run("DELETE FROM servers WHERE id = ?", self._id)
+        )

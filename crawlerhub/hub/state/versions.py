@@ -1,0 +1,93 @@
+"""Rule versions: publishing them, and loading them for a dataset."""
+
+import threading
+from collections import OrderedDict
+
+from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.protocol.messages import Origin, Version
+from crawlerhub.rules import Bundle, Rule, load
+
+_CACHED = 512
+
+
+def current(tx: Tx, task: str) -> int:
+    version = tx.value("SELECT version FROM tasks WHERE id = ?", task)
+    if version is None:
+        if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
+            raise NotFoundError(f"The hub has not loaded {task!r}: {error}")
+        known = ", ".join(row["id"] for row in tx.all("SELECT id FROM tasks ORDER BY id LIMIT 50"))
+        hint = f"Its tasks: {known}." if known else "It has none yet: run or push one."
+        raise NotFoundError(f"The hub has no task {task!r}. {hint}")
+    return int(version)
+
+
+def bundle(tx: Tx, task: str, version: int | None = None) -> Bundle:
+    newest = current(tx, task)
+    number = newest if version is None else version
+    row = tx.one("SELECT main, files FROM versions WHERE task = ? AND number = ?", task, number)
+    if row is None:
+        raise NotFoundError(f"{task} has no version {number}. Its versions are 1 to {newest}.")
+    return Bundle(task, row["main"], parse(row["files"]))
+
+
+def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]:
+    """Gives the current version's number, and whether this call made it."""
+    task, digest = new.task, new.digest
+    tx.run("INSERT INTO tasks (id, version) VALUES (?, 0) ON CONFLICT DO NOTHING", task)
+    [row] = tx.all("SELECT version, imported FROM tasks WHERE id = ?" + tx.lock, task)
+    number = row["version"]
+    if origin == "file":
+        tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)
+        if digest == row["imported"]:
+            return number, False
+    if digest == tx.value(
+        "SELECT digest FROM versions WHERE task = ? AND number = ?", task, number
+    ):
+        return number, False
+    values = (task, number + 1, new.main, dump(new.files), digest, origin, now)
+    tx.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+    tx.run("UPDATE tasks SET version = ? WHERE id = ?", number + 1, task)
+    return number + 1, True
+
+
+def history(tx: Tx, task: str) -> list[Version]:
+    newest = current(tx, task)
+    sql = "SELECT number, origin, created FROM versions WHERE task = ? ORDER BY number DESC"
+    return [
+        Version(row["number"], row["origin"], row["created"], row["number"] == newest)
+        for row in tx.all(sql, task)
+    ]
+
+
+class Rules:
+    """Loaded rules, by content: a version that is rolled back with its transaction does no harm."""
+
+    def __init__(self) -> None:
+        self._cache: OrderedDict[tuple[str, str, str], Rule] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def check(self, new: Bundle) -> None:
+        self._keep((new.task, new.digest, "{}"), load(new))
+
+    def get(self, tx: Tx, task: str, version: int, params: str = "{}") -> Rule:
+        """The rules for a dataset. Overrides of params that the version lacks have no effect."""
+        sql = "SELECT digest FROM versions WHERE task = ? AND number = ?"
+        key = (task, tx.value(sql, task, version), params)
+        rule = self._cache.get(key)
+        if rule is None and params == "{}":
+            rule = load(bundle(tx, task, version))
+        elif rule is None:
+            plain = self.get(tx, task, version)
+            overrides = {name: text for name, text in parse(params).items() if name in plain.params}
+            rule = load(plain.bundle, overrides)
+        self._keep(key, rule)
+        return rule
+
+    def _keep(self, key: tuple[str, str, str], rule: Rule) -> None:
+        with self._lock:
+            self._cache[key] = rule
+            self._cache.move_to_end(key)
+            if len(self._cache) > _CACHED:
+                self._cache.popitem(last=False)

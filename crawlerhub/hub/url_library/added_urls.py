@@ -1,0 +1,47 @@
+"""The URLs that people have added, which seed every run."""
+
+from crawlerhub.hub.db.columns import link_of, parse
+from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import discovery, queue
+from crawlerhub.hub.url_library.discovery import Found
+from crawlerhub.rules import Link
+
+
+def mark(
+    tx: Tx, dataset: int, run: int | None, links: dict[str, Link]
+) -> tuple[list[Row], list[tuple[int, str, int]]]:
+    """Gives the rows that were known, as they were, and the new ones as the queue takes them."""
+    new = {key: Found(link) for key, link in links.items()}
+    known = discovery.lookup(tx, dataset, list(new))
+    rewritten = {}
+    for row in known:
+        link = new.pop(row["key"]).link
+        rewritten[row["id"]] = Found(link._replace(carry=link.carry or parse(row["carry"])))
+    discovery.rewrite(tx, rewritten)
+    tx.among("UPDATE urls SET added = 1, removed = 0 WHERE id IN ({})", rewritten)
+    return known, discovery.insert(tx, dataset, run, new, added=True)
+
+
+def retype(ledger: Ledger) -> None:
+    """Move those whose page type has gone to the type that is plainly theirs, if there is one."""
+    tx, rule, dataset = ledger.tx, ledger.rule, ledger.dataset
+    types = ["", *rule.pages]
+    sql = f"{queue.LIBRARY} WHERE u.dataset = ? AND u.added = 1 AND u.page NOT IN ({marks(types)})"
+    for rows in tx.scan(sql + " AND u.id", dataset, *types):
+        links = {row["id"]: link_of(row) for row in rows}
+        keys = {
+            url: {page: rule.key(link._replace(page=page)) for page in rule.pages}
+            for url, link in links.items()
+        }
+        others = discovery.lookup(tx, dataset, (k for own in keys.values() for k in own.values()))
+        decided = {row["key"] for row in others if row["added"] or row["removed"]}
+        moved, ended = {}, []
+        for url, link in links.items():
+            if not decided.isdisjoint(keys[url].values()):
+                ended.append(url)
+            elif page := rule.sure_page_for(link.url):
+                moved[keys[url][page]] = link._replace(page=page)
+                ended.append(url)
+        mark(tx, dataset, None, moved)
+        tx.among("UPDATE urls SET added = 0 WHERE id IN ({})", ended)

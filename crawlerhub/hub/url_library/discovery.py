@@ -1,0 +1,170 @@
+"""Takes links into the URL library: scope, depth and deduplication."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from crawlerhub.hub.db.columns import dump_some, unpack_links
+from crawlerhub.hub.db.database import Row, Tx, chunks
+from crawlerhub.hub.state.context import Sighting
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import queue
+from crawlerhub.rules import Link, Rule, host_of
+from crawlerhub.rules.scope import OTHER_HOST
+
+_MOST_KNOWN = 40_000
+REMOVED = "removed from the library"
+
+
+class Found(NamedTuple):
+    link: Link
+    depth: int = 0
+    parent: int | None = None  # None for start and added URLs
+
+
+class Source(NamedTuple):
+    """A page with its outgoing links."""
+
+    id: int
+    depth: int
+    links: list[Link]
+
+
+def seed(ledger: Ledger) -> None:
+    """Queue the rule's start URLs that this run has not seen."""
+    for links in chunks(ledger.rule.start_links(), 5000):
+        _admit(ledger, [Found(link) for link in links])
+
+
+def follow(ledger: Ledger, sources: list[Source]) -> None:
+    """Queue the links that are in scope and new to this run."""
+    sightings: dict[Sighting, int] = {}
+    while sources:
+        found = [new for source in sources for new in _sift(ledger, source, sightings)]
+        # A list's next page goes before its entries, so that the queue never runs dry behind it.
+        found.sort(key=lambda new: new.link.deeper)
+        sources = _admit(ledger, found)
+    known = ledger.context.known
+
+    def remember() -> None:
+        if len(known) + len(sightings) > _MOST_KNOWN:
+            known.clear()
+        if len(sightings) <= _MOST_KNOWN:
+            known.update(sightings)
+
+    ledger.tx.on_commit.append(remember)
+
+
+def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
+    rows = tx.among("SELECT id, depth, links FROM urls WHERE id IN ({}) ORDER BY id", ids)
+    return [Source(row["id"], row["depth"], unpack_links(row["links"])) for row in rows]
+
+
+def refusal(ledger: Ledger, link: Link, depth: int) -> str | None:
+    rule = ledger.rule
+    reason = rule.refusal(link.url, ledger.has_added_host)
+    if is_sitemap(link):
+        # `allow` and `deny` are written for the pages in a sitemap.
+        return reason if reason == OTHER_HOST else None
+    limit = rule.spec.scope.max_depth
+    too_deep = "deeper than max_depth" if limit is not None and depth > limit else None
+    return reason or too_deep
+
+
+def is_sitemap(link: Link) -> bool:
+    return bool(link.extra and link.extra.get("sitemap"))
+
+
+def typed(rule: Rule, link: Link) -> Link:
+    if link.page or is_sitemap(link):
+        return link
+    return Link(link.url, rule.page_for(link.url), *link[2:])
+
+
+def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[Row]:
+    return tx.among(queue.LIBRARY + " WHERE u.dataset = ? AND u.key IN ({})", keys, dataset)
+
+
+def insert(
+    tx: Tx, dataset: int, run: int | None, found: dict[str, Found], added: bool = False
+) -> list[tuple[int, str, int]]:
+    """Make rows for new URLs, and give them as the queue takes them."""
+    columns = "host, key, page, run, added, url, carry, extra, priority, depth, parent"
+    rows = [
+        (host_of(new.link.url), key, new.link.page, run, int(added), *_columns(new))
+        for key, new in found.items()
+    ]
+    ids = tx.insert("urls", dataset, columns, rows)
+    return [
+        (url, row[0], new.link.priority)
+        for url, row, new in zip(ids, rows, found.values(), strict=True)
+    ]
+
+
+def rewrite(tx: Tx, found: dict[int, Found]) -> None:
+    """Give known URLs the values of the link that has led to them this time."""
+    tx.many(
+        "UPDATE urls SET url = ?, carry = ?, extra = ?, priority = ?, depth = ?, parent = ?"
+        " WHERE id = ?",
+        [(*_columns(new), url) for url, new in found.items()],
+    )
+
+
+def _columns(new: Found) -> tuple[str, str | None, str | None, int, int, int | None]:
+    link = new.link
+    return (link.url, dump_some(link.carry), dump_some(link.extra), link.priority, *new[1:])
+
+
+def _sift(ledger: Ledger, source: Source, sightings: dict[Sighting, int]) -> list[Found]:
+    """Drop known links before they cost a lookup, and count those outside the scope."""
+    known, run, version = ledger.context.known, ledger.id, ledger.version
+    # Without a limit, a shorter path to a known URL changes nothing.
+    depth_counts = ledger.rule.spec.scope.max_depth is not None
+    fragments_count = ledger.rule.spec.scope.keep_fragments
+    found = []
+    for link in source.links:
+        depth = source.depth + link.deeper
+        if link.extra is None:
+            url = link.url if fragments_count else link.url.partition("#")[0]
+            sighting, level = (run, version, link.page, url), depth * depth_counts
+            if known.get(sighting, level + 1) <= level:
+                continue
+            if sightings.get(sighting, level + 1) <= level:
+                continue
+            sightings[sighting] = level
+        if reason := refusal(ledger, link, depth):
+            ledger.book.note(ledger.book.stats.outside, reason, link.url)
+            if link.extra is None and url != link.url:  # `deny` may have meant its fragment alone
+                del sightings[sighting]
+        else:
+            found.append(Found(typed(ledger.rule, link), depth, source.id))
+    return found
+
+
+def _admit(ledger: Ledger, found: list[Found]) -> list[Source]:
+    """Gives the pages that now lie less deep, whose links may have come within reach."""
+    tx, rule = ledger.tx, ledger.rule
+    new: dict[str, Found] = {}
+    for one in found:
+        first = new.setdefault(key := rule.key(one.link), one)
+        if one.depth < first.depth:
+            new[key] = first._replace(depth=one.depth, parent=one.parent)
+    returning: dict[int, Found] = {}
+    due, raised = [], []
+    for row in lookup(tx, ledger.dataset, list(new)):
+        one = new.pop(row["key"])
+        if row["removed"]:
+            ledger.book.note(ledger.book.stats.outside, REMOVED, one.link.url)
+        elif row["queued"] is not None or ledger.has_seen(row):
+            if one.depth < row["depth"] and rule.spec.scope.max_depth is not None:
+                raised.append((one, row))
+        elif not ledger.partial:
+            returning[row["id"]] = one
+            due.append({**row, "priority": one.link.priority})
+    rewrite(tx, returning)
+    queue.requeue(ledger, due)
+    queue.enqueue(ledger, insert(tx, ledger.dataset, ledger.id, new))
+    tx.many(
+        "UPDATE urls SET depth = ?, parent = ? WHERE id = ?",
+        [(one.depth, one.parent, row["id"]) for one, row in raised],
+    )
+    return stored_sources(tx, (row["id"] for _, row in raised if row["state"] == "done"))

@@ -1,0 +1,181 @@
+"""Politeness for one host, shared by every worker and task.
+
+Without a delay, the host's concurrency is split among the workers that ask for it. With one, they
+take turns, because only a single process can keep an exact gap between requests.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.protocol.messages import Report
+
+HORIZON = 1.0  # how far ahead starts are given out
+LONGEST_REST = 24 * 3600
+_TURN = 1.0  # how long a worker keeps a seat that another waits for
+_CLAIM = 1.0  # how long a worker stays in line without asking again
+_STRANGER = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
+_QUEUED = 6  # leases for each slot, so that one exchange with the hub serves many pages
+_SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
+
+
+class Limits(NamedTuple):
+    delay: float
+    concurrency: int
+
+
+class Share(NamedTuple):
+    slots: int
+    room: int  # for this many more leases
+
+
+@dataclass(slots=True)
+class _Claim:
+    since: float  # its place in the line
+    asked: float
+    seated: float | None = None
+    slots: int = 0
+    concurrency: int = 0  # the limit under which it got them
+
+
+@dataclass(slots=True)
+class _Pace:
+    next_start: float = 0
+    active: float = 0  # no request is known to have started after this
+    holder: str = ""  # the worker that was served last
+    crawl_delay: float = 0
+    slowdown: float = 0
+    slowed: float = 0
+    claims: dict[str, _Claim] = field(default_factory=dict)
+
+
+class Host:
+    def __init__(self, tx: Tx, name: str, now: float, rest_until: float, pace: str) -> None:
+        self.tx, self.name, self.now, self.rest_until = tx, name, now, rest_until
+        fields = parse(pace)
+        claims = {worker: _Claim(**claim) for worker, claim in fields.pop("claims", {}).items()}
+        self._pace = _Pace(**fields, claims=claims)
+
+    @classmethod
+    def lock(cls, tx: Tx, name: str, now: float, wait: bool) -> "Host | None":
+        """None if another transaction has the host and this one is not to wait."""
+        sql = "SELECT rest_until, pace FROM hosts WHERE name = ?"
+        row = tx.one(sql + (tx.lock if wait else tx.skip_locked), name)
+        if row is None and tx.one(sql, name) is None:
+            tx.run("INSERT INTO hosts (name, pace) VALUES (?, '{}') ON CONFLICT DO NOTHING", name)
+            row = tx.one(sql + tx.lock, name)
+        return None if row is None else cls(tx, name, now, row["rest_until"], row["pace"])
+
+    def save(self) -> None:
+        sql = "UPDATE hosts SET rest_until = ?, pace = ? WHERE name = ?"
+        self.tx.run(sql, self.rest_until, dump(self._pace), self.name)
+
+    @property
+    def wake(self) -> float:
+        """When it is next worth asking for a lease."""
+        return max(self.now, self.rest_until, self._pace.next_start - HORIZON)
+
+    def limits(self, run: int, own: Limits, robots: bool) -> Limits:
+        """The strictest of every unfinished run's limits, and of what the host has asked for."""
+        [others] = self.tx.all(
+            "SELECT MAX(r.delay) AS delay, MIN(r.concurrency) AS concurrency"
+            " FROM lanes l JOIN runs r ON r.id = l.run WHERE l.host = ? AND l.run <> ?",
+            self.name,
+            run,
+        )
+        slowdown = self._slowdown()
+        asked = (self._pace.crawl_delay * robots, slowdown * (slowdown >= _NOTICEABLE))
+        return Limits(
+            max(own.delay, others["delay"] or 0, *asked),
+            min(own.concurrency, others["concurrency"] or own.concurrency),
+        )
+
+    def share(self, worker: str, limits: Limits) -> Share:
+        """Put a worker in line for the host, and say what it may have now."""
+        held, waiting = self._holdings()
+        claims = self._pace.claims = {
+            name: claim
+            for name, claim in self._pace.claims.items()
+            if name in held or claim.asked > self.now - _CLAIM
+        }
+        mine = claims.setdefault(worker, _Claim(self.now, self.now))
+        mine.asked = self.now
+        for name, claim in claims.items():
+            claim.slots = min(claim.slots, held.get(name, 0))
+        taken = sum(claim.slots for claim in claims.values() if claim is not mine)
+        slots = min(self._entitlement(mine, limits), limits.concurrency - taken)
+        # A worker gives up slots, or leaves a stricter limit behind, by running out of leases.
+        draining = slots < mine.slots or (worker in held and mine.concurrency < limits.concurrency)
+        blocked = self.rest_until > self.now or (limits.delay and waiting - {worker})
+        if slots <= 0 or draining or blocked:
+            return Share(0, 0)
+        room = _QUEUED * slots + 4 - held.get(worker, 0)
+        if limits.delay:
+            ahead = self.now + HORIZON - self._first_start(worker, limits)
+            room = min(room, int(ahead // limits.delay) + 1)
+        return Share(slots, max(room, 0))
+
+    def grant(self, worker: str, limits: Limits, slots: int, count: int) -> list[float]:
+        """Book starts for a worker, as seconds from now."""
+        pace, first = self._pace, self._first_start(worker, limits)
+        claim = pace.claims[worker]
+        claim.slots, claim.concurrency = slots, limits.concurrency
+        claim.seated = claim.seated or self.now
+        pace.holder, pace.next_start = worker, first + count * limits.delay
+        return [first - self.now + number * limits.delay for number in range(count)]
+
+    def hear(self, reports: list[tuple[Report, int]]) -> None:
+        """Learn from answers, each given with its URL's earlier attempts."""
+        pace, slowdown = self._pace, self._slowdown()
+        # Requests that were under way together say little more than one of them.
+        ceiling = min(4 * slowdown + 0.25, _SLOWEST)
+        for report, attempts in reports:
+            if report.status == 429:
+                slowdown = min(max(2 * slowdown, 0.25), ceiling)
+            elif report.status == 503 and not attempts:
+                slowdown = min(2 * slowdown + 0.02, ceiling)
+            elif report.status is not None and report.status < 500:
+                slowdown *= 0.85
+            if report.crawl_delay is not None:
+                pace.crawl_delay = min(report.crawl_delay, LONGEST_REST)
+            if report.rest > 0:
+                self.rest_until = max(self.rest_until, self.now + min(report.rest, LONGEST_REST))
+        pace.slowdown, pace.slowed, pace.active = slowdown, self.now, self.now
+
+    def hear_start(self) -> None:
+        self._pace.active = max(self._pace.active, self.now)
+
+    def _slowdown(self) -> float:
+        age = max(self.now - self._pace.slowed, 0)
+        return float(self._pace.slowdown * 0.5 ** (age / _HALF_LIFE))
+
+    def _holdings(self) -> tuple[dict[str, int], set[str]]:
+        """Leases by worker, and the workers that have yet to start some."""
+        rows = self.tx.all(
+            "SELECT worker, COUNT(*) AS held, MIN(started) AS started FROM queue"
+            " WHERE host = ? AND worker IS NOT NULL AND due > ? GROUP BY worker",
+            self.name,
+            self.now,
+        )
+        held = {row["worker"]: row["held"] for row in rows}
+        return held, {row["worker"] for row in rows if not row["started"]}
+
+    def _entitlement(self, mine: _Claim, limits: Limits) -> int:
+        alone = limits.delay or self._pace.active < self.now - _STRANGER
+        seats = 1 if alone else limits.concurrency
+        line = [claim for claim in self._pace.claims.values() if claim.asked > self.now - _CLAIM]
+        if len(line) > seats:
+            for claim in line:
+                if claim.seated and claim.seated < self.now - _TURN:
+                    claim.since, claim.seated = self.now, None
+        line.sort(key=lambda claim: claim.since)
+        place = next(number for number, claim in enumerate(line) if claim is mine)
+        each, spare = divmod(limits.concurrency, min(len(line), seats))
+        return each + (place < spare) if place < seats else 0
+
+    def _first_start(self, worker: str, limits: Limits) -> float:
+        pace = self._pace
+        # The last holder may have started later than it was told to.
+        handover = 0 if pace.holder == worker else pace.active + limits.delay
+        return max(self.now, pace.next_start, handover)

@@ -1,0 +1,151 @@
+"""The queue: how URLs enter it, wait in it and leave it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from crawlerhub.hub.db.columns import line
+from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.state.locked_run import Ledger
+
+# Expiries after which a URL is suspected of killing workers. A worker holds one suspect at a
+# time, so the expiries that follow fall on the guilty one.
+SUSPECT = 2
+MOST_EXPIRIES = 5
+CAPPED = "max_pages reached"
+
+# A URL with its place in the queue, less its links.
+COLUMNS = (
+    "u.id, u.key, u.url, u.page, u.host, u.carry, u.extra, u.priority, u.depth, u.parent, u.run,"
+    " u.added, u.removed, u.state, u.reason, u.again, u.fetched, u.signature, u.etag,"
+    " u.last_modified, u.watched, q.run AS queued, q.version, q.token,"
+    " COALESCE(q.attempts, 0) AS attempts, COALESCE(q.expiries, 0) AS expiries"
+)
+LIBRARY = f"SELECT {COLUMNS} FROM urls u LEFT JOIN queue q ON q.url = u.id"
+# CROSS JOIN makes SQLite start from the queue.
+QUEUED = f"SELECT {COLUMNS} FROM queue q CROSS JOIN urls u WHERE u.id = q.url"
+_WAKE = " ON CONFLICT (host, run) DO UPDATE SET wake = excluded.wake WHERE lanes.wake IS NULL"
+
+
+class Ending(NamedTuple):
+    row: Row
+    state: str
+    reason: str | None = None
+    attempted: bool = False
+    gone: bool = False
+    again: float | None = None
+
+
+def token(url: int, nonce: str) -> str:
+    """A lease's token: its URL's id, and the random text in its row of the queue."""
+    return f"{url}.{nonce}"
+
+
+def url_of(token: str) -> int:
+    """0, which is no URL's id, for text that is no token."""
+    number = token.partition(".")[0]
+    return int(number) if number.isascii() and number.isdigit() and len(number) < 19 else 0
+
+
+def enqueue(ledger: Ledger, entries: Sequence[tuple[int, str, int]]) -> None:
+    """Queue URLs that are not queued yet, each given as id, host and priority."""
+    ledger.tx.many(
+        "INSERT INTO queue (url, host, priority, run, version) VALUES (?, ?, ?, ?, ?)",
+        [(*entry, ledger.id, ledger.version) for entry in entries],
+    )
+    ledger.book.urls["pending"] += len(entries)
+    _wake(ledger, (host for _, host, _ in entries))
+
+
+def enqueue_added(ledger: Ledger) -> None:
+    """Seed a new run with the added URLs, leaving their rows as they are."""
+    tx, run = ledger.tx, ledger.id
+    ledger.book.urls["pending"] += tx.run(
+        f"INSERT INTO queue (url, host, priority, run, version) SELECT id, host, priority, {run},"
+        f" {ledger.version} FROM urls WHERE dataset = ? AND added = 1",
+        ledger.dataset,
+    )
+    sql = "INSERT INTO lanes SELECT DISTINCT host, run, 0 FROM queue WHERE run = ? AND due = 0"
+    tx.run(sql, run)
+
+
+def requeue(ledger: Ledger, rows: Iterable[Row]) -> int:
+    """Make URLs of the library pending, even if this run has already dealt with them."""
+    idle = [row for row in rows if row["queued"] is None]
+    for row in idle:
+        if row["run"] == ledger.id:
+            ledger.book.uncount(row["state"], row["reason"], row["url"])
+    sql = "UPDATE urls SET state = 'pending', reason = NULL, run = ? WHERE id IN ({})"
+    ledger.tx.among(sql, (row["id"] for row in idle), ledger.id)
+    enqueue(ledger, [(row["id"], row["host"], row["priority"]) for row in idle])
+    return len(idle)
+
+
+def postpone(ledger: Ledger, row: Row, seconds: float, reason: str | None, attempted: bool) -> None:
+    ledger.tx.run(
+        "UPDATE queue SET token = NULL, worker = NULL, due = ?, reason = ?,"
+        " attempts = attempts + ? WHERE url = ?",
+        ledger.now + seconds,
+        reason and line(reason),
+        int(attempted),
+        row["id"],
+    )
+
+
+def settle(ledger: Ledger, endings: Sequence[Ending]) -> None:
+    """Bring queued URLs to their end. One that is not done is due again in the next run."""
+    updates = []
+    for row, state, reason, attempted, gone, again in endings:
+        reason = reason and line(reason)
+        ledger.book.count(state, reason, row["url"])
+        counts = (row["attempts"] + attempted, row["expiries"], int(gone))
+        updates.append((state, reason, *counts, again, ledger.id, int(state == "done"), row["id"]))
+    ledger.book.urls["pending"] -= len(endings)
+    ledger.tx.many(
+        "UPDATE urls SET state = ?, reason = ?, attempts = ?, expiries = ?, gone = ?, again = ?,"
+        " run = ?, signature = CASE WHEN ? = 1 THEN signature END WHERE id = ?",
+        updates,
+    )
+    ledger.tx.among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
+
+
+def promote(ledger: Ledger) -> None:
+    """Make ready the URLs whose back-off is over or whose lease has expired."""
+    due = ledger.tx.all(
+        "UPDATE queue SET due = 0, token = NULL, worker = NULL,"
+        " expiries = expiries + CASE WHEN token IS NULL THEN 0 ELSE 1 END"
+        " WHERE run = ? AND due > 0 AND due <= ? RETURNING url, host, expiries",
+        ledger.id,
+        ledger.now,
+    )
+    _wake(ledger, (row["host"] for row in due))
+    guilty = [row["url"] for row in due if row["expiries"] >= MOST_EXPIRIES]
+    reason = f"its worker died or hung {MOST_EXPIRIES} times"
+    rows = ledger.tx.among(QUEUED + " AND q.url IN ({})", guilty)
+    settle(ledger, [Ending(row, "failed", reason) for row in rows])
+
+
+def cap(ledger: Ledger) -> None:
+    """Skip all that is pending, as the run has fetched its `max_pages`."""
+    tx = ledger.tx
+    first = tx.one(QUEUED + " AND q.run = ? LIMIT 1", ledger.id)
+    count = tx.run(
+        "UPDATE urls SET state = 'skipped', reason = ?, run = ?, gone = 0"
+        " WHERE id IN (SELECT url FROM queue WHERE run = ?)",
+        CAPPED,
+        ledger.id,
+        ledger.id,
+    )
+    if first:
+        ledger.book.count("skipped", CAPPED, first["url"], count)
+    ledger.book.urls["pending"] = 0
+    clear(ledger)
+
+
+def clear(ledger: Ledger) -> None:
+    ledger.tx.run("DELETE FROM queue WHERE run = ?", ledger.id)
+    ledger.tx.run("DELETE FROM lanes WHERE run = ?", ledger.id)
+
+
+def _wake(ledger: Ledger, hosts: Iterable[str]) -> None:
+    lanes = [(host, ledger.id, ledger.now) for host in set(hosts)]
+    ledger.tx.many("INSERT INTO lanes VALUES (?, ?, ?)" + _WAKE, lanes)

@@ -1,0 +1,57 @@
+"""Finds the ready URLs that need a fetch, and settles on the way those that need none."""
+
+from crawlerhub.hub.db.columns import link_of, signature
+from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.url_library import discovery, queue
+
+NOT_DUE = "not due for a revisit"
+_BUDGET = 2000  # URLs settled in one transaction
+
+
+class Triage:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.settled = 0
+
+    @property
+    def spent(self) -> bool:
+        return self.settled >= _BUDGET
+
+    def ready(self, host: str, count: int, suspects: bool) -> list[Row]:
+        ledger, size = self.ledger, count
+        while not self.spent:
+            rows = ledger.tx.all(
+                queue.QUEUED + " AND q.run = ? AND q.host = ? AND q.due = 0 AND q.expiries < ?"
+                " ORDER BY q.priority DESC, q.url LIMIT ?",
+                *(ledger.id, host, queue.MOST_EXPIRIES if suspects else queue.SUSPECT, size),
+            )
+            endings = [ending for row in rows if (ending := self._ending(row))]
+            if not endings:
+                return rows[:count]
+            fresh = [ending.row["id"] for ending in endings if ending.state == "done"]
+            queue.settle(ledger, endings)
+            discovery.follow(ledger, discovery.stored_sources(ledger.tx, fresh))
+            ledger.book.stats.unchanged += len(fresh)
+            self.settled += len(endings)
+            size = max(count, 200)
+        return []
+
+    def _ending(self, row: Row) -> queue.Ending | None:
+        ledger = self.ledger
+        page = ledger.rule.pages.get(row["page"])
+        if page is None and row["page"]:
+            mend = ", so add it again with --page" if row["added"] else ""
+            return queue.Ending(row, "skipped", f"its page type has gone{mend}: {row['page']}")
+        outdated = row["version"] != ledger.version and row["parent"] is not None
+        if outdated and (reason := discovery.refusal(ledger, link_of(row), row["depth"])):
+            return queue.Ending(row, "skipped", reason)
+        fresh = (
+            page
+            and row["signature"]
+            and row["fetched"] + page.revisit > ledger.now
+            and row["signature"] == signature(ledger.rule, row)
+            # A sitemap bears the type of its entries, whose `revisit` is not meant for it.
+            and not discovery.is_sitemap(link_of(row))
+        )
+        return queue.Ending(row, "done", NOT_DUE) if fresh else None

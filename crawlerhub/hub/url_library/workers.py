@@ -1,0 +1,91 @@
+"""Workers: who is alive, and which leases each still holds."""
+
+import os
+
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.url_library.politeness import Host
+from crawlerhub.hub.url_library.queue import SUSPECT, token
+from crawlerhub.protocol.messages import Ask, WorkerStatus, this_machine
+
+_SEEN_EVERY = 2.0
+
+
+def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[str], bool]:
+    """Renew what a worker holds and take back the rest.
+
+    Gives the tokens that it should drop, and whether it holds a suspect URL.
+    """
+    worker, held = ask.worker, set(ask.held)
+    _register(tx, ask, now, min(_SEEN_EVERY, lease_seconds / 3))
+    leased = tx.all(
+        "SELECT q.url, q.token, q.host, q.due, q.expiries, r.state, h.rest_until FROM queue q"
+        " JOIN runs r ON r.id = q.run JOIN hosts h ON h.name = q.host WHERE q.worker = ?",
+        worker.id,
+    )
+    rows = {token(row["url"], row["token"]): row for row in leased}
+    kept = {name: row for name, row in rows.items() if name in held}
+    mine = " WHERE worker = ? AND url IN ({})"
+    dropped = (row["url"] for name, row in rows.items() if name not in held)
+    tx.among(
+        "UPDATE queue SET token = NULL, worker = NULL, due = ?" + mine, dropped, now, worker.id
+    )
+    ageing = (row["url"] for row in kept.values() if row["due"] < now + lease_seconds * 2 / 3)
+    tx.among("UPDATE queue SET due = ?" + mine, ageing, now + lease_seconds, worker.id)
+    started = (kept[name]["url"] for name in ask.started if name in kept)
+    sql = "UPDATE queue SET started = 1 WHERE started = 0 AND worker = ? AND url IN ({})"
+    news = tx.among(sql + " RETURNING host", started, worker.id)
+    for name in sorted({row["host"] for row in news}):
+        if host := Host.lock(tx, name, now, wait=True):
+            host.hear_start()
+            host.save()
+    live = {
+        name for name, row in kept.items() if row["state"] == "running" and row["rest_until"] <= now
+    }
+    return sorted(held - live), any(row["expiries"] >= SUSPECT for row in kept.values())
+
+
+def reap(tx: Tx, now: float, lease_seconds: float) -> None:
+    """Forget silent workers. The leases of one that has died on this machine expire at once."""
+    for row in tx.all("SELECT id, pid FROM workers WHERE machine = ?", this_machine()):
+        if is_dead(row["pid"]):
+            tx.run("UPDATE queue SET due = ? WHERE worker = ?", now, row["id"])
+            tx.run("DELETE FROM workers WHERE id = ?", row["id"])
+    tx.run("DELETE FROM workers WHERE seen < ?", now - lease_seconds)
+
+
+def is_alive(tx: Tx, worker: str) -> bool:
+    return tx.one("SELECT 1 FROM workers WHERE id = ?", worker) is not None
+
+
+def listing(tx: Tx, now: float, lease_seconds: float) -> list[WorkerStatus]:
+    rows = tx.all(
+        "SELECT w.*, (SELECT COUNT(*) FROM queue q WHERE q.worker = w.id) AS leases"
+        " FROM workers w WHERE seen >= ? ORDER BY started",
+        now - lease_seconds,
+    )
+    return [WorkerStatus(**row) for row in rows]
+
+
+def _register(tx: Tx, ask: Ask, now: float, every: float) -> None:
+    worker = ask.worker
+    if ask.leaving:
+        tx.run("DELETE FROM workers WHERE id = ?", worker.id)
+    elif (tx.value("SELECT seen FROM workers WHERE id = ?", worker.id) or 0) < now - every:
+        tx.run(
+            "INSERT INTO workers (id, machine, pid, started, seen) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET seen = excluded.seen",
+            *(worker.id, worker.machine, worker.pid, now, now),
+        )
+
+
+def is_dead(pid: int) -> bool:
+    # On Windows, signal 0 is Ctrl-C.
+    if os.name != "posix":
+        return False
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return True
+    except (PermissionError, OverflowError):
+        pass
+    return False

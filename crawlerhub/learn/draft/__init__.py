@@ -1,0 +1,1 @@
+"""Builds a rule from the elements that were picked on example pages."""

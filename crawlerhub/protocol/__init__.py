@@ -1,0 +1,1 @@
+"""What workers and commands may ask of a hub, and how it travels over HTTP."""

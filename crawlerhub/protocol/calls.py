@@ -1,0 +1,170 @@
+"""What workers and commands may ask of a hub.
+
+Every call blocks. Where a call takes `params`, they name a dataset of the task (the params that
+were overridden), and None means the dataset that was used last.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from crawlerhub.protocol.messages import (
+    Accepted,
+    Action,
+    Added,
+    Ask,
+    Change,
+    Grant,
+    Job,
+    Origin,
+    Params,
+    Reextracted,
+    Report,
+    Reread,
+    Run,
+    Status,
+    StoredItem,
+    StoredPage,
+    Story,
+    Url,
+    UrlState,
+    Version,
+    WorkerStatus,
+)
+from crawlerhub.rules import Bundle, Link
+
+
+class Hub(Protocol):
+    """All that a worker needs."""
+
+    inline: bool  # calls are quick and local: make them on the event loop, with no `Ask.wait`
+
+    def start(self, task: str, params: Params | None = None) -> int:
+        """Join the dataset's unfinished run, or create one with its start URLs. Gives its id."""
+
+    def job(self, run: int, version: int | None = None) -> Job:
+        """The rules of a run: the newest version, or the one that a lease names."""
+
+    def lease(self, ask: Ask) -> Grant: ...
+
+    def report(self, worker: str, reports: list[Report]) -> list[bool]:
+        """Store each page whole. False marks a stale or repeated report, which changes nothing."""
+
+    def refusal(self, run: int, url: str) -> str | None:
+        """Why the run's scope keeps out a URL, such as a redirect's target."""
+
+    def run(self, run: int) -> Run: ...
+
+    def items(
+        self,
+        task: str,
+        params: Params | None = None,
+        after: int = 0,
+        limit: int = 1000,
+        run: int | None = None,
+    ) -> list[StoredItem]:
+        """The items with ids above `after`: current ones, or as they stood after `run`."""
+
+    def close(self) -> None: ...
+
+
+class ManagedHub(Hub, Protocol):
+    """What commands and the API need besides."""
+
+    def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
+        """Make a rule the current version, and give its number.
+
+        A file that equals its last import changes nothing, so a restart undoes no rollback.
+        """
+
+    def bundle(self, task: str, version: int | None = None) -> Bundle: ...
+
+    def history(self, task: str) -> list[Version]: ...
+
+    def rollback(self, task: str, version: int | None = None) -> int:
+        """Publish an earlier version again, by default the one before the current."""
+
+    def tasks(self) -> list[Status]: ...
+
+    def status(self, task: str, params: Params | None = None) -> Status: ...
+
+    def runs(self, task: str, limit: int = 50) -> list[Run]:
+        """The newest first, from every dataset."""
+
+    def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...
+
+    def add(
+        self,
+        task: str,
+        links: list[Link],
+        params: Params | None = None,
+        start: bool | None = None,
+    ) -> Added:
+        """Add URLs that seed every run. They join an unfinished run, or `start` a partial one.
+
+        By default they start one if `crawlerhub serve` is running.
+        """
+
+    def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
+        """Keep URLs out of this and later runs, until they are added again."""
+
+    def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
+        """Make the given URLs, or all failed ones, pending again in the latest run."""
+
+    def urls(
+        self,
+        task: str,
+        params: Params | None = None,
+        state: UrlState | None = None,
+        after: int = 0,
+        limit: int = 1000,
+    ) -> list[Url]: ...
+
+    def why(self, task: str, url: str, params: Params | None = None) -> Story: ...
+
+    def changes(
+        self,
+        task: str,
+        params: Params | None = None,
+        after: int = 0,
+        limit: int = 1000,
+        run: int | None = None,
+    ) -> list[Change]:
+        """Those of `run`, by default of the last run that had any, with `seq` above `after`."""
+
+    def workers(self) -> list[WorkerStatus]: ...
+
+    def stored(
+        self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
+    ) -> list[StoredPage]:
+        """Stored pages with ids above `after`. Large pages come fewer at a time."""
+
+    def reextract(
+        self,
+        task: str,
+        pages: list[Reread],
+        params: Params | None = None,
+        run: int | None = None,
+        last: bool = True,
+    ) -> Reextracted:
+        """Update the items of stored pages. The first call makes the run that later ones name."""
+
+    def accept(self, task: str, params: Params | None = None) -> Accepted:
+        """End the alarms: what they have held back is applied, and becomes the baseline."""
+
+
+def all_items(
+    hub: Hub, task: str, params: Params | None = None, run: int | None = None
+) -> Iterator[dict[str, Any]]:
+    """A dataset's items, a batch in memory at a time."""
+    after = 0
+    while batch := hub.items(task, params, after, run=run):
+        yield from (item.data for item in batch)
+        after = batch[-1].id
+
+
+def all_stored(hub: ManagedHub, task: str, params: Params | None = None) -> Iterator[StoredPage]:
+    """A dataset's stored pages, a batch in memory at a time."""
+    after = 0
+    while batch := hub.stored(task, params, after):
+        yield from batch
+        after = batch[-1].id

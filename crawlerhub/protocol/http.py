@@ -1,0 +1,125 @@
+"""How the protocol's calls, messages and errors travel over HTTP.
+
+A call's arguments and answer are those of its method in `ManagedHub`. An argument that the path
+does not name goes in the query of a GET, and in the JSON body of anything else.
+"""
+
+import re
+from base64 import b64encode
+from dataclasses import fields, is_dataclass
+from typing import Any, NamedTuple
+
+import orjson
+from pydantic import ConfigDict
+
+from crawlerhub.errors import (
+    CrawlerhubError,
+    NotFoundError,
+    RuleError,
+    UnavailableError,
+    UsageError,
+)
+from crawlerhub.protocol.messages import Report
+
+PREFIX = "/api/v1"
+MAX_BODY = 64 * 2**20
+MAX_WAIT = 30.0  # seconds; proxies commonly give up on an answer after 60
+MESSAGES = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64", allow_inf_nan=False)
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    summary: str
+    for_workers: bool = False  # the worker token may call it
+
+
+ROUTES = {
+    "tasks": Route("GET", "/tasks", "List the tasks"),
+    "publish": Route("POST", "/tasks", "Publish a rule file"),
+    "status": Route("GET", "/tasks/{task}", "Show a task"),
+    "bundle": Route("GET", "/tasks/{task}/rules", "Read a version of its rules"),
+    "history": Route("GET", "/tasks/{task}/versions", "List its versions"),
+    "rollback": Route("POST", "/tasks/{task}/rollback", "Restore a version"),
+    "runs": Route("GET", "/tasks/{task}/runs", "List its runs"),
+    "start": Route("POST", "/tasks/{task}/runs", "Start a run"),
+    "control": Route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run"),
+    "urls": Route("GET", "/tasks/{task}/urls", "List its URLs"),
+    "add": Route("POST", "/tasks/{task}/urls", "Add URLs"),
+    "remove": Route("POST", "/tasks/{task}/urls/remove", "Remove URLs"),
+    "retry": Route("POST", "/tasks/{task}/urls/retry", "Retry URLs"),
+    "why": Route("GET", "/tasks/{task}/urls/why", "Explain a URL"),
+    "items": Route("GET", "/tasks/{task}/items", "List its items"),
+    "changes": Route("GET", "/tasks/{task}/changes", "List its changes"),
+    "stored": Route("GET", "/tasks/{task}/pages", "List its stored pages"),
+    "reextract": Route("POST", "/tasks/{task}/reextract", "Update items from stored pages"),
+    "accept": Route("POST", "/tasks/{task}/accept", "Accept its drift"),
+    "workers": Route("GET", "/workers", "List the workers"),
+    "run": Route("GET", "/runs/{run}", "Show a run", True),
+    "job": Route("GET", "/runs/{run}/job", "Read a run's rules", True),
+    "refusal": Route("POST", "/runs/{run}/refusal", "Check a URL against a run's scope", True),
+    "lease": Route("POST", "/leases", "Lease URLs", True),
+    "report": Route("POST", "/reports", "Report pages", True),
+}
+
+
+def encode(value: Any) -> bytes:
+    try:
+        try:
+            return orjson.dumps(value, default=_plain)
+        except TypeError:
+            return orjson.dumps(_without_surrogates(value), default=_plain)
+    except (TypeError, RecursionError) as error:
+        raise UsageError(f"This value cannot be stored as JSON: {error}.") from error
+
+
+def refused(token: str, cause: object) -> Report:
+    """What stands in for a report that the hub cannot take, so that its batch goes through."""
+    return Report(token, "failed", f"the hub refused its report: {cause}")
+
+
+def describe(error: CrawlerhubError) -> tuple[int, dict[str, Any]]:
+    """An error's status and body."""
+    body: dict[str, Any] = {"error": str(error)}
+    if isinstance(error, RuleError):
+        return 422, {**body, "problem": error.problem, "file": error.file, "line": error.line}
+    if isinstance(error, UsageError):
+        return (404 if isinstance(error, NotFoundError) else 400), body
+    return 503, body
+
+
+def revive(status: int, body: dict[str, Any]) -> CrawlerhubError:
+    if "problem" in body:
+        return RuleError(body["problem"], body.get("file"), body.get("line"))
+    if is_passing(status):
+        return UnavailableError(body["error"])
+    return (NotFoundError if status == 404 else UsageError)(body["error"])
+
+
+def checked_token(token: str) -> str:
+    if not re.fullmatch(r"[!-~]+", token):
+        raise UsageError("A token holds only ASCII letters, digits and punctuation, and no space.")
+    return token
+
+
+def is_passing(status: int) -> bool:
+    return status >= 500 or status in (408, 429)
+
+
+def _plain(value: Any) -> Any:
+    return b64encode(value).decode() if isinstance(value, bytes) else tuple(value)
+
+
+def _without_surrogates(value: Any) -> Any:
+    """Half a surrogate pair, which a badly encoded page may hold, has no form in UTF-8."""
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list | tuple):
+        return [_without_surrogates(part) for part in value]
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, dict):
+        return dict(_without_surrogates(list(value.items())))
+    return value

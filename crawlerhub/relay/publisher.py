@@ -1,0 +1,102 @@
+"""The hub's side: keeps offers in scrapy-redis's queues, and reads the inlets."""
+
+import logging
+import threading
+from types import SimpleNamespace
+from typing import Any
+
+import orjson
+from scrapy import Request
+from scrapy_redis.queue import PriorityQueue
+
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.url_library import offers
+from crawlerhub.relay.connection import OFFERING, Health, connect, key
+from crawlerhub.relay.start_urls import Inlet
+
+logger = logging.getLogger(__name__)
+
+_LOW = 32  # a queue with fewer offers is filled up
+_OFTEN, _SELDOM = 0.03, 0.25  # seconds between rounds, with and without news from the hub
+_LIFE = 5  # seconds for which what a dead hub left in Redis stays there
+
+# An offer is its URL and lane alone, so that one made again is the same member of the set.
+_JSON = SimpleNamespace(
+    dumps=lambda request: orjson.dumps({"url": request["url"], "meta": request["meta"]}),
+    loads=orjson.loads,
+)
+
+
+class Feeder:
+    """Works in a thread of its own until it is closed. Several may share a hub."""
+
+    def __init__(self, hub: LocalHub, url: str, inlet: Inlet) -> None:
+        self._hub, self._inlet, self._server = hub, inlet, connect(url)
+        self._health = Health("URLs wait in the inlets, and workers lease directly")
+        self._news, self._closing = threading.Event(), threading.Event()
+        self._offered: set[str] = set()
+        hub.listeners.append(self._news.set)
+        self._thread = threading.Thread(target=self._work, name="redis", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._hub.listeners.remove(self._news.set)
+        self._closing.set()
+        self._news.set()
+        self._thread.join()
+        self._server.close()
+
+    def _work(self) -> None:
+        trouble = ""
+        while not self._closing.wait(_OFTEN):
+            self._news.clear()
+            try:
+                self._round()
+                trouble = ""
+            except Exception as error:
+                if trouble != str(error):
+                    ours = isinstance(error, CrawlerhubError)
+                    logger.error("Cannot feed Redis: %s", error, exc_info=not ours)
+                trouble = str(error)
+            self._news.wait(_SELDOM)
+
+    def _round(self) -> None:
+        if self._health.worth_trying:
+            with self._health.attempt():
+                self._offer()
+                self._inlet.take(self._server)
+
+    def _offer(self) -> None:
+        context = self._hub.context
+        running = context.database.read(offers.running)
+        pipe = self._server.pipeline(transaction=False)
+        for task in running:
+            pipe.zcard(key(task, "requests"))
+        low = [task for task, size in zip(running, pipe.execute(), strict=True) if size < _LOW]
+
+        def read(tx: Tx) -> list[tuple[str, offers.Offer]]:
+            runs = [(task, run) for task in low for run in running[task]]
+            return [(t, one) for t, run in runs for one in offers.ready(tx, run, context.clock())]
+
+        for task, offer in context.database.read(read):
+            _queue(pipe, task).push(_request(offer))
+        for task in self._offered - running.keys():
+            _queue(pipe, task).clear()
+        for task in running:
+            pipe.expire(key(task, "requests"), _LIFE)
+        pipe.set(OFFERING, orjson.dumps(running), ex=_LIFE)
+        pipe.execute()
+        self._offered = set(running)
+
+
+def _queue(server: Any, task: str) -> PriorityQueue:
+    """A sorted set, in which an offer that is made again replaces itself."""
+    return PriorityQueue(server, SimpleNamespace(name=task), key("%(spider)s", "requests"), _JSON)
+
+
+def _request(offer: offers.Offer) -> Request:
+    meta = {"run": offer.run, "host": offer.host, "verbatim_url": True}
+    # The lane that has waited longest goes first.
+    return Request(offer.url, meta=meta, priority=-int(offer.since * 1000))

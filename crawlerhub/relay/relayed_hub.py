@@ -1,0 +1,29 @@
+"""A worker's hub with Redis in between."""
+
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.protocol.calls import Hub
+from crawlerhub.relay.claims import Claims
+from crawlerhub.relay.publisher import Feeder
+from crawlerhub.relay.start_urls import Inlet
+
+
+class RelayedHub:
+    """Implements `Hub`. If the hub is in this process, so is its side of the relay."""
+
+    inline = False
+
+    def __init__(self, hub: Hub, url: str, run: int | None) -> None:
+        self._claims = Claims(hub, url)
+        self._feeder = None
+        if isinstance(hub, LocalHub):
+            own = hub.run(run) if run else None
+            self._feeder = Feeder(hub, url, Inlet(hub, own.task, own.params) if own else Inlet(hub))
+        self.lease = self._claims.lease
+        self.start, self.job, self.report = hub.start, hub.job, hub.report
+        self.refusal, self.run, self.items = hub.refusal, hub.run, hub.items
+
+    def close(self) -> None:
+        """The hub itself stays open."""
+        if self._feeder:
+            self._feeder.close()
+        self._claims.close()

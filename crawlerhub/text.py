@@ -1,0 +1,121 @@
+"""A run in a few lines, for a terminal or a log."""
+
+import re
+from collections.abc import Iterator
+
+from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats
+
+MOST_REASONS = 5
+LONGEST_EXAMPLE = 200
+
+# Control codes, line breaks, bidirectional overrides and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def summarise(run: Run) -> str:
+    stats = run.stats
+    lines = [
+        _headline(run),
+        *_section("pages", [_pages(run)]),
+        *_section("items", [_items(run)]),
+        *_section("failed", _reasons(stats.failed, stats)),
+        *_section("skipped", _reasons(stats.skipped, stats)),
+        *_section("outside", _reasons(stats.outside, stats)),
+        *_section("notes", _reasons(stats.notes, stats)),
+        *_section("empty", _empty(stats)),
+        *_section("drift", _drift(run)),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def output_line(output: OutputStatus) -> str:
+    state = f"{output.delivered:,} delivered"
+    if output.waiting:
+        state += f", {output.waiting:,} waiting"
+    if output.error:
+        state += f"; it will be tried again: {output.error}"
+    return printable(f"  output   {output.name}: {state}")
+
+
+def printable(text: str) -> str:
+    """Text on one line, with what a terminal would act on spelt out as escapes."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dataset_name(task: str, params: Params) -> str:
+    pairs = ", ".join(f"{name}={value}" for name, value in params.items())
+    return f"{task} ({pairs})" if pairs else task
+
+
+def _headline(run: Run) -> str:
+    kind = "partial run" if run.partial else "run"
+    line = f"{dataset_name(run.task, run.params)}: {kind} {run.id}"
+    if run.ended is None:
+        return f"{line} is {'unfinished' if run.state == 'running' else run.state}"
+    line += f" {run.state} after {_duration(run.ended - run.started)}"
+    return f"{line}: {run.reason}" if run.reason else line
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def _section(label: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield f"  {label:<9}{line}"
+        label = ""
+
+
+def _pages(run: Run) -> str:
+    done = f"{run.urls.get('done', 0):,} done"
+    if run.stats.unchanged:
+        done += f" ({run.stats.unchanged:,} unchanged)"
+    others = [f"{n:,} {state}" for state, n in run.urls.items() if n and state != "done"]
+    return ", ".join([done, *others])
+
+
+def _items(run: Run) -> str:
+    changes = ", ".join(f"{n:,} {change}" for change, n in run.stats.changes.items() if n)
+    return f"{run.items:,} ({changes or 'no changes'})"
+
+
+def _reasons(counts: dict[str, int], stats: Stats) -> list[str]:
+    ranked = sorted((reason for reason in counts if counts[reason]), key=lambda r: -counts[r])
+    lines = [f"{counts[r]:,} x {r}{_example(r, stats)}" for r in ranked[:MOST_REASONS]]
+    if rest := ranked[MOST_REASONS:]:
+        lines.append(f"{sum(counts[r] for r in rest):,} x {counted(len(rest), 'other reason')}")
+    return lines
+
+
+def _example(reason: str, stats: Stats) -> str:
+    if not (samples := stats.samples.get(reason)):
+        return ""
+    cut = "..." if len(samples[0]) > LONGEST_EXAMPLE else ""
+    return f", e.g. {samples[0][:LONGEST_EXAMPLE]}{cut}"
+
+
+def _drift(run: Run) -> list[str]:
+    advice = [
+        "Until this is settled, no item is emptied or removed.",
+        f"Mend the rule: crawlerhub repair {run.task}. "
+        f"If all is right: crawlerhub accept {run.task}",
+    ]
+    return [*map(str, run.alarms), *advice] if run.alarms else []
+
+
+def _empty(stats: Stats) -> list[str]:
+    lines = []
+    for page, tally in stats.types.items():
+        fields = [f"{page}.{name}" for name, filled in tally.filled.items() if not filled]
+        if tally.items and fields:
+            lines.append(f"{', '.join(fields)}: no value in {counted(tally.items, 'item')}")
+        elif tally.pages and not tally.items and not tally.links:
+            lines.append(f"{page}: no items or links on {counted(tally.pages, 'page')}")
+    return lines

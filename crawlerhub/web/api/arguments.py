@@ -1,0 +1,137 @@
+"""Reads a request's arguments, none of which is trusted."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Annotated, Any, NotRequired, get_type_hints
+
+import orjson
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from crawlerhub.errors import UsageError
+from crawlerhub.protocol import http
+from crawlerhub.protocol.calls import ManagedHub
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Origin
+from crawlerhub.rules import Bundle, Link
+from crawlerhub.rules.link import Extra
+
+_LONGEST_NAME = 255
+_HEADROOM = 16  # levels that an answer, or a column, may wrap around a value
+_STRUCTURED = {"params"}  # query arguments that are JSON
+
+Number = Annotated[int, Field(ge=0, le=2**53)]
+Priority = Annotated[int, Field(gt=-(2**31), lt=2**31)]
+
+
+def _name(text: str) -> str:
+    if not 0 < len(text) <= _LONGEST_NAME or not text.isprintable():
+        raise ValueError(f"a name is 1 to {_LONGEST_NAME} printable characters")
+    return text
+
+
+def _ask(ask: Ask) -> Ask:
+    _name(ask.worker.id)
+    _name(ask.worker.machine)
+    if not 0 <= ask.worker.pid < 2**32 or min(ask.limit, ask.wait) < 0:
+        raise ValueError("limit and wait are 0 or more, and so is pid, which has 32 bits")
+    ask.wait = min(ask.wait, http.MAX_WAIT)
+    return ask
+
+
+def _bundle(bundle: Bundle) -> Bundle:
+    if _name(bundle.task).startswith(".") or "/" in bundle.task or "\\" in bundle.task:
+        raise ValueError("a task is named like a file: with no slash, and no dot in front")
+    if _name(bundle.main) not in bundle.files:
+        raise ValueError("`files` must hold the rule file that `main` names")
+    return bundle
+
+
+class NewLink(TypedDict):
+    url: str
+    page: NotRequired[str]
+    carry: NotRequired[dict[str, Any] | None]
+    priority: NotRequired[Priority]
+    extra: NotRequired[Extra | None]
+
+
+def _link(entry: Any) -> Link:
+    if isinstance(entry, str):
+        return Link(entry, "")
+    return Link(**{"page": "", **entry}) if isinstance(entry, dict) else Link(*entry)
+
+
+_LinkRow = tuple[str, str, dict[str, Any] | None, Priority, bool, Extra | None]
+
+# Where the API asks for more, or for less, than the protocol's types do.
+_TYPES: dict[str, Any] = {
+    "after": Number,
+    "limit": Annotated[int, Field(ge=0, le=MAX_BATCH)],
+    "worker": Annotated[str, AfterValidator(_name)],
+    "ask": Annotated[Ask, AfterValidator(_ask)],
+    "bundle": Annotated[Bundle, AfterValidator(_bundle)],
+    "origin": Annotated[Origin, Field(default="push")],
+    "links": list[Annotated[NewLink | str | _LinkRow, AfterValidator(_link)]],
+    "reports": list[dict[str, Any]],  # each is checked by itself
+}
+
+
+@cache
+def argument_types(name: str) -> dict[str, Any]:
+    method = getattr(ManagedHub, name)
+    hints = get_type_hints(method)
+    _, *parameters = inspect.signature(method).parameters.values()
+    types = {one.name: _TYPES.get(one.name, hints[one.name]) for one in parameters}
+    optional = {one.name for one in parameters if one.default is not one.empty}
+    return {key: NotRequired[kind] if key in optional else kind for key, kind in types.items()}
+
+
+def adapter(title: str, types: Mapping[str, Any]) -> TypeAdapter[Any]:
+    make: Callable[..., type] = TypedDict  # type: ignore[assignment]
+    config = http.MESSAGES | {"extra": "forbid"}
+    return TypeAdapter(with_config(config)(make(title, dict(types))))
+
+
+@cache
+def _arguments(name: str) -> TypeAdapter[Any]:
+    return adapter(name, argument_types(name))
+
+
+def arguments(
+    name: str, path: Mapping[str, str], query: Mapping[str, str], body: bytes
+) -> dict[str, Any]:
+    """The arguments of a call, as its method takes them."""
+    given = _json(body, "The body") if body.strip() else {}
+    if not isinstance(given, dict):
+        raise UsageError("The body must be a JSON object.")
+    for key, text in query.items():
+        given[key] = _json(text, f"`{key}`") if key in _STRUCTURED else text
+    if name != "report":
+        check_depth(given)
+    try:
+        return dict(_arguments(name).validate_python(given | dict(path)))
+    except ValidationError as error:
+        raise UsageError(first_problem(error)) from None
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors(include_url=False, include_input=False)[0]
+    place = ".".join(str(part)[:60] for part in problem["loc"])
+    return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}."
+
+
+def check_depth(value: Any) -> None:
+    """orjson reads deeper values than it writes, and what is stored has to be sent again."""
+    for _ in range(_HEADROOM):
+        value = [value]
+    try:
+        orjson.dumps(value)
+    except TypeError:
+        raise UsageError("A value is nested more than 200 levels deep.") from None
+
+
+def _json(text: bytes | str, what: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except ValueError as error:
+        raise UsageError(f"{what} is not JSON: {error}.") from None

@@ -1,0 +1,75 @@
+"""The API's routes: one for each call of the protocol, and items as a stream."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from crawlerhub.protocol import http
+from crawlerhub.protocol.messages import StoredItem
+from crawlerhub.web.access import authorise
+from crawlerhub.web.api import arguments as inputs
+from crawlerhub.web.api import reports
+from crawlerhub.web.async_hub import Desk
+
+STREAM = http.Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSON Lines")
+_STREAM_BATCH = 500
+
+
+def routes(desk: Desk) -> list[Route]:
+    def route(where: http.Route, handle: Callable[[Request], Awaitable[Response]]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            authorise(request, where.for_workers)
+            return await handle(request)
+
+        return Route(http.PREFIX + where.path, endpoint, methods=[where.method])
+
+    handlers = {name: partial(_call, desk, name) for name in http.ROUTES}
+    handlers["lease"] = partial(_lease, desk)
+    return [
+        *(route(http.ROUTES[name], handlers[name]) for name in reversed(http.ROUTES)),
+        route(STREAM, partial(_stream, desk)),
+    ]
+
+
+def json_response(value: Any, status: int = 200, headers: Any = None) -> Response:
+    return Response(http.encode(value), status, headers, "application/json")
+
+
+async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
+    body = await request.body() if request.method == "POST" else b""
+    return partial(inputs.arguments, name, request.path_params, request.query_params, body)
+
+
+async def _call(desk: Desk, name: str, request: Request) -> Response:
+    method = partial(reports.take, desk.hub) if name == "report" else getattr(desk.hub, name)
+    read = await _reader(name, request)
+    return await desk.do(lambda: json_response(method(**read())), http.ROUTES[name].for_workers)
+
+
+async def _lease(desk: Desk, request: Request) -> Response:
+    read = await _reader("lease", request)
+    # Once the body is read, the only message left to receive is that the caller has gone.
+    return json_response(await desk.lease(read()["ask"], request.receive))
+
+
+async def _stream(desk: Desk, request: Request) -> Response:
+    arguments = (await _reader("items", request))()
+    left = arguments.pop("limit", None)
+
+    async def read(**more: Any) -> list[StoredItem]:
+        limit = _STREAM_BATCH if left is None else min(left, _STREAM_BATCH)
+        return await desk.do(partial(desk.hub.items, **arguments | more, limit=limit))
+
+    async def lines(batch: list[StoredItem]) -> AsyncIterator[bytes]:
+        nonlocal left
+        while batch:
+            yield b"".join(http.encode(item.data) + b"\n" for item in batch)
+            left = left and left - len(batch)
+            batch = await read(after=batch[-1].id)
+
+    # The first batch is read here, where an error can still set the status.
+    return StreamingResponse(lines(await read()), media_type="application/jsonl")

@@ -1,0 +1,91 @@
+"""Makes the hub's blocking calls for the event loop, and keeps idle workers waiting."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from time import monotonic
+from typing import Any, TypeVar
+
+from crawlerhub.hub.local import LocalHub
+from crawlerhub.protocol.messages import Ask, Grant
+
+T = TypeVar("T")
+_THREADS = 4
+_CALM = 0.05  # the least time between two looks for one idle worker, however busy the others are
+
+
+class Desk:
+    def __init__(self, hub: LocalHub) -> None:
+        self.hub = hub
+        # Threads that share SQLite spend their time handing each other the interpreter's lock.
+        self._for_workers = ThreadPoolExecutor(1 if hub.inline else _THREADS, "workers")
+        self._for_others = ThreadPoolExecutor(_THREADS, "commands")
+        self._bells: dict[str, asyncio.Event] = {}  # of each worker's newest call
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._closing = False
+        hub.listeners.append(self._announce)
+
+    async def do(self, work: Callable[[], T], for_worker: bool = False) -> T:
+        threads = self._for_workers if for_worker else self._for_others
+        return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+    async def lease(self, ask: Ask, gone: Callable[[], Awaitable[Any]]) -> Grant:
+        """`gone` returns when the caller has hung up."""
+        self._loop = asyncio.get_running_loop()
+        worker, bell = ask.worker.id, asyncio.Event()
+        self._bells[worker] = bell
+        hang_up = asyncio.ensure_future(gone()) if ask.wait else None
+        try:
+            grant = await self._look(ask)
+            if hang_up:
+                grant = await self._wait(ask, grant, bell, hang_up)
+            return grant
+        finally:
+            if hang_up:
+                hang_up.cancel()
+            if self._bells.get(worker) is bell:
+                del self._bells[worker]
+
+    def dismiss(self) -> None:
+        """Answer the workers that wait, as the server is about to stop."""
+        self._closing = True
+        self._announce()
+
+    def close(self) -> None:
+        self.hub.listeners.remove(self._announce)
+        self._for_workers.shutdown()
+        self._for_others.shutdown()
+
+    async def _look(self, ask: Ask) -> Grant:
+        return await self.do(lambda: self.hub.lease(replace(ask, wait=0)), for_worker=True)
+
+    async def _wait(
+        self, ask: Ask, grant: Grant, bell: asyncio.Event, hang_up: "asyncio.Future[Any]"
+    ) -> Grant:
+        deadline, worker = monotonic() + ask.wait, ask.worker.id
+        while not (grant.leases or grant.recalled) and grant.state in (None, "running", "paused"):
+            pause = min(grant.retry_in, deadline - monotonic())
+            if pause < 0 or self._closing:
+                return replace(grant, retry_in=0 if pause < 0 else grant.retry_in)
+            await asyncio.sleep(min(pause, _CALM))
+            # Other processes may share the database, so the wait also ends by itself.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(bell.wait(), max(pause - _CALM, 0))
+            bell.clear()
+            # An older call's `held` would hand back what a newer one was given.
+            if hang_up.done() or self._bells.get(worker) is not bell:
+                return grant
+            grant = await self._look(ask)
+        if grant.leases and hang_up.done() and self._bells.get(worker) is bell:
+            return await self._look(replace(ask, limit=0))
+        return grant
+
+    def _announce(self) -> None:
+        if self._bells and self._loop:
+            self._loop.call_soon_threadsafe(self._ring)
+
+    def _ring(self) -> None:
+        for bell in self._bells.values():
+            bell.set()

@@ -1,0 +1,79 @@
+"""Numbers, times and values as the pages write them."""
+
+import math
+from datetime import UTC, datetime
+from typing import Any
+
+from crawlerhub.export import to_json
+from crawlerhub.protocol.messages import Params
+from crawlerhub.text import counted
+
+_UNITS = [(86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def percent(share: float) -> str:
+    """Never 100% for less than all, nor 0% for more than none."""
+    return "<1%" if 0 < share < 0.01 else f"{math.floor(share * 100 + 1e-9)}%"
+
+
+def duration(seconds: float, parts: int = 2) -> str:
+    if seconds < 9.95 and parts > 1:
+        return f"{max(seconds, 0):.1f} s"
+    left = max(round(seconds), 0)
+    words: list[str] = []
+    for size, unit in [(size, unit) for size, unit in _UNITS if size <= max(left, 1)][:parts]:
+        amount, left = divmod(left, size)
+        if amount or not words:
+            words.append(f"{amount} {unit}")
+    return " ".join(words)
+
+
+def since(moment: float, now: float) -> str:
+    if abs(now - moment) < 3:
+        return "just now"
+    span = duration(abs(now - moment), 1)
+    return f"{span} ago" if moment < now else f"in {span}"
+
+
+def instant(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def speed(pages_a_second: float) -> str:
+    if pages_a_second < 1:
+        return f"{pages_a_second * 60:.0f}/min"
+    return f"{pages_a_second:.1f}/s" if pages_a_second < 10 else f"{pages_a_second:,.0f}/s"
+
+
+def text(value: Any, limit: int = 300) -> str:
+    shown = value if isinstance(value, str) else to_json(value).decode()
+    return shown if len(shown) <= limit else shown[:limit] + "…"
+
+
+def dataset(params: Params) -> str:
+    return ", ".join(f"{name}={value}" for name, value in params.items()) or "default params"
+
+
+def is_address(value: Any) -> bool:
+    """Whether a scraped value may be a link: no other scheme is ever clickable."""
+    return isinstance(value, str) and value.startswith(("http://", "https://")) and " " not in value
+
+
+def columns(items: list[dict[str, Any]]) -> list[str]:
+    """The items' fields, in their order. The page type is one only where it differs."""
+    names = [name for name in {n: None for item in items for n in item} if name != "_page"]
+    mixed = len({str(item.get("_page")) for item in items}) > 1
+    return ["_page"] * mixed + sorted(names, key=lambda name: name == "_url")
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (
+        *(number, percent, duration, since, instant, speed),
+        *(text, dataset, is_address, columns, counted),
+    )
+}

@@ -1,0 +1,44 @@
+"""The versions of a task's rules: what each changed, and going back to one."""
+
+import difflib
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query
+from starlette.responses import Response
+
+from crawlerhub.web.dashboard.auth import Route
+from crawlerhub.web.dashboard.view import Task
+
+router = APIRouter(route_class=Route)
+
+_LARGEST = 2**31 - 1
+_LISTED = 100
+_LINES = 2000  # of one file's difference
+
+
+@router.get("/tasks/{task}/history")
+def history(view: Task, version: Annotated[int, Query(ge=0, le=_LARGEST)] = 0) -> Response:
+    number = version or view.status.version
+    files = view.hub.bundle(view.task, number).files
+    earlier = view.hub.bundle(view.task, number - 1).files if number > 1 else {}
+    edits = differences(earlier, files)
+    versions = [one for one in view.hub.history(view.task) if one.number < number + _LISTED // 2]
+    return view.page("history", versions=versions[:_LISTED], number=number, edits=edits)
+
+
+@router.post("/tasks/{task}/rollback")
+def rollback(view: Task, version: Annotated[int, Form(ge=1, le=_LARGEST)]) -> Response:
+    number = view.hub.rollback(view.task, version)
+    return view.go(view.url("/history"), f"Version {number} has the rules of version {version}.")
+
+
+def differences(old: dict[str, str], new: dict[str, str]) -> dict[str, list[str]]:
+    """For each file that differs."""
+    every = {path: difference(old.get(path, ""), new.get(path, "")) for path in new | old}
+    return {path: lines for path, lines in every.items() if lines}
+
+
+def difference(old: str, new: str) -> list[str]:
+    """The lines of a unified diff, without its heading."""
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=5))[2:]
+    return lines if len(lines) <= _LINES else [*lines[:_LINES], "@@ and more"]

@@ -1,0 +1,79 @@
+"""A task's runs: watching one, and starting, pausing and stopping it."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form
+from starlette.responses import Response
+
+from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.queries import browse
+from crawlerhub.protocol.messages import Action, Run
+from crawlerhub.web.dashboard.auth import Route
+from crawlerhub.web.dashboard.pages.charts import charts
+from crawlerhub.web.dashboard.pages.overview import line_of
+from crawlerhub.web.dashboard.view import LARGEST_ID, Here, Id, Task, TaskView, task_url
+
+router = APIRouter(route_class=Route)
+
+_LISTED = 10
+
+
+@router.get("/tasks/{task}")
+def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
+    shown = run_of(view, run) if run else view.status.run
+    runs = view.read(browse.runs, view.dataset, before, _LISTED + 1)
+    values = {
+        "line": line_of(view, view.status, bool(view.hub.workers())),
+        "runs": runs[:_LISTED],
+        "older": runs[_LISTED - 1].id if len(runs) > _LISTED else None,
+        "paged": before != LARGEST_ID,
+    }
+    if shown is None:
+        return view.page("task", **values)
+    ticks = view.read(browse.ticks, shown.id)
+    return view.page(
+        "task",
+        **values,
+        run=shown,
+        rate=view.read(browse.rate, shown, view.now),
+        defaulted=view.read(browse.defaulted, shown.id),
+        charts=charts(ticks, shown.started, shown.ended or view.now),
+    )
+
+
+@router.get("/tasks/{task}/heading")
+def heading(view: Task, tab: str = "") -> Response:
+    """The live part of the pages that otherwise hold still."""
+    return view.page("tabs", tab=tab)
+
+
+def run_of(view: TaskView, number: int) -> Run:
+    run = view.hub.run(number)
+    if run.task != view.task:
+        raise NotFoundError(f"Run {number} belongs to {run.task}, not to {view.task}.")
+    return run
+
+
+@router.post("/tasks/{task}/control")
+def control(
+    view: Task,
+    action: Annotated[Action | Literal["start"], Form()],
+    overview: Annotated[bool, Form()] = False,
+) -> Response:
+    if action == "start":
+        view.hub.start(view.task, view.params)
+    else:
+        view.hub.control(view.task, action, view.params)
+    return view.go("/" if overview else view.url())
+
+
+@router.post("/tasks/{task}/start")
+def start_with_params(
+    view: Here,
+    task: str,
+    name: Annotated[list[str], Form()],
+    value: Annotated[list[str], Form()],
+) -> Response:
+    """The run's dataset becomes the one used last, which the task's page then shows."""
+    view.hub.start(task, {key: text for key, text in zip(name, value, strict=False) if text})
+    return view.go(task_url(task))

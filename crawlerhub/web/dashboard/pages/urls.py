@@ -1,0 +1,107 @@
+"""The URL library: looking through it, changing it, and the story of one URL."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Annotated, BinaryIO, Literal
+
+from fastapi import APIRouter, Form, UploadFile
+from starlette.responses import Response
+
+from crawlerhub.errors import UsageError
+from crawlerhub.hub.db.database import chunks
+from crawlerhub.hub.queries import browse
+from crawlerhub.protocol.messages import MAX_BATCH, UrlState
+from crawlerhub.rules import Link
+from crawlerhub.rules.urllist import read_url_list
+from crawlerhub.text import counted
+from crawlerhub.web.dashboard.auth import Route
+from crawlerhub.web.dashboard.view import Id, Search, Task
+
+router = APIRouter(route_class=Route)
+
+_REJECTS_SHOWN = 50
+
+
+@dataclass
+class Intake:
+    new: int = 0
+    known: int = 0
+    rejected: int = 0
+    examples: list[tuple[str, str]] = field(default_factory=list)
+
+    def reject(self, text: str, reason: str) -> None:
+        self.rejected += 1
+        if len(self.examples) < _REJECTS_SHOWN:
+            self.examples.append((text, reason))
+
+    def links(self, stream: BinaryIO, page: str) -> Iterator[Link]:
+        for row in read_url_list(stream):
+            if row.problem:
+                self.reject(row.url, f"line {row.line}: {row.problem}")
+            else:
+                yield Link(row.url, page, row.carry)
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.new, 'URL')} added, {self.known:,} known, {self.rejected:,} rejected."
+        )
+
+
+@router.get("/tasks/{task}/urls")
+def urls(view: Task, state: UrlState | Literal[""] = "", q: Search = "", after: Id = 0) -> Response:
+    found = view.read(browse.urls, view.dataset, state or None, q, after)
+    return view.page("urls", found=found, state=state, q=q, after=after)
+
+
+@router.get("/tasks/{task}/urls/story")
+def story(view: Task, url: str) -> Response:
+    return view.page("story", url=url, story=view.hub.why(view.task, url, view.params))
+
+
+@router.get("/tasks/{task}/urls/add")
+def add_form(view: Task) -> Response:
+    return view.page("add")
+
+
+@router.post("/tasks/{task}/urls/add")
+def add(
+    view: Task,
+    pasted: Annotated[str, Form()] = "",
+    file: UploadFile | None = None,
+    page: Annotated[str, Form()] = "",
+    start: Annotated[bool, Form()] = False,
+) -> Response:
+    streams: list[BinaryIO] = [file.file] if file and file.size else []
+    if pasted.strip():
+        streams.append(io.BytesIO(pasted.encode()))
+    intake = Intake()
+    for links in chunks(chain(*(intake.links(stream, page) for stream in streams)), MAX_BATCH):
+        added = view.hub.add(view.task, links, view.params, start)
+        intake.new += added.new
+        intake.known += added.known
+        for url, reason in added.rejected:
+            intake.reject(url, reason)
+    if intake.new + intake.known and not intake.rejected:
+        return view.go(view.url("/urls"), str(intake))
+    return view.page("add", 200 if intake.new + intake.known else 400, intake=intake, pasted=pasted)
+
+
+@router.post("/tasks/{task}/urls")
+def change(
+    view: Task,
+    action: Annotated[Literal["retry", "retry-failed", "remove"], Form()],
+    url: Annotated[list[str] | None, Form()] = None,
+    state: str = "",
+    q: str = "",
+) -> Response:
+    if action == "retry-failed":
+        count = view.hub.retry(view.task, None, view.params)
+    elif url:
+        act = view.hub.remove if action == "remove" else view.hub.retry
+        count = act(view.task, url, view.params)
+    else:
+        raise UsageError(f"Tick the URLs to {action} first.")
+    outcome = "removed" if action == "remove" else "pending again"
+    return view.go(view.url("/urls", state=state, q=q), f"{counted(count, 'URL')} {outcome}.")

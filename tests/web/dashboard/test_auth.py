@@ -1,0 +1,104 @@
+import pytest
+
+from crawlerhub.web.dashboard import ROUTERS
+from crawlerhub.web.dashboard.auth import session
+from tests.web.dashboard.conftest import client_of
+from tests.web.dashboard.helpers import texts
+from tests.web.servers import served
+
+TOKEN = "a-long-enough-token"
+OPEN = ("/sign-in", "/sign-out", "/static/{name}")
+
+
+@pytest.fixture
+def locked(hub, rules, driver):
+    driver.start()
+    with (
+        served(hub, rules=str(rules), token=TOKEN, worker_token="only-for-workers") as address,
+        client_of(address) as client,
+    ):
+        yield client
+
+
+def routes():
+    for route in (route for router in ROUTERS for route in router.routes):
+        if route.path not in OPEN:
+            path = route.path.format(task="shop", key="k", number=1, format="csv")
+            yield from ((method, path) for method in route.methods)
+
+
+def test_no_route_answers_before_sign_in(locked):
+    answers = {(m, p): locked.request(m, p, follow_redirects=False) for m, p in routes()}
+    assert len(answers) > 25
+    for (method, path), response in answers.items():
+        assert response.status_code == (303 if method == "GET" else 401), path
+
+
+def test_signing_in_leads_on_to_the_page_and_signing_out_ends_it(locked):
+    assert locked.get("/tasks/shop/urls?state=done").url.params["next"].endswith("?state=done")
+    for wrong in ("", "nope", "only-for-workers", "é"):
+        assert locked.post("/sign-in", data={"token": wrong}).status_code == 401
+    response = locked.post("/sign-in", data={"token": TOKEN, "next": "/tasks/shop"})
+    cookie = response.history[0].headers["set-cookie"]
+    assert texts(response, "h1") == ["shop"]
+    assert "HttpOnly" in cookie
+    assert TOKEN not in cookie
+    assert locked.get("/api/v1/tasks").status_code == 401
+    locked.post("/sign-out")
+    assert locked.get("/").url.path == "/sign-in"
+
+
+def test_signing_in_never_leads_to_another_site(locked):
+    for target in ("//other.test/", "/\\other.test", "http://other.test/", "/\t/other.test"):
+        data = {"token": TOKEN, "next": target}
+        assert locked.post("/sign-in", data=data, follow_redirects=False).headers["location"] == "/"
+
+
+def test_a_lapsed_or_forged_cookie_is_no_sign_in(locked):
+    name = f"crawlerhub_session_{locked.base_url.port}"
+    for value, path in [
+        (session(TOKEN, 2**32), "/"),
+        (session(TOKEN, 1), "/sign-in"),
+        (session("another-token", 2**32), "/sign-in"),
+        ("9" * 5000, "/sign-in"),
+    ]:
+        assert locked.get("/", headers={"Cookie": f"{name}={value}"}).url.path == path
+
+
+def test_a_post_from_another_site_changes_nothing(locked, hub):
+    locked.post("/sign-in", data={"token": TOKEN})
+    del locked.headers["Origin"]
+    for headers in ({}, {"Origin": "http://other.test"}, {"Sec-Fetch-Site": "same-site"}):
+        response = locked.post("/tasks/shop/control", data={"action": "stop"}, headers=headers)
+        assert response.status_code == 403
+    assert hub.status("shop").run.state == "running"
+
+
+def test_pages_and_errors_carry_a_strict_policy(web):
+    for path in ("/", "/tasks/unknown", "/static/page.js"):
+        policy = web.get(path).headers["content-security-policy"]
+        assert policy.startswith("default-src 'none'")
+        assert "unsafe" not in policy
+
+
+def test_bad_addresses_get_a_page_that_says_why(web, driver):
+    driver.start()
+    for path, status, words in [
+        ("/tasks/nope", 404, "Its tasks: shop"),
+        ("/tasks/nope/items", 404, "Its tasks: shop"),
+        ("/tasks/nope/changes", 404, "Its tasks: shop"),
+        ("/tasks/nope/rules", 404, "Its tasks: shop"),
+        ("/tasks/%00", 404, "no task"),
+        ("/tasks/shop?run=99", 404, "no run 99"),
+        ("/tasks/shop?dataset=99", 404, "no dataset 99"),
+        (f"/tasks/shop/urls?after={10**30}", 400, "after"),
+        ("/tasks/shop/urls?state=lost", 400, "state"),
+        ("/tasks/shop/urls/story?url=javascript:1", 400, "no URL to crawl"),
+        ("/tasks/shop/items/7", 404, "no item 7"),
+        ("/tasks/shop/history?version=7", 404, "no version 7"),
+        ("/new/unknown", 404, "draft has gone"),
+        ("/static/unknown.css", 404, "no such file"),
+    ]:
+        response = web.get(path)
+        assert (response.status_code, path) == (status, path)
+        assert words in texts(response, "[role=alert]")[0]
