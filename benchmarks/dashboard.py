@@ -17,7 +17,7 @@ import requests
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.protocol.messages import MAX_BATCH, Ask, Lease, Report, Worker
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Lease, Report, WorkerId
 from crawlerhub.rules import Bundle, Link
 from crawlerhub.web.app import create_app
 from crawlerhub.web.server import listen, serving
@@ -45,7 +45,7 @@ def report(lease: Lease) -> Report:
 
 def fill(hub: LocalHub, size: int) -> None:
     hub.publish(Bundle("shop", "shop.yaml", {"shop.yaml": RULE}))
-    numbers, worker = range(size * 11 // 10), Worker.here()
+    numbers, worker = range(size * 11 // 10), WorkerId.here()
     for first in numbers[::MAX_BATCH]:
         batch = numbers[first : first + MAX_BATCH]
         hub.add("shop", [Link(f"{SITE}/product/{n}", "product") for n in batch], start=False)

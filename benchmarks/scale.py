@@ -22,7 +22,7 @@ from workloads import PER_LIST, free_port, list_page, nginx, product_page, serve
 from crawlerhub.config import Config
 from crawlerhub.connect import open_hub
 from crawlerhub.protocol.calls import ManagedHub
-from crawlerhub.protocol.messages import MAX_BATCH, Ask, Report, Worker
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Report, WorkerId
 from crawlerhub.rules import Bundle, Link
 
 LATENCY, CONCURRENCY, SLOW_PRODUCTS = 0.1, 32, 3000
@@ -75,7 +75,7 @@ def fill(hub: ManagedHub, urls: int, hosts: int) -> int:
 
 def pretend(hub: ManagedHub, count: int) -> float:
     """Lease and report pages as a worker would. Gives the CPU seconds spent in leasing."""
-    me, spent = Worker.here(), 0.0
+    me, spent = WorkerId.here(), 0.0
     while count > 0:
         began = time.process_time()
         leases = hub.lease(Ask(me, min(count, 100), wait=0 if hub.inline else 1)).leases

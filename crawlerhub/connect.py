@@ -85,9 +85,9 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
     """The task's unfinished run, or a new one, seeded also with what waits in its Redis inlet."""
     if config.redis_url and not config.url:
-        from crawlerhub.relay.start_urls import Inlet
+        from crawlerhub.relay.start_urls import StartUrlReader
 
-        Inlet(cast("LocalHub", hub), task, params).drain(config.redis_url)
+        StartUrlReader(cast("LocalHub", hub), task, params).drain(config.redis_url)
     return hub.start(task, params)
 
 

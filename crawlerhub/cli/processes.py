@@ -30,7 +30,7 @@ def child_workers(
         _stop(children)
 
 
-class Crew:
+class WorkerProcesses:
     """Passive workers. One that ends is replaced, ever more slowly if they keep ending."""
 
     def __init__(self, count: int, settings: Mapping[str, str]) -> None:

@@ -17,7 +17,7 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Extractor, Item, Page
 from crawlerhub.learn.stored import page_of
 from crawlerhub.protocol.calls import ManagedHub, all_stored
-from crawlerhub.protocol.messages import Params, Reextracted, Report, Reread, StoredPage
+from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
 from crawlerhub.rules import is_empty, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
@@ -83,7 +83,7 @@ class _StoredSpider(Spider):
     async def _work(self) -> Reextracted:
         # The hub refuses at once if it must, before any item reaches a pipeline.
         run = self.hub.reextract(self.task, [], self.params, last=False).run.id
-        batch: list[Reread] = []
+        batch: list[ReextractedPage] = []
         size = 0
         for stored in all_stored(self.hub, self.task, self.params):
             if read := await self._read(stored):
@@ -95,14 +95,14 @@ class _StoredSpider(Spider):
             await asyncio.sleep(0)  # so that Ctrl-C is heard
         return self.hub.reextract(self.task, batch, self.params, run)
 
-    async def _read(self, stored: StoredPage) -> tuple[Reread, int] | None:
+    async def _read(self, stored: StoredPage) -> tuple[ReextractedPage, int] | None:
         """The page with its size in bytes; None if its items need more than the page itself."""
         page, rule = page_of(stored), self.extractor.rule
         extraction = self.extractor.extract(page)
         spec = rule.pages.get(page.link.page)
         if spec is None or extraction.more or not _keep_files(extraction.items, stored, spec.key):
             return None
-        read = Reread(stored.id, stored.fetched, self.version, extraction.failure)
+        read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
         report, size = Report("", "done", notes=extraction.notes), 0
         try:
             size = await items.process(self.crawler, _response(page), extraction.items, report)

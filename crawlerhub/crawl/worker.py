@@ -38,7 +38,7 @@ class Worker:
         total = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
         self.gates = Gates(total, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
         self._capacity = 2 * total
-        self._me = messages.Worker.here()
+        self._me = messages.WorkerId.here()
         self._line = Line(hub)
         self._outbox = Outbox(self._line, self._me.id)
         self._jobs = Jobs(self._line)

@@ -15,8 +15,8 @@ from crawlerhub.hub.db.migrate import migrate
 from crawlerhub.hub.items import history, stored_pages
 from crawlerhub.hub.queries import views
 from crawlerhub.hub.state import datasets, versions
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.messages import (
@@ -31,14 +31,14 @@ from crawlerhub.protocol.messages import (
     Origin,
     Params,
     Reextracted,
+    ReextractedPage,
     Report,
-    Reread,
     Run,
     Status,
     StoredItem,
     StoredPage,
-    Story,
     Url,
+    UrlHistory,
     UrlState,
     Version,
     WorkerStatus,
@@ -64,7 +64,7 @@ class LocalHub:
         except BaseException:
             database.close()
             raise
-        self.context = Context(database, time.time, lease_seconds)
+        self.context = HubContext(database, time.time, lease_seconds)
         self.inline = database.inline
         self._read = database.read
         self._news = threading.Condition()
@@ -191,7 +191,7 @@ class LocalHub:
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
         def write(tx: Tx) -> Run:
             dataset = datasets.find(tx, task, params)
-            ledger = Ledger.open(self.context, tx, dataset["id"]) if dataset else None
+            ledger = LockedRun.open(self.context, tx, dataset["id"]) if dataset else None
             if ledger is None and action == "pause" and not params:
                 ledger = schedules.run_to_hold(self.context, tx, task)
             if ledger is None:
@@ -229,7 +229,7 @@ class LocalHub:
     def reextract(
         self,
         task: str,
-        pages: list[Reread],
+        pages: list[ReextractedPage],
         params: Params | None = None,
         run: int | None = None,
         last: bool = True,
@@ -279,11 +279,11 @@ class LocalHub:
         read = partial(views.urls, state=state, after=after, limit=limit)
         return self._list(task, params, None, limit, read)
 
-    def why(self, task: str, url: str, params: Params | None = None) -> Story:
-        def read(tx: Tx) -> Story:
+    def why(self, task: str, url: str, params: Params | None = None) -> UrlHistory:
+        def read(tx: Tx) -> UrlHistory:
             dataset = datasets.find(tx, task, params)
             if dataset is None:
-                return Story([], [], None)
+                return UrlHistory([], [], None)
             return views.story(self.context, tx, dataset["id"], url)
 
         return self._read(read)

@@ -18,14 +18,14 @@ from crawlerhub.protocol.messages import (
     Origin,
     Params,
     Reextracted,
+    ReextractedPage,
     Report,
-    Reread,
     Run,
     Status,
     StoredItem,
     StoredPage,
-    Story,
     Url,
+    UrlHistory,
     UrlState,
     Version,
     WorkerStatus,
@@ -119,7 +119,7 @@ class ManagedHub(Hub, Protocol):
         limit: int = 1000,
     ) -> list[Url]: ...
 
-    def why(self, task: str, url: str, params: Params | None = None) -> Story: ...
+    def why(self, task: str, url: str, params: Params | None = None) -> UrlHistory: ...
 
     def changes(
         self,
@@ -141,7 +141,7 @@ class ManagedHub(Hub, Protocol):
     def reextract(
         self,
         task: str,
-        pages: list[Reread],
+        pages: list[ReextractedPage],
         params: Params | None = None,
         run: int | None = None,
         last: bool = True,

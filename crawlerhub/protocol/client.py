@@ -173,10 +173,10 @@ class HttpHub:
         if status == 413:
             return _UnsendableError(f"The hub at {self.url}, or its proxy, takes no body so large.")
         try:
-            return http.revive(status, orjson.loads(response.content))
+            return http.error_from_json(status, orjson.loads(response.content))
         except (ValueError, LookupError, TypeError):
             pass
-        if http.is_passing(status):
+        if http.is_temporary(status):
             return UnavailableError(f"The hub at {self.url} does not answer: HTTP {status}.")
         if location := response.headers.get("Location"):
             return self._stranger(f"a redirect to {location}")

@@ -80,7 +80,7 @@ def refused(token: str, cause: object) -> Report:
     return Report(token, "failed", f"the hub refused its report: {cause}")
 
 
-def describe(error: CrawlerhubError) -> tuple[int, dict[str, Any]]:
+def error_to_json(error: CrawlerhubError) -> tuple[int, dict[str, Any]]:
     """An error's status and body."""
     body: dict[str, Any] = {"error": str(error)}
     if isinstance(error, RuleError):
@@ -90,10 +90,10 @@ def describe(error: CrawlerhubError) -> tuple[int, dict[str, Any]]:
     return 503, body
 
 
-def revive(status: int, body: dict[str, Any]) -> CrawlerhubError:
+def error_from_json(status: int, body: dict[str, Any]) -> CrawlerhubError:
     if "problem" in body:
         return RuleError(body["problem"], body.get("file"), body.get("line"))
-    if is_passing(status):
+    if is_temporary(status):
         return UnavailableError(body["error"])
     return (NotFoundError if status == 404 else UsageError)(body["error"])
 
@@ -104,7 +104,7 @@ def checked_token(token: str) -> str:
     return token
 
 
-def is_passing(status: int) -> bool:
+def is_temporary(status: int) -> bool:
     return status >= 500 or status in (408, 429)
 
 

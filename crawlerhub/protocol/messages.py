@@ -44,13 +44,13 @@ class Job:
 
 
 @dataclass(slots=True)
-class Worker:
+class WorkerId:
     id: str  # new for every process
     machine: str  # a hub on the same machine sees at once that `pid` has died
     pid: int
 
     @classmethod
-    def here(cls) -> "Worker":
+    def here(cls) -> "WorkerId":
         name = f"{socket.gethostname()}-{os.getpid()}-{os.urandom(3).hex()}"
         return cls(name, this_machine(), os.getpid())
 
@@ -62,7 +62,7 @@ class Ask:
     A worker makes one call at a time, and asks at least once a second while it holds leases.
     """
 
-    worker: Worker
+    worker: WorkerId
     limit: int  # the most new leases wanted; may be 0
     run: int | None = None  # None: any run
     held: list[str] = field(default_factory=list)  # every unreported token; others are handed back
@@ -231,7 +231,7 @@ class Url:
 
 
 @dataclass(slots=True)
-class Story:
+class UrlHistory:
     """Why a URL was fetched, or was not."""
 
     rows: list[Url]  # one for each page type or request under which the library knows it
@@ -281,7 +281,7 @@ class StoredPage:
 
 
 @dataclass(slots=True)
-class Reread:
+class ReextractedPage:
     """A stored page, extracted again."""
 
     id: int

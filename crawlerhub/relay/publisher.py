@@ -14,7 +14,7 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.url_library import offers
 from crawlerhub.relay.connection import OFFERING, Health, connect, key
-from crawlerhub.relay.start_urls import Inlet
+from crawlerhub.relay.start_urls import StartUrlReader
 
 logger = logging.getLogger(__name__)
 
@@ -29,10 +29,10 @@ _JSON = SimpleNamespace(
 )
 
 
-class Feeder:
+class OfferPublisher:
     """Works in a thread of its own until it is closed. Several may share a hub."""
 
-    def __init__(self, hub: LocalHub, url: str, inlet: Inlet) -> None:
+    def __init__(self, hub: LocalHub, url: str, inlet: StartUrlReader) -> None:
         self._hub, self._inlet, self._server = hub, inlet, connect(url)
         self._health = Health("URLs wait in the inlets, and workers lease directly")
         self._news, self._closing = threading.Event(), threading.Event()

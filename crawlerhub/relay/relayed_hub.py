@@ -3,8 +3,8 @@
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol.calls import Hub
 from crawlerhub.relay.claims import Claims
-from crawlerhub.relay.publisher import Feeder
-from crawlerhub.relay.start_urls import Inlet
+from crawlerhub.relay.publisher import OfferPublisher
+from crawlerhub.relay.start_urls import StartUrlReader
 
 
 class RelayedHub:
@@ -17,7 +17,9 @@ class RelayedHub:
         self._feeder = None
         if isinstance(hub, LocalHub):
             own = hub.run(run) if run else None
-            self._feeder = Feeder(hub, url, Inlet(hub, own.task, own.params) if own else Inlet(hub))
+            self._feeder = OfferPublisher(
+                hub, url, StartUrlReader(hub, own.task, own.params) if own else StartUrlReader(hub)
+            )
         self.lease = self._claims.lease
         self.start, self.job, self.report = hub.start, hub.job, hub.report
         self.refusal, self.run, self.items = hub.refusal, hub.run, hub.items

@@ -29,7 +29,7 @@ _MOST_REJECTED = 10_000
 _DEEPEST = 32
 
 
-class Inlet:
+class StartUrlReader:
     """With a task, for the run that this process works on. Without, for all, starting runs."""
 
     def __init__(self, hub: LocalHub, task: str | None = None, params: Params | None = None):

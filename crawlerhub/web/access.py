@@ -48,7 +48,7 @@ def authorise(request: Request, for_workers: bool = False) -> None:
         )
 
 
-class Gate:
+class AccessMiddleware:
     """Middleware that names the caller's role, and refuses foreign pages and large bodies."""
 
     def __init__(self, app: ASGIApp, config: Config) -> None:

@@ -13,14 +13,14 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol import http
 from crawlerhub.web import dashboard, metrics
-from crawlerhub.web.access import Gate, authorise, check_tokens
+from crawlerhub.web.access import AccessMiddleware, authorise, check_tokens
 from crawlerhub.web.api import openapi, routes
-from crawlerhub.web.async_hub import Desk
+from crawlerhub.web.async_hub import AsyncHub
 
 
 def create_app(hub: LocalHub, config: Config) -> FastAPI:
     check_tokens(config)
-    desk = Desk(hub)
+    desk = AsyncHub(hub)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -40,7 +40,7 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
     app.state.desk = desk
-    app.add_middleware(Gate, config=config)
+    app.add_middleware(AccessMiddleware, config=config)
     for kind in (CrawlerhubError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
     app.router.routes += routes.routes(desk)
@@ -53,7 +53,7 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
 
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, CrawlerhubError):
-        status, body = http.describe(error)
+        status, body = http.error_to_json(error)
         return routes.json_response(body, status)
     if not isinstance(error, HTTPException):
         return routes.json_response({"error": "The request ended before its body did."}, 400)

@@ -16,7 +16,7 @@ _THREADS = 4
 _CALM = 0.05  # the least time between two looks for one idle worker, however busy the others are
 
 
-class Desk:
+class AsyncHub:
     def __init__(self, hub: LocalHub) -> None:
         self.hub = hub
         # Threads that share SQLite spend their time handing each other the interpreter's lock.

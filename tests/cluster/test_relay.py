@@ -9,18 +9,18 @@ from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import UnavailableError
 from crawlerhub.protocol.calls import all_items
-from crawlerhub.protocol.messages import Ask, Worker
+from crawlerhub.protocol.messages import Ask, WorkerId
 from crawlerhub.relay.claims import Claims
 from crawlerhub.relay.connection import OFFERING
-from crawlerhub.relay.publisher import Feeder
-from crawlerhub.relay.start_urls import Inlet, link_of
+from crawlerhub.relay.publisher import OfferPublisher
+from crawlerhub.relay.start_urls import StartUrlReader, link_of
 from crawlerhub.rules import Link
 from tests.cluster.servers import ended
 from tests.crawl.helpers import rule, shop, titles
 from tests.hub.driver import SITE, bundle
 from tests.programs import wait_for
 
-ASK = Ask(Worker("a", "elsewhere", 1), 10)
+ASK = Ask(WorkerId("a", "elsewhere", 1), 10)
 INLET, QUEUE = "crawlerhub:shop:start_urls", "crawlerhub:shop:requests"
 
 
@@ -33,7 +33,10 @@ def hub(database_url):
 
 def test_an_offer_is_json_and_is_made_again_until_it_is_claimed(hub, redis):
     run = hub.start("shop", {})
-    with closing(Feeder(hub, redis.url, Inlet(hub))), closing(Claims(hub, redis.url)) as claims:
+    with (
+        closing(OfferPublisher(hub, redis.url, StartUrlReader(hub))),
+        closing(Claims(hub, redis.url)) as claims,
+    ):
         [(offer, _)] = wait_for(lambda: redis.client.zpopmin(QUEUE))
         assert json.loads(offer)["url"] == f"{SITE}/"
         redis.client.flushall()
@@ -92,7 +95,7 @@ def test_malformed_messages_are_set_aside_and_the_rest_of_their_batch_is_added(h
         f'{{"url": "{SITE}", "meta": {{"a": {"[" * 300}{"]" * 300}}}}}': "`meta` is no object",
     }
     redis.client.lpush(INLET, f"{SITE}/1", *bad, b"\xff", f"{SITE}/2")
-    Inlet(hub).drain(redis.url)
+    StartUrlReader(hub).drain(redis.url)
     assert [url.url for url in hub.urls("shop")] == [f"{SITE}/1", f"{SITE}/2"]
     aside = map(json.loads, redis.client.lrange("crawlerhub:shop:rejected", 0, -1))
     reasons = {one["message"]: one["reason"] for one in aside}
@@ -108,8 +111,8 @@ def test_messages_outlive_a_hub_that_stops_before_storing_them(hub, redis, monke
     redis.client.lpush(INLET, *(f"{SITE}/{number}" for number in range(1200)))
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr(hub, "add", die)
-        Inlet(hub).drain(redis.url)
-    Inlet(hub).drain(redis.url)
+        StartUrlReader(hub).drain(redis.url)
+    StartUrlReader(hub).drain(redis.url)
     assert hub.status("shop").urls["pending"] == 1200
 
 
@@ -117,7 +120,7 @@ def test_an_inlet_that_is_no_list_stops_no_other(hub, redis, caplog):
     hub.publish(bundle("other"))
     redis.client.sadd("crawlerhub:other:start_urls", SITE)
     redis.client.lpush(INLET, SITE)
-    Inlet(hub).drain(redis.url)
+    StartUrlReader(hub).drain(redis.url)
     assert len(hub.urls("shop")) == 1
     assert caplog.messages == ["crawlerhub:other:start_urls must be a list: use LPUSH"]
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from crawlerhub.protocol.messages import Ask, Report, Worker
+from crawlerhub.protocol.messages import Ask, Report, WorkerId
 from crawlerhub.rules import Bundle, Link
 
 SITE = "http://shop.test"
@@ -63,7 +63,7 @@ class Driver:
     def ask(self, worker="a", limit=100, **fields):
         held = self.held.setdefault(worker, {})
         grant = self.hub.lease(
-            Ask(Worker(worker, "elsewhere", 1), limit, held=list(held), **fields)
+            Ask(WorkerId(worker, "elsewhere", 1), limit, held=list(held), **fields)
         )
         held.update((lease.token, lease) for lease in grant.leases)
         self.leases += grant.leases

@@ -10,13 +10,13 @@ import pytest
 
 from crawlerhub.protocol import http
 from crawlerhub.protocol.client import HttpHub
-from crawlerhub.protocol.messages import Ask, Worker
+from crawlerhub.protocol.messages import Ask, WorkerId
 from tests.programs import wait_for
 from tests.web.servers import served
 
 
 def ask(name, **fields):
-    return replace(Ask(Worker(name, "elsewhere", 1), 10, wait=http.MAX_WAIT), **fields)
+    return replace(Ask(WorkerId(name, "elsewhere", 1), 10, wait=http.MAX_WAIT), **fields)
 
 
 def poll(url, name):

@@ -31,12 +31,12 @@ def serve(
     settings: SettingOptions = None,
 ) -> None:
     """Run the hub: its API, the dashboard, schedules and local workers."""
-    from crawlerhub.cli.processes import Crew
+    from crawlerhub.cli.processes import WorkerProcesses
     from crawlerhub.connect import open_local_hub, rule_folder
     from crawlerhub.extract import load_plugins
-    from crawlerhub.hub.services.rule_folder import Watch
-    from crawlerhub.hub.services.runner import Upkeep
-    from crawlerhub.hub.state.servers import Presence
+    from crawlerhub.hub.services.rule_folder import RuleFolderImporter
+    from crawlerhub.hub.services.runner import Services
+    from crawlerhub.hub.state.servers import Heartbeat
     from crawlerhub.web.access import check_tokens, is_loopback
     from crawlerhub.web.app import create_app
     from crawlerhub.web.server import listen, serving
@@ -53,21 +53,21 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         hub = stack.enter_context(closing(open_local_hub(config)))
         folder = rule_folder(config)
-        watch = Watch(hub, folder)
+        watch = RuleFolderImporter(hub, folder)
         watch.look()
-        stack.enter_context(Upkeep(hub, config.outputs))
-        presence = stack.enter_context(closing(Presence(hub.context)))
+        stack.enter_context(Services(hub, config.outputs))
+        presence = stack.enter_context(closing(Heartbeat(hub.context)))
         presence.renew()
         if config.redis_url:
-            from crawlerhub.relay.publisher import Feeder
-            from crawlerhub.relay.start_urls import Inlet
+            from crawlerhub.relay.publisher import OfferPublisher
+            from crawlerhub.relay.start_urls import StartUrlReader
 
-            stack.enter_context(closing(Feeder(hub, config.redis_url, Inlet(hub))))
+            stack.enter_context(closing(OfferPublisher(hub, config.redis_url, StartUrlReader(hub))))
         url = stack.enter_context(serving(create_app(hub, config), listener))
         logger.info("Rules: %s. Database: %s", folder.root, hub.context.database.name)
         logger.info("The hub is at %s", url)
         orders = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
-        crew = stack.enter_context(closing(Crew(workers, orders)))
+        crew = stack.enter_context(closing(WorkerProcesses(workers, orders)))
         _repeat([watch.look, crew.tend, presence.renew], stops)
         logger.info("Stopping")
 

@@ -2,13 +2,13 @@
 
 from crawlerhub.hub.drift import alarms, expect
 from crawlerhub.hub.items import removal, store
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
 
 _IDLE_RUNS_LAST = 60  # seconds, in which their workers can still ask how they ended
 
 
-def close(ledger: Ledger) -> None:
+def close(ledger: LockedRun) -> None:
     """Save a ledger. Every change to a queue ends here, so a run ends with its last URL."""
     book, most = ledger.book, ledger.rule.spec.scope.max_pages
     if ledger.unfinished and most is not None and book.fetched >= most and book.urls["pending"]:
@@ -20,7 +20,7 @@ def close(ledger: Ledger) -> None:
     ledger.save()
 
 
-def _conclude(ledger: Ledger) -> None:
+def _conclude(ledger: LockedRun) -> None:
     book = ledger.book
     queue.clear(ledger)
     ledger.state, ledger.reason = "finished", None
@@ -36,7 +36,7 @@ def _conclude(ledger: Ledger) -> None:
         removal.remove_if_complete(ledger)
 
 
-def _retire_poll(ledger: Ledger) -> bool:
+def _retire_poll(ledger: LockedRun) -> bool:
     """Keep a poll that found nothing out of the run list, unless it ends a spell of failure."""
     tx = ledger.tx
     sql = (

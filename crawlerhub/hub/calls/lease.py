@@ -9,11 +9,11 @@ from crawlerhub.hub.calls.finish import close
 from crawlerhub.hub.db.columns import link_of, signature
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.items import snapshots
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue, workers
 from crawlerhub.hub.url_library.politeness import Host, Limits
-from crawlerhub.hub.url_library.revisit import Triage
+from crawlerhub.hub.url_library.revisit import DueUrls
 from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
 from crawlerhub.rules.schema import Fetch
 
@@ -29,7 +29,7 @@ _RUNS = (
 )
 
 
-def lease(context: Context, ask: Ask) -> Grant:
+def lease(context: HubContext, ask: Ask) -> Grant:
     """One transaction for each run, so that none holds two datasets' locks."""
 
     def check_in(tx: Tx) -> tuple[list[str], bool, list[Row]]:
@@ -61,9 +61,9 @@ def lease(context: Context, ask: Ask) -> Grant:
 
 
 def _serve(
-    context: Context, run: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
+    context: HubContext, run: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
 ) -> "_Lender | None":
-    ledger = Ledger.open(context, tx, run["dataset"])
+    ledger = LockedRun.open(context, tx, run["dataset"])
     if ledger is None or ledger.id != run["id"] or ledger.state != "running":
         return None
     queue.promote(ledger)
@@ -77,9 +77,9 @@ def _serve(
 class _Lender:
     """Serves one worker from one run."""
 
-    def __init__(self, ledger: Ledger, worker: str, has_suspect: bool) -> None:
+    def __init__(self, ledger: LockedRun, worker: str, has_suspect: bool) -> None:
         self.ledger, self.worker, self.has_suspect = ledger, worker, has_suspect
-        self.triage = Triage(ledger)
+        self.triage = DueUrls(ledger)
         self.leases: list[Lease] = []
         self._nonce = os.urandom(6).hex()
 

@@ -8,19 +8,19 @@ from crawlerhub.hub.drift import alarms, measures
 from crawlerhub.hub.items import removal, store, stored_pages
 from crawlerhub.hub.queries import views
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
-from crawlerhub.protocol.messages import Accepted, Reextracted, Reread
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.protocol.messages import Accepted, Reextracted, ReextractedPage
 
 
-def accept(context: Context, tx: Tx, dataset: int) -> Accepted:
+def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
     locked, run = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
     accepted = Accepted(alarms.alarms(tx, dataset))
     alarms.accept(tx, dataset)
     # An unfinished run applies what is held when it ends.
     if run is None or run["ended"] is None or not (accepted.alarms or run["state"] == "failed"):
         return accepted
-    ledger = Ledger(context, tx, locked, run)
+    ledger = LockedRun(context, tx, locked, run)
     before = dict(ledger.book.stats.changes)
     store.release(ledger)
     # A later poll has moved the marks that removal goes by.
@@ -35,7 +35,12 @@ def accept(context: Context, tx: Tx, dataset: int) -> Accepted:
 
 
 def reextract(
-    context: Context, tx: Tx, dataset: int, pages: list[Reread], run: int | None, last: bool
+    context: HubContext,
+    tx: Tx,
+    dataset: int,
+    pages: list[ReextractedPage],
+    run: int | None,
+    last: bool,
 ) -> Reextracted:
     ledger = _ledger(context, tx, dataset, run)
     sql = (
@@ -55,7 +60,7 @@ def reextract(
     return Reextracted(views.run(tx, views.run_row(tx, ledger.id)), sum(unread.values()))
 
 
-def _ledger(context: Context, tx: Tx, dataset: int, run: int | None) -> Ledger:
+def _ledger(context: HubContext, tx: Tx, dataset: int, run: int | None) -> LockedRun:
     """A re-extraction is a partial run that has always ended, so no worker joins it."""
     locked = datasets.lock(tx, dataset)
     if busy := datasets.unfinished_run(tx, dataset):
@@ -70,10 +75,10 @@ def _ledger(context: Context, tx: Tx, dataset: int, run: int | None) -> Ledger:
     row = views.run_row(tx, run)
     if row["dataset"] != dataset or not row["partial"]:
         raise UsageError(f"Run {run} is no re-extraction of {locked['task']}.")
-    return Ledger(context, tx, locked, row)
+    return LockedRun(context, tx, locked, row)
 
 
-def _store(ledger: Ledger, pages: list[tuple[Row, Reread]]) -> None:
+def _store(ledger: LockedRun, pages: list[tuple[Row, ReextractedPage]]) -> None:
     tx, book, harvests, updates = ledger.tx, ledger.book, [], []
     for row, page in pages:
         book.count("failed" if page.failure else "done", page.failure, row["url"])
@@ -84,7 +89,9 @@ def _store(ledger: Ledger, pages: list[tuple[Row, Reread]]) -> None:
         if not page.failure:
             book.tally(row["page"]).links += len(page.links)
             measures.count(ledger, row["page"], page.items, page.links)
-            harvests.append(store.Harvest(row["id"], row["page"], page.version, page.items, False))
+            harvests.append(
+                store.PageItems(row["id"], row["page"], page.version, page.items, False)
+            )
             updates.append((*_standing(ledger, row, page), row["stored"], row["id"]))
     tx.among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), ledger.id)
     tx.among("UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in harvests))
@@ -98,14 +105,16 @@ def _store(ledger: Ledger, pages: list[tuple[Row, Reread]]) -> None:
     store.store(ledger, harvests)
 
 
-def _standing(ledger: Ledger, row: Row, page: Reread) -> tuple[str | None, bytes | None]:
+def _standing(
+    ledger: LockedRun, row: Row, page: ReextractedPage
+) -> tuple[str | None, bytes | None]:
     """The page's signature and links. One that was due whatever the rule stays due."""
     if not page.lasting:
         return row["signature"], row["links"]
     return row["signature"] and signature(ledger.rule, row), pack_links(page.links)
 
 
-def _conclude(ledger: Ledger, unread: dict[str, int]) -> None:
+def _conclude(ledger: LockedRun, unread: dict[str, int]) -> None:
     tx, had_alarm = ledger.tx, bool(alarms.alarms(ledger.tx, ledger.dataset))
     if ledger.book.urls["failed"] and not ledger.book.urls["done"]:
         causes = ", ".join(list(ledger.book.stats.failed)[:3])

@@ -9,8 +9,8 @@ from crawlerhub.hub.db.columns import line, link_of, pack_links, signature
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.drift import measures
 from crawlerhub.hub.items import snapshots, store
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.hub.url_library.politeness import Host
 from crawlerhub.hub.url_library.queue import Ending
@@ -22,7 +22,7 @@ _DEFERRAL = 1.0
 _POLL_RETRY = 600  # a page that keeps failing is not tried at every poll
 
 
-def store_reports(context: Context, worker: str, reports: list[Report]) -> list[bool]:
+def store_reports(context: HubContext, worker: str, reports: list[Report]) -> list[bool]:
     """One transaction for each dataset in the batch."""
     sql = "SELECT q.url, r.dataset FROM queue q JOIN runs r ON r.id = q.run WHERE q.url IN ({})"
     urls = [queue.url_of(one.token) for one in reports]
@@ -43,9 +43,9 @@ def store_reports(context: Context, worker: str, reports: list[Report]) -> list[
 
 
 def _store(
-    context: Context, dataset: int, worker: str, reports: dict[str, Report], tx: Tx
+    context: HubContext, dataset: int, worker: str, reports: dict[str, Report], tx: Tx
 ) -> set[str]:
-    ledger = Ledger.open(context, tx, dataset)
+    ledger = LockedRun.open(context, tx, dataset)
     if ledger is None:
         return set()
     rows = tx.among(
@@ -65,7 +65,7 @@ def _store(
     return {one.token for _, one in pages}
 
 
-def _tell_hosts(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
+def _tell_hosts(ledger: LockedRun, pages: list[tuple[Row, Report]]) -> None:
     answers: dict[str, list[tuple[Report, int]]] = defaultdict(list)
     for row, one in pages:
         answers[row["host"]].append((one, row["attempts"]))
@@ -75,7 +75,7 @@ def _tell_hosts(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
             host.save()
 
 
-def _tick(ledger: Ledger, reports: list[Report]) -> None:
+def _tick(ledger: LockedRun, reports: list[Report]) -> None:
     """Add to the run's chart, which grows coarser as the run grows long."""
     age = ledger.now - ledger.started
     step = 1 if age < 600 else 60 if age < 86_400 else 3600
@@ -94,7 +94,7 @@ def _echoes(row: Row, one: Report) -> int:
 
 
 class _Batch:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: LockedRun) -> None:
         self.ledger = ledger
         self._rule_of = cache(ledger.rule_of)
         self._endings: list[Ending] = []
@@ -219,7 +219,9 @@ class _Batch:
                 )
             )
             first = row["fetched"] is None
-            harvests.append(store.Harvest(row["id"], row["page"], row["version"], one.items, first))
+            harvests.append(
+                store.PageItems(row["id"], row["page"], row["version"], one.items, first)
+            )
             sources.append(discovery.Source(row["id"], row["depth"], one.links))
         ledger.tx.many(
             "UPDATE urls SET fetched = ?, signature = ?, etag = ?, last_modified = ?, digest = ?,"

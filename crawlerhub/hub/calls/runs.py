@@ -8,9 +8,9 @@ from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets, versions
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
-from crawlerhub.hub.state.run_stats import Book
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state.run_stats import RunStats
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import Action
 from crawlerhub.rules import load
@@ -20,9 +20,9 @@ from crawlerhub.text import dataset_name
 OUTDATED = "read before the rule was edited, and due again in the next run"
 
 
-def start(context: Context, tx: Tx, dataset: int) -> int:
+def start(context: HubContext, tx: Tx, dataset: int) -> int:
     """Join the unfinished run, or create one together with its start and added URLs."""
-    ledger = Ledger.open(context, tx, dataset)
+    ledger = LockedRun.open(context, tx, dataset)
     if ledger is None:
         ledger = create(context, tx, dataset, partial=False)
         added_urls.retype(ledger)
@@ -38,24 +38,24 @@ def start(context: Context, tx: Tx, dataset: int) -> int:
     return ledger.id
 
 
-def create(context: Context, tx: Tx, dataset: int, partial: bool) -> Ledger:
+def create(context: HubContext, tx: Tx, dataset: int, partial: bool) -> LockedRun:
     """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
     cursors.adopt(context, tx, dataset)
     run = tx.one(
         "INSERT INTO runs (dataset, state, partial, started, book)"
         " VALUES (?, 'running', ?, ?, ?) RETURNING *",
-        *(dataset, int(partial), context.clock(), dump(Book())),
+        *(dataset, int(partial), context.clock(), dump(RunStats())),
     )
-    return Ledger(context, tx, datasets.read(tx, dataset), run)
+    return LockedRun(context, tx, datasets.read(tx, dataset), run)
 
 
-def reopen(context: Context, tx: Tx, dataset: int) -> Ledger | None:
+def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
     """The latest run, made unfinished if it had ended. None if there has been no run."""
     locked = datasets.lock(tx, dataset)
     run = datasets.latest_run(tx, dataset)
     if run is None:
         return None
-    ledger = Ledger(context, tx, locked, run)
+    ledger = LockedRun(context, tx, locked, run)
     if ledger.state == "stopped":
         # Its queue has gone, so it can never be complete.
         return create(context, tx, dataset, partial=True)
@@ -64,11 +64,11 @@ def reopen(context: Context, tx: Tx, dataset: int) -> Ledger | None:
     return ledger
 
 
-def adopt_rules(context: Context, tx: Tx, task: str) -> None:
+def adopt_rules(context: HubContext, tx: Tx, task: str) -> None:
     """Give unfinished runs the start URLs and limits of a new version."""
     sql = "SELECT dataset FROM runs r JOIN datasets d ON d.id = r.dataset"
     for row in tx.all(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
-        if ledger := Ledger.open(context, tx, row["dataset"]):
+        if ledger := LockedRun.open(context, tx, row["dataset"]):
             cursors.adopt(context, tx, ledger.dataset)
             if not ledger.partial:
                 discovery.seed(ledger)
@@ -76,7 +76,7 @@ def adopt_rules(context: Context, tx: Tx, task: str) -> None:
             close(ledger)
 
 
-def _note_outdated(ledger: Ledger) -> None:
+def _note_outdated(ledger: LockedRun) -> None:
     """Say in the summary that the run's items come from two versions of the rules."""
     book, new, old = ledger.book, ledger.rule, ledger.rule_of(ledger.version - 1)
     edited = [
@@ -105,7 +105,7 @@ def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> U
     return UsageError(message)
 
 
-def control(ledger: Ledger, action: Action) -> None:
+def control(ledger: LockedRun, action: Action) -> None:
     if action == "stop":
         ledger.state = "stopped"
         queue.clear(ledger)

@@ -11,8 +11,8 @@ from crawlerhub.hub.calls import runs
 from crawlerhub.hub.calls.finish import close
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.state import datasets, versions
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
 from crawlerhub.rules.schedule import next_after
 
@@ -28,13 +28,13 @@ def next_run(tx: Tx, task: str) -> float | None:
     return None if due is None else float(due)
 
 
-def run_to_hold(context: Context, tx: Tx, task: str) -> Ledger | None:
+def run_to_hold(context: HubContext, tx: Tx, task: str) -> LockedRun | None:
     """The next run of a scheduled task, made now: while it is paused, so is the schedule."""
     if context.rules.get(tx, task, versions.current(tx, task)).spec.schedule is None:
         return None
     dataset = datasets.use(tx, task, {}, context.clock())
     runs.start(context, tx, dataset)
-    return Ledger.open(context, tx, dataset)
+    return LockedRun.open(context, tx, dataset)
 
 
 def follow_file(tx: Tx, task: str, exists: bool) -> None:
@@ -50,7 +50,7 @@ def follow_file(tx: Tx, task: str, exists: bool) -> None:
         )
 
 
-def work(context: Context) -> tuple[int, float | None]:
+def work(context: HubContext) -> tuple[int, float | None]:
     """Act on all that is due. Gives the number of ticks, and when the next is due."""
     database = context.database
     sql = "SELECT t.id FROM tasks t LEFT JOIN schedules s ON s.task = t.id"
@@ -66,7 +66,7 @@ def work(context: Context) -> tuple[int, float | None]:
     return len(due), database.read(lambda tx: tx.value("SELECT MIN(due) FROM schedules"))
 
 
-def _adopt(context: Context, task: str, tx: Tx) -> None:
+def _adopt(context: HubContext, task: str, tx: Tx) -> None:
     """Follow a new version of the rules. An edit that leaves the schedule alone moves no tick."""
     version = tx.value("SELECT version FROM tasks WHERE id = ?" + tx.lock, task)
     spec = context.rules.get(tx, task, version).spec
@@ -101,7 +101,7 @@ def _following(schedule: Row, now: float) -> float:
     return due if due > now else _after(schedule, now)
 
 
-def _tick(context: Context, schedule: Row, tx: Tx) -> None:
+def _tick(context: HubContext, schedule: Row, tx: Tx) -> None:
     task, now = schedule["task"], context.clock()
     sql = "UPDATE schedules SET due = ?, error = NULL WHERE task = ? AND due = ?"
     if tx.run(sql, _following(schedule, now), task, schedule["due"]):
@@ -117,10 +117,10 @@ def _miss(schedule: Row, now: float, error: str, tx: Tx) -> None:
     tx.run(sql, _following(schedule, now), error, schedule["task"], schedule["due"])
 
 
-def _run_or_poll(context: Context, tx: Tx, schedule: Row, now: float) -> float | None:
+def _run_or_poll(context: HubContext, tx: Tx, schedule: Row, now: float) -> float | None:
     """Gives another time for this tick, if it has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
-        if ledger := Ledger.open(context, tx, dataset["id"]):
+        if ledger := LockedRun.open(context, tx, dataset["id"]):
             return None if ledger.state == "paused" or _join(ledger) else now + _SOON
         last = datasets.latest_run(tx, dataset["id"])
         if last and last["state"] == "stopped" and _after(schedule, last["ended"]) > now:
@@ -129,7 +129,7 @@ def _run_or_poll(context: Context, tx: Tx, schedule: Row, now: float) -> float |
     return None
 
 
-def _join(ledger: Ledger) -> bool:
+def _join(ledger: LockedRun) -> bool:
     """Let a running run stand in for the one that is due, if it can."""
     watched = _watched_start_pages(ledger)
     if not watched:
@@ -147,7 +147,7 @@ def _join(ledger: Ledger) -> bool:
     return True
 
 
-def _watched_start_pages(ledger: Ledger) -> list[Row]:
+def _watched_start_pages(ledger: LockedRun) -> list[Row]:
     """Those of the last full run. A page counts from the first time that it has been fetched."""
     rows = ledger.tx.all(
         f"SELECT {queue.COLUMNS}, q.priority AS place FROM urls u LEFT JOIN queue q ON q.url = u.id"

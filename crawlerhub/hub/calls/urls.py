@@ -5,15 +5,15 @@ from crawlerhub.hub.calls import runs
 from crawlerhub.hub.calls.finish import close
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import MAX_BATCH, Added
 from crawlerhub.rules import Link, Rule, absolute, is_private, scope_host
 from crawlerhub.rules.scope import OTHER_HOST
 
 
-def rule_of(context: Context, tx: Tx, dataset: int) -> Rule:
+def rule_of(context: HubContext, tx: Tx, dataset: int) -> Rule:
     row = datasets.read(tx, dataset)
     return context.rules.get(tx, row["task"], row["version"], row["params"])
 
@@ -42,7 +42,7 @@ def checked_url(url: str) -> str:
         raise UsageError(f"{url[:200]!r} is no URL to crawl: {error}.") from error
 
 
-def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
+def add(context: HubContext, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
     rule, answer = rule_of(context, tx, dataset), Added()
     found: dict[str, Link] = {}
     for link in links:
@@ -57,7 +57,7 @@ def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) 
     if len(found) > MAX_BATCH // 2:
         tx.expect_bulk()
     _widen_scope(tx, dataset, [link.url for link in found.values()])
-    ledger = Ledger.open(context, tx, dataset)
+    ledger = LockedRun.open(context, tx, dataset)
     if ledger is None and start:
         ledger = runs.create(context, tx, dataset, partial=True)
     known, entries = added_urls.mark(tx, dataset, ledger.id if ledger else None, found)
@@ -74,8 +74,8 @@ def add(context: Context, tx: Tx, dataset: int, links: list[Link], start: bool) 
     return answer
 
 
-def remove(context: Context, tx: Tx, dataset: int, urls: list[str]) -> int:
-    ledger = Ledger.open(context, tx, dataset)
+def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
+    ledger = LockedRun.open(context, tx, dataset)
     rows = rows_for(tx, dataset, rule_of(context, tx, dataset), urls)
     rows = [row for row in rows if not row["removed"]]
     waiting = sum(row["run"] is None and row["queued"] is None for row in rows)
@@ -96,7 +96,7 @@ def remove(context: Context, tx: Tx, dataset: int, urls: list[str]) -> int:
     return len(rows)
 
 
-def retry(context: Context, tx: Tx, dataset: int, urls: list[str] | None) -> int:
+def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str] | None) -> int:
     datasets.lock(tx, dataset)
     if urls is None:
         sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.state = 'failed' AND u.id"

@@ -10,11 +10,11 @@ from functools import cached_property
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.drift import measures, significance
-from crawlerhub.hub.drift.measures import Counts, Gauge
+from crawlerhub.hub.drift.measures import Counts, Measure
 from crawlerhub.hub.items import store
 from crawlerhub.hub.items.blanks import stand_ins
 from crawlerhub.hub.items.snapshots import SAMPLE
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
 from crawlerhub.protocol.messages import Alarm
 
@@ -45,7 +45,7 @@ def alarms(tx: Tx, dataset: int) -> list[Alarm]:
     ]
 
 
-def judge(ledger: Ledger, stored: bool = False) -> bool:
+def judge(ledger: LockedRun, stored: bool = False) -> bool:
     """Whether an alarm stands after this run. `stored`: it has only read stored pages."""
     return _Judge(ledger, stored).verdict()
 
@@ -56,12 +56,12 @@ def accept(tx: Tx, dataset: int) -> None:
 
 
 class _Judge:
-    def __init__(self, ledger: Ledger, stored: bool) -> None:
+    def __init__(self, ledger: LockedRun, stored: bool) -> None:
         self.ledger, self.stored = ledger, stored
         rows = ledger.tx.all("SELECT * FROM baselines WHERE dataset = ?", ledger.dataset)
-        self.baselines = {Gauge(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
+        self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
         self.readings = measures.readings(ledger)
-        self._usable: dict[Gauge, Counts] = {}  # for the baselines, if the run proves healthy
+        self._usable: dict[Measure, Counts] = {}  # for the baselines, if the run proves healthy
         self._outdated = False  # what is held may stem from a fault that has been mended
 
     def verdict(self) -> bool:
@@ -81,7 +81,7 @@ class _Judge:
         self._save()
         return bool(alarmed)
 
-    def _weigh(self, gauge: Gauge) -> None:
+    def _weigh(self, gauge: Measure) -> None:
         signature = measures.signature(self.ledger.rule, gauge)
         baseline, now = self.baselines.get(gauge), self.readings.get(gauge)
         edited = baseline is not None and baseline.signature != signature
@@ -100,7 +100,7 @@ class _Judge:
         baseline.signature = signature
         self._compare(gauge, baseline, now)
 
-    def _compare(self, gauge: Gauge, baseline: _Baseline, now: Counts) -> None:
+    def _compare(self, gauge: Measure, baseline: _Baseline, now: Counts) -> None:
         usual, whole = baseline.usual, self._is_whole(gauge.page)
         now = now.plus(usual.times(self._vouched(gauge) / usual.base)) if usual.base else now
         if not whole and not baseline.alarm and not self.stored and significance.is_low(usual, now):
@@ -118,7 +118,7 @@ class _Judge:
         elif not self.stored:
             baseline.low = now
 
-    def _has_collapsed(self, gauge: Gauge, usual: Counts, now: Counts, whole: bool) -> bool:
+    def _has_collapsed(self, gauge: Measure, usual: Counts, now: Counts, whole: bool) -> bool:
         if self.stored and not store.at_stake(self.ledger, gauge.page):
             return False  # stored pages are no fair sample
         if not whole:
@@ -131,7 +131,7 @@ class _Judge:
             usual, now
         )
 
-    def _blend(self, gauge: Gauge, usual: Counts, now: Counts) -> Counts:
+    def _blend(self, gauge: Measure, usual: Counts, now: Counts) -> Counts:
         both = usual.plus(now)
         if usual.base and self._is_whole(gauge.page):
             return both.times(1 / 2)
@@ -144,14 +144,14 @@ class _Judge:
     def _is_whole(self, page: str) -> bool:
         """Whether the run has asked the site about every page of the type that it met."""
         if self.stored:
-            usual = self.baselines.get(Gauge(page, "items"))
+            usual = self.baselines.get(Measure(page, "items"))
             return bool(usual and self.ledger.book.stats.types[page].pages >= usual.usual.base)
         return not self.ledger.partial and (page, NOT_DUE) not in self._unread
 
-    def _vouched(self, gauge: Gauge) -> float:
+    def _vouched(self, gauge: Measure) -> float:
         """The pages, or their items, that the site says are unchanged. They count as usual."""
         pages = self._unread.get((gauge.page, "unchanged"), 0)
-        rows = self.baselines.get(Gauge(gauge.page, "items"))
+        rows = self.baselines.get(Measure(gauge.page, "items"))
         return pages * rows.usual.rate if gauge.kind == "field" and rows else pages
 
     @cached_property

@@ -8,12 +8,12 @@ from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.items import held
 from crawlerhub.hub.items.removal import keep_below_marked
 from crawlerhub.hub.items.store import Held
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
 from crawlerhub.text import counted
 
 
-def missed(ledger: Ledger) -> list[str]:
+def missed(ledger: LockedRun) -> list[str]:
     expect, urls = ledger.rule.spec.expect, ledger.book.urls
     if expect is None:
         return []
@@ -38,7 +38,7 @@ def _percent(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
-def _count(ledger: Ledger, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
+def _count(ledger: LockedRun, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
     """The items that this run gave or kept, those that have each field, and those that fill it."""
     total, having, filled = 0, Counter[str](), Counter[str]()
     for data in _items(ledger):
@@ -48,7 +48,7 @@ def _count(ledger: Ledger, fields: list[str]) -> tuple[int, Counter[str], Counte
     return total, having, filled
 
 
-def _items(ledger: Ledger) -> Iterator[dict[str, Any]]:
+def _items(ledger: LockedRun) -> Iterator[dict[str, Any]]:
     keep_below_marked(ledger)
     sql = (
         "SELECT i.id, i.data, i.held FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"

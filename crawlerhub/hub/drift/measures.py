@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import short_hash
 from crawlerhub.hub.items.blanks import is_blank, stand_ins
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.schema import Follow, PageType
@@ -14,7 +14,7 @@ _READ = "read"  # pages that were extracted with success
 _MOST_GAUGES = 300  # for one page type
 
 
-class Gauge(NamedTuple):
+class Measure(NamedTuple):
     page: str
     kind: DriftKind
     name: str = ""  # a field, or the page type that links lead to
@@ -37,7 +37,7 @@ class Counts(NamedTuple):
 
 
 def count(
-    ledger: Ledger, page: str, items: list[tuple[str, dict[str, Any]]], links: list[Link]
+    ledger: LockedRun, page: str, items: list[tuple[str, dict[str, Any]]], links: list[Link]
 ) -> None:
     """Add an extracted page to its run's book."""
     amounts = Counter([link.page if link.deeper else "" for link in links])
@@ -53,7 +53,7 @@ def count(
             gauges[name] = [some + 1, total + amount]
 
 
-def readings(ledger: Ledger) -> dict[Gauge, Counts]:
+def readings(ledger: LockedRun) -> dict[Measure, Counts]:
     """The run's counts, for every gauge that it has evidence on."""
     found = {}
     for page, tally in ledger.book.stats.types.items():
@@ -61,14 +61,14 @@ def readings(ledger: Ledger) -> dict[Gauge, Counts]:
             continue
         counted = ledger.book.gauges.get(page, {})
         read = counted.get(_READ, (0, 0))[0]
-        found[Gauge(page, "items")] = Counts(tally.pages, *counted.get("items", ()))
+        found[Measure(page, "items")] = Counts(tally.pages, *counted.get("items", ()))
         if spec.next:
-            found[Gauge(page, "next")] = Counts(read, *counted.get("next", ()))
+            found[Measure(page, "next")] = Counts(read, *counted.get("next", ()))
         for to in _targets(page, spec):
-            found[Gauge(page, "links", to)] = Counts(read, *counted.get(f"links {to}", ()))
+            found[Measure(page, "links", to)] = Counts(read, *counted.get(f"links {to}", ()))
         for name, filled in tally.filled.items():
             given = filled - counted.get(f"blank {name}", (0, 0))[1]
-            found[Gauge(page, "field", name)] = Counts(tally.items, given, given)
+            found[Measure(page, "field", name)] = Counts(tally.items, given, given)
     return {gauge: counts for gauge, counts in found.items() if counts.base}
 
 
@@ -76,7 +76,7 @@ def _targets(page: str, spec: PageType) -> list[str]:
     return [(link.to if isinstance(link, Follow) else None) or page for link in spec.follow]
 
 
-def signature(rule: Rule, gauge: Gauge) -> str | None:
+def signature(rule: Rule, gauge: Measure) -> str | None:
     """Changes when the part of the rule behind a gauge is edited. None once that part has gone."""
     page, kind, name = gauge
     if (spec := rule.pages.get(page)) is None:

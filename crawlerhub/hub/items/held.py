@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.items.blanks import blank_names, stand_ins
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 
 
-class Find(NamedTuple):
+class FoundItem(NamedTuple):
     """An item as a page has given it."""
 
     url: int
@@ -24,8 +24,11 @@ class Find(NamedTuple):
 
 
 def sift(
-    ledger: Ledger, finds: list[Find], revisited: set[int], known: Container[tuple[str, str]]
-) -> list[Find]:
+    ledger: LockedRun,
+    finds: list[FoundItem],
+    revisited: set[int],
+    known: Container[tuple[str, str]],
+) -> list[FoundItem]:
     """Store the finds that must wait, and give the others."""
     tx = ledger.tx
     tx.among("DELETE FROM newcomers WHERE url IN ({})", revisited)
@@ -53,17 +56,19 @@ def sift(
     return [find for number, find in enumerate(finds) if number not in waiting]
 
 
-def waiting(ledger: Ledger) -> Iterator[list[Find]]:
+def waiting(ledger: LockedRun) -> Iterator[list[FoundItem]]:
     for rows in ledger.tx.scan("SELECT * FROM newcomers WHERE dataset = ? AND id", ledger.dataset):
-        yield [Find(r["url"], r["page"], r["key"], r["version"], parse(r["data"])) for r in rows]
+        yield [
+            FoundItem(r["url"], r["page"], r["key"], r["version"], parse(r["data"])) for r in rows
+        ]
 
 
-def drain(ledger: Ledger) -> Iterator[list[Find]]:
+def drain(ledger: LockedRun) -> Iterator[list[FoundItem]]:
     yield from waiting(ledger)
     ledger.tx.run("DELETE FROM newcomers WHERE dataset = ?", ledger.dataset)
 
 
-def forget(ledger: Ledger) -> None:
+def forget(ledger: LockedRun) -> None:
     """Drop those from earlier runs or rules, and make their pages due."""
     stale = "FROM newcomers WHERE dataset = ? AND (run <> ? OR version <> ?)"
     params = (ledger.dataset, ledger.id, ledger.version)

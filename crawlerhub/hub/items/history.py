@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Row, Tx
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import Change, StoredItem
 
 _GROWTH = {"added": 1, "changed": 0, "removed": -1}
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     before: str | None
 
 
-def record(ledger: Ledger, entries: Sequence[Entry]) -> None:
+def record(ledger: LockedRun, entries: Sequence[Entry]) -> None:
     counts, rows = ledger.book.stats.changes, []
     for entry in entries:
         ledger.seq += 1

@@ -4,11 +4,11 @@ import math
 
 from crawlerhub.hub.db.database import CHUNK, Row, marks
 from crawlerhub.hub.items import history
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 
 
-def keep_below_marked(ledger: Ledger) -> None:
+def keep_below_marked(ledger: LockedRun) -> None:
     """Spread `kept` down the stored links, to the pages that this run has not reached."""
     tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
     sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
@@ -27,7 +27,7 @@ def keep_below_marked(ledger: Ledger) -> None:
         )
 
 
-def remove_if_complete(ledger: Ledger) -> None:
+def remove_if_complete(ledger: LockedRun) -> None:
     if ledger.partial or queue.CAPPED in ledger.book.stats.skipped:
         return
     tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
@@ -52,7 +52,7 @@ def remove_if_complete(ledger: Ledger) -> None:
         remove(ledger, rows)
 
 
-def remove(ledger: Ledger, rows: list[Row]) -> None:
+def remove(ledger: LockedRun, rows: list[Row]) -> None:
     ledger.tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
     # Should such a page come back unchanged, it must give its items again.
     unlinked = {row["url"] for row in rows if not row["missing"]}

@@ -2,13 +2,13 @@
 
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Row
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import Report
 
 SAMPLE = 30
 
 
-def wanted(ledger: Ledger, row: Row) -> bool:
+def wanted(ledger: LockedRun, row: Row) -> bool:
     """Known pages have a share of their own, since only they have last good values.
 
     They count when they arrive, as any of them may answer 304.
@@ -26,7 +26,7 @@ def _known(page: str) -> str:
     return f"{page} again"
 
 
-def _earlier_links(ledger: Ledger, urls: list[int]) -> dict[int, bytes | None]:
+def _earlier_links(ledger: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
     """During an alarm, the links of the fetch before may be broken too."""
     tx, sql = ledger.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
     links = "COALESCE(s.links, u.links)" if urls and tx.one(sql, ledger.dataset) else "u.links"
@@ -34,7 +34,7 @@ def _earlier_links(ledger: Ledger, urls: list[int]) -> dict[int, bytes | None]:
     return {row["id"]: row["links"] for row in tx.among(sql + " WHERE u.id IN ({})", urls)}
 
 
-def store(ledger: Ledger, pages: list[tuple[Row, Report]]) -> None:
+def store(ledger: LockedRun, pages: list[tuple[Row, Report]]) -> None:
     """A page that is extracted again loses its older snapshot, which does not match its items."""
     tx, archive = ledger.tx, ledger.rule.spec.archive
     known = [row for row, report in pages if report.snapshot and row["fetched"]]

@@ -13,8 +13,8 @@ from crawlerhub.hub.db.database import Row
 from crawlerhub.hub.items import held as newcomers
 from crawlerhub.hub.items import history
 from crawlerhub.hub.items.blanks import blank_names, is_blank, stand_ins
-from crawlerhub.hub.items.held import Find
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.items.held import FoundItem
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
 
 COLLISION = "items left out because another has the same key"
@@ -22,7 +22,7 @@ _LONGEST_KEY = 200
 _MOST_FIELDS = 200  # tallied for one page type
 
 
-class Harvest(NamedTuple):
+class PageItems(NamedTuple):
     """All the items of one page."""
 
     url: int
@@ -52,11 +52,11 @@ class _Item:
     held: str | None = None
 
 
-def store(ledger: Ledger, harvests: list[Harvest]) -> None:
+def store(ledger: LockedRun, harvests: list[PageItems]) -> None:
     revisited = {harvest.url for harvest in harvests if not harvest.first}
     ledger.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
     finds = [
-        Find(harvest.url, harvest.page, _key(key), harvest.version, data)
+        FoundItem(harvest.url, harvest.page, _key(key), harvest.version, data)
         for harvest in harvests
         for key, data in harvest.items
     ]
@@ -65,7 +65,7 @@ def store(ledger: Ledger, harvests: list[Harvest]) -> None:
     _take(ledger, finds, revisited)
 
 
-def _take(ledger: Ledger, finds: list[Find], revisited: set[int]) -> None:
+def _take(ledger: LockedRun, finds: list[FoundItem], revisited: set[int]) -> None:
     rows = ledger.tx.among(
         "SELECT id, page, key, url, run, version, missing, data, held FROM items"
         " WHERE dataset = ? AND key IN ({})",
@@ -83,7 +83,7 @@ def _take(ledger: Ledger, finds: list[Find], revisited: set[int]) -> None:
     batch.save()
 
 
-def release(ledger: Ledger) -> None:
+def release(ledger: LockedRun) -> None:
     """Apply what was held back, but for claims to a key that its own page has kept."""
     sql = (
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
@@ -106,7 +106,7 @@ def release(ledger: Ledger) -> None:
         _take(ledger, finds, set())
 
 
-def forget_held(ledger: Ledger) -> None:
+def forget_held(ledger: LockedRun) -> None:
     """Drop what earlier runs or rules have left held, and make its pages due."""
     tx, sql = ledger.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
     for rows in tx.scan(sql, ledger.dataset):
@@ -117,7 +117,7 @@ def forget_held(ledger: Ledger) -> None:
     newcomers.forget(ledger)
 
 
-def at_stake(ledger: Ledger, page: str) -> bool:
+def at_stake(ledger: LockedRun, page: str) -> bool:
     """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
     sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
     return ledger.tx.one(sql + " LIMIT 1", ledger.dataset, page) is not None
@@ -127,7 +127,7 @@ def _key(key: str) -> str:
     return key if len(key) <= _LONGEST_KEY and key.isprintable() else short_hash(key)
 
 
-def _tally(ledger: Ledger, page: str, data: dict[str, Any]) -> None:
+def _tally(ledger: LockedRun, page: str, data: dict[str, Any]) -> None:
     tally = ledger.book.tally(page)
     tally.items += 1
     filled = tally.filled
@@ -151,7 +151,7 @@ def _empties(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any])
 class _Batch:
     """Stored items that are being brought up to date."""
 
-    def __init__(self, ledger: Ledger, rows: list[Row]) -> None:
+    def __init__(self, ledger: LockedRun, rows: list[Row]) -> None:
         self.ledger = ledger
         self.items = {
             (row["page"], row["key"]): _Item(*(row[name] for name in _Item.__slots__))

@@ -24,12 +24,12 @@ class Record(TypedDict):
     before: dict[str, Any] | None
 
 
-class Parcel(NamedTuple):
+class Batch(NamedTuple):
     content: list[Any]  # may be empty, when nothing on the way is for this output
     position: dict[str, Any]  # the cursor's columns once it has arrived
 
 
-def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | None:
+def next_batch(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Batch | None:
     if cursor["copied"] < cursor["copy_end"]:
         rows = tx.all(
             "SELECT id, run, page, key, data FROM items WHERE dataset = ? AND id > ? AND id <= ?"
@@ -43,7 +43,7 @@ def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | N
         if not (rows := tx.all(sql, dataset["id"], cursor["seq"], output.batch)):
             return None
         position = {"seq": rows[-1]["seq"]}
-    return Parcel([record(dataset, row) for row in _wanted(rows, output)], position)
+    return Batch([record(dataset, row) for row in _wanted(rows, output)], position)
 
 
 def current_items(database: Database, dataset: int, output: Output) -> Iterator[dict[str, Any]]:

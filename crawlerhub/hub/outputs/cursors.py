@@ -4,7 +4,7 @@ from typing import Any
 
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import OutputStatus
 from crawlerhub.rules import Rule
 
@@ -17,7 +17,7 @@ _BEHIND = (
 )
 
 
-def adopt(context: Context, tx: Tx, dataset: int) -> None:
+def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
     """Give a cursor to each output of the current rules. One that has left them keeps its own."""
     row = datasets.lock(tx, dataset)
     if row["routed"] == row["version"]:

@@ -18,7 +18,7 @@ from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.outputs import batches, cursors, notices
 from crawlerhub.hub.outputs.targets.base import Target
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.url_library.workers import is_dead
 from crawlerhub.protocol.messages import this_machine
 
@@ -27,12 +27,12 @@ logger = logging.getLogger(__name__)
 LONGEST_BACK_OFF = 30
 
 
-class Couriers:
+class Deliveries:
     """For use by one thread."""
 
-    def __init__(self, context: Context, folder: Path) -> None:
+    def __init__(self, context: HubContext, folder: Path) -> None:
         self._context, self._folder = context, folder
-        self._out: dict[tuple[int, str], _Courier] = {}
+        self._out: dict[tuple[int, str], _DeliveryThread] = {}
 
     def dispatch(self) -> None:
         """Send a courier to every output that is behind, and not backing off."""
@@ -81,7 +81,7 @@ class Couriers:
             due=context.clock() + context.lease_seconds,
         )
         if claimed := context.database.write(claim):
-            self._out[name] = _Courier(context, self._folder, claimed)
+            self._out[name] = _DeliveryThread(context, self._folder, claimed)
             self._out[name].start()
 
     def _keep_claims(self) -> None:
@@ -90,8 +90,8 @@ class Couriers:
             courier.renew()
 
 
-class _Courier(threading.Thread):
-    def __init__(self, context: Context, folder: Path, cursor: Row) -> None:
+class _DeliveryThread(threading.Thread):
+    def __init__(self, context: HubContext, folder: Path, cursor: Row) -> None:
         super().__init__(name="courier", daemon=True)
         self.recalled = False
         self._hub, self._folder, self._cursor = context, folder, cursor
@@ -131,16 +131,16 @@ class _Courier(threading.Thread):
             position |= {"delivered": delivered, "sent": self._hub.clock()}
         return self._update(**position, failures=0, error=None)
 
-    def _fetch(self, tx: Tx) -> tuple[Target, batches.Parcel] | None:
+    def _fetch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
         dataset = datasets.read(tx, self._cursor["dataset"])
         rule = self._hub.rules.get(tx, dataset["task"], dataset["version"], dataset["params"])
         outputs = {output.identity(rule.values): output for output in rule.spec.outputs}
         if (output := outputs.get(self._cursor["id"])) is None:
             return None
         if output.notify is None:
-            parcel = batches.next_parcel(tx, dataset, self._cursor, output)
+            parcel = batches.next_batch(tx, dataset, self._cursor, output)
         else:
-            parcel = notices.next_parcel(tx, dataset, self._cursor, output)
+            parcel = notices.next_batch(tx, dataset, self._cursor, output)
         items = partial(batches.current_items, self._hub.database, dataset["id"], output)
         return parcel and (Target(output, rule, self._folder, items), parcel)
 

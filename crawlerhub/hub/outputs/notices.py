@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crawlerhub.hub.db.columns import line, parse
 from crawlerhub.hub.db.database import Row, Tx, marks
 from crawlerhub.hub.drift import alarms as drift
-from crawlerhub.hub.outputs.batches import Parcel
+from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.outputs import Output
@@ -25,7 +25,7 @@ class Notice(NamedTuple):
     alarming: bool
 
 
-def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | None:
+def next_batch(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Batch | None:
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
     runs = tx.all(sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
     settled = max(_settled(tx, dataset), cursor["seq"])
@@ -47,7 +47,7 @@ def next_parcel(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Parcel | N
         "run": runs[-1]["id"] if runs else cursor["run"],
         "alarmed": alarmed,
     }
-    return Parcel([notice] if heads else [], position)
+    return Batch([notice] if heads else [], position)
 
 
 def _settled(tx: Tx, dataset: Row) -> int:

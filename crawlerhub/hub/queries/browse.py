@@ -12,7 +12,7 @@ from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.items import history as changes
 from crawlerhub.hub.queries import views
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.run_stats import Book
+from crawlerhub.hub.state.run_stats import RunStats
 from crawlerhub.protocol.messages import Change, Params, Run, StoredItem, Url
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ _IN_STATE: dict[str | None, str] = {
 
 
 @dataclass(slots=True)
-class Stretch(Generic[T]):
+class SearchResult(Generic[T]):
     rows: list[T]
     after: int | None = None  # where to go on; None at the end
     searched: float = 1  # the share of all rows that lies behind `after`
@@ -72,7 +72,7 @@ def ticks(tx: Tx, run: int) -> list[Tick]:
 
 def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
     """By page type and field, the items of a run that have only the field's default."""
-    book = Book.parse(views.run_row(tx, run)["book"])
+    book = RunStats.parse(views.run_row(tx, run)["book"])
     return {
         (page, name): book.gauges.get(page, {}).get(f"blank {name}", (0, 0))[1]
         for page, tally in book.stats.types.items()
@@ -96,7 +96,7 @@ def imported(tx: Tx, task: str) -> str | None:
     return digest
 
 
-def urls(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Stretch[Url]:
+def urls(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> SearchResult[Url]:
     """URLs in a state, with the text in their address or their reason."""
     span = _span(tx, "urls", "id", "dataset", dataset)
     if state == "pending" and (run := datasets.unfinished_run(tx, dataset)):
@@ -112,7 +112,7 @@ def urls(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Stre
     return _scan(tx, sql, given, "u.id", span, after, take)
 
 
-def items(tx: Tx, dataset: int, page: str, text: str, after: int) -> Stretch[StoredItem]:
+def items(tx: Tx, dataset: int, page: str, text: str, after: int) -> SearchResult[StoredItem]:
     """Items of a page type, with the text in one of their values."""
     sql, given = _narrowed("SELECT * FROM items WHERE dataset = ?", dataset, "page", page, text)
 
@@ -123,7 +123,7 @@ def items(tx: Tx, dataset: int, page: str, text: str, after: int) -> Stretch[Sto
     return _scan(tx, sql, given, "id", _span(tx, "items", "id", "dataset", dataset), after, take)
 
 
-def changes_of(tx: Tx, run: int, kind: str, text: str, after: int) -> Stretch[Change]:
+def changes_of(tx: Tx, run: int, kind: str, text: str, after: int) -> SearchResult[Change]:
     sql = "SELECT seq AS id, changes.* FROM changes WHERE run = ?"
     sql, given = _narrowed(sql, run, "change", kind, text)
 
@@ -204,7 +204,7 @@ def _scan(
     span: range,
     after: int,
     take: Callable[[Row], T | None],
-) -> Stretch[T]:
+) -> SearchResult[T]:
     """Go through the ids in strides, which grow while they are quick, until the screen is full."""
     sql += f" AND {column} > ? AND {column} <= ? ORDER BY {column} LIMIT {_FIRST_STRIDE}"
     found: list[tuple[int, T]] = []
@@ -224,5 +224,5 @@ def _scan(
             stride = min(2 * stride, _LONGEST_STRIDE)
     shown = [one for _, one in found[:SCREENFUL]]
     if after >= span.stop - 1:
-        return Stretch(shown)
-    return Stretch(shown, after, (after + 1 - span.start) / len(span))
+        return SearchResult(shown)
+    return SearchResult(shown, after, (after + 1 - span.start) / len(span))

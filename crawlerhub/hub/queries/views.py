@@ -10,9 +10,9 @@ from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets, versions
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.run_stats import Book
-from crawlerhub.protocol.messages import Params, Run, Status, Story, Url, UrlState
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.run_stats import RunStats
+from crawlerhub.protocol.messages import Params, Run, Status, Url, UrlHistory, UrlState
 
 _LONGEST_PATH = 200
 _URL = (
@@ -38,7 +38,7 @@ def run_row(tx: Tx, run: int) -> Row:
 
 
 def run(tx: Tx, row: Row) -> Run:
-    dataset, book = datasets.read(tx, row["dataset"]), Book.parse(row["book"])
+    dataset, book = datasets.read(tx, row["dataset"]), RunStats.parse(row["book"])
     sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
     leased = 0 if row["ended"] else tx.value(sql, row["id"])
     return Run(
@@ -66,7 +66,7 @@ def runs(tx: Tx, task: str, limit: int) -> list[Run]:
 def status(tx: Tx, task: str, params: Params | None) -> Status:
     dataset = datasets.find(tx, task, params)
     [about] = tx.all("SELECT version, error FROM tasks WHERE id = ?", task)
-    answer = Status(task, about["version"], {}, 0, _counts(Book(), 0), None, about["error"])
+    answer = Status(task, about["version"], {}, 0, _counts(RunStats(), 0), None, about["error"])
     answer.next_run = schedules.next_run(tx, task)
     if dataset:
         answer.params, answer.items = parse(dataset["params"]), dataset["items"]
@@ -98,12 +98,12 @@ def url_of(row: Row) -> Url:
     return Url(**{**row, "added": bool(row["added"])})
 
 
-def story(context: Context, tx: Tx, dataset: int, url: str) -> Story:
+def story(context: HubContext, tx: Tx, dataset: int, url: str) -> UrlHistory:
     rule = library.rule_of(context, tx, dataset)
     known = library.rows_for(tx, dataset, rule, [url])
     if not known:
         added = partial(datasets.has_added_host, tx, dataset)
-        return Story(
+        return UrlHistory(
             [], [], rule.refusal(library.checked_url(url), added) or _sampled(tx, dataset, url)
         )
     rows = tx.among(URLS + " WHERE u.id IN ({}) ORDER BY u.id", (row["id"] for row in known))
@@ -113,17 +113,17 @@ def story(context: Context, tx: Tx, dataset: int, url: str) -> Story:
         if (row := tx.one("SELECT url, parent FROM urls WHERE id = ?", step)) is None:
             break  # retention has dropped it
         path[step], step = row["url"], row["parent"]
-    return Story([url_of(row) for row in rows], list(path.values())[::-1], None)
+    return UrlHistory([url_of(row) for row in rows], list(path.values())[::-1], None)
 
 
 def _sampled(tx: Tx, dataset: int, url: str) -> str | None:
     """A reason that depends on the path to a link is known only for the run's samples."""
     latest = datasets.latest_run(tx, dataset)
-    stats = (Book.parse(latest["book"]) if latest else Book()).stats
+    stats = (RunStats.parse(latest["book"]) if latest else RunStats()).stats
     return next((why for why in stats.outside if url in stats.samples.get(why, ())), None)
 
 
-def _counts(book: Book, leased: int) -> dict[UrlState, int]:
+def _counts(book: RunStats, leased: int) -> dict[UrlState, int]:
     urls = book.urls
     return {
         "pending": urls["pending"] - leased,

@@ -11,7 +11,7 @@ from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import CHUNK, Tx
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.context import HubContext
 
 LAST_RUNS = 3  # kept whatever their age
 UNEVENTFUL_RUNS = 100  # of runs that changed no item, only those among this many newest are kept
@@ -19,7 +19,7 @@ _DAY = 86_400
 _CHANGES_AT_ONCE = 5000
 
 
-def prune(context: Context, dataset: int) -> None:
+def prune(context: HubContext, dataset: int) -> None:
     def read(tx: Tx) -> tuple[float, float]:
         row = datasets.read(tx, dataset)
         rule = context.rules.get(tx, row["task"], row["version"], row["params"])

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 _RETRY_EVERY = 5  # looks; an unreadable task may lack a file that nothing names yet
 
 
-class Watch:
+class RuleFolderImporter:
     """Looks at sizes and times, which works on mounted and network folders where events do not."""
 
     def __init__(self, hub: LocalHub, folder: RuleFolder) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 from crawlerhub.errors import CrawlerhubError, RuleError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.outputs.delivery import Couriers
+from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.queries import views
 from crawlerhub.hub.services import retention
 from crawlerhub.protocol.messages import OutputStatus
@@ -23,12 +23,12 @@ _AFTER_TROUBLE = 2
 _GRACE = 3
 
 
-class Upkeep:
+class Services:
     """Within a `with` statement, a thread for each duty. `folder` holds the outputs' files."""
 
     def __init__(self, hub: LocalHub, folder: str | Path) -> None:
         self._hub, self._context = hub, hub.context
-        self._couriers = Couriers(hub.context, Path(folder))
+        self._couriers = Deliveries(hub.context, Path(folder))
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._repeat, args=(name, duty), name=name, daemon=True)
@@ -85,7 +85,7 @@ def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatu
     """The upkeep of a run's dataset, once, for a hub that ends with its crawl."""
     context = hub.context
     dataset = context.database.read(lambda tx: views.run_row(tx, run)["dataset"])
-    Couriers(context, Path(folder)).deliver(dataset)
+    Deliveries(context, Path(folder)).deliver(dataset)
     retention.prune(context, dataset)
     found = hub.run(run)
     return hub.status(found.task, found.params).outputs

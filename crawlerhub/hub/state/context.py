@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from crawlerhub.hub.db.database import Database
-from crawlerhub.hub.state.versions import Rules
+from crawlerhub.hub.state.versions import RuleCache
 
-Sighting = tuple[int, int, str, str]  # run, version, page type, URL as written
+SeenLink = tuple[int, int, str, str]  # run, version, page type, URL as written
 
 
 @dataclass
-class Context:
+class HubContext:
     """What every part of one hub shares."""
 
     database: Database
     clock: Callable[[], float]
     lease_seconds: float
-    rules: Rules = field(default_factory=Rules)
-    known: dict[Sighting, int] = field(default_factory=dict)  # links dealt with, and how deep
+    rules: RuleCache = field(default_factory=RuleCache)
+    known: dict[SeenLink, int] = field(default_factory=dict)  # links dealt with, and how deep

@@ -5,16 +5,16 @@ from functools import cached_property
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import Context
-from crawlerhub.hub.state.run_stats import Book
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.run_stats import RunStats
 from crawlerhub.protocol.messages import RunState
 from crawlerhub.rules import Rule
 
 
-class Ledger:
+class LockedRun:
     """Changes to its fields and its book are stored by `save`."""
 
-    def __init__(self, context: Context, tx: Tx, dataset: Row, run: Row) -> None:
+    def __init__(self, context: HubContext, tx: Tx, dataset: Row, run: Row) -> None:
         self.context, self.tx, self.now = context, tx, context.clock()
         self.dataset: int = dataset["id"]
         self.task: str = dataset["task"]
@@ -28,12 +28,12 @@ class Ledger:
         self.partial = bool(run["partial"])
         self.holder: str | None = run["holder"]
         self.served: float = run["served"]
-        self.book = Book.parse(run["book"])
+        self.book = RunStats.parse(run["book"])
         self._dataset = dataset
         self._added_hosts: dict[str, bool] = {}
 
     @classmethod
-    def open(cls, context: Context, tx: Tx, dataset: int) -> "Ledger | None":
+    def open(cls, context: HubContext, tx: Tx, dataset: int) -> "LockedRun | None":
         """The dataset's unfinished run."""
         locked = datasets.lock(tx, dataset)
         run = datasets.unfinished_run(tx, dataset)

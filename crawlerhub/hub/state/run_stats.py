@@ -11,7 +11,7 @@ _OTHER = "other reasons"
 
 
 @dataclass(slots=True)
-class Book:
+class RunStats:
     # URLs by state; leased ones count as pending here.
     urls: dict[str, int] = field(
         default_factory=lambda: {"pending": 0, "done": 0, "failed": 0, "skipped": 0}
@@ -25,7 +25,7 @@ class Book:
     stats: Stats = field(default_factory=Stats)
 
     @classmethod
-    def parse(cls, text: str) -> "Book":
+    def parse(cls, text: str) -> "RunStats":
         fields = parse(text)
         stats = fields.pop("stats")
         types = {name: Tally(**tally) for name, tally in stats.pop("types").items()}

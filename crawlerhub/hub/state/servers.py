@@ -3,7 +3,7 @@
 import os
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state.context import Context
+from crawlerhub.hub.state.context import HubContext
 
 _EVERY, _STALE = 2.0, 8.0
 
@@ -12,8 +12,8 @@ def is_served(tx: Tx, now: float) -> bool:
     return tx.one("SELECT 1 FROM servers WHERE seen > ?", now - _STALE) is not None
 
 
-class Presence:
-    def __init__(self, context: Context) -> None:
+class Heartbeat:
+    def __init__(self, context: HubContext) -> None:
         self._context, self._id, self._seen = context, os.urandom(8).hex(), 0.0
 
     def renew(self) -> None:

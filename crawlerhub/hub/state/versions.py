@@ -61,7 +61,7 @@ def history(tx: Tx, task: str) -> list[Version]:
     ]
 
 
-class Rules:
+class RuleCache:
     """Loaded rules, by content: a version that is rolled back with its transaction does no harm."""
 
     def __init__(self) -> None:

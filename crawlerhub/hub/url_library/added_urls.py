@@ -2,7 +2,7 @@
 
 from crawlerhub.hub.db.columns import link_of, parse
 from crawlerhub.hub.db.database import Row, Tx, marks
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.hub.url_library.discovery import Found
 from crawlerhub.rules import Link
@@ -23,7 +23,7 @@ def mark(
     return known, discovery.insert(tx, dataset, run, new, added=True)
 
 
-def retype(ledger: Ledger) -> None:
+def retype(ledger: LockedRun) -> None:
     """Move those whose page type has gone to the type that is plainly theirs, if there is one."""
     tx, rule, dataset = ledger.tx, ledger.rule, ledger.dataset
     types = ["", *rule.pages]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from crawlerhub.hub.db.columns import dump_some, unpack_links
 from crawlerhub.hub.db.database import Row, Tx, chunks
-from crawlerhub.hub.state.context import Sighting
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.context import SeenLink
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
 from crawlerhub.rules import Link, Rule, host_of
 from crawlerhub.rules.scope import OTHER_HOST
@@ -29,15 +29,15 @@ class Source(NamedTuple):
     links: list[Link]
 
 
-def seed(ledger: Ledger) -> None:
+def seed(ledger: LockedRun) -> None:
     """Queue the rule's start URLs that this run has not seen."""
     for links in chunks(ledger.rule.start_links(), 5000):
         _admit(ledger, [Found(link) for link in links])
 
 
-def follow(ledger: Ledger, sources: list[Source]) -> None:
+def follow(ledger: LockedRun, sources: list[Source]) -> None:
     """Queue the links that are in scope and new to this run."""
-    sightings: dict[Sighting, int] = {}
+    sightings: dict[SeenLink, int] = {}
     while sources:
         found = [new for source in sources for new in _sift(ledger, source, sightings)]
         # A list's next page goes before its entries, so that the queue never runs dry behind it.
@@ -59,7 +59,7 @@ def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
     return [Source(row["id"], row["depth"], unpack_links(row["links"])) for row in rows]
 
 
-def refusal(ledger: Ledger, link: Link, depth: int) -> str | None:
+def refusal(ledger: LockedRun, link: Link, depth: int) -> str | None:
     rule = ledger.rule
     reason = rule.refusal(link.url, ledger.has_added_host)
     if is_sitemap(link):
@@ -114,7 +114,7 @@ def _columns(new: Found) -> tuple[str, str | None, str | None, int, int, int | N
     return (link.url, dump_some(link.carry), dump_some(link.extra), link.priority, *new[1:])
 
 
-def _sift(ledger: Ledger, source: Source, sightings: dict[Sighting, int]) -> list[Found]:
+def _sift(ledger: LockedRun, source: Source, sightings: dict[SeenLink, int]) -> list[Found]:
     """Drop known links before they cost a lookup, and count those outside the scope."""
     known, run, version = ledger.context.known, ledger.id, ledger.version
     # Without a limit, a shorter path to a known URL changes nothing.
@@ -140,7 +140,7 @@ def _sift(ledger: Ledger, source: Source, sightings: dict[Sighting, int]) -> lis
     return found
 
 
-def _admit(ledger: Ledger, found: list[Found]) -> list[Source]:
+def _admit(ledger: LockedRun, found: list[Found]) -> list[Source]:
     """Gives the pages that now lie less deep, whose links may have come within reach."""
     tx, rule = ledger.tx, ledger.rule
     new: dict[str, Found] = {}

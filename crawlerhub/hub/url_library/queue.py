@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Row
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 
 # Expiries after which a URL is suspected of killing workers. A worker holds one suspect at a
 # time, so the expiries that follow fall on the guilty one.
@@ -46,7 +46,7 @@ def url_of(token: str) -> int:
     return int(number) if number.isascii() and number.isdigit() and len(number) < 19 else 0
 
 
-def enqueue(ledger: Ledger, entries: Sequence[tuple[int, str, int]]) -> None:
+def enqueue(ledger: LockedRun, entries: Sequence[tuple[int, str, int]]) -> None:
     """Queue URLs that are not queued yet, each given as id, host and priority."""
     ledger.tx.many(
         "INSERT INTO queue (url, host, priority, run, version) VALUES (?, ?, ?, ?, ?)",
@@ -56,7 +56,7 @@ def enqueue(ledger: Ledger, entries: Sequence[tuple[int, str, int]]) -> None:
     _wake(ledger, (host for _, host, _ in entries))
 
 
-def enqueue_added(ledger: Ledger) -> None:
+def enqueue_added(ledger: LockedRun) -> None:
     """Seed a new run with the added URLs, leaving their rows as they are."""
     tx, run = ledger.tx, ledger.id
     ledger.book.urls["pending"] += tx.run(
@@ -68,7 +68,7 @@ def enqueue_added(ledger: Ledger) -> None:
     tx.run(sql, run)
 
 
-def requeue(ledger: Ledger, rows: Iterable[Row]) -> int:
+def requeue(ledger: LockedRun, rows: Iterable[Row]) -> int:
     """Make URLs of the library pending, even if this run has already dealt with them."""
     idle = [row for row in rows if row["queued"] is None]
     for row in idle:
@@ -80,7 +80,9 @@ def requeue(ledger: Ledger, rows: Iterable[Row]) -> int:
     return len(idle)
 
 
-def postpone(ledger: Ledger, row: Row, seconds: float, reason: str | None, attempted: bool) -> None:
+def postpone(
+    ledger: LockedRun, row: Row, seconds: float, reason: str | None, attempted: bool
+) -> None:
     ledger.tx.run(
         "UPDATE queue SET token = NULL, worker = NULL, due = ?, reason = ?,"
         " attempts = attempts + ? WHERE url = ?",
@@ -91,7 +93,7 @@ def postpone(ledger: Ledger, row: Row, seconds: float, reason: str | None, attem
     )
 
 
-def settle(ledger: Ledger, endings: Sequence[Ending]) -> None:
+def settle(ledger: LockedRun, endings: Sequence[Ending]) -> None:
     """Bring queued URLs to their end. One that is not done is due again in the next run."""
     updates = []
     for row, state, reason, attempted, gone, again in endings:
@@ -108,7 +110,7 @@ def settle(ledger: Ledger, endings: Sequence[Ending]) -> None:
     ledger.tx.among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
 
 
-def promote(ledger: Ledger) -> None:
+def promote(ledger: LockedRun) -> None:
     """Make ready the URLs whose back-off is over or whose lease has expired."""
     due = ledger.tx.all(
         "UPDATE queue SET due = 0, token = NULL, worker = NULL,"
@@ -124,7 +126,7 @@ def promote(ledger: Ledger) -> None:
     settle(ledger, [Ending(row, "failed", reason) for row in rows])
 
 
-def cap(ledger: Ledger) -> None:
+def cap(ledger: LockedRun) -> None:
     """Skip all that is pending, as the run has fetched its `max_pages`."""
     tx = ledger.tx
     first = tx.one(QUEUED + " AND q.run = ? LIMIT 1", ledger.id)
@@ -141,11 +143,11 @@ def cap(ledger: Ledger) -> None:
     clear(ledger)
 
 
-def clear(ledger: Ledger) -> None:
+def clear(ledger: LockedRun) -> None:
     ledger.tx.run("DELETE FROM queue WHERE run = ?", ledger.id)
     ledger.tx.run("DELETE FROM lanes WHERE run = ?", ledger.id)
 
 
-def _wake(ledger: Ledger, hosts: Iterable[str]) -> None:
+def _wake(ledger: LockedRun, hosts: Iterable[str]) -> None:
     lanes = [(host, ledger.id, ledger.now) for host in set(hosts)]
     ledger.tx.many("INSERT INTO lanes VALUES (?, ?, ?)" + _WAKE, lanes)

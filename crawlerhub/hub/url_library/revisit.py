@@ -2,15 +2,15 @@
 
 from crawlerhub.hub.db.columns import link_of, signature
 from crawlerhub.hub.db.database import Row
-from crawlerhub.hub.state.locked_run import Ledger
+from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 
 NOT_DUE = "not due for a revisit"
 _BUDGET = 2000  # URLs settled in one transaction
 
 
-class Triage:
-    def __init__(self, ledger: Ledger) -> None:
+class DueUrls:
+    def __init__(self, ledger: LockedRun) -> None:
         self.ledger = ledger
         self.settled = 0
 

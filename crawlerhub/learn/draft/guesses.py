@@ -6,7 +6,7 @@ from itertools import count
 from urllib.parse import urlsplit
 
 from crawlerhub.learn import pick, tree
-from crawlerhub.learn.draft.page import Sheet
+from crawlerhub.learn.draft.page import DraftPage
 from crawlerhub.learn.names import name_cost
 from crawlerhub.learn.tree import Element
 from crawlerhub.rules import scope_host
@@ -16,7 +16,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4")
 _RESERVED = ("task", "url", "value")  # a carried value cannot have these names
 
 
-def readings(sheet: Sheet, element: Element) -> dict[str, str]:
+def readings(sheet: DraftPage, element: Element) -> dict[str, str]:
     """The ways to read an element, with their labels. The likeliest comes first."""
     text = tree.text_of(element)
     ways = {"text": "Text", "number": "Number", "date": "Date"} if text else {}

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field, replace
 
-from crawlerhub.learn.draft.page import Sheet
+from crawlerhub.learn.draft.page import DraftPage
 from crawlerhub.learn.tree import Element
 
 _UNDOS = 50
@@ -25,7 +25,7 @@ class Follow:
 @dataclass(frozen=True)
 class PageType:
     name: str
-    sheet: Sheet
+    sheet: DraftPage
     each: str | None = None
     fields: tuple[Field, ...] = ()
     follows: tuple[Follow, ...] = ()

@@ -25,7 +25,7 @@ def _html_of(page: Page) -> tuple[Document, Element]:
     return document, root.node
 
 
-class Sheet:
+class DraftPage:
     def __init__(self, page: Page, peer: Page | None = None) -> None:
         """The peer is another page of the same type."""
         self.page, self._peer = page, None

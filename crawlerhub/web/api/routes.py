@@ -13,13 +13,13 @@ from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
 from crawlerhub.web.api import arguments as inputs
 from crawlerhub.web.api import reports
-from crawlerhub.web.async_hub import Desk
+from crawlerhub.web.async_hub import AsyncHub
 
 STREAM = http.Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSON Lines")
 _STREAM_BATCH = 500
 
 
-def routes(desk: Desk) -> list[Route]:
+def routes(desk: AsyncHub) -> list[Route]:
     def route(where: http.Route, handle: Callable[[Request], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             authorise(request, where.for_workers)
@@ -44,19 +44,19 @@ async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
     return partial(inputs.arguments, name, request.path_params, request.query_params, body)
 
 
-async def _call(desk: Desk, name: str, request: Request) -> Response:
+async def _call(desk: AsyncHub, name: str, request: Request) -> Response:
     method = partial(reports.take, desk.hub) if name == "report" else getattr(desk.hub, name)
     read = await _reader(name, request)
     return await desk.do(lambda: json_response(method(**read())), http.ROUTES[name].for_workers)
 
 
-async def _lease(desk: Desk, request: Request) -> Response:
+async def _lease(desk: AsyncHub, request: Request) -> Response:
     read = await _reader("lease", request)
     # Once the body is read, the only message left to receive is that the caller has gone.
     return json_response(await desk.lease(read()["ask"], request.receive))
 
 
-async def _stream(desk: Desk, request: Request) -> Response:
+async def _stream(desk: AsyncHub, request: Request) -> Response:
     arguments = (await _reader("items", request))()
     left = arguments.pop("limit", None)
 

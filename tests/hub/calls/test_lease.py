@@ -3,7 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from crawlerhub.protocol.messages import Ask, Worker, this_machine
+from crawlerhub.protocol.messages import Ask, WorkerId, this_machine
 from tests.hub.driver import SITE, answer, bundle, done, path_of, product
 from tests.programs import wait_for
 
@@ -36,8 +36,8 @@ def test_the_leases_of_a_process_that_died_here_expire_at_once(driver, hub, cloc
     driver.start(start=[f"{SITE}/", "http://other.test/"])
     with subprocess.Popen([sys.executable, "-c", ""]) as child:
         child.wait()
-    hub.lease(Ask(Worker("alive", this_machine(), os.getpid()), 1))
-    [orphan] = hub.lease(Ask(Worker("dead", this_machine(), child.pid), 1)).leases
+    hub.lease(Ask(WorkerId("alive", this_machine(), os.getpid()), 1))
+    [orphan] = hub.lease(Ask(WorkerId("dead", this_machine(), child.pid), 1)).leases
     clock.now += 2
     assert [lease.link for lease in driver.lease()] == [orphan.link]
     assert {worker.id for worker in hub.workers()} == {"alive", "a"}

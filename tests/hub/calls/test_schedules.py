@@ -9,7 +9,7 @@ from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import schedules
-from crawlerhub.hub.services.rule_folder import Watch
+from crawlerhub.hub.services.rule_folder import RuleFolderImporter
 from crawlerhub.rules import RuleFolder
 from tests.hub.driver import SITE, answer, bundle, done, path_of, product, with_page
 
@@ -99,7 +99,10 @@ def test_only_an_edit_of_the_schedule_moves_the_next_run(local):
 def test_a_schedule_ends_with_its_rule_file_and_comes_back_with_it(local, tmp_path):
     file = tmp_path / "rules" / "shop.yaml"
     file.parent.mkdir()
-    watch, text = Watch(local.hub, RuleFolder(file.parent)), bundle(schedule="every 1s").files
+    watch, text = (
+        RuleFolderImporter(local.hub, RuleFolder(file.parent)),
+        bundle(schedule="every 1s").files,
+    )
     for exists, runs in [(True, 1), (False, 1), (True, 2)]:
         file.write_text(text["shop.yaml"]) if exists else file.unlink()
         watch.look()
@@ -116,9 +119,9 @@ def test_a_file_deleted_while_no_hub_serves_ends_its_schedule_in_its_own_folder(
         (tmp_path / name).mkdir()
     file = tmp_path / "rules" / "shop.yaml"
     file.write_text(bundle(schedule="every 1s").files["shop.yaml"])
-    Watch(local.hub, RuleFolder(file.parent)).look()
+    RuleFolderImporter(local.hub, RuleFolder(file.parent)).look()
     file.unlink()
-    Watch(local.hub, RuleFolder(tmp_path / folder)).look()
+    RuleFolderImporter(local.hub, RuleFolder(tmp_path / folder)).look()
     assert len(tick(local, 10)) == runs
 
 

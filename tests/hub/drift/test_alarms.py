@@ -6,7 +6,7 @@ import pytest
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.items.snapshots import SAMPLE
 from crawlerhub.protocol.calls import all_stored
-from crawlerhub.protocol.messages import Report, Reread, Snapshot
+from crawlerhub.protocol.messages import ReextractedPage, Report, Snapshot
 from tests.hub.driver import Driver, answer, bundle, done, link, product, with_page
 
 NAMES = "abcdefgh"
@@ -154,7 +154,7 @@ def test_a_lost_next_link_removes_nothing_and_a_shorter_list_does(local):
 def reread(hub, price):
     version = hub.status("shop").version
     return [
-        Reread(
+        ReextractedPage(
             *(page.id, page.fetched, version),
             items=[(item["name"], item | {"price": price}) for item in page.items],
             links=page.links,

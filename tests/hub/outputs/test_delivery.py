@@ -5,7 +5,7 @@ import pytest
 
 import crawlerhub
 from crawlerhub.extract import plugins
-from crawlerhub.hub.outputs.delivery import LONGEST_BACK_OFF, Couriers
+from crawlerhub.hub.outputs.delivery import LONGEST_BACK_OFF, Deliveries
 from crawlerhub.hub.services import retention
 from tests.hub.driver import bundle, done, product
 from tests.programs import wait_for
@@ -39,7 +39,7 @@ def targets(monkeypatch):
 
 @pytest.fixture
 def couriers(local_hub, tmp_path):
-    made = [Couriers(local_hub.context, tmp_path) for _ in range(2)]
+    made = [Deliveries(local_hub.context, tmp_path) for _ in range(2)]
     yield made
     for one in made:
         one.recall(60)

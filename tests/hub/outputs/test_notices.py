@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawlerhub.hub.outputs.delivery import Couriers
+from crawlerhub.hub.outputs.delivery import Deliveries
 from tests.hub.driver import answer, done, product, with_page
 from tests.sites import Reply
 
@@ -25,7 +25,7 @@ def notices(local, site, tmp_path):
         local.crawl(
             answers, outputs=outputs, pages=with_page("item", fields={"name": "h1", "price": "b"})
         )
-        Couriers(local.hub.context, tmp_path).deliver(1)
+        Deliveries(local.hub.context, tmp_path).deliver(1)
         return [json.loads(hit.body) for hit in site.hits()[seen:]]
 
     return crawl

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.outputs.delivery import Couriers
+from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
 from crawlerhub.protocol.messages import Snapshot
 from tests.hub.driver import SITE, answer, done, link, product, with_page
@@ -74,7 +74,7 @@ def test_changes_wait_for_an_output_that_is_behind(local, tmp_path):
     for price in range(5):
         local.crawl(priced(price), outputs={"jsonl": "log.jsonl"})
     assert len(prune(local, 31 * DAY)) == 3
-    Couriers(local.hub.context, tmp_path).deliver(1)
+    Deliveries(local.hub.context, tmp_path).deliver(1)
     assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 5
     prune(local)
     assert sizes(local)["changes"] == 3
@@ -88,7 +88,7 @@ def test_an_output_that_left_the_rule_holds_nothing_back_and_returns_with_a_copy
     prune(local, 31 * DAY)
     assert sizes(local)["changes"] == 3
     local.crawl(priced(5), outputs=output)
-    Couriers(local.hub.context, tmp_path).deliver(1)
+    Deliveries(local.hub.context, tmp_path).deliver(1)
     [line] = (tmp_path / "log.jsonl").read_text().splitlines()
     assert '"change":"added"' in line and '"price":5' in line
 

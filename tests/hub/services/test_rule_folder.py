@@ -1,7 +1,7 @@
 import pytest
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.services.rule_folder import Watch
+from crawlerhub.hub.services.rule_folder import RuleFolderImporter
 from crawlerhub.rules import RuleFolder
 
 RULE = "pages:\n  page:\n    fields: {title: %s}\n"
@@ -10,7 +10,7 @@ RULE = "pages:\n  page:\n    fields: {title: %s}\n"
 @pytest.fixture
 def watch(local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text(RULE % "h1")
-    watch = Watch(local_hub, RuleFolder(tmp_path))
+    watch = RuleFolderImporter(local_hub, RuleFolder(tmp_path))
     watch.look()
     return watch
 
@@ -53,7 +53,7 @@ def test_a_restart_undoes_no_rollback(watch, local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text(RULE % "h2 a")
     settle(watch)
     rolled_back = local_hub.rollback("shop")
-    settle(Watch(local_hub, RuleFolder(tmp_path)))
+    settle(RuleFolderImporter(local_hub, RuleFolder(tmp_path)))
     assert local_hub.status("shop").version == rolled_back
 
 
@@ -72,6 +72,6 @@ def test_a_file_that_has_never_been_valid_says_why_until_it_is_deleted(watch, lo
     with pytest.raises(NotFoundError, match=r"has not loaded 'new': new\.yaml:1"):
         local_hub.start("new")
     (tmp_path / "new.yaml").unlink()
-    settle(Watch(local_hub, RuleFolder(tmp_path)))
+    settle(RuleFolderImporter(local_hub, RuleFolder(tmp_path)))
     with pytest.raises(NotFoundError, match="has no task 'new'"):
         local_hub.status("new")

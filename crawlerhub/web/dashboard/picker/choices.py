@@ -10,7 +10,7 @@ from crawlerhub.learn import pick, tree
 from crawlerhub.learn.draft import guesses
 from crawlerhub.learn.draft.compose import Composer
 from crawlerhub.learn.draft.model import Draft, Field, Follow, PageType
-from crawlerhub.learn.draft.page import Sheet, are_alike, place_of, row_of
+from crawlerhub.learn.draft.page import DraftPage, are_alike, place_of, row_of
 from crawlerhub.learn.tree import Element
 
 _FIELD_NAME = re.compile(r"[^\W\d_][\w-]{0,59}")
@@ -114,7 +114,7 @@ class Choices:
             raise UsageError("Click a link first.")
         self._draft.change(_settled(replace(self._type, next=self.links[0])))
 
-    def follow(self, open_links: Callable[[list[str]], Sheet]) -> None:
+    def follow(self, open_links: Callable[[list[str]], DraftPage]) -> None:
         if not self.addresses:
             raise UsageError("Click a link that a selector can single out.")
         sheet = open_links(self.addresses)
@@ -123,7 +123,7 @@ class Choices:
         self._draft.change(_settled(replace(self._type, follows=follows)), behind)
 
 
-def _rows_for(sheet: Sheet, members: list[Element]) -> str:
+def _rows_for(sheet: DraftPage, members: list[Element]) -> str:
     if not (found := pick.for_rows(members)):
         raise UsageError("These are not in rows that look alike. Take them as one list instead.")
     return str(sheet.general_first(found)[0])

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract import Document, Page
 from crawlerhub.extract.assets import IMPORT, image_source, is_stylesheet, stylesheet_text
 from crawlerhub.extract.urls import Base
-from crawlerhub.learn.draft.page import Sheet
+from crawlerhub.learn.draft.page import DraftPage
 from crawlerhub.web.dashboard.static_files import files
 
 POLICY = (
@@ -41,7 +41,7 @@ _IMPORT_DEPTH = 4
 _INLINED = 30 * 2**20  # characters of styles and images, which a page may name many times
 
 
-class FramedPage(Sheet):
+class FramedPage(DraftPage):
     """A draft's page, with the copy of it that the picker's frame shows."""
 
     def __init__(self, page: Page, assets: Mapping[str, Page], peer: Page | None = None) -> None:
