@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests and benchmarks start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint requirements bench
+.PHONY: demo install test test-released-worker lint requirements bench
 
 # Crawl the practice shop and show its items.
 demo: install
@@ -14,6 +14,10 @@ install: .venv/.installed
 
 test: .venv/.installed-all
 	$(BIN)/pytest -n auto -rs $(ARGS)
+
+# Run the released worker against this hub. Needs git's history.
+test-released-worker: .venv/.installed-all
+	$(BIN)/pytest -rs -m released_worker $(ARGS)
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check

@@ -1,0 +1,3 @@
+fetch: {delay: 0, concurrency: 1, retries: 0}
+retention: forever
+archive: all
