@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests and benchmarks start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test test-released-worker lint requirements bench
+.PHONY: demo install test test-quick test-released-worker lint requirements bench
 
 # Crawl the practice shop and show its items.
 demo: install
@@ -15,6 +15,10 @@ install: .venv/.installed
 test: .venv/.installed-all
 	$(BIN)/pytest -n auto -rs $(ARGS)
 
+# Run the tests that start no server or crawl.
+test-quick: .venv/.installed-all
+	$(BIN)/pytest -n auto -rs -m "not slow" $(ARGS)
+
 # Run the released worker against this hub. Needs git's history.
 test-released-worker: .venv/.installed-all
 	$(BIN)/pytest -rs -m released_worker $(ARGS)
@@ -24,6 +28,8 @@ lint: .venv/.installed-all
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry crawlerhub
+	$(BIN)/deptry tests benchmarks --ignore DEP002,DEP004 # they may use `dev`, and need not use all
 
 # Race hand-written spiders and peers, then measure scale. Needs nginx, Redis and the two manuals.
 bench: .venv/.installed-all .venv-peers/.installed

@@ -6,7 +6,7 @@ import pytest
 
 from tests.sites import Site
 
-pytest_plugins = ["tests.databases", "tests.crawl.tinyproxy"]
+pytest_plugins = ["tests.databases", "tests.tiers", "tests.crawl.tinyproxy"]
 
 
 @pytest.fixture

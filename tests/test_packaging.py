@@ -24,6 +24,7 @@ def source(tmp_path):
     return copy
 
 
+@pytest.mark.slow
 def test_the_egg_holds_every_file_and_its_rules_load_while_zipped(source, tmp_path):
     wanted = {
         path.relative_to(source).as_posix() for path in source.glob("*/**/*") if path.is_file()
@@ -45,6 +46,7 @@ print(rules, load(RuleFolder(rules).read("shop")).task)
     assert said.decode().split() == [f"{egg}/crawlerhub/packaged_rules/", "shop"]
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_an_installed_wheel(source, project, tmp_path):
     target = tmp_path / "installed"
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--no-compile"]

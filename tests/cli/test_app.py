@@ -35,6 +35,7 @@ def test_a_closed_pipe_is_quiet(cli, task, project, site):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.slow
 def test_output_to_a_full_disk_is_one_message(cli):
     with Path("/dev/full").open("wb") as full:
         command = [sys.executable, "-m", "crawlerhub", "status"]
@@ -42,12 +43,14 @@ def test_output_to_a_full_disk_is_one_message(cli):
     assert (result.returncode, result.stderr) == (1, "error: [Errno 28] No space left on device\n")
 
 
+@pytest.mark.slow
 def test_starting_up_imports_nothing_heavy():
     script = "import sys, crawlerhub.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"scrapy", "pydantic", "fastapi", "lxml", "jinja2"}
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_the_imports_ends_quietly(project):
     project.write("typer.py", "raise KeyboardInterrupt")  # python -m looks in its folder first
     assert project.cli("status", status=130).err == ""

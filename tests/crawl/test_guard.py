@@ -83,6 +83,7 @@ OFFLINE = """
 """
 
 
+@pytest.mark.slow
 def test_a_worker_asks_the_guard_about_links_and_redirects_unless_told_not_to(project):
     project.settings(OFFLINE)
     for task in ("guarded", "free"):

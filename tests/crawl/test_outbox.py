@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from crawlerhub.crawl.line import Line
 from crawlerhub.crawl.outbox import BATCH_BYTES, Outbox
 from crawlerhub.errors import UsageError
@@ -20,6 +22,7 @@ class PickyHub:
         self.batches.append(reports)
 
 
+@pytest.mark.slow
 def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
     hub = PickyHub()
     outbox = Outbox(Line(hub), "worker")

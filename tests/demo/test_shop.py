@@ -4,6 +4,8 @@ import requests
 from crawlerhub.demo import serving
 from crawlerhub.demo.shop import FORM_TOKEN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def shop():

@@ -11,6 +11,8 @@ from crawlerhub.demo.catalogue import OFFERS, ORDERS, PRODUCTS
 from tests.programs import need, need_folder
 from tests.sites import Reply, page
 
+pytestmark = pytest.mark.slow
+
 RULES = Path(__file__).parents[2] / "rules"
 
 

@@ -90,6 +90,7 @@ def test_a_child_that_crashes_fails_one_page():
     assert value_of(IN_CHILD, "<p>a") == "a"
 
 
+@pytest.mark.slow
 def test_a_busy_child_ends_with_its_parent():
     script = """if True:
         import os, threading

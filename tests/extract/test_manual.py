@@ -54,6 +54,7 @@ def test_every_built_in_cleaner_is_described():
     assert built_in <= set(re.findall(r"`\{?(\w+)", section))
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_from_start_to_end(project):
     with serving(port=0) as base:
         for language, written in blocks("tutorial.md"):

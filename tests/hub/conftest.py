@@ -32,7 +32,7 @@ def cleaners():
         yield threads
 
 
-@pytest.fixture(params=["inline", "http"])
+@pytest.fixture(params=["inline", pytest.param("http", marks=pytest.mark.slow)])
 def hub(request, local_hub, cleaners):
     if request.param == "inline":
         yield local_hub

@@ -28,17 +28,20 @@ def hub(tmp_path):
         yield client
 
 
+@pytest.mark.slow
 def test_a_rule_error_keeps_its_file_and_line(hub):
     with pytest.raises(RuleError) as caught:
         hub.publish(Bundle("shop", "shop.yaml", {"shop.yaml": "pages:\n  a:\n    feilds: {}\n"}))
     assert (caught.value.file, caught.value.line) == ("shop.yaml", 3)
 
 
+@pytest.mark.slow
 def test_any_name_of_a_task_survives_the_path(hub):
     hub.publish(bundle("书 50%?#{run}"))
     assert hub.status("书 50%?#{run}").version == 1
 
 
+@pytest.mark.slow
 def test_a_path_in_place_of_a_task_reaches_no_other_route(hub):
     hub.publish(bundle())
     for name in ("rules/shop.yaml", "shop/runs", ""):
@@ -46,6 +49,7 @@ def test_a_path_in_place_of_a_task_reaches_no_other_route(hub):
             hub.status(name)
 
 
+@pytest.mark.slow
 def test_reports_that_cannot_be_sent_together_go_apart_or_fail_alone(hub, monkeypatch):
     driver = Driver(hub, Clock())
     driver.start(start=f"{SITE}/{{1..5}}")

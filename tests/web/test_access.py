@@ -24,18 +24,21 @@ def refusals(caller, authorization):
 
 
 @pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer al", "Bearer é", "Basic all"])
+@pytest.mark.slow
 def test_without_the_token_every_route_is_closed(guarded, authorization):
     assert refusals(guarded, authorization) == dict.fromkeys(
         [*http.ROUTES, "stream", "metrics"], 401
     )
 
 
+@pytest.mark.slow
 def test_the_worker_token_opens_only_what_a_worker_needs(guarded):
     closed = {*http.ROUTES, "stream", "metrics"} - FOR_WORKERS
     assert refusals(guarded, "Bearer work") == dict.fromkeys(closed, 403)
     assert refusals(guarded, "Bearer all") == {}
 
 
+@pytest.mark.slow
 def test_health_and_the_description_need_no_token_under_any_name(guarded):
     for path in ("/healthz", "/openapi.json"):
         assert guarded.get(path, headers={"Host": "hub.example"}).status_code == 200

@@ -68,6 +68,7 @@ def test_a_newer_call_ends_the_wait_of_an_older_one(hub, client):
     assert hub.workers() == []
 
 
+@pytest.mark.slow
 def test_a_stopping_server_answers_those_who_wait(hub):
     with served(hub) as url:
         connection = poll(url, "a")

@@ -1,7 +1,11 @@
 import re
 from urllib.request import urlopen
 
+import pytest
+
 from tests.programs import wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_shows_items_and_touches_nothing_of_the_users(project):

@@ -32,6 +32,7 @@ def test_a_rule_is_learned_from_a_url_and_a_file_and_runs_as_it_is_printed(proje
         ('{"page": "a.html", "fields": {"a": "absent"}}', "None of the values", 1),
     ],
 )
+@pytest.mark.slow
 def test_bad_examples_get_one_clear_error(tmp_path, text, message, status):
     (tmp_path / "a.html").write_text("<p>x</p>")
     (tmp_path / "all.jsonl").write_text(text)

@@ -23,6 +23,7 @@ def walk_through():
     return [(shlex.split(command), shown) for command, *shown in steps]
 
 
+@pytest.mark.slow
 def test_the_walk_through_of_the_manual_holds(project):
     port = free_port()
     rule = (ROOT / "rules/shop.yaml").read_text("utf-8").replace("8765", str(port))

@@ -12,6 +12,8 @@ from crawlerhub.crawl.http import handler, pool
 from crawlerhub.crawl.http.handler import HttpHandler
 from crawlerhub.crawl.setbacks import Setback
 
+pytestmark = pytest.mark.slow
+
 CLOSE = b""
 OK = b"HTTP/1.1 200 OK\r\n"
 HELLO = OK + b"Content-Length: 5\r\n\r\nhello"

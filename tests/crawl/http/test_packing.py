@@ -34,6 +34,7 @@ def test_only_a_cut_body_stops_early(encoding, pack):
     assert not stops_early(b"\xff" * 100, encoding, 0)
 
 
+@pytest.mark.slow
 def test_a_compressed_body_without_a_length_must_be_whole():
     head, body = OK + b"Content-Encoding: gzip\r\n\r\n", gzip.compress(b"hello, world")
     assert Server([head + body, CLOSE]).talk(lambda get: get()).body == body

@@ -40,6 +40,7 @@ def test_a_server_with_only_old_ciphers_is_read_and_its_certificate_given(sites)
     assert (response.text, response.certificate) == ("here", ssl.PEM_cert_to_DER_cert(pem))
 
 
+@pytest.mark.slow
 def test_the_hello_of_a_server_without_secure_renegotiation_is_accepted():
     async def greet(reader, writer):
         await reader.read(65_536)

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from crawlerhub.protocol.messages import Ask, WorkerId, this_machine
 from tests.hub.driver import SITE, answer, bundle, done, path_of, product
 from tests.programs import wait_for
@@ -32,6 +34,7 @@ def test_a_lease_that_never_reached_its_worker_is_lent_again(driver):
     assert (again.link, driver.urls()["/"].expiries) == (lost.link, 0)
 
 
+@pytest.mark.slow
 def test_the_leases_of_a_process_that_died_here_expire_at_once(driver, hub, clock):
     driver.start(start=[f"{SITE}/", "http://other.test/"])
     with subprocess.Popen([sys.executable, "-c", ""]) as child:

@@ -3,6 +3,8 @@
 import json
 from contextlib import closing
 
+import pytest
+
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from tests.hub.driver import SITE, bundle
@@ -37,6 +39,7 @@ ODD = [
 ]
 
 
+@pytest.mark.slow
 def test_a_bad_report_fails_its_own_url_and_the_run_goes_on(database_url):
     reports = [*BAD, *ODD]
     with (

@@ -27,6 +27,7 @@ def routes():
             yield from ((method, path) for method in route.methods)
 
 
+@pytest.mark.slow
 def test_no_route_answers_before_sign_in(locked):
     answers = {(m, p): locked.request(m, p, follow_redirects=False) for m, p in routes()}
     assert len(answers) > 25
@@ -34,6 +35,7 @@ def test_no_route_answers_before_sign_in(locked):
         assert response.status_code == (303 if method == "GET" else 401), path
 
 
+@pytest.mark.slow
 def test_signing_in_leads_on_to_the_page_and_signing_out_ends_it(locked):
     assert locked.get("/tasks/shop/urls?state=done").url.params["next"].endswith("?state=done")
     for wrong in ("", "nope", "only-for-workers", "é"):
@@ -48,12 +50,14 @@ def test_signing_in_leads_on_to_the_page_and_signing_out_ends_it(locked):
     assert locked.get("/").url.path == "/sign-in"
 
 
+@pytest.mark.slow
 def test_signing_in_never_leads_to_another_site(locked):
     for target in ("//other.test/", "/\\other.test", "http://other.test/", "/\t/other.test"):
         data = {"token": TOKEN, "next": target}
         assert locked.post("/sign-in", data=data, follow_redirects=False).headers["location"] == "/"
 
 
+@pytest.mark.slow
 def test_a_lapsed_or_forged_cookie_is_no_sign_in(locked):
     name = f"crawlerhub_session_{locked.base_url.port}"
     for value, path in [
@@ -65,6 +69,7 @@ def test_a_lapsed_or_forged_cookie_is_no_sign_in(locked):
         assert locked.get("/", headers={"Cookie": f"{name}={value}"}).url.path == path
 
 
+@pytest.mark.slow
 def test_a_post_from_another_site_changes_nothing(locked, hub):
     locked.post("/sign-in", data={"token": TOKEN})
     del locked.headers["Origin"]

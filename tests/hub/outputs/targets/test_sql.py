@@ -21,7 +21,7 @@ class Database:
         return rows
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def db(request, tmp_path):
     if request.param == "sqlite":
         return Database("sqlite:///shop.db", lambda: sqlite3.connect(tmp_path / "shop.db"))
