@@ -26,7 +26,7 @@ TUNED = [
     'SPIDER_MIDDLEWARES_BASE={"scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 50}',
     "DOWNLOADER_MIDDLEWARES_BASE={}",
     'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.http.handler.HttpHandler"}',
-    "LOG_FORMATTER=crawlerhub.crawl.components.QuietFormatter",
+    "LOG_FORMATTER=crawlerhub.crawl.addon.QuietFormatter",
 ]
 ON_REDIS = [
     "SCHEDULER=scrapy_redis.scheduler.Scheduler",

@@ -38,7 +38,7 @@ def _fetch(rule: Rule, link: Link, with_assets: bool) -> tuple[Page, dict[str, P
     """Scrapy runs once in a process, and only in its main thread, so a child does the work."""
     child = subprocess.run(
         # -P, or a file in the user's folder could take the place of a module.
-        [sys.executable, "-P", "-m", "crawlerhub.crawl.single"],
+        [sys.executable, "-P", "-m", "crawlerhub.crawl.run.one_page"],
         input=pickle.dumps((rule.bundle, rule.overridden, link, with_assets)),
         capture_output=True,
         check=False,

@@ -81,7 +81,7 @@ def _stop(children: list["subprocess.Popen[bytes]"]) -> None:
 
 
 def _work() -> int:
-    from crawlerhub.crawl.launch import crawl
+    from crawlerhub.crawl.run.launch import crawl
 
     if not (orders := sys.stdin.buffer.readline()):
         return 0

@@ -5,7 +5,7 @@ import sys
 
 if __name__ == "__main__":
     try:
-        from crawlerhub.crawl.launch import run  # here, as Ctrl-C may come during the imports
+        from crawlerhub.crawl.run.launch import run  # here, as Ctrl-C may come during the imports
 
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:

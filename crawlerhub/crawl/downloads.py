@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 
-from crawlerhub.crawl.components import QuietFormatter
+from crawlerhub.crawl.addon import QuietFormatter
 
 # Settings that act on the downloader's slots, or bring components that may look into them.
 SLOT_SETTINGS = (

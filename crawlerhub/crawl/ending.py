@@ -5,8 +5,8 @@ import sys
 
 from crawlerhub.config import Config
 from crawlerhub.connect import after_crawl
+from crawlerhub.crawl.run.overwrite_output import Output, write
 from crawlerhub.crawl.spider import GenericSpider
-from crawlerhub.crawl.whole import Output, write
 from crawlerhub.text import output_line, summarise
 
 

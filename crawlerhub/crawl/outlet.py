@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy_redis.pipelines import RedisPipeline
 
-from crawlerhub.crawl.trip import TASK
+from crawlerhub.crawl.state.lease import TASK
 from crawlerhub.relay.connection import Health, connect, key
 
 

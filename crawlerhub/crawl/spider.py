@@ -11,9 +11,11 @@ from scrapy.settings import BaseSettings
 
 from crawlerhub.config import Config
 from crawlerhub.connect import import_task, join_run, open_hub, relayed
-from crawlerhub.crawl import components, secrets, validation
-from crawlerhub.crawl.gates import Gates
-from crawlerhub.crawl.worker import Worker
+from crawlerhub.crawl import addon as components
+from crawlerhub.crawl import validation
+from crawlerhub.crawl.loop import Worker
+from crawlerhub.crawl.state import secrets
+from crawlerhub.crawl.state.host_slots import HostSlots
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import load_plugins
 from crawlerhub.protocol.calls import Hub
@@ -30,7 +32,7 @@ class GenericSpider(Spider):
     worker: Worker
 
     @property
-    def gates(self) -> Gates:
+    def gates(self) -> HostSlots:
         return self.worker.gates
 
     @classmethod

@@ -65,7 +65,7 @@ def _show_diff(found: "Diff") -> None:
 
 def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions = None) -> None:
     """Apply the current rules to the stored pages and update their items. Nothing is fetched."""
-    from crawlerhub.crawl.reextract import reextract as apply
+    from crawlerhub.crawl.run.reextract import reextract as apply
     from crawlerhub.extract import Extractor
     from crawlerhub.rules import load
     from crawlerhub.text import counted, summarise

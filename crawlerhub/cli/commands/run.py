@@ -39,7 +39,7 @@ def run(
 
 def worker(settings: SettingOptions = None) -> None:
     """Wait for work from any task, until stopped."""
-    from crawlerhub.crawl.launch import crawl
+    from crawlerhub.crawl.run.launch import crawl
 
     raise typer.Exit(crawl(None, {}, settings=parse_params(settings, "-s")))
 
@@ -51,7 +51,7 @@ def run_task(
     from crawlerhub.cli.processes import child_workers
     from crawlerhub.cli.progress import showing_progress
     from crawlerhub.connect import import_task, join_run, open_hub
-    from crawlerhub.crawl.launch import crawl
+    from crawlerhub.crawl.run.launch import crawl
     from crawlerhub.export import path_and_format
     from crawlerhub.extract import Extractor, load_plugins
     from crawlerhub.rules import load

@@ -42,7 +42,7 @@ class Command(crawl.Command):
             super().run(args, opts)
             return
         from crawlerhub.crawl.ending import conclude
-        from crawlerhub.crawl.whole import output_of
+        from crawlerhub.crawl.run.overwrite_output import output_of
 
         try:
             outputs = [output_of(text, opts.spargs) for text in opts.whole]

@@ -11,7 +11,7 @@ from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 
 from crawlerhub.crawl.http.head import Head, invalid, read_head
 from crawlerhub.crawl.http.packing import stops_early
-from crawlerhub.crawl.setbacks import Setback, too_large
+from crawlerhub.crawl.state.failures import PageFailure, too_large
 
 HEADER_BYTES = 256 * 1024
 
@@ -29,7 +29,7 @@ class Answer:
     peer: dict[str, Any]  # its connection's
 
     def __init__(
-        self, method: str, limit: int = 0, veto: Callable[[Head], Setback | None] | None = None
+        self, method: str, limit: int = 0, veto: Callable[[Head], PageFailure | None] | None = None
     ) -> None:
         """`limit` bounds the body, and `veto` may refuse it on seeing the headers."""
         self.chunks: list[bytes] = []
@@ -46,7 +46,7 @@ class Answer:
     def feed(self, data: bytes) -> None:
         try:
             self._read(self._rest + data)
-        except (DownloadFailedError, Setback) as error:
+        except (DownloadFailedError, PageFailure) as error:
             self._fail(error)
 
     def cut(self, error: Exception | None) -> None:

@@ -14,12 +14,12 @@ from scrapy.exceptions import (
 )
 from scrapy.settings import BaseSettings
 
-from crawlerhub.crawl.guard import public_addresses
 from crawlerhub.crawl.http.answer import Answer
 from crawlerhub.crawl.http.connection import Connection
 from crawlerhub.crawl.http.tls import Tls, bad_certificate, check_name
-from crawlerhub.crawl.recent import Recent
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.middlewares.private_addresses import public_addresses
+from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.lru import LruDict
 
 NAME_SECONDS = 300
 NAMES = 20_000
@@ -60,7 +60,7 @@ class Dialler:
         address = settings["DOWNLOAD_BIND_ADDRESS"]
         self._bind = (address, 0) if isinstance(address, str) else address
         self._tls = Tls(settings)
-        self._names: Recent[tuple[str, int], tuple[float, asyncio.Task[Any]]] = Recent(NAMES)
+        self._names: LruDict[tuple[str, int], tuple[float, asyncio.Task[Any]]] = LruDict(NAMES)
 
     async def dial(self, route: Route) -> Connection:
         if route.proxy is None:
@@ -69,7 +69,7 @@ class Dialler:
             connection = await self._connect(route.proxy, route.verify, public_only=False)
         except CannotResolveHostError as error:
             raise ProxyDownError(f"{route.proxy}: unknown host") from error
-        except (DownloadConnectionRefusedError, Setback) as error:
+        except (DownloadConnectionRefusedError, PageFailure) as error:
             raise ProxyDownError(str(error)) from error
         if route.server.tls:
             try:

@@ -18,8 +18,8 @@ from crawlerhub.crawl.http.dialler import Dialler, Route
 from crawlerhub.crawl.http.head import Head
 from crawlerhub.crawl.http.messages import message
 from crawlerhub.crawl.http.pool import Pool
-from crawlerhub.crawl.politeness import keep_gap
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.middlewares.politeness import keep_gap
+from crawlerhub.crawl.state.failures import PageFailure
 
 # Keys of a request's meta.
 VERIFY = "crawlerhub_verify"  # False: accept any certificate
@@ -108,9 +108,9 @@ class HttpHandler(BaseDownloadHandler):
         return answer
 
 
-def _no_page(head: Head) -> Setback | None:
+def _no_page(head: Head) -> PageFailure | None:
     found = head.status == 200 and NO_PAGE.match(head.header(b"Content-Type").decode("latin-1"))
-    return Setback("skipped", f"not a page: {found[0]}") if found else None
+    return PageFailure("skipped", f"not a page: {found[0]}") if found else None
 
 
 @lru_cache(maxsize=256)

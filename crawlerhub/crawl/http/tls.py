@@ -6,7 +6,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from crawlerhub.crawl.http.connection import Connection
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.state.failures import PageFailure
 
 LEGACY_SERVER_CONNECT = 0x4  # servers without secure renegotiation; `ssl` names it from Python 3.12
 
@@ -50,5 +50,5 @@ def check_name(connection: Connection, host: str, verify: bool) -> None:
         raise bad_certificate(f"it is not valid for {host!r}")
 
 
-def bad_certificate(problem: str) -> Setback:
-    return Setback("failed", f"bad certificate: {problem} (fetch.verify: false accepts it)")
+def bad_certificate(problem: str) -> PageFailure:
+    return PageFailure("failed", f"bad certificate: {problem} (fetch.verify: false accepts it)")

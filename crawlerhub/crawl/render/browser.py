@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
 
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ PATIENCE = 30.0  # seconds for the browser to open a context
 FAREWELL = 5.0  # and to close one, or itself
 
 
-class CrashError(Setback):
+class CrashError(PageFailure):
     def __init__(self) -> None:
         super().__init__("retry", "the browser crashed")
 

@@ -8,14 +8,14 @@ from playwright.async_api import BrowserContext, Error
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
-from crawlerhub.crawl.fetcher import RENDERED, Check, Fetcher, page_of
-from crawlerhub.crawl.render.assets import Assets
+from crawlerhub.crawl.fetch.fetcher import RENDERED, Check, Fetcher, page_of
+from crawlerhub.crawl.fetch.requests import is_guessed
 from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limit
+from crawlerhub.crawl.render.cache import ResourceCache
+from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.render.tab import Tab
-from crawlerhub.crawl.render.traffic import Traffic
-from crawlerhub.crawl.requests import is_guessed
-from crawlerhub.crawl.setbacks import ClosingError, Setback
-from crawlerhub.crawl.trip import Trip
+from crawlerhub.crawl.state.failures import ClosingError, PageFailure
+from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link
 from crawlerhub.rules.schema import Render
 
@@ -27,13 +27,13 @@ class Renderer:
     def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
         self._browsers = Browsers(settings)
-        self._assets = Assets()
+        self._assets = ResourceCache()
         self._agent = settings["USER_AGENT"]
         self._steps = limit(settings, "CRAWLERHUB_RENDER_STEPS")
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
 
     async def render(
-        self, trip: Trip, link: Link, check: Check, fetch: Callable[[], Awaitable[Response]]
+        self, trip: ActiveLease, link: Link, check: Check, fetch: Callable[[], Awaitable[Response]]
     ) -> Response:
         response = await fetch()
         if not (200 <= response.status < 204 and isinstance(response, HtmlResponse)):
@@ -50,14 +50,14 @@ class Renderer:
         await self._browsers.close()
 
     async def _in_browser(
-        self, trip: Trip, link: Link, check: Check, response: Response
+        self, trip: ActiveLease, link: Link, check: Check, response: Response
     ) -> Response:
         agents = (text for name, text in trip.fetch.headers.items() if name.lower() == "user-agent")
         opened = self._browsers.context(
             user_agent=next(agents, self._agent), service_workers="block", accept_downloads=False
         )
         async with opened as (instance, context):
-            traffic = Traffic(self._fetcher, self._assets, trip, check, response)
+            traffic = Interceptor(self._fetcher, self._assets, trip, check, response)
             visit = _Visit(trip, link, traffic)
             work = asyncio.create_task(visit.run(context, self._steps, self._size_limit))
             try:
@@ -66,7 +66,7 @@ class Renderer:
                 cause = error.message.partition("\n")[0]
                 if any(word in cause.lower() for word in ("crash", "closed")):
                     raise CrashError from error
-                raise Setback("retry", f"rendering failed: {cause}") from error
+                raise PageFailure("retry", f"rendering failed: {cause}") from error
             finally:
                 work.cancel()
                 await asyncio.gather(work, traffic.close(), return_exceptions=True)
@@ -75,7 +75,7 @@ class Renderer:
 class _Visit:
     """One page's time in the browser."""
 
-    def __init__(self, trip: Trip, link: Link, traffic: Traffic) -> None:
+    def __init__(self, trip: ActiveLease, link: Link, traffic: Interceptor) -> None:
         self._trip, self._link, self._traffic = trip, link, traffic
         self._fetched = traffic.document
         self._tab = Tab(traffic, trip.fetch.timeout)
@@ -86,7 +86,7 @@ class _Visit:
         ends: list[asyncio.Future[Any]] = [work, fatal]
         while instance.alive and not (work.done() or fatal.done()):
             if self._tab.time_left < -SLACK:
-                raise Setback("retry", f"timed out: the page hangs for {self._seconds}")
+                raise PageFailure("retry", f"timed out: the page hangs for {self._seconds}")
             await asyncio.wait(ends, timeout=WATCH, return_when=asyncio.FIRST_COMPLETED)
         if not instance.alive:
             raise CrashError
@@ -111,7 +111,7 @@ class _Visit:
         response = self._response(await tab.content(size_limit), notes)
         if not (appeared or self._explains_absence(response)):
             problem = f"nothing matches {options.wait_for} after {self._seconds}"
-            raise Setback("retry", f"render.wait_for timed out: {problem}")
+            raise PageFailure("retry", f"render.wait_for timed out: {problem}")
         return response
 
     @property

@@ -8,8 +8,8 @@ from typing import Any
 
 from playwright.async_api import Error, Locator, Page
 
-from crawlerhub.crawl.render.traffic import Traffic
-from crawlerhub.crawl.setbacks import Setback, too_large
+from crawlerhub.crawl.render.interception import Interceptor
+from crawlerhub.crawl.state.failures import PageFailure, too_large
 from crawlerhub.rules.schema import Render
 from crawlerhub.rules.selectors import language
 
@@ -41,7 +41,7 @@ SCROLL = """async () => {
 
 
 class Tab:
-    def __init__(self, traffic: Traffic, timeout: float) -> None:
+    def __init__(self, traffic: Interceptor, timeout: float) -> None:
         self._traffic, self._timeout = traffic, timeout
         self._began = monotonic() + OPENING
 
@@ -123,7 +123,7 @@ class Tab:
         if self._traffic.failure:
             raise self._traffic.failure
         if self.time_left <= 0 and self._traffic.overdue(since, self._timeout / 2):
-            raise Setback("retry", "timed out: a request of the page is still open")
+            raise PageFailure("retry", "timed out: a request of the page is still open")
 
     def _locate(self, selector: str) -> Locator:
         if language(selector) == "xpath":
@@ -143,7 +143,7 @@ async def _steadily(call: Callable[[], Awaitable[Any]]) -> Any:
         except Error as error:
             if "selector" in error.message.partition("\n")[0]:
                 cause = error.message.partition("\n")[0]
-                raise Setback("failed", f"the browser refuses a selector: {cause}") from error
+                raise PageFailure("failed", f"the browser refuses a selector: {cause}") from error
             if not NAVIGATING.search(error.message):
                 raise
         await asyncio.sleep(POLL)

@@ -10,7 +10,7 @@ from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
 
 from crawlerhub.crawl.http import handler, pool
 from crawlerhub.crawl.http.handler import HttpHandler
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.state.failures import PageFailure
 
 pytestmark = pytest.mark.slow
 
@@ -115,8 +115,8 @@ def test_what_servers_send_is_read_and_leaves_nothing_for_the_next_request(answe
         (CHUNKED + b"0\r\n" + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
         ([HELLO[:-1], CLOSE], ResponseDataLossError, "before the body did"),
         ([CHUNKED + b"5\r\nhello\r\n", CLOSE], ResponseDataLossError, "before the body did"),
-        (OK + b"Content-Length: 101\r\n\r\n", Setback, "body too large"),
-        (CHUNKED + b"5\r\nhello\r\n" * 21, Setback, "body too large"),
+        (OK + b"Content-Length: 101\r\n\r\n", PageFailure, "body too large"),
+        (CHUNKED + b"5\r\nhello\r\n" * 21, PageFailure, "body too large"),
     ],
     ids=range(18),
 )

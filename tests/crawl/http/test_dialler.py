@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
 
 from crawlerhub.crawl.http.handler import PUBLIC_ONLY, VERIFY, HttpHandler
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.state.failures import PageFailure
 from tests.crawl.http.test_handler import secure_site
 
 
@@ -40,7 +40,7 @@ def names(monkeypatch):
 def test_each_address_of_a_name_is_tried_unless_it_must_be_public(site, names):
     site["/"] = "here"
     url = f"http://site.test:{site.port}/"
-    with pytest.raises(Setback, match="private address"):
+    with pytest.raises(PageFailure, match="private address"):
         asyncio.run(get(url, **{PUBLIC_ONLY: True}))
     assert not site.log
     assert asyncio.run(get(url)).text == "here"

@@ -9,7 +9,7 @@ import trustme
 from scrapy.exceptions import DownloadConnectionRefusedError
 
 from crawlerhub.crawl.http.handler import VERIFY
-from crawlerhub.crawl.setbacks import Setback
+from crawlerhub.crawl.state.failures import PageFailure
 from tests.crawl.http.test_dialler import get
 from tests.crawl.http.test_handler import secure_site
 
@@ -59,12 +59,12 @@ def test_a_wildcard_covers_one_label_with_an_underscore(sites, authority):
     port = secure_site(sites, authority, "*.site.test").port
     assert asyncio.run(get(f"https://a_b.site.test:{port}/")).status == 200
     for name in ("a_b.other.test", "a_b.c.site.test", "a.b_c.site.test"):
-        with pytest.raises(Setback, match="bad certificate"):
+        with pytest.raises(PageFailure, match="bad certificate"):
             asyncio.run(get(f"https://{name}:{port}/"))
 
 
 @pytest.mark.usefixtures("authority")
 def test_a_name_with_an_underscore_still_needs_a_known_authority(sites):
     port = secure_site(sites, trustme.CA(), "*.site.test").port
-    with pytest.raises(Setback, match="bad certificate"):
+    with pytest.raises(PageFailure, match="bad certificate"):
         asyncio.run(get(f"https://a_b.site.test:{port}/"))

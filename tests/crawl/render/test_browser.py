@@ -87,6 +87,6 @@ def test_a_plain_task_loads_nothing_for_browsers_proxies_or_files(project, site)
     shop(site, 1)
     project.rule("plain", rule(site.url))
     imports = project.crawl("plain", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
-    assert "crawlerhub.crawl.visitor" in imports
+    assert "crawlerhub.crawl.page" in imports
     for name in ("playwright", "psutil", "crawl.render", "crawl.proxies", "crawl.files"):
         assert name not in imports

@@ -1,0 +1,1 @@
+"""The requests that a worker makes for a link."""

@@ -1,0 +1,1 @@
+"""Downloader middlewares, which hold every policy of fetching."""

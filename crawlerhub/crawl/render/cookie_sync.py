@@ -1,0 +1,77 @@
+"""Lets a page's scripts read and set the session's cookies, which the worker keeps and sends."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import BrowserContext, Error
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+from crawlerhub.crawl.fetch.requests import same_site
+from crawlerhub.crawl.middlewares.cookies import keep
+from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.rules.templates import reveal_text
+
+
+class SharedCookies:
+    def __init__(self, context: BrowserContext, trip: ActiveLease) -> None:
+        self._context, self._trip, self._session = context, trip, trip.job.session
+        self._known: dict[tuple[str, str, str], str] = {}  # values that both sides have seen
+        self._lock = asyncio.Lock()
+
+    async def give(self, url: str) -> None:
+        """To the browser: those that a script at this URL may see."""
+        async with self._lock:
+            cookies = {_key(cookie): cookie for cookie in self._visible(url)}
+            for cookie in filter(self._is_news, cookies.values()):
+                with suppress(Error):  # a browser is stricter about names and values
+                    await self._context.add_cookies([cookie])
+
+    async def take(self, url: str) -> None:
+        """From the browser: those that scripts have set for this URL."""
+        async with self._lock:
+            lines = [_line(one) for one in await self._context.cookies(url) if self._is_news(one)]
+        if lines:
+            if self._session.jar is None:
+                self._session.jar = CookieJar()
+            keep(self._session.jar, Request(url), Response(url, headers={"Set-Cookie": lines}))
+
+    def _is_news(self, cookie: Any) -> bool:
+        known, self._known[_key(cookie)] = self._known.get(_key(cookie)), cookie["value"]
+        return bool(known != cookie["value"])
+
+    def _visible(self, url: str) -> Iterator[Any]:
+        trip, host = self._trip, urlsplit(url).hostname or ""
+        if same_site(trip.lease.link.url, url):
+            for name, template in trip.fetch.cookies.items():
+                if "${secret." not in template and (host, "/", name) not in self._known:
+                    value = reveal_text(template, trip.lease.link.carry)
+                    yield {"name": name, "value": value, "domain": host, "path": "/"}
+        for cookie in self._session.jar or ():
+            hidden = any(map(cookie.has_nonstandard_attr, ["HttpOnly", "httponly", "HTTPOnly"]))
+            # Python's jar adds .local to a name without a dot.
+            own = cookie.domain in (host, f"{host}.local")
+            inherited = cookie.domain.startswith(".") and f".{host}".endswith(cookie.domain)
+            if (own or inherited) and not hidden:
+                yield {
+                    "name": cookie.name,
+                    "value": cookie.value or "",
+                    "domain": host if own else cookie.domain,
+                    "path": cookie.path,
+                    "secure": bool(cookie.secure),
+                }
+
+
+def _key(cookie: Any) -> tuple[str, str, str]:
+    return cookie["domain"], cookie["path"], cookie["name"]
+
+
+def _line(cookie: Any) -> str:
+    line = f"{cookie['name']}={cookie['value']}; Path={cookie['path']}"
+    if cookie["domain"].startswith("."):
+        line += f"; Domain={cookie['domain']}"
+    return f"{line}; Secure" if cookie["secure"] else line

@@ -1,0 +1,191 @@
+"""Answers all that a page in the browser asks for, through the worker's own fetcher."""
+
+import asyncio
+import base64
+import json
+import logging
+from contextlib import suppress
+from time import monotonic
+
+from playwright.async_api import Error, Page, Request, Route
+from scrapy.http import Response
+
+from crawlerhub.crawl.fetch.fetcher import Check, Fetcher
+from crawlerhub.crawl.fetch.requests import Hop, same_site
+from crawlerhub.crawl.render.cache import ResourceCache
+from crawlerhub.crawl.render.cookie_sync import SharedCookies
+from crawlerhub.crawl.state.failures import PageFailure, check_status
+from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.rules import Link, absolute
+
+logger = logging.getLogger(__name__)
+
+MOST_REQUESTS = 5000
+MOST_NAVIGATIONS = 20
+EARLY_REQUESTS = 200  # later scripts give a page no more time, or one that polls would never end
+STATIC = {"script", "stylesheet"}
+DATA = {"xhr", "fetch"}
+# An image that fails makes some pages swap its address for a placeholder's.
+PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
+NOT_SENT = ("accept-encoding", "content-length", "cookie", "host", "sec-ch-", "user-agent", "if-")
+NOT_SHOWN = {"content-encoding", "content-length", "transfer-encoding", "set-cookie", "link"}
+
+
+class Interceptor:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        assets: ResourceCache,
+        trip: ActiveLease,
+        check: Check,
+        document: Response,
+    ) -> None:
+        self.document = document  # the response that the page was last loaded from
+        self.navigations = 0
+        self.fatal: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
+        self.failure: PageFailure | None = None  # of a script or data that another try may bring
+        self.assets_loaded = 0.0  # when a script or style last arrived
+        self._fetcher, self._assets, self._trip, self._check = fetcher, assets, trip, check
+        self._shown = False
+        self._count = 0
+        self._pending: dict[asyncio.Task[None], float] = {}  # with the time at which each began
+        self._last = monotonic()
+
+    async def attach(self, page: Page) -> None:
+        self._page = page
+        self._cookies = SharedCookies(page.context, self._trip)
+        await page.context.route("**", self._serve)
+
+    def quiet_for(self, since: float) -> float:
+        """Seconds without traffic, not counting requests that were open before `since`."""
+        busy = any(began >= since for began in self._pending.values())
+        return 0 if busy else monotonic() - max(self._last, since)
+
+    def overdue(self, since: float, seconds: float) -> bool:
+        """Whether a request that began after `since` has been open for that long."""
+        return any(since <= began < monotonic() - seconds for began in self._pending.values())
+
+    def stop(self, error: BaseException) -> None:
+        if not self.fatal.done():
+            self.fatal.set_result(error)
+
+    async def close(self) -> None:
+        self.fatal.cancel()
+        for task in self._pending:
+            task.cancel()
+        await asyncio.gather(*self._pending, return_exceptions=True)
+
+    async def _serve(self, route: Route) -> None:
+        """Playwright waits for an answer to every request, even from a browser that has gone."""
+        if not self.fatal.done():
+            task = asyncio.create_task(self._answer(route, route.request))
+            self._pending[task] = monotonic()
+            await asyncio.wait([task])
+            del self._pending[task]
+            self._last = monotonic()
+            if not task.cancelled():
+                error = task.exception()
+                if error is None:
+                    return
+                if not isinstance(error, Error):  # which says that the page has dropped it
+                    self.stop(error)
+        try:
+            await route.abort("aborted")
+        except Exception:
+            # The request has gone, or had its answer already. This only ends Playwright's wait.
+            with suppress(Exception):
+                await route.fallback()
+
+    async def _answer(self, route: Route, request: Request) -> None:
+        kind = request.resource_type
+        if kind == "image":
+            await route.fulfill(body=PIXEL, content_type="image/gif")
+        elif request.is_navigation_request() and request.frame == self._page.main_frame:
+            await self._navigate(route, request)
+        elif kind in STATIC | DATA and (response := await self._load(request)) is not None:
+            await self._show(route, response)
+        else:
+            await route.abort("aborted")
+
+    async def _navigate(self, route: Route, request: Request) -> None:
+        """A script's way to another page is a redirect like any other."""
+        if self._shown:
+            self.navigations += 1
+            if self.navigations > MOST_NAVIGATIONS:
+                raise PageFailure(
+                    "failed", f"too many redirects: over {MOST_NAVIGATIONS}, by script"
+                )
+            self.document = await self._get(request, self._redirected)
+            check_status(self.document)
+            if self.document.meta["redirect_urls"]:
+                # Playwright would let the browser follow a Location header by itself.
+                self._shown = False
+                target = json.dumps(self.document.url).replace("<", "\\u003c")
+                script = f"<script>location.replace({target})</script>"
+                await route.fulfill(body=script, content_type="text/html")
+                return
+        self._shown = True
+        await self._show(route, self.document, _content_type(self.document, self._trip))
+
+    async def _redirected(self, url: str, _: bool) -> None:
+        await self._check(url, True)
+
+    async def _load(self, request: Request) -> Response | None:
+        trip, static = self._trip, request.resource_type in STATIC
+        self._count += 1
+        if self._count > MOST_REQUESTS:
+            raise PageFailure("failed", f"too many requests from the page: over {MOST_REQUESTS:,}")
+        response = None
+        try:
+            if static:
+                response = await self._assets.get(trip, request.url, lambda: self._get(request))
+                if self._count <= EARLY_REQUESTS:
+                    self.assets_loaded = monotonic()
+            else:
+                response = await self._get(request)
+            check_status(response)
+        except PageFailure as failure:
+            if failure.outcome == "deferred":
+                raise
+            logger.debug("A page cannot load %s: %s", request.url, failure.reason)
+            needed = request.resource_type != "stylesheet"
+            if needed and failure.outcome == "retry" and same_site(self.document.url, request.url):
+                reason = f"a request of the page failed: {failure.reason}: {request.url}"
+                self.failure = PageFailure("retry", reason, failure.status, failure.rest)
+        return response
+
+    async def _get(self, request: Request, check: Check | None = None) -> Response:
+        try:
+            url = absolute(request.url)
+        except ValueError as error:
+            raise PageFailure(
+                "skipped", f"the page asks for a URL that is refused: {error}"
+            ) from None
+        await self._cookies.take(url)
+        own = {n.title(): v for n, v in request.headers.items() if not n.startswith(NOT_SENT)}
+        hop = Hop(url, request.method, request.post_data_buffer or b"", headers=own)
+        return await self._fetcher.get(self._trip, Link(url, ""), first=hop, check=check)
+
+    async def _show(self, route: Route, response: Response, content_type: str = "") -> None:
+        await self._cookies.give(self.document.url)
+        headers = {
+            name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
+            for name, values in response.headers.items()
+        }
+        headers = {name: value for name, value in headers.items() if name not in NOT_SHOWN}
+        if 300 <= response.status < 400:  # with REDIRECT_ENABLED off
+            headers.pop("location", None)
+        if content_type:
+            headers["content-type"] = content_type
+        await route.fulfill(status=response.status, headers=headers, body=response.body)
+
+
+def _content_type(response: Response, trip: ActiveLease) -> str:
+    """With the encoding in which the page would be read if it were not rendered."""
+    header = (response.headers.get(b"Content-Type") or b"text/html").decode("latin-1")
+    encoding = trip.fetch.encoding
+    if encoding is None and "charset" not in header.lower() and not response.body.isascii():
+        with suppress(UnicodeDecodeError):
+            response.body.decode()
+            encoding = "utf-8"
+    return f"{header.partition(';')[0]}; charset={encoding}" if encoding else header

@@ -1,0 +1,1 @@
+"""Ways to run the spider, and what follows a crawl."""

@@ -1,0 +1,148 @@
+"""Applies a task's current rules to its stored pages, through the item pipelines."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Mapping
+from typing import Any
+
+from scrapy import Request, Spider
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+from scrapy.settings import BaseSettings
+
+from crawlerhub.crawl import addon as components
+from crawlerhub.crawl import pipelines as items
+from crawlerhub.crawl.run import launch
+from crawlerhub.crawl.state.failures import ClosingError, PageFailure
+from crawlerhub.crawl.state.lease import TASK
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract import Extractor, Item, Page
+from crawlerhub.learn.stored import page_of
+from crawlerhub.protocol.calls import ManagedHub, all_stored
+from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
+from crawlerhub.rules import is_empty, load
+
+_BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
+_OVERRIDES = {
+    "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
+    "FEEDS": {},  # a feed may overwrite its file, and the stored pages may be only a sample
+    "DOWNLOADER_MIDDLEWARES": {},
+    "DOWNLOADER_MIDDLEWARES_BASE": {},
+    "DOWNLOAD_HANDLERS": {"http": None, "https": None},
+}
+
+
+def reextract(
+    hub: ManagedHub, task: str, params: Params, settings: Mapping[str, Any]
+) -> Reextracted:
+    """A process can do this once, and only in its main thread."""
+    version = hub.status(task, params).version
+    extractor = Extractor(load(hub.bundle(task, version), params))
+    project = launch.project_settings()
+    project.setdict(dict(settings), "cmdline")
+    process = AsyncCrawlerProcess(project)
+    crawler = process.create_crawler(_StoredSpider)
+    work = process.crawl(
+        crawler, hub=hub, task=task, params=params, version=version, extractor=extractor
+    )
+    process.start()
+    if work.done() and not work.cancelled():
+        work.result()
+    result = crawler.spider.result if isinstance(crawler.spider, _StoredSpider) else None
+    if isinstance(result, Reextracted):
+        return result
+    raise result or CrawlerhubError("The re-extraction was stopped. Start it again to finish it.")
+
+
+class _StoredSpider(Spider):
+    """To a pipeline it looks like the generic spider."""
+
+    name = "generic"
+
+    hub: ManagedHub
+    task: str
+    params: Params
+    version: int
+    extractor: Extractor
+    result: Reextracted | CrawlerhubError | None = None
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        components.install(settings)
+        settings.setdict(_OVERRIDES, "cmdline")
+
+    async def start(self) -> AsyncIterator[Any]:
+        TASK.set(self.task)
+        try:
+            self.result = await self._work()
+        except CrawlerhubError as error:
+            self.result = error
+        except ClosingError:
+            pass
+        return
+        yield
+
+    async def _work(self) -> Reextracted:
+        # The hub refuses at once if it must, before any item reaches a pipeline.
+        run = self.hub.reextract(self.task, [], self.params, last=False).run.id
+        batch: list[ReextractedPage] = []
+        size = 0
+        for stored in all_stored(self.hub, self.task, self.params):
+            if read := await self._read(stored):
+                batch.append(read[0])
+                size += read[1]
+            if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
+                self.hub.reextract(self.task, batch, self.params, run, last=False)
+                batch, size = [], 0
+            await asyncio.sleep(0)  # so that Ctrl-C is heard
+        return self.hub.reextract(self.task, batch, self.params, run)
+
+    async def _read(self, stored: StoredPage) -> tuple[ReextractedPage, int] | None:
+        """The page with its size in bytes; None if its items need more than the page itself."""
+        page, rule = page_of(stored), self.extractor.rule
+        extraction = self.extractor.extract(page)
+        spec = rule.pages.get(page.link.page)
+        if spec is None or extraction.more or not _keep_files(extraction.items, stored, spec.key):
+            return None
+        read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
+        report, size = Report("", "done", notes=extraction.notes), 0
+        try:
+            size = await items.process(self.crawler, _response(page), extraction.items, report)
+        except PageFailure as failure:
+            read.failure = failure.reason
+        read.notes = report.notes
+        if not read.failure:
+            read.items, read.links = report.items, extraction.links
+        read.lasting = not (
+            spec.watch
+            or rule.fetch_for(page.link.page).render
+            or (page.link.extra or {}).get("secrets")
+            or any(item.downloads for item in extraction.items)
+        )
+        return read, size + sum(len(link.url) + 100 for link in read.links)
+
+
+def _response(page: Page) -> Response:
+    headers = Headers({"Content-Type": page.content_type})
+    kind = responsetypes.from_args(headers, page.url, body=page.body)
+    return kind(page.url, headers=headers, body=page.body, request=Request(page.url))
+
+
+def _keep_files(found: list[Item], stored: StoredPage, key: list[str]) -> bool:
+    """Give `download` fields the paths that they have now. False if some have none."""
+    if not any(item.downloads for item in found):
+        return True
+    if not key and len(found) != len(stored.items):
+        return False
+    for item, old in zip(found, _namesakes(found, stored, key), strict=True):
+        for name in {keys[0] for keys in item.downloads if not is_empty(item.data.get(keys[0]))}:
+            if is_empty(old.get(name)):
+                return False
+            item.data[name] = old[name]
+    return True
+
+
+def _namesakes(found: list[Item], stored: StoredPage, key: list[str]) -> Iterator[dict[str, Any]]:
+    by_key = {repr([old.get(name) for name in key]): old for old in stored.items}
+    for number, item in enumerate(found):
+        yield by_key.get(repr([item.data.get(n) for n in key]), {}) if key else stored.items[number]

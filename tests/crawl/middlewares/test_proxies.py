@@ -1,0 +1,128 @@
+"""The proxy pool, with real proxy processes."""
+
+import socket
+from collections import Counter
+
+import pytest
+import trustme
+
+from crawlerhub.crawl.middlewares.proxies import proxy_url
+from crawlerhub.errors import UsageError
+from tests.crawl.helpers import rule, shop, titles
+from tests.crawl.http.test_handler import secure_site
+from tests.crawl.tinyproxy import via
+from tests.programs import free_port, wait_for
+from tests.sites import Reply, page, redirect
+
+PASSWORD = "open-sesame"
+
+
+def test_working_proxies_take_turns_and_failing_ones_cost_no_attempt(project, site, sites, proxies):
+    expected = shop(site, 12)
+    secure = secure_site(sites, trustme.CA())
+    one, two = proxies("one").start(), proxies("two", PASSWORD).start()
+    dead, locked = proxies("dead"), proxies("locked", "another").start()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        pool = [
+            dead.url,
+            f"http://127.0.0.1:{silent.getsockname()[1]}",
+            f"http://me:${{secret.PROXY}}@{locked.address}",
+            one.address,
+            f"http://me:${{secret.PROXY}}@{two.address}",
+        ]
+        start = site.url, f"{secure.url}/s{{1..6}}"
+        project.rule("far", rule(*start, proxies=pool, retries=0, timeout=3, verify=False))
+        result = project.crawl("far", "-L", "DEBUG", env={"CRAWLERHUB_SECRET_PROXY": PASSWORD})
+
+    assert titles(project.items("far")) == sorted([*expected, *(f"/s{n}" for n in range(1, 7))])
+    assert {via(hit) for hit in site.log} == {"one", "two"}
+    assert any(line.startswith("CONNECT") for line in two.requests())
+    assert not any("Proxy-Authorization" in hit.headers for hit in site.log + secure.log)
+    assert f"Resting the proxy {locked.address}: it refuses the credentials" in result.err
+    assert f"Resting the proxy {dead.address}: cannot connect" in result.err
+    assert "timed out" in result.err
+    assert PASSWORD not in result.err
+    files = [path for path in project.folder.rglob("*") if path.is_file()]
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in files)
+
+
+def test_a_dead_target_fails_and_rests_no_proxy(project, site, proxies):
+    site["/"], site["/busy"] = page("alive", "/busy"), Reply("", 503)
+    pool = [proxies(name).start().url for name in ("one", "two")]
+    dead = [f"{scheme}://127.0.0.1:{free_port()}/{scheme}" for scheme in ("http", "https")]
+    project.rule("far", rule(site.url, *dead, proxies=pool, retries=0))
+    result = project.crawl("far")
+
+    assert titles(project.items("far")) == ["alive"]
+    urls = project.urls("far")
+    for path in ("/http", "/https"):
+        assert urls[path].state == "failed"
+        assert urls[path].reason.startswith("the proxy cannot reach it")
+    assert (urls["/busy"].reason, len(site.hits("/busy"))) == ("HTTP 503", 1)
+    assert "Resting" not in result.err
+
+
+def test_with_every_proxy_down_the_run_waits_and_nothing_goes_out_directly(project, site, proxies):
+    site["/login"] = lambda hit: (
+        '<form method="post"><input name="user"></form>'
+        if hit.method == "GET"
+        else redirect("/", cookie="session=1")
+    )
+    site["/"] = '<h1>inside</h1><img src="/a.png">'
+    site["/a.png"] = Reply(b"picture", type="image/png")
+    proxy = proxies("late")
+    fields = {"title": "h1", "file": {"css": "img", "attr": "src", "download": True}}
+    login = {"url": f"{site.url}/login", "form": {"user": "me"}, "check": "h1"}
+    far = rule(site.url, pages={"page": {"fields": fields}}, proxies=proxy.url, retries=0)
+    project.rule("far", far | {"login": login})
+    crawl = project.start_crawl("far")
+    wait_for(lambda: "every proxy is down" in crawl.err, "the warning")
+    wait_for(lambda: "every proxy is down" in (project.urls("far")["/"].reason or ""), "a reason")
+    assert not site.log
+
+    proxy.start()
+    assert "works again" in crawl.wait().err
+    assert titles(project.items("far")) == ["inside"]
+    assert {(hit.path, via(hit)) for hit in site.log} == {
+        (path, "late") for path in ("/robots.txt", "/login", "/", "/a.png")
+    }
+
+
+def test_a_sticky_session_keeps_its_proxy_for_as_long_as_it_works(project, site, proxies):
+    pool = {name: proxies(name).start() for name in ("one", "two", "three")}
+
+    def chain(hit):
+        number = int(hit.path[1:])
+        if (number, hit.nth) == (5, 1):
+            pool["one"].close()
+        return page(str(number), f"/{min(number + 1, 9)}")
+
+    site["/*"] = chain
+    urls = [proxy.url for proxy in pool.values()]
+    project.rule("far", rule(f"{site.url}/1", proxies=urls, session="sticky", retries=0))
+    project.crawl("far")
+    assert len(project.items("far")) == 9
+    assert Counter(map(via, site.hits())) == {"one": 5, "two": 5}
+
+
+@pytest.mark.parametrize(
+    ("text", "secret", "url"),
+    [
+        ("proxy.example:3128", "", "http://proxy.example:3128"),
+        ("HTTPS://proxy.example/", "", "https://proxy.example:443"),
+        ("http://me:p%40ss@[::1]:8080", "", "http://me:p%40ss@[::1]:8080"),
+        ("me:${secret.P}@p.example:1", "a@b:/#%41", "http://me:a%40b%3A%2F%23%2541@p.example:1"),
+        ("${secret.P}@p.example:1", "me:a%41", "http://me:a%2541@p.example:1"),
+        ("${secret.P}", "http://me:p%40ss@p.example:1\n", "http://me:p%40ss@p.example:1"),
+    ],
+)
+def test_a_proxy_is_read_as_people_write_it(monkeypatch, text, secret, url):
+    monkeypatch.setenv("CRAWLERHUB_SECRET_P", secret)
+    assert proxy_url(text) == url
+
+
+def test_a_bad_proxy_is_named_without_its_password(monkeypatch):
+    monkeypatch.setenv("CRAWLERHUB_SECRET_P", f"socks5://me:{PASSWORD}@p.example:1")
+    with pytest.raises(UsageError, match=r"has \$\{secret.P\}: not an http") as caught:
+        proxy_url("${secret.P}")
+    assert PASSWORD not in str(caught.value)
