@@ -104,7 +104,7 @@ def _example(reason: str, stats: Stats) -> str:
 def _drift(run: Run) -> list[str]:
     advice = [
         "Until this is settled, no item is emptied or removed.",
-        f"Mend the rule: crawlerhub repair {run.task}. "
+        f"Fix the rule: crawlerhub repair {run.task}. "
         f"If all is right: crawlerhub accept {run.task}",
     ]
     return [*map(str, run.alarms), *advice] if run.alarms else []

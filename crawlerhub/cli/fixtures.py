@@ -50,8 +50,8 @@ class Fixture:
             return cls(path, page, saved["params"], expected | {"failure": saved["failure"]})
         except (OSError, ValueError, KeyError, TypeError) as error:
             problem = f"{type(error).__name__}: {error}"
-            mend = "Delete it, and save the page again with `crawlerhub try --save`"
-            raise UsageError(f"cannot read the fixture {path} ({problem}). {mend}.") from None
+            advice = "Delete it, and save the page again with `crawlerhub try --save`"
+            raise UsageError(f"cannot read the fixture {path} ({problem}). {advice}.") from None
 
     def write(self, extraction: Extraction) -> None:
         page = self.page

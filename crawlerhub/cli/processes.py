@@ -38,7 +38,7 @@ class WorkerProcesses:
         self._children: list[subprocess.Popen[bytes]] = []
         self._pause = self._last_end = 0.0
 
-    def tend(self) -> None:
+    def replace_ended(self) -> None:
         now = time.monotonic()
         for child in [child for child in self._children if child.poll() is not None]:
             self._children.remove(child)
@@ -83,9 +83,9 @@ def _stop(children: list["subprocess.Popen[bytes]"]) -> None:
 def _work() -> int:
     from crawlerhub.crawl.run.launch import crawl
 
-    if not (orders := sys.stdin.buffer.readline()):
+    if not (arguments := sys.stdin.buffer.readline()):
         return 0
-    task, params, settings = json.loads(orders)
+    task, params, settings = json.loads(arguments)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     return crawl(task, params, settings=settings | {"CRAWLERHUB_UPKEEP": "0"})
 

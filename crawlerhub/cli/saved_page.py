@@ -16,8 +16,8 @@ def from_file(rule: Rule, name: str, url: str | None, page: str | None) -> Page:
     try:
         body = path.read_bytes()
     except OSError as error:
-        mend = "Give a saved page, or a URL with its http:// or https://"
-        raise UsageError(f"cannot read {name}: {error.strerror}. {mend}.") from None
+        advice = "Give a saved page, or a URL with its http:// or https://"
+        raise UsageError(f"cannot read {name}: {error.strerror}. {advice}.") from None
     if url is not None:
         link = link_for(rule, url, page)
     else:

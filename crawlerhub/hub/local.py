@@ -73,9 +73,9 @@ class LocalHub:
 
     def write(self, work: Callable[[Tx], T]) -> T:
         """A transaction that may make work for the workers that wait."""
-        answer = self.context.database.write(work)
+        result = self.context.database.write(work)
         self.announce()
-        return answer
+        return result
 
     def close(self) -> None:
         self.context.database.close()
@@ -191,13 +191,13 @@ class LocalHub:
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
         def write(tx: Tx) -> Run:
             dataset = datasets.find(tx, task, params)
-            ledger = LockedRun.open(self.context, tx, dataset["id"]) if dataset else None
-            if ledger is None and action == "pause" and not params:
-                ledger = schedules.run_to_hold(self.context, tx, task)
-            if ledger is None:
+            run = LockedRun.open(self.context, tx, dataset["id"]) if dataset else None
+            if run is None and action == "pause" and not params:
+                run = schedules.run_to_hold(self.context, tx, task)
+            if run is None:
                 raise runs.none_unfinished(tx, task, dataset, action)
-            runs.control(ledger, action)
-            return views.run(tx, views.run_row(tx, ledger.id))
+            runs.control(run, action)
+            return views.run(tx, views.run_row(tx, run.id))
 
         return self.write(write)
 
@@ -235,7 +235,7 @@ class LocalHub:
         last: bool = True,
     ) -> Reextracted:
         _within_limit(pages)
-        work = partial(reextract.reextract, self.context, pages=pages, run=run, last=last)
+        work = partial(reextract.reextract, self.context, pages=pages, run_id=run, last=last)
         return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
     def accept(self, task: str, params: Params | None = None) -> Accepted:

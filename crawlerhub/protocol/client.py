@@ -43,17 +43,17 @@ def _remote(
             for name, parameter in signature.parameters.items()
             if parameter.default is not parameter.empty
         }
-        answer: T = self.call(method.__name__, defaults | dict(arguments))
-        return answer
+        result: T = self.call(method.__name__, defaults | dict(arguments))
+        return result
 
     return call
 
 
 @cache
-def _answer_type(name: str) -> TypeAdapter[Any]:
+def _result_type(name: str) -> TypeAdapter[Any]:
     # The tuple lets the configuration reach an answer that is itself a dataclass.
-    answer = get_type_hints(getattr(ManagedHub, name))["return"]
-    return TypeAdapter(tuple[answer], config=http.MESSAGES)  # type: ignore[valid-type]
+    result = get_type_hints(getattr(ManagedHub, name))["return"]
+    return TypeAdapter(tuple[result], config=http.MESSAGES)  # type: ignore[valid-type]
 
 
 class HttpHub:
@@ -104,8 +104,8 @@ class HttpHub:
         except _UnsendableError as error:
             if half := len(reports) // 2:
                 return self.report(worker, reports[:half]) + self.report(worker, reports[half:])
-            stand_ins = [http.refused(report.token, error) for report in reports]
-            return list(self.call("report", {"worker": worker, "reports": stand_ins}))
+            failures = [http.refused(report.token, error) for report in reports]
+            return list(self.call("report", {"worker": worker, "reports": failures}))
 
     def close(self) -> None:
         self._adapter.close()
@@ -120,13 +120,13 @@ class HttpHub:
             )
             content = response.content
         except OSError as error:
-            raise self._silence(error) from error
+            raise self._connection_error(error) from error
         if response.status_code != 200:
-            raise self._complaint(response)
+            raise self._status_error(response)
         try:
-            return _answer_type(name).validate_python([orjson.loads(content)])[0]
+            return _result_type(name).validate_python([orjson.loads(content)])[0]
         except ValueError as error:
-            raise self._stranger("something else than the API's JSON") from error
+            raise self._not_a_hub("something else than the API's JSON") from error
 
     def _request(self, route: http.Route, arguments: dict[str, Any]) -> requests.PreparedRequest:
         path, rest = route.path, {}
@@ -156,7 +156,7 @@ class HttpHub:
         request.headers["Content-Length"] = str(len(body))
         return request
 
-    def _silence(self, error: OSError) -> CrawlerhubError:
+    def _connection_error(self, error: OSError) -> CrawlerhubError:
         cause: BaseException = error
         while deeper := cause.__cause__ or cause.__context__:
             cause = deeper
@@ -168,7 +168,7 @@ class HttpHub:
         why = getattr(cause, "strerror", None) or cause
         return UnavailableError(f"The hub at {self.url} does not answer: {why}.")
 
-    def _complaint(self, response: requests.Response) -> CrawlerhubError:
+    def _status_error(self, response: requests.Response) -> CrawlerhubError:
         status = response.status_code
         if status == 413:
             return _UnsendableError(f"The hub at {self.url}, or its proxy, takes no body so large.")
@@ -179,10 +179,10 @@ class HttpHub:
         if http.is_temporary(status):
             return UnavailableError(f"The hub at {self.url} does not answer: HTTP {status}.")
         if location := response.headers.get("Location"):
-            return self._stranger(f"a redirect to {location}")
-        return self._stranger(f"HTTP {status}")
+            return self._not_a_hub(f"a redirect to {location}")
+        return self._not_a_hub(f"HTTP {status}")
 
-    def _stranger(self, answer: str) -> UsageError:
+    def _not_a_hub(self, answer: str) -> UsageError:
         return UsageError(
             f"{self.url} answers with {answer}. "
             "CRAWLERHUB_URL must be the address of `crawlerhub serve`."

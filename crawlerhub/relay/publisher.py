@@ -32,9 +32,9 @@ _JSON = SimpleNamespace(
 class OfferPublisher:
     """Works in a thread of its own until it is closed. Several may share a hub."""
 
-    def __init__(self, hub: LocalHub, url: str, inlet: StartUrlReader) -> None:
-        self._hub, self._inlet, self._server = hub, inlet, connect(url)
-        self._health = Health("URLs wait in the inlets, and workers lease directly")
+    def __init__(self, hub: LocalHub, url: str, start_urls: StartUrlReader) -> None:
+        self._hub, self._start_urls, self._server = hub, start_urls, connect(url)
+        self._health = Health("start URLs wait there, and workers lease directly")
         self._news, self._closing = threading.Event(), threading.Event()
         self._offered: set[str] = set()
         hub.listeners.append(self._news.set)
@@ -66,7 +66,7 @@ class OfferPublisher:
         if self._health.worth_trying:
             with self._health.attempt():
                 self._offer()
-                self._inlet.take(self._server)
+                self._start_urls.take(self._server)
 
     def _offer(self) -> None:
         context = self._hub.context

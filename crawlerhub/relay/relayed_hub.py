@@ -14,10 +14,10 @@ class RelayedHub:
 
     def __init__(self, hub: Hub, url: str, run: int | None) -> None:
         self._claims = Claims(hub, url)
-        self._feeder = None
+        self._publisher = None
         if isinstance(hub, LocalHub):
             own = hub.run(run) if run else None
-            self._feeder = OfferPublisher(
+            self._publisher = OfferPublisher(
                 hub, url, StartUrlReader(hub, own.task, own.params) if own else StartUrlReader(hub)
             )
         self.lease = self._claims.lease
@@ -26,6 +26,6 @@ class RelayedHub:
 
     def close(self) -> None:
         """The hub itself stays open."""
-        if self._feeder:
-            self._feeder.close()
+        if self._publisher:
+            self._publisher.close()
         self._claims.close()

@@ -37,7 +37,7 @@ class StartUrlReader:
         self._misused: set[str] = set()
 
     def drain(self, url: str) -> None:
-        with closing(connect(url)) as server, Health("its inlet is read later").attempt():
+        with closing(connect(url)) as server, Health("its start URLs are read later").attempt():
             while self.take(server):
                 pass
 

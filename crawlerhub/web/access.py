@@ -38,8 +38,8 @@ def authorise(request: Request, for_workers: bool = False) -> None:
     role = request.scope["role"]
     if role is None:
         problem = "Wrong token" if "authorization" in request.headers else "This hub needs a token"
-        mend = "set CRAWLERHUB_TOKEN to the hub's, or send it as `Authorization: Bearer TOKEN`"
-        raise HTTPException(401, f"{problem}: {mend}.", {"WWW-Authenticate": "Bearer"})
+        advice = "set CRAWLERHUB_TOKEN to the hub's, or send it as `Authorization: Bearer TOKEN`"
+        raise HTTPException(401, f"{problem}: {advice}.", {"WWW-Authenticate": "Bearer"})
     if role == "worker" and not for_workers:
         raise HTTPException(
             403,

@@ -20,30 +20,30 @@ from crawlerhub.web.async_hub import AsyncHub
 
 def create_app(hub: LocalHub, config: Config) -> FastAPI:
     check_tokens(config)
-    desk = AsyncHub(hub)
+    async_hub = AsyncHub(hub)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(desk):
+        with closing(async_hub):
             yield
 
     async def health(request: Request) -> Response:
-        await desk.do(lambda: hub.context.database.read(lambda tx: tx.one("SELECT 1")))
+        await async_hub.do(lambda: hub.context.database.read(lambda tx: tx.one("SELECT 1")))
         return routes.json_response({"status": "ok"})
 
     async def measure(request: Request) -> Response:
         authorise(request)
-        return await desk.do(lambda: metrics.response(hub))
+        return await async_hub.do(lambda: metrics.response(hub))
 
     async def describe(request: Request) -> Response:
-        return routes.json_response(await desk.do(openapi.document))
+        return routes.json_response(await async_hub.do(openapi.document))
 
     app = FastAPI(openapi_url=None, redirect_slashes=False, lifespan=lifespan)
-    app.state.desk = desk
+    app.state.async_hub = async_hub
     app.add_middleware(AccessMiddleware, config=config)
     for kind in (CrawlerhubError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
-    app.router.routes += routes.routes(desk)
+    app.router.routes += routes.routes(async_hub)
     app.add_route("/healthz", health)
     app.add_route("/metrics", measure)
     app.add_route("/openapi.json", describe)

@@ -13,7 +13,9 @@ from crawlerhub.protocol.messages import Ask, Grant
 
 T = TypeVar("T")
 _THREADS = 4
-_CALM = 0.05  # the least time between two looks for one idle worker, however busy the others are
+_LEAST_PAUSE = (
+    0.05  # the least time between two looks for one idle worker, however busy the others are
+)
 
 
 class AsyncHub:
@@ -22,7 +24,7 @@ class AsyncHub:
         # Threads that share SQLite spend their time handing each other the interpreter's lock.
         self._for_workers = ThreadPoolExecutor(1 if hub.inline else _THREADS, "workers")
         self._for_others = ThreadPoolExecutor(_THREADS, "commands")
-        self._bells: dict[str, asyncio.Event] = {}  # of each worker's newest call
+        self._wakeups: dict[str, asyncio.Event] = {}  # of each worker's newest call
         self._loop: asyncio.AbstractEventLoop | None = None
         self._closing = False
         hub.listeners.append(self._announce)
@@ -34,21 +36,21 @@ class AsyncHub:
     async def lease(self, ask: Ask, gone: Callable[[], Awaitable[Any]]) -> Grant:
         """`gone` returns when the caller has hung up."""
         self._loop = asyncio.get_running_loop()
-        worker, bell = ask.worker.id, asyncio.Event()
-        self._bells[worker] = bell
+        worker, wakeup = ask.worker.id, asyncio.Event()
+        self._wakeups[worker] = wakeup
         hang_up = asyncio.ensure_future(gone()) if ask.wait else None
         try:
             grant = await self._look(ask)
             if hang_up:
-                grant = await self._wait(ask, grant, bell, hang_up)
+                grant = await self._wait(ask, grant, wakeup, hang_up)
             return grant
         finally:
             if hang_up:
                 hang_up.cancel()
-            if self._bells.get(worker) is bell:
-                del self._bells[worker]
+            if self._wakeups.get(worker) is wakeup:
+                del self._wakeups[worker]
 
-    def dismiss(self) -> None:
+    def end_waits(self) -> None:
         """Answer the workers that wait, as the server is about to stop."""
         self._closing = True
         self._announce()
@@ -62,30 +64,30 @@ class AsyncHub:
         return await self.do(lambda: self.hub.lease(replace(ask, wait=0)), for_worker=True)
 
     async def _wait(
-        self, ask: Ask, grant: Grant, bell: asyncio.Event, hang_up: "asyncio.Future[Any]"
+        self, ask: Ask, grant: Grant, wakeup: asyncio.Event, hang_up: "asyncio.Future[Any]"
     ) -> Grant:
         deadline, worker = monotonic() + ask.wait, ask.worker.id
         while not (grant.leases or grant.recalled) and grant.state in (None, "running", "paused"):
             pause = min(grant.retry_in, deadline - monotonic())
             if pause < 0 or self._closing:
                 return replace(grant, retry_in=0 if pause < 0 else grant.retry_in)
-            await asyncio.sleep(min(pause, _CALM))
+            await asyncio.sleep(min(pause, _LEAST_PAUSE))
             # Other processes may share the database, so the wait also ends by itself.
             with suppress(TimeoutError):
-                await asyncio.wait_for(bell.wait(), max(pause - _CALM, 0))
-            bell.clear()
+                await asyncio.wait_for(wakeup.wait(), max(pause - _LEAST_PAUSE, 0))
+            wakeup.clear()
             # An older call's `held` would hand back what a newer one was given.
-            if hang_up.done() or self._bells.get(worker) is not bell:
+            if hang_up.done() or self._wakeups.get(worker) is not wakeup:
                 return grant
             grant = await self._look(ask)
-        if grant.leases and hang_up.done() and self._bells.get(worker) is bell:
+        if grant.leases and hang_up.done() and self._wakeups.get(worker) is wakeup:
             return await self._look(replace(ask, limit=0))
         return grant
 
     def _announce(self) -> None:
-        if self._bells and self._loop:
-            self._loop.call_soon_threadsafe(self._ring)
+        if self._wakeups and self._loop:
+            self._loop.call_soon_threadsafe(self._wake_all)
 
-    def _ring(self) -> None:
-        for bell in self._bells.values():
-            bell.set()
+    def _wake_all(self) -> None:
+        for wakeup in self._wakeups.values():
+            wakeup.set()

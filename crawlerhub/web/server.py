@@ -63,6 +63,6 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
             time.sleep(0.005)
         yield url
     finally:
-        app.state.desk.dismiss()
+        app.state.async_hub.end_waits()
         server.should_exit = True
         thread.join()

@@ -1,4 +1,4 @@
-"""scrapy-redis: offers, the inlet and the outlet, on a real Redis."""
+"""scrapy-redis: offers, start URLs and items, on a real Redis."""
 
 import json
 from contextlib import closing
@@ -21,7 +21,7 @@ from tests.hub.driver import SITE, bundle
 from tests.programs import wait_for
 
 ASK = Ask(WorkerId("a", "elsewhere", 1), 10)
-INLET, QUEUE = "crawlerhub:shop:start_urls", "crawlerhub:shop:requests"
+START_URLS, QUEUE = "crawlerhub:shop:start_urls", "crawlerhub:shop:requests"
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_malformed_messages_are_set_aside_and_the_rest_of_their_batch_is_added(h
         f'{{"url": "{SITE}", "meta": 1}}': "`meta` is no object",
         f'{{"url": "{SITE}", "meta": {{"a": {"[" * 300}{"]" * 300}}}}}': "`meta` is no object",
     }
-    redis.client.lpush(INLET, f"{SITE}/1", *bad, b"\xff", f"{SITE}/2")
+    redis.client.lpush(START_URLS, f"{SITE}/1", *bad, b"\xff", f"{SITE}/2")
     StartUrlReader(hub).drain(redis.url)
     assert [url.url for url in hub.urls("shop")] == [f"{SITE}/1", f"{SITE}/2"]
     aside = map(json.loads, redis.client.lrange("crawlerhub:shop:rejected", 0, -1))
@@ -108,7 +108,7 @@ def test_messages_outlive_a_hub_that_stops_before_storing_them(hub, redis, monke
     def die(*_):
         raise UnavailableError("gone")
 
-    redis.client.lpush(INLET, *(f"{SITE}/{number}" for number in range(1200)))
+    redis.client.lpush(START_URLS, *(f"{SITE}/{number}" for number in range(1200)))
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr(hub, "add", die)
         StartUrlReader(hub).drain(redis.url)
@@ -116,10 +116,10 @@ def test_messages_outlive_a_hub_that_stops_before_storing_them(hub, redis, monke
     assert hub.status("shop").urls["pending"] == 1200
 
 
-def test_an_inlet_that_is_no_list_stops_no_other(hub, redis, caplog):
+def test_a_start_url_key_that_is_no_list_stops_no_other(hub, redis, caplog):
     hub.publish(bundle("other"))
     redis.client.sadd("crawlerhub:other:start_urls", SITE)
-    redis.client.lpush(INLET, SITE)
+    redis.client.lpush(START_URLS, SITE)
     StartUrlReader(hub).drain(redis.url)
     assert len(hub.urls("shop")) == 1
     assert caplog.messages == ["crawlerhub:other:start_urls must be a list: use LPUSH"]
@@ -129,18 +129,18 @@ def test_a_url_pushed_for_an_idle_task_comes_out_as_an_item(project, served, sit
     shop(site, 3)
     project.rule("shop", rule(site.url))
     hub = served.start(workers=1, REDIS_URL=redis.url)
-    redis.client.lpush(INLET, json.dumps({"url": f"{site.url}/p/1", "meta": {"job": 7}}))
+    redis.client.lpush(START_URLS, json.dumps({"url": f"{site.url}/p/1", "meta": {"job": 7}}))
     assert ended(hub, "shop").partial
     [item] = map(json.loads, redis.client.lrange("crawlerhub:shop:items", 0, -1))
     assert [item] == list(all_items(hub, "shop"))
     assert (item["job"], item["title"]) == (7, "1")
 
 
-def test_a_crawl_with_its_own_hub_uses_the_inlet_offers_and_outlet(project, site, redis):
+def test_a_crawl_with_its_own_hub_uses_start_urls_offers_and_items(project, site, redis):
     expected = shop(site, 40)
     project.rule("shop", {key: value for key, value in rule().items() if key != "start"})
     project.settings("ITEM_PIPELINES = {'scrapy_redis.pipelines.RedisPipeline': 400}")
-    redis.client.lpush(INLET, site.url)
+    redis.client.lpush(START_URLS, site.url)
     env = {"REDIS_URL": redis.url, "CRAWLERHUB_REDIS_ITEMS": "30"}
     assert "Warning" not in project.crawl("shop", env=env).err
     assert titles(project.items("shop")) == expected

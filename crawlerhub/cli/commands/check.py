@@ -31,8 +31,8 @@ def check(
     load_plugins(config.plugins)
     folder = rule_folder(config)
     if not (tasks := tasks or folder.tasks()):
-        mend = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
-        raise UsageError(f"there is no rule file in {folder.root}. {mend}")
+        advice = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
+        raise UsageError(f"there is no rule file in {folder.root}. {advice}")
     errors = set()
     for given in tasks:
         # A shell completes `rules/books.yaml` more readily than `books`.
@@ -98,6 +98,6 @@ def _start_url(text: str) -> str:
     try:
         url = absolute(text)
     except ValueError as error:
-        mend = "write it like https://example.com/list"
-        raise UsageError(f"{text!r} is no start URL ({error}): {mend}.") from None
+        advice = "write it like https://example.com/list"
+        raise UsageError(f"{text!r} is no start URL ({error}): {advice}.") from None
     return (text.strip() if text.isprintable() else url).replace("${", "$${")

@@ -86,7 +86,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
     if result.not_stored:
         say("The next run brings the rest up to date. With `archive: all`, every page is stored.")
     if any(_is_carried(alarm, rule) for alarm in run.alarms):
-        say(f"A mended `carry` reaches the items only in a run: crawlerhub run {task}")
+        say(f"A fixed `carry` reaches the items only in a run: crawlerhub run {task}")
     if status.run and status.run.alarms and not run.alarms:
         say("The values are back, and the alarm is over.")
     raise typer.Exit(int(run.state == "failed"))
@@ -125,20 +125,20 @@ def repair(
         say_json([vars(finding) for finding in findings])
     else:
         _show_findings(findings, status, rule, is_edited)
-    mends = [finding for finding in findings if finding.new is not None]
+    fixes = [finding for finding in findings if finding.new is not None]
     tell = warn if as_json else say
-    if mends and apply:
+    if fixes and apply:
         from crawlerhub.rules.rewrite import rewrite
 
-        edited = mended(bundle, mends)
+        edited = mended(bundle, fixes)
         load(edited, status.params)
         path = rewrite(folder, edited)
         tell(f"Edited {path}. See the effect with: crawlerhub diff {task}")
         push = f"crawlerhub push {task} && " * bool(configuration().url)
         # Only a run follows links, and carries values along them.
-        command = "run" if any(one.path[2] in ("follow", "next") for one in mends) else "reextract"
+        command = "run" if any(one.path[2] in ("follow", "next") for one in fixes) else "reextract"
         tell(f"Then bring the items up to date with: {push}crawlerhub {command} {task}")
-    elif mends:
+    elif fixes:
         tell(f"Nothing has been changed. To edit the rule file: crawlerhub repair {task} --apply")
 
 
@@ -158,7 +158,7 @@ def _show_findings(
             say(f"    {brief(value)}  {url}")
         say("")
     task, alarms = status.task, status.run.alarms if status.run else []
-    # The file may already mend what the published rule lacks.
+    # The file may already fix what the published rule lacks.
     unexplained = [] if is_edited else [one for one in alarms if not _explains(findings, one)]
     unexplained = [one for one in unexplained if not _is_carried(one, rule)]
     for alarm in unexplained:
@@ -166,10 +166,10 @@ def _show_findings(
     if unexplained:
         say("If they are all new, another run stores some whose last good values are known.")
     if unexplained or any(finding.new is None for finding in findings):
-        say(f"Mend the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
+        say(f"Fix the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
     elif not findings and alarms:
         command = "run" if any(_is_carried(one, rule) for one in alarms) else "reextract"
-        say(f"Nothing more to mend. To end the alarm: crawlerhub {command} {task}")
+        say(f"Nothing more to fix. To end the alarm: crawlerhub {command} {task}")
     elif not findings:
         say(f"{task}: nothing is broken on the stored pages.")
 

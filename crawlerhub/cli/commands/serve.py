@@ -53,11 +53,11 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         hub = stack.enter_context(closing(open_local_hub(config)))
         folder = rule_folder(config)
-        watch = RuleFolderImporter(hub, folder)
-        watch.look()
+        importer = RuleFolderImporter(hub, folder)
+        importer.poll()
         stack.enter_context(Services(hub, config.outputs))
-        presence = stack.enter_context(closing(Heartbeat(hub.context)))
-        presence.renew()
+        heartbeat = stack.enter_context(closing(Heartbeat(hub.context)))
+        heartbeat.renew()
         if config.redis_url:
             from crawlerhub.relay.publisher import OfferPublisher
             from crawlerhub.relay.start_urls import StartUrlReader
@@ -66,9 +66,9 @@ def serve(
         url = stack.enter_context(serving(create_app(hub, config), listener))
         logger.info("Rules: %s. Database: %s", folder.root, hub.context.database.name)
         logger.info("The hub is at %s", url)
-        orders = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
-        crew = stack.enter_context(closing(WorkerProcesses(workers, orders)))
-        _repeat([watch.look, crew.tend, presence.renew], stops)
+        worker_settings = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
+        processes = stack.enter_context(closing(WorkerProcesses(workers, worker_settings)))
+        _repeat([importer.poll, processes.replace_ended, heartbeat.renew], stops)
         logger.info("Stopping")
 
 

@@ -120,20 +120,20 @@ def why(
     from dataclasses import asdict
 
     with existing_hub() as hub:
-        story = hub.why(task, url, parse_params(params))
+        history = hub.why(task, url, parse_params(params))
     if as_json:
-        say_json(asdict(story))
+        say_json(asdict(history))
         return
     say(url)
-    for row in story.rows:
+    for row in history.rows:
         say(f"  {_describe(row)}")
-    if story.refusal:
-        say(f"  outside the scope: {story.refusal}")
-    elif not story.rows:
+    if history.refusal:
+        say(f"  outside the scope: {history.refusal}")
+    elif not history.rows:
         say("  not in the URL library: it is in scope, but no link that the rule follows led to it")
-    if len(story.path) > 1:
+    if len(history.path) > 1:
         say("  reached by:")
-        for step in story.path:
+        for step in history.path:
             say(f"    {step}")
 
 

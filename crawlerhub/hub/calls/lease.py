@@ -48,10 +48,10 @@ def lease(context: HubContext, ask: Ask) -> Grant:
             break
         quota = -(-left // (len(ready) - place))
         work = partial(_serve, context, run, ask, quota, has_suspect)
-        if lender := context.database.write(work):
-            grant.leases += lender.leases
-            has_suspect = lender.has_suspect
-            if lender.triage.settled:
+        if leaser := context.database.write(work):
+            grant.leases += leaser.leases
+            has_suspect = leaser.has_suspect
+            if leaser.due_urls.settled:
                 grant.retry_in = 0
     if ask.run is not None:
         sql = "SELECT state FROM runs WHERE id = ?"
@@ -61,67 +61,67 @@ def lease(context: HubContext, ask: Ask) -> Grant:
 
 
 def _serve(
-    context: HubContext, run: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
-) -> "_Lender | None":
-    ledger = LockedRun.open(context, tx, run["dataset"])
-    if ledger is None or ledger.id != run["id"] or ledger.state != "running":
+    context: HubContext, ready: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
+) -> "_Leaser | None":
+    run = LockedRun.open(context, tx, ready["dataset"])
+    if run is None or run.id != ready["id"] or run.state != "running":
         return None
-    queue.promote(ledger)
-    lender = _Lender(ledger, ask.worker.id, has_suspect)
-    claimed = {host for claim, host in ask.claims or () if claim == ledger.id}
-    lender.serve(quota, None if ask.claims is None else claimed)
-    close(ledger)
-    return lender
+    queue.promote(run)
+    leaser = _Leaser(run, ask.worker.id, has_suspect)
+    claimed = {host for claim, host in ask.claims or () if claim == run.id}
+    leaser.serve(quota, None if ask.claims is None else claimed)
+    close(run)
+    return leaser
 
 
-class _Lender:
+class _Leaser:
     """Serves one worker from one run."""
 
-    def __init__(self, ledger: LockedRun, worker: str, has_suspect: bool) -> None:
-        self.ledger, self.worker, self.has_suspect = ledger, worker, has_suspect
-        self.triage = DueUrls(ledger)
+    def __init__(self, run: LockedRun, worker: str, has_suspect: bool) -> None:
+        self.run, self.worker, self.has_suspect = run, worker, has_suspect
+        self.due_urls = DueUrls(run)
         self.leases: list[Lease] = []
         self._nonce = os.urandom(6).hex()
 
     def serve(self, quota: int, claimed: Iterable[str] | None) -> None:
-        ledger, tx = self.ledger, self.ledger.tx
-        if ledger.rule.sticky:
-            if ledger.holder not in (None, self.worker) and workers.is_alive(tx, ledger.holder):
+        run, tx = self.run, self.run.tx
+        if run.rule.sticky:
+            if run.holder not in (None, self.worker) and workers.is_alive(tx, run.holder):
                 return
-            ledger.holder = self.worker
-        if (most := ledger.rule.spec.scope.max_pages) is not None:
+            run.holder = self.worker
+        if (most := run.rule.spec.scope.max_pages) is not None:
             sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
-            quota = min(quota, most - ledger.book.fetched - tx.value(sql, ledger.id))
+            quota = min(quota, most - run.progress.fetched - tx.value(sql, run.id))
         sql, count = "SELECT * FROM lanes WHERE run = ? AND wake <= ?", max(quota, 0) + _SPARE_LANES
         if claimed is None:
-            lanes = tx.all(sql + " ORDER BY wake LIMIT ?", ledger.id, ledger.now, count)
+            lanes = tx.all(sql + " ORDER BY wake LIMIT ?", run.id, run.now, count)
         else:
-            lanes = tx.among(sql + " AND host IN ({})", claimed, ledger.id, ledger.now)
+            lanes = tx.among(sql + " AND host IN ({})", claimed, run.id, run.now)
             lanes = sorted(lanes, key=lambda lane: lane["wake"])[:count]
         for place, lane in enumerate(lanes):
             left = quota - len(self.leases)
-            if left <= 0 or self.triage.spent:
+            if left <= 0 or self.due_urls.spent:
                 break
-            if host := Host.lock(tx, lane["host"], ledger.now, wait=False):
+            if host := Host.lock(tx, lane["host"], run.now, wait=False):
                 self._serve_host(host, left, left // (len(lanes) - place))
                 host.save()
                 tx.run(
                     "UPDATE lanes SET wake = CASE WHEN EXISTS (SELECT 1 FROM queue q WHERE"
                     " q.run = lanes.run AND q.host = lanes.host AND q.due = 0)"
                     " THEN CAST(? AS DOUBLE PRECISION) END WHERE host = ? AND run = ?",
-                    *(host.wake, host.name, ledger.id),
+                    *(host.wake, host.name, run.id),
                 )
         if self.leases:
-            ledger.served = ledger.now
+            run.served = run.now
 
     def _serve_host(self, host: Host, most: int, fair: int) -> None:
-        ledger, worker = self.ledger, self.worker
-        head = self.triage.ready(host.name, 1, not self.has_suspect)
+        run, worker = self.run, self.worker
+        head = self.due_urls.ready(host.name, 1, not self.has_suspect)
         if not head:
             return
         fetch = self._fetch(head[0])
         own = Limits(fetch.delay, fetch.concurrency)
-        limits = host.limits(ledger.id, own, fetch.robots)
+        limits = host.limits(run.id, own, fetch.robots)
         slots, room = host.share(worker, limits)
         # Filling the slots of many hosts comes before queueing behind those of one.
         count = min(room, most, max(fair, slots))
@@ -129,7 +129,7 @@ class _Lender:
             return
         alike = takewhile(
             lambda row: (self._fetch(row).delay, self._fetch(row).concurrency) == own,
-            self.triage.ready(host.name, count, not self.has_suspect),
+            self.due_urls.ready(host.name, count, not self.has_suspect),
         )
         rows = [row for row in alike if self._may_hold(row)]
         if not rows:
@@ -137,16 +137,16 @@ class _Lender:
         starts = host.grant(worker, limits, slots, len(rows))
         for row, wait in zip(rows, starts, strict=True):
             self.leases.append(self._lease(row, wait, limits.delay, slots))
-        self._tell_of_parents(rows)
-        ledger.tx.among(
+        self._add_referers(rows)
+        run.tx.among(
             "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"
             " WHERE url IN ({})",
             (row["id"] for row in rows),
-            *(self._nonce, worker, ledger.now + ledger.context.lease_seconds, ledger.version),
+            *(self._nonce, worker, run.now + run.context.lease_seconds, run.version),
         )
 
     def _fetch(self, row: Row) -> Fetch:
-        rule = self.ledger.rule
+        rule = self.run.rule
         return rule.fetch_for(row["page"]) if row["page"] else rule.spec.fetch
 
     def _may_hold(self, row: Row) -> bool:
@@ -156,21 +156,19 @@ class _Lender:
         return not had
 
     def _lease(self, row: Row, wait: float, delay: float, slots: int) -> Lease:
-        ledger = self.ledger
+        run = self.run
         token = queue.token(row["id"], self._nonce)
-        lease = Lease(
-            token, ledger.id, ledger.version, link_of(row), row["host"], wait, delay, slots
-        )
-        lease.keep = snapshots.wanted(ledger, row)
-        if row["signature"] and row["signature"] == signature(ledger.rule, row):
+        lease = Lease(token, run.id, run.version, link_of(row), row["host"], wait, delay, slots)
+        lease.keep = snapshots.wanted(run, row)
+        if row["signature"] and row["signature"] == signature(run.rule, row):
             lease.etag, lease.last_modified = row["etag"], row["last_modified"]
             lease.watched = row["watched"]
         return lease
 
-    def _tell_of_parents(self, rows: list[Row]) -> None:
+    def _add_referers(self, rows: list[Row]) -> None:
         parents = {row["parent"] for row in rows} - {None}
         sql = "SELECT id, url, digest, echoes FROM urls WHERE id IN ({})"
-        found = {parent["id"]: parent for parent in self.ledger.tx.among(sql, parents)}
+        found = {parent["id"]: parent for parent in self.run.tx.among(sql, parents)}
         for row, lease in zip(rows, self.leases[-len(rows) :], strict=True):
             if parent := found.get(row["parent"]):
                 lease.referer = parent["url"]

@@ -14,22 +14,26 @@ from crawlerhub.protocol.messages import Accepted, Reextracted, ReextractedPage
 
 
 def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
-    locked, run = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
+    locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
     accepted = Accepted(alarms.alarms(tx, dataset))
     alarms.accept(tx, dataset)
     # An unfinished run applies what is held when it ends.
-    if run is None or run["ended"] is None or not (accepted.alarms or run["state"] == "failed"):
+    if (
+        latest is None
+        or latest["ended"] is None
+        or not (accepted.alarms or latest["state"] == "failed")
+    ):
         return accepted
-    ledger = LockedRun(context, tx, locked, run)
-    before = dict(ledger.book.stats.changes)
-    store.release(ledger)
+    run = LockedRun(context, tx, locked, latest)
+    before = dict(run.progress.stats.changes)
+    store.release(run)
     # A later poll has moved the marks that removal goes by.
-    is_last = ledger.id == tx.value("SELECT MAX(id) FROM runs WHERE dataset = ?", dataset)
-    if is_last and ledger.book.urls["done"] and ledger.state != "stopped":
-        removal.remove_if_complete(ledger)
-    ledger.now = run["ended"]
-    ledger.save()
-    counts = {name: n - before.get(name, 0) for name, n in ledger.book.stats.changes.items()}
+    is_last = run.id == tx.value("SELECT MAX(id) FROM runs WHERE dataset = ?", dataset)
+    if is_last and run.progress.urls["done"] and run.state != "stopped":
+        removal.remove_if_complete(run)
+    run.now = latest["ended"]
+    run.save()
+    counts = {name: n - before.get(name, 0) for name, n in run.progress.stats.changes.items()}
     accepted.changes = {name: number for name, number in counts.items() if number}
     return accepted
 
@@ -39,10 +43,10 @@ def reextract(
     tx: Tx,
     dataset: int,
     pages: list[ReextractedPage],
-    run: int | None,
+    run_id: int | None,
     last: bool,
 ) -> Reextracted:
-    ledger = _ledger(context, tx, dataset, run)
+    run = _open_run(context, tx, dataset, run_id)
     sql = (
         "SELECT u.*, s.failed, s.fetched AS stored FROM snapshots s JOIN urls u ON u.id = s.url"
         " WHERE s.dataset = ? AND s.url IN ({})"
@@ -50,17 +54,17 @@ def reextract(
     rows = {row["id"]: row for row in tx.among(sql, (page.id for page in pages), dataset)}
     # A page that has been fetched again since it was read has newer items.
     unchanged = {p.id: p for p in pages if p.id in rows and rows[p.id]["stored"] == p.fetched}
-    if any(page.version != ledger.version for page in pages):
-        raise UsageError(f"The rules of {ledger.task} have changed meanwhile. Start again.")
-    _store(ledger, [(rows[url], page) for url, page in unchanged.items()])
-    unread = stored_pages.unread(tx, dataset, ledger.id) if last else {}
+    if any(page.version != run.version for page in pages):
+        raise UsageError(f"The rules of {run.task} have changed meanwhile. Start again.")
+    _store(run, [(rows[url], page) for url, page in unchanged.items()])
+    unread = stored_pages.unread(tx, dataset, run.id) if last else {}
     if last:
-        _conclude(ledger, unread)
-    ledger.save()
-    return Reextracted(views.run(tx, views.run_row(tx, ledger.id)), sum(unread.values()))
+        _conclude(run, unread)
+    run.save()
+    return Reextracted(views.run(tx, views.run_row(tx, run.id)), sum(unread.values()))
 
 
-def _ledger(context: HubContext, tx: Tx, dataset: int, run: int | None) -> LockedRun:
+def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> LockedRun:
     """A re-extraction is a partial run that has always ended, so no worker joins it."""
     locked = datasets.lock(tx, dataset)
     if busy := datasets.unfinished_run(tx, dataset):
@@ -68,60 +72,60 @@ def _ledger(context: HubContext, tx: Tx, dataset: int, run: int | None) -> Locke
             f"Run {busy['id']} of {locked['task']} is unfinished. "
             f"Let it end, or run: crawlerhub stop {locked['task']}"
         )
-    if run is None:
-        ledger = runs.create(context, tx, dataset, partial=True)
-        ledger.state = "finished"
-        return ledger
-    row = views.run_row(tx, run)
+    if run_id is None:
+        run = runs.create(context, tx, dataset, partial=True)
+        run.state = "finished"
+        return run
+    row = views.run_row(tx, run_id)
     if row["dataset"] != dataset or not row["partial"]:
-        raise UsageError(f"Run {run} is no re-extraction of {locked['task']}.")
+        raise UsageError(f"Run {run_id} is no re-extraction of {locked['task']}.")
     return LockedRun(context, tx, locked, row)
 
 
-def _store(ledger: LockedRun, pages: list[tuple[Row, ReextractedPage]]) -> None:
-    tx, book, harvests, updates = ledger.tx, ledger.book, [], []
+def _store(run: LockedRun, pages: list[tuple[Row, ReextractedPage]]) -> None:
+    tx, progress, extracted, updates = run.tx, run.progress, [], []
     for row, page in pages:
-        book.count("failed" if page.failure else "done", page.failure, row["url"])
+        progress.count("failed" if page.failure else "done", page.failure, row["url"])
         for what, count in page.notes.items():
-            book.note(book.stats.notes, what, row["url"], count)
+            progress.note(progress.stats.notes, what, row["url"], count)
         # Pages that have always failed are far more common among the stored than on the site.
-        book.tally(row["page"]).pages += not (page.failure and row["failed"])
+        progress.tally(row["page"]).pages += not (page.failure and row["failed"])
         if not page.failure:
-            book.tally(row["page"]).links += len(page.links)
-            measures.count(ledger, row["page"], page.items, page.links)
-            harvests.append(
+            progress.tally(row["page"]).links += len(page.links)
+            measures.count(run, row["page"], page.items, page.links)
+            extracted.append(
                 store.PageItems(row["id"], row["page"], page.version, page.items, False)
             )
-            updates.append((*_standing(ledger, row, page), row["stored"], row["id"]))
-    tx.among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), ledger.id)
-    tx.among("UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in harvests))
+            updates.append((*_signature_and_links(run, row, page), row["stored"], row["id"]))
+    tx.among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), run.id)
+    tx.among("UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in extracted))
     tx.many(
         "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?) WHERE id = ?",
         updates,
     )
-    mended = (row["id"] for row, page in pages if row["failed"] and not page.failure)
+    recovered = (row["id"] for row, page in pages if row["failed"] and not page.failure)
     sql = "UPDATE urls SET state = 'done', reason = NULL WHERE state = 'failed' AND id IN ({})"
-    tx.among(sql, mended)
-    store.store(ledger, harvests)
+    tx.among(sql, recovered)
+    store.store(run, extracted)
 
 
-def _standing(
-    ledger: LockedRun, row: Row, page: ReextractedPage
+def _signature_and_links(
+    run: LockedRun, row: Row, page: ReextractedPage
 ) -> tuple[str | None, bytes | None]:
     """The page's signature and links. One that was due whatever the rule stays due."""
     if not page.lasting:
         return row["signature"], row["links"]
-    return row["signature"] and signature(ledger.rule, row), pack_links(page.links)
+    return row["signature"] and signature(run.rule, row), pack_links(page.links)
 
 
-def _conclude(ledger: LockedRun, unread: dict[str, int]) -> None:
-    tx, had_alarm = ledger.tx, bool(alarms.alarms(ledger.tx, ledger.dataset))
-    if ledger.book.urls["failed"] and not ledger.book.urls["done"]:
-        causes = ", ".join(list(ledger.book.stats.failed)[:3])
-        ledger.state, ledger.reason = "failed", f"no stored page could be read: {causes}"
-    if alarms.judge(ledger, stored=True):
+def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
+    tx, had_alarm = run.tx, bool(alarms.alarms(run.tx, run.dataset))
+    if run.progress.urls["failed"] and not run.progress.urls["done"]:
+        causes = ", ".join(list(run.progress.stats.failed)[:3])
+        run.state, run.reason = "failed", f"no stored page could be read: {causes}"
+    if alarms.check(run, stored=True):
         return
-    store.release(ledger)
+    store.release(run)
     # During an alarm, a row may have moved unseen to a page that is not stored.
     unsure = ["", *(unread if had_alarm else ())]
     sql = (
@@ -129,5 +133,5 @@ def _conclude(ledger: LockedRun, unread: dict[str, int]) -> None:
         f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(unsure)})"
         " AND i.id"
     )
-    for rows in tx.scan(sql, ledger.dataset, ledger.id, *unsure):
-        removal.remove(ledger, rows)
+    for rows in tx.scan(sql, run.dataset, run.id, *unsure):
+        removal.remove(run, rows)

@@ -35,18 +35,18 @@ def store_reports(context: HubContext, worker: str, reports: list[Report]) -> li
     stored: set[str] = set()
     for dataset, batch in batches.items():
         stored |= context.database.write(partial(_store, context, dataset, worker, batch))
-    answers = []
+    results = []
     for one in reports:
-        answers.append(one.token in stored)
+        results.append(one.token in stored)
         stored.discard(one.token)
-    return answers
+    return results
 
 
 def _store(
     context: HubContext, dataset: int, worker: str, reports: dict[str, Report], tx: Tx
 ) -> set[str]:
-    ledger = LockedRun.open(context, tx, dataset)
-    if ledger is None:
+    run = LockedRun.open(context, tx, dataset)
+    if run is None:
         return set()
     rows = tx.among(
         f"SELECT {queue.COLUMNS}, p.digest AS parent_digest, p.echoes AS parent_echoes"
@@ -57,46 +57,46 @@ def _store(
     leased = {queue.token(row["id"], row["token"]): row for row in rows if row["token"]}
     pages = [(leased[token], one) for token, one in reports.items() if token in leased]
     if pages:
-        _Batch(ledger).store(pages)
-        _tell_hosts(ledger, pages)
-        _tick(ledger, [one for _, one in pages])
+        _Batch(run).store(pages)
+        _update_hosts(run, pages)
+        _tick(run, [one for _, one in pages])
         tx.run("UPDATE workers SET pages = pages + ? WHERE id = ?", len(pages), worker)
-        close(ledger)
+        close(run)
     return {one.token for _, one in pages}
 
 
-def _tell_hosts(ledger: LockedRun, pages: list[tuple[Row, Report]]) -> None:
-    answers: dict[str, list[tuple[Report, int]]] = defaultdict(list)
+def _update_hosts(run: LockedRun, pages: list[tuple[Row, Report]]) -> None:
+    by_host: dict[str, list[tuple[Report, int]]] = defaultdict(list)
     for row, one in pages:
-        answers[row["host"]].append((one, row["attempts"]))
-    for name in sorted(answers):
-        if host := Host.lock(ledger.tx, name, ledger.now, wait=True):
-            host.hear(answers[name])
+        by_host[row["host"]].append((one, row["attempts"]))
+    for name in sorted(by_host):
+        if host := Host.lock(run.tx, name, run.now, wait=True):
+            host.record_responses(by_host[name])
             host.save()
 
 
-def _tick(ledger: LockedRun, reports: list[Report]) -> None:
+def _tick(run: LockedRun, reports: list[Report]) -> None:
     """Add to the run's chart, which grows coarser as the run grows long."""
-    age = ledger.now - ledger.started
+    age = run.now - run.started
     step = 1 if age < 600 else 60 if age < 86_400 else 3600
     errors = sum(one.outcome in ("retry", "failed", "deferred") for one in reports)
-    ledger.tx.run(
+    run.tx.run(
         "INSERT INTO ticks VALUES (?, ?, ?, ?, ?) ON CONFLICT (run, at) DO UPDATE SET"
         " pages = ticks.pages + excluded.pages, items = ticks.items + excluded.items,"
         " errors = ticks.errors + excluded.errors",
-        *(ledger.id, int(ledger.now // step * step), len(reports) - errors),
+        *(run.id, int(run.now // step * step), len(reports) - errors),
         *(sum(len(one.items) for one in reports), errors),
     )
 
 
-def _echoes(row: Row, one: Report) -> int:
+def _repeats(row: Row, one: Report) -> int:
     return int(row["parent_echoes"] + 1) if one.digest and one.digest == row["parent_digest"] else 0
 
 
 class _Batch:
-    def __init__(self, ledger: LockedRun) -> None:
-        self.ledger = ledger
-        self._rule_of = cache(ledger.rule_of)
+    def __init__(self, run: LockedRun) -> None:
+        self.run = run
+        self._rule_of = cache(run.rule_of)
         self._endings: list[Ending] = []
         self._extracted: list[tuple[Row, Report]] = []
         self._broken: list[tuple[Row, Report]] = []  # fetched, but extraction failed
@@ -105,32 +105,32 @@ class _Batch:
         self._quiet: list[int] = []
 
     def store(self, pages: list[tuple[Row, Report]]) -> None:
-        ledger = self.ledger
+        run = self.run
         for row, one in pages:
             self._sort(row, one)
-        ledger.book.fetched += sum(end.state != "skipped" for end in self._endings)
-        ledger.book.eventful |= len(self._quiet) < len(self._endings)
-        queue.settle(ledger, self._endings)
+        run.progress.fetched += sum(end.state != "skipped" for end in self._endings)
+        run.progress.eventful |= len(self._quiet) < len(self._endings)
+        queue.settle(run, self._endings)
         for row, one, target in self._redirected:
-            self._hand_over(row, one, target)
-        snapshots.store(ledger, self._broken + self._extracted)
+            self._store_at_target(row, one, target)
+        snapshots.store(run, self._broken + self._extracted)
         sources = self._store_extracted() + self._keep_unchanged()
-        discovery.follow(ledger, sources)
+        discovery.follow(run, sources)
 
     def _sort(self, row: Row, one: Report) -> None:
-        ledger, outcome = self.ledger, one.outcome
+        run, outcome = self.run, one.outcome
         rule = self._rule_of(row["version"])
         page = rule.pages.get(row["page"])
         retries = (rule.fetch_for(row["page"]) if page else rule.spec.fetch).retries
         if outcome == "deferred":
-            queue.postpone(ledger, row, _DEFERRAL, one.reason, attempted=False)
+            queue.postpone(run, row, _DEFERRAL, one.reason, attempted=False)
             return
         if outcome == "retry" and row["attempts"] < retries:
             back_off = min(2 ** row["attempts"], _LONGEST_BACK_OFF)
-            queue.postpone(ledger, row, back_off, one.reason, attempted=True)
+            queue.postpone(run, row, back_off, one.reason, attempted=True)
             return
         for what, count in one.notes.items():
-            ledger.book.note(ledger.book.stats.notes, what, row["url"], count)
+            run.progress.note(run.progress.stats.notes, what, row["url"], count)
         if outcome in ("retry", "failed"):
             self._fail(row, one)
         elif outcome == "skipped":
@@ -144,19 +144,19 @@ class _Batch:
             self._succeed(row, one)
 
     def _fail(self, row: Row, one: Report) -> None:
-        ledger, again = self.ledger, None
+        run, again = self.run, None
         if one.outcome == "retry":
-            again = ledger.now + (_POLL_RETRY if row["again"] else 0)
+            again = run.now + (_POLL_RETRY if row["again"] else 0)
         gone = one.status in (404, 410)
         self._endings.append(
             Ending(row, "failed", one.reason or "no reason given", True, gone, again)
         )
         if one.snapshot:
-            ledger.book.tally(row["page"]).pages += 1
+            run.progress.tally(row["page"]).pages += 1
             self._broken.append((row, one))
 
     def _succeed(self, row: Row, one: Report) -> None:
-        if _echoes(row, one) >= TRAP_LINKS:
+        if _repeats(row, one) >= TRAP_LINKS:
             self._endings.append(Ending(row, "skipped", TRAP, attempted=True))
             return
         target = self._target(row, one)
@@ -175,77 +175,77 @@ class _Batch:
         if (link.extra or {}).get("secrets"):
             return None
         target = link.answered_at(one.final_url)._replace(deeper=False)
-        same = target.url == link.url or self.ledger.rule.key(target) == row["key"]
+        same = target.url == link.url or self.run.rule.key(target) == row["key"]
         return None if same else target
 
-    def _hand_over(self, row: Row, one: Report, link: Link) -> None:
+    def _store_at_target(self, row: Row, one: Report, link: Link) -> None:
         """Give a redirected page's content to its final URL, to which the first now only leads."""
-        ledger, tx = self.ledger, self.ledger.tx
+        run, tx = self.run, self.run.tx
         pointer = Report(one.token, "redirected", None, links=[link])
         self._extracted.append((row, replace(pointer, digest=one.digest, watched=one.watched)))
         if one.outcome == "redirected":
             return
-        key, found = ledger.rule.key(link), discovery.Found(link, row["depth"], row["id"])
-        known = discovery.lookup(tx, ledger.dataset, [key])
+        key, found = run.rule.key(link), discovery.Found(link, row["depth"], row["id"])
+        known = discovery.lookup(tx, run.dataset, [key])
         if not known:
-            queue.enqueue(ledger, discovery.insert(tx, ledger.dataset, ledger.id, {key: found}))
+            queue.enqueue(run, discovery.insert(tx, run.dataset, run.id, {key: found}))
         else:
             [old] = known
-            done = old["queued"] is None and ledger.has_seen(old) and old["state"] == "done"
+            done = old["queued"] is None and run.has_seen(old) and old["state"] == "done"
             if old["removed"] or (done and old["parent"] != row["id"]):
                 return
             if not old["added"]:
                 discovery.rewrite(tx, {old["id"]: found})
-            queue.requeue(ledger, known)
-        [target] = discovery.lookup(tx, ledger.dataset, [key])
-        queue.settle(ledger, [Ending(target, "done", attempted=True)])
+            queue.requeue(run, known)
+        [target] = discovery.lookup(tx, run.dataset, [key])
+        queue.settle(run, [Ending(target, "done", attempted=True)])
         inherited = {name: row[name] for name in ("version", "parent_digest", "parent_echoes")}
         self._extracted.append(({**target, **inherited}, one))
 
     def _store_extracted(self) -> list[discovery.Source]:
-        ledger, updates, harvests, sources = self.ledger, [], [], []
+        run, updates, extracted, sources = self.run, [], [], []
         for row, one in self._extracted:
             if one.outcome == "done" and not (row["extra"] and discovery.is_sitemap(link_of(row))):
-                tally = ledger.book.tally(row["page"])
+                tally = run.progress.tally(row["page"])
                 tally.pages += 1
                 tally.links += len(one.links)
-                measures.count(ledger, row["page"], one.items, one.links)
+                measures.count(run, row["page"], one.items, one.links)
             texts = (one.etag, one.last_modified, one.digest, one.watched)
             updates.append(
                 (
-                    *(ledger.now, self._signature(row, one)),
+                    *(run.now, self._signature(row, one)),
                     *(text and line(text) for text in texts),
-                    *(_echoes(row, one), pack_links(one.links), row["id"]),
+                    *(_repeats(row, one), pack_links(one.links), row["id"]),
                 )
             )
             first = row["fetched"] is None
-            harvests.append(
+            extracted.append(
                 store.PageItems(row["id"], row["page"], row["version"], one.items, first)
             )
             sources.append(discovery.Source(row["id"], row["depth"], one.links))
-        ledger.tx.many(
+        run.tx.many(
             "UPDATE urls SET fetched = ?, signature = ?, etag = ?, last_modified = ?, digest = ?,"
             " watched = ?, echoes = ?, links = ? WHERE id = ?",
             updates,
         )
-        store.store(ledger, harvests)
+        store.store(run, extracted)
         return sources
 
     def _signature(self, row: Row, one: Report) -> str | None:
         """A watched page that changes within a run stays due: the run follows only new links."""
-        if one.watched and (row["fetched"] or 0) > self.ledger.started:
+        if one.watched and (row["fetched"] or 0) > self.run.started:
             return None
         return signature(self._rule_of(row["version"]), row)
 
     def _keep_unchanged(self) -> list[discovery.Source]:
-        ledger, tx = self.ledger, self.ledger.tx
-        ledger.book.stats.unchanged += len(self._unchanged) + len(self._quiet)
-        ledger.book.quiet += len(self._quiet)
-        tx.among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, ledger.now)
+        run, tx = self.run, self.run.tx
+        run.progress.stats.unchanged += len(self._unchanged) + len(self._quiet)
+        run.progress.quiet += len(self._quiet)
+        tx.among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, run.now)
         sql = "UPDATE urls SET fetched = ?, kept = ? WHERE id IN ({})"
-        tx.among(sql, self._quiet, ledger.now, -ledger.id)
+        tx.among(sql, self._quiet, run.now, -run.id)
         if self._quiet:
             # No link is followed from a quiet page, so failures below it get their next try here.
             sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.again <= ? AND u.run < ? LIMIT 1000"
-            queue.requeue(ledger, tx.all(sql, ledger.dataset, ledger.now, ledger.id))
+            queue.requeue(run, tx.all(sql, run.dataset, run.now, run.id))
         return discovery.stored_sources(tx, self._unchanged)

@@ -10,7 +10,7 @@ from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
-from crawlerhub.hub.state.run_stats import RunStats
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import Action
 from crawlerhub.rules import load
@@ -22,72 +22,72 @@ OUTDATED = "read before the rule was edited, and due again in the next run"
 
 def start(context: HubContext, tx: Tx, dataset: int) -> int:
     """Join the unfinished run, or create one together with its start and added URLs."""
-    ledger = LockedRun.open(context, tx, dataset)
-    if ledger is None:
-        ledger = create(context, tx, dataset, partial=False)
-        added_urls.retype(ledger)
-        queue.enqueue_added(ledger)
-        discovery.seed(ledger)
-        if not ledger.book.urls["pending"]:
+    run = LockedRun.open(context, tx, dataset)
+    if run is None:
+        run = create(context, tx, dataset, partial=False)
+        added_urls.retype(run)
+        queue.enqueue_added(run)
+        discovery.seed(run)
+        if not run.progress.urls["pending"]:
             raise UsageError(
-                f"{ledger.task} has no URL to start from. Give its rule a `start`, "
-                f"or run: crawlerhub add {ledger.task} URL"
+                f"{run.task} has no URL to start from. Give its rule a `start`, "
+                f"or run: crawlerhub add {run.task} URL"
             )
         tx.run("UPDATE datasets SET waiting = 0 WHERE id = ?", dataset)
-        close(ledger)
-    return ledger.id
+        close(run)
+    return run.id
 
 
 def create(context: HubContext, tx: Tx, dataset: int, partial: bool) -> LockedRun:
     """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
     cursors.adopt(context, tx, dataset)
-    run = tx.one(
+    row = tx.one(
         "INSERT INTO runs (dataset, state, partial, started, book)"
         " VALUES (?, 'running', ?, ?, ?) RETURNING *",
-        *(dataset, int(partial), context.clock(), dump(RunStats())),
+        *(dataset, int(partial), context.clock(), dump(RunProgress())),
     )
-    return LockedRun(context, tx, datasets.read(tx, dataset), run)
+    return LockedRun(context, tx, datasets.read(tx, dataset), row)
 
 
 def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
     """The latest run, made unfinished if it had ended. None if there has been no run."""
     locked = datasets.lock(tx, dataset)
-    run = datasets.latest_run(tx, dataset)
-    if run is None:
+    latest = datasets.latest_run(tx, dataset)
+    if latest is None:
         return None
-    ledger = LockedRun(context, tx, locked, run)
-    if ledger.state == "stopped":
+    run = LockedRun(context, tx, locked, latest)
+    if run.state == "stopped":
         # Its queue has gone, so it can never be complete.
         return create(context, tx, dataset, partial=True)
-    if not ledger.unfinished:
-        ledger.state, ledger.reason = "running", None
-    return ledger
+    if not run.unfinished:
+        run.state, run.reason = "running", None
+    return run
 
 
 def adopt_rules(context: HubContext, tx: Tx, task: str) -> None:
     """Give unfinished runs the start URLs and limits of a new version."""
     sql = "SELECT dataset FROM runs r JOIN datasets d ON d.id = r.dataset"
     for row in tx.all(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
-        if ledger := LockedRun.open(context, tx, row["dataset"]):
-            cursors.adopt(context, tx, ledger.dataset)
-            if not ledger.partial:
-                discovery.seed(ledger)
-            _note_outdated(ledger)
-            close(ledger)
+        if run := LockedRun.open(context, tx, row["dataset"]):
+            cursors.adopt(context, tx, run.dataset)
+            if not run.partial:
+                discovery.seed(run)
+            _note_outdated(run)
+            close(run)
 
 
-def _note_outdated(ledger: LockedRun) -> None:
+def _note_outdated(run: LockedRun) -> None:
     """Say in the summary that the run's items come from two versions of the rules."""
-    book, new, old = ledger.book, ledger.rule, ledger.rule_of(ledger.version - 1)
+    progress, new, old = run.progress, run.rule, run.rule_of(run.version - 1)
     edited = [
         page
-        for page, tally in book.stats.types.items()
+        for page, tally in progress.stats.types.items()
         if tally.pages and page in old.pages
         if page not in new.pages or new.signature(page) != old.signature(page)
     ]
-    count = sum(book.tally(page).pages for page in edited)
-    if count > book.stats.notes.get(OUTDATED, 0):
-        book.stats.notes[OUTDATED] = count
+    count = sum(progress.tally(page).pages for page in edited)
+    if count > progress.stats.notes.get(OUTDATED, 0):
+        progress.stats.notes[OUTDATED] = count
 
 
 def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> UsageError:
@@ -105,17 +105,17 @@ def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> U
     return UsageError(message)
 
 
-def control(ledger: LockedRun, action: Action) -> None:
+def control(run: LockedRun, action: Action) -> None:
     if action == "stop":
-        ledger.state = "stopped"
-        queue.clear(ledger)
+        run.state = "stopped"
+        queue.clear(run)
         # The links of a watched page may not all have been followed: its next poll must do so.
-        ledger.tx.run(
+        run.tx.run(
             "UPDATE urls SET signature = NULL"
             " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL"
             " AND kept <> ?",
-            *(ledger.dataset, ledger.id, -ledger.id),
+            *(run.dataset, run.id, -run.id),
         )
     else:
-        ledger.state = "paused" if action == "pause" else "running"
-    close(ledger)
+        run.state = "paused" if action == "pause" else "running"
+    close(run)

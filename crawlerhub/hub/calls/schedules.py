@@ -120,8 +120,8 @@ def _miss(schedule: Row, now: float, error: str, tx: Tx) -> None:
 def _run_or_poll(context: HubContext, tx: Tx, schedule: Row, now: float) -> float | None:
     """Gives another time for this tick, if it has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
-        if ledger := LockedRun.open(context, tx, dataset["id"]):
-            return None if ledger.state == "paused" or _join(ledger) else now + _SOON
+        if run := LockedRun.open(context, tx, dataset["id"]):
+            return None if run.state == "paused" or _join(run) else now + _SOON
         last = datasets.latest_run(tx, dataset["id"])
         if last and last["state"] == "stopped" and _after(schedule, last["ended"]) > now:
             return _after(schedule, last["ended"])
@@ -129,32 +129,32 @@ def _run_or_poll(context: HubContext, tx: Tx, schedule: Row, now: float) -> floa
     return None
 
 
-def _join(ledger: LockedRun) -> bool:
+def _join(run: LockedRun) -> bool:
     """Let a running run stand in for the one that is due, if it can."""
-    watched = _watched_start_pages(ledger)
+    watched = _watched_start_pages(run)
     if not watched:
-        return not ledger.partial
+        return not run.partial
     # Polls alone never prolong a run: it must end for removals, notices and the other start URLs.
     polls = sum(row["place"] == _POLL for row in watched)
-    if ledger.book.urls["pending"] == polls:
+    if run.progress.urls["pending"] == polls:
         return False
     idle = [row for row in watched if row["queued"] is None]
-    again = [row for row in idle if row["run"] == ledger.id and row["state"] != "skipped"]
-    ledger.book.fetched -= len(again)
-    ledger.book.stats.unchanged -= sum(row["reason"] == "unchanged" for row in again)
-    queue.requeue(ledger, [{**row, "priority": _POLL} for row in idle])
-    close(ledger)
+    again = [row for row in idle if row["run"] == run.id and row["state"] != "skipped"]
+    run.progress.fetched -= len(again)
+    run.progress.stats.unchanged -= sum(row["reason"] == "unchanged" for row in again)
+    queue.requeue(run, [{**row, "priority": _POLL} for row in idle])
+    close(run)
     return True
 
 
-def _watched_start_pages(ledger: LockedRun) -> list[Row]:
+def _watched_start_pages(run: LockedRun) -> list[Row]:
     """Those of the last full run. A page counts from the first time that it has been fetched."""
-    rows = ledger.tx.all(
+    rows = run.tx.all(
         f"SELECT {queue.COLUMNS}, q.priority AS place FROM urls u LEFT JOIN queue q ON q.url = u.id"
         " WHERE u.dataset = ? AND u.watched IS NOT NULL AND u.parent IS NULL AND u.removed = 0"
         " AND (u.added = 1 OR u.run >= (SELECT MAX(id) FROM runs WHERE dataset = ? AND idle = 0"
         " AND partial = 0))",
-        *(ledger.dataset, ledger.dataset),
+        *(run.dataset, run.dataset),
     )
-    types = {name for name, page in ledger.rule.pages.items() if page.watch is not None}
+    types = {name for name, page in run.rule.pages.items() if page.watch is not None}
     return [row for row in rows if row["page"] in types]

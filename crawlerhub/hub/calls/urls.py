@@ -43,56 +43,56 @@ def checked_url(url: str) -> str:
 
 
 def add(context: HubContext, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
-    rule, answer = rule_of(context, tx, dataset), Added()
+    rule, result = rule_of(context, tx, dataset), Added()
     found: dict[str, Link] = {}
     for link in links:
         try:
             link = _checked_link(rule, link)
         except ValueError as error:
-            answer.rejected.append((link.url, str(error)))
+            result.rejected.append((link.url, str(error)))
         else:
             found.setdefault(rule.key(link), link)
     if not found:
-        return answer
+        return result
     if len(found) > MAX_BATCH // 2:
         tx.expect_bulk()
     _widen_scope(tx, dataset, [link.url for link in found.values()])
-    ledger = LockedRun.open(context, tx, dataset)
-    if ledger is None and start:
-        ledger = runs.create(context, tx, dataset, partial=True)
-    known, entries = added_urls.mark(tx, dataset, ledger.id if ledger else None, found)
-    answer.new = len(entries) + sum(row["removed"] for row in known)
-    answer.known = len(links) - len(answer.rejected) - answer.new
-    if ledger:
-        queue.enqueue(ledger, entries)
-        queue.requeue(ledger, (row for row in known if row["removed"] or not ledger.has_seen(row)))
-        close(ledger)
+    run = LockedRun.open(context, tx, dataset)
+    if run is None and start:
+        run = runs.create(context, tx, dataset, partial=True)
+    known, entries = added_urls.mark(tx, dataset, run.id if run else None, found)
+    result.new = len(entries) + sum(row["removed"] for row in known)
+    result.known = len(links) - len(result.rejected) - result.new
+    if run:
+        queue.enqueue(run, entries)
+        queue.requeue(run, (row for row in known if row["removed"] or not run.has_seen(row)))
+        close(run)
     else:
         sql = "UPDATE urls SET state = 'pending', reason = NULL, run = NULL WHERE id IN ({})"
         tx.among(sql, (row["id"] for row in known if row["removed"]))
-        tx.run("UPDATE datasets SET waiting = waiting + ? WHERE id = ?", answer.new, dataset)
-    return answer
+        tx.run("UPDATE datasets SET waiting = waiting + ? WHERE id = ?", result.new, dataset)
+    return result
 
 
 def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
-    ledger = LockedRun.open(context, tx, dataset)
+    run = LockedRun.open(context, tx, dataset)
     rows = rows_for(tx, dataset, rule_of(context, tx, dataset), urls)
     rows = [row for row in rows if not row["removed"]]
     waiting = sum(row["run"] is None and row["queued"] is None for row in rows)
     sql = "UPDATE datasets SET waiting = CASE WHEN waiting > ? THEN waiting - ? ELSE 0 END"
     tx.run(sql + " WHERE id = ?", waiting, waiting, dataset)
-    if ledger:
-        queue.requeue(ledger, (row for row in rows if row["run"] == ledger.id))
-        ours = [row for row in rows if row["queued"] or row["run"] == ledger.id]
-        queue.settle(ledger, [queue.Ending(row, "skipped", discovery.REMOVED) for row in ours])
+    if run:
+        queue.requeue(run, (row for row in rows if row["run"] == run.id))
+        ours = [row for row in rows if row["queued"] or row["run"] == run.id]
+        queue.settle(run, [queue.Ending(row, "skipped", discovery.REMOVED) for row in ours])
     tx.among(
         "UPDATE urls SET removed = 1, added = 0, state = 'skipped', reason = ?, again = NULL,"
         " signature = NULL WHERE id IN ({})",
         (row["id"] for row in rows),
         discovery.REMOVED,
     )
-    if ledger:
-        close(ledger)
+    if run:
+        close(run)
     return len(rows)
 
 
@@ -103,16 +103,16 @@ def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str] | None) -> 
         batches = tx.scan(sql, dataset)
     else:
         batches = iter([rows_for(tx, dataset, rule_of(context, tx, dataset), urls)])
-    ledger, count = None, 0
+    run, count = None, 0
     for batch in batches:
         rows = [row for row in batch if not row["removed"] and row["queued"] is None]
-        if rows and (ledger := ledger or runs.reopen(context, tx, dataset)):
-            ended = sum(row["run"] == ledger.id and row["state"] != "skipped" for row in rows)
-            ledger.book.fetched = max(ledger.book.fetched - ended, 0)
+        if rows and (run := run or runs.reopen(context, tx, dataset)):
+            ended = sum(row["run"] == run.id and row["state"] != "skipped" for row in rows)
+            run.progress.fetched = max(run.progress.fetched - ended, 0)
             tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", (r["id"] for r in rows))
-            count += queue.requeue(ledger, rows)
-    if ledger:
-        close(ledger)
+            count += queue.requeue(run, rows)
+    if run:
+        close(run)
     return count
 
 

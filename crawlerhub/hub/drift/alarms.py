@@ -12,7 +12,7 @@ from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.drift import measures, significance
 from crawlerhub.hub.drift.measures import Counts, Measure
 from crawlerhub.hub.items import store
-from crawlerhub.hub.items.blanks import stand_ins
+from crawlerhub.hub.items.blanks import field_defaults
 from crawlerhub.hub.items.snapshots import SAMPLE
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
@@ -45,9 +45,9 @@ def alarms(tx: Tx, dataset: int) -> list[Alarm]:
     ]
 
 
-def judge(ledger: LockedRun, stored: bool = False) -> bool:
+def check(run: LockedRun, stored: bool = False) -> bool:
     """Whether an alarm stands after this run. `stored`: it has only read stored pages."""
-    return _Judge(ledger, stored).verdict()
+    return _Comparison(run, stored).conclude()
 
 
 def accept(tx: Tx, dataset: int) -> None:
@@ -55,138 +55,138 @@ def accept(tx: Tx, dataset: int) -> None:
     tx.run(sql + " WHERE dataset = ? AND alarm IS NOT NULL", dump(Counts()), dataset)
 
 
-class _Judge:
-    def __init__(self, ledger: LockedRun, stored: bool) -> None:
-        self.ledger, self.stored = ledger, stored
-        rows = ledger.tx.all("SELECT * FROM baselines WHERE dataset = ?", ledger.dataset)
+class _Comparison:
+    def __init__(self, run: LockedRun, stored: bool) -> None:
+        self.run, self.stored = run, stored
+        rows = run.tx.all("SELECT * FROM baselines WHERE dataset = ?", run.dataset)
         self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
-        self.readings = measures.readings(ledger)
+        self.readings = measures.readings(run)
         self._usable: dict[Measure, Counts] = {}  # for the baselines, if the run proves healthy
         self._outdated = False  # what is held may stem from a fault that has been mended
 
-    def verdict(self) -> bool:
-        ledger = self.ledger
-        for gauge in dict.fromkeys([*self.baselines, *self.readings]):
-            self._weigh(gauge)
-        alarmed = {gauge.page for gauge, one in self.baselines.items() if one.alarm}
-        for gauge, counts in self._usable.items():
-            baseline = self.baselines[gauge]
+    def conclude(self) -> bool:
+        run = self.run
+        for measure in dict.fromkeys([*self.baselines, *self.readings]):
+            self._check_measure(measure)
+        alarmed = {measure.page for measure, one in self.baselines.items() if one.alarm}
+        for measure, counts in self._usable.items():
+            baseline = self.baselines[measure]
             is_healthy = not alarmed and not self.stored
-            if ledger.state == "finished" and (is_healthy or not baseline.usual.base):
-                baseline.usual = self._blend(gauge, baseline.usual, counts)
+            if run.state == "finished" and (is_healthy or not baseline.usual.base):
+                baseline.usual = self._blend(measure, baseline.usual, counts)
         if self._outdated or self.stored:
-            store.forget_held(ledger)
+            store.forget_held(run)
         for page in alarmed:
             self._make_due(page)
         self._save()
         return bool(alarmed)
 
-    def _weigh(self, gauge: Measure) -> None:
-        signature = measures.signature(self.ledger.rule, gauge)
-        baseline, now = self.baselines.get(gauge), self.readings.get(gauge)
+    def _check_measure(self, measure: Measure) -> None:
+        signature = measures.signature(self.run.rule, measure)
+        baseline, now = self.baselines.get(measure), self.readings.get(measure)
         edited = baseline is not None and baseline.signature != signature
-        field_has_gone = now is None and gauge.kind == "field" and self._has_items(gauge.page)
+        field_has_gone = now is None and measure.kind == "field" and self._has_items(measure.page)
         if signature is None or (edited and field_has_gone):
-            self._outdated |= self.baselines.pop(gauge, None) is not None
+            self._outdated |= self.baselines.pop(measure, None) is not None
             return
         if field_has_gone:
-            now = Counts(self.ledger.book.stats.types[gauge.page].items)
+            now = Counts(self.run.progress.stats.types[measure.page].items)
         if now is None:
             return
         self._outdated |= edited
         # An edit that gives nothing at all has mended nothing.
         if baseline is None or (edited and (now.amount or not baseline.alarm)):
-            baseline = self.baselines[gauge] = _Baseline(signature, Counts(), Counts())
+            baseline = self.baselines[measure] = _Baseline(signature, Counts(), Counts())
         baseline.signature = signature
-        self._compare(gauge, baseline, now)
+        self._compare(measure, baseline, now)
 
-    def _compare(self, gauge: Measure, baseline: _Baseline, now: Counts) -> None:
-        usual, whole = baseline.usual, self._is_whole(gauge.page)
-        now = now.plus(usual.times(self._vouched(gauge) / usual.base)) if usual.base else now
+    def _compare(self, measure: Measure, baseline: _Baseline, now: Counts) -> None:
+        usual, whole = baseline.usual, self._is_whole(measure.page)
+        now = now.plus(usual.times(self._unchanged(measure) / usual.base)) if usual.base else now
         if not whole and not baseline.alarm and not self.stored and significance.is_low(usual, now):
             now = now.plus(baseline.low)
         if not significance.is_low(usual, now):
             self._outdated |= baseline.alarm is not None
             baseline.alarm, baseline.low = None, Counts()
-            self._usable[gauge] = now
+            self._usable[measure] = now
         elif baseline.alarm:
             baseline.low = now if whole else baseline.low
-        elif self._has_collapsed(gauge, usual, now, whole):
-            baseline.alarm, baseline.low = self.ledger.id, now
+        elif self._has_collapsed(measure, usual, now, whole):
+            baseline.alarm, baseline.low = self.run.id, now
         elif whole or now.base >= _MEMORY:
-            baseline.low, self._usable[gauge] = Counts(), now
+            baseline.low, self._usable[measure] = Counts(), now
         elif not self.stored:
             baseline.low = now
 
-    def _has_collapsed(self, gauge: Measure, usual: Counts, now: Counts, whole: bool) -> bool:
-        if self.stored and not store.at_stake(self.ledger, gauge.page):
+    def _has_collapsed(self, measure: Measure, usual: Counts, now: Counts, whole: bool) -> bool:
+        if self.stored and not store.at_stake(self.run, measure.page):
             return False  # stored pages are no fair sample
         if not whole:
             return significance.in_sample(usual, now)
-        if gauge.kind == "field":
-            always_there = gauge.name not in stand_ins(self.ledger.rule, gauge.page)
+        if measure.kind == "field":
+            always_there = measure.name not in field_defaults(self.run.rule, measure.page)
             return significance.in_whole_run(usual, now, always_there)
-        filtered = gauge.kind == "items" and self.ledger.rule.pages[gauge.page].where is not None
+        filtered = measure.kind == "items" and self.run.rule.pages[measure.page].where is not None
         return significance.in_whole_run(usual, now, not filtered) or significance.of_amount(
             usual, now
         )
 
-    def _blend(self, gauge: Measure, usual: Counts, now: Counts) -> Counts:
+    def _blend(self, measure: Measure, usual: Counts, now: Counts) -> Counts:
         both = usual.plus(now)
-        if usual.base and self._is_whole(gauge.page):
+        if usual.base and self._is_whole(measure.page):
             return both.times(1 / 2)
         return both.times(min(1, max(usual.base, now.base, _MEMORY) / both.base))
 
     def _has_items(self, page: str) -> bool:
-        tally = self.ledger.book.stats.types.get(page)
+        tally = self.run.progress.stats.types.get(page)
         return bool(tally and tally.items)
 
     def _is_whole(self, page: str) -> bool:
         """Whether the run has asked the site about every page of the type that it met."""
         if self.stored:
             usual = self.baselines.get(Measure(page, "items"))
-            return bool(usual and self.ledger.book.stats.types[page].pages >= usual.usual.base)
-        return not self.ledger.partial and (page, NOT_DUE) not in self._unread
+            return bool(usual and self.run.progress.stats.types[page].pages >= usual.usual.base)
+        return not self.run.partial and (page, NOT_DUE) not in self._unread
 
-    def _vouched(self, gauge: Measure) -> float:
+    def _unchanged(self, measure: Measure) -> float:
         """The pages, or their items, that the site says are unchanged. They count as usual."""
-        pages = self._unread.get((gauge.page, "unchanged"), 0)
-        rows = self.baselines.get(Measure(gauge.page, "items"))
-        return pages * rows.usual.rate if gauge.kind == "field" and rows else pages
+        pages = self._unread.get((measure.page, "unchanged"), 0)
+        rows = self.baselines.get(Measure(measure.page, "items"))
+        return pages * rows.usual.rate if measure.kind == "field" and rows else pages
 
     @cached_property
     def _unread(self) -> dict[tuple[str, str], int]:
         """The pages that the run has settled without reading them, by type and reason."""
-        ledger = self.ledger
-        if not ledger.book.stats.unchanged:
+        run = self.run
+        if not run.progress.stats.unchanged:
             return {}
-        rows = ledger.tx.all(
+        rows = run.tx.all(
             "SELECT page, reason, COUNT(*) AS n FROM urls WHERE dataset = ? AND state = 'done'"
             " AND run = ? AND reason IN ('unchanged', ?) GROUP BY page, reason",
-            *(ledger.dataset, ledger.id, NOT_DUE),
+            *(run.dataset, run.id, NOT_DUE),
         )
         return {(row["page"], row["reason"]): row["n"] for row in rows}
 
     def _make_due(self, page: str) -> None:
         """The pages that were read, and some whose good values can show `repair` the way."""
-        ledger = self.ledger
+        run = self.run
         seen = "dataset = ? AND state = 'done' AND run = ? AND page = ?"
-        params = (ledger.dataset, ledger.id, page)
-        ledger.tx.run(f"UPDATE urls SET signature = NULL WHERE {seen} AND reason IS NULL", *params)
-        if any(one.alarm == ledger.id for g, one in self.baselines.items() if g.page == page):
-            ledger.tx.run(
+        params = (run.dataset, run.id, page)
+        run.tx.run(f"UPDATE urls SET signature = NULL WHERE {seen} AND reason IS NULL", *params)
+        if any(one.alarm == run.id for g, one in self.baselines.items() if g.page == page):
+            run.tx.run(
                 "UPDATE urls SET signature = NULL WHERE id IN (SELECT id FROM urls"
                 f" WHERE {seen} AND reason = ? ORDER BY id DESC LIMIT {SAMPLE})",
                 *(*params, NOT_DUE),
             )
 
     def _save(self) -> None:
-        tx, dataset = self.ledger.tx, self.ledger.dataset
+        tx, dataset = self.run.tx, self.run.dataset
         tx.run("DELETE FROM baselines WHERE dataset = ?", dataset)
         tx.many(
             "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (dataset, *gauge, one.signature, dump(one.usual), dump(one.low), one.alarm)
-                for gauge, one in self.baselines.items()
+                (dataset, *measure, one.signature, dump(one.usual), dump(one.low), one.alarm)
+                for measure, one in self.baselines.items()
             ],
         )

@@ -13,8 +13,8 @@ from crawlerhub.rules import is_empty
 from crawlerhub.text import counted
 
 
-def missed(ledger: LockedRun) -> list[str]:
-    expect, urls = ledger.rule.spec.expect, ledger.book.urls
+def missed(run: LockedRun) -> list[str]:
+    expect, urls = run.rule.spec.expect, run.progress.urls
     if expect is None:
         return []
     misses = []
@@ -24,7 +24,7 @@ def missed(ledger: LockedRun) -> list[str]:
         misses.append(f"{failed:.1%} of pages failed, expected at most {most}")
     if expect.min_items is None and not expect.fill:
         return misses
-    total, having, filled = _count(ledger, list(expect.fill))
+    total, having, filled = _count(run, list(expect.fill))
     if expect.min_items is not None and total < expect.min_items:
         misses.append(f"{counted(total, 'item')}, expected at least {expect.min_items}")
     for name, least in expect.fill.items():
@@ -38,25 +38,25 @@ def _percent(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
-def _count(ledger: LockedRun, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
+def _count(run: LockedRun, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
     """The items that this run gave or kept, those that have each field, and those that fill it."""
     total, having, filled = 0, Counter[str](), Counter[str]()
-    for data in _items(ledger):
+    for data in _items(run):
         total += 1
         having.update(name for name in fields if name in data)
         filled.update(name for name in fields if not is_empty(data.get(name)))
     return total, having, filled
 
 
-def _items(ledger: LockedRun) -> Iterator[dict[str, Any]]:
-    keep_below_marked(ledger)
+def _items(run: LockedRun) -> Iterator[dict[str, Any]]:
+    keep_below_marked(run)
     sql = (
         "SELECT i.id, i.data, i.held FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
         " AND (i.missing = 0 OR i.held IS NOT NULL) AND u.state = 'done'"
         " AND (u.run >= ? OR u.kept = ?) AND i.id"
     )
-    for rows in ledger.tx.scan(sql, ledger.dataset, ledger.id, ledger.id):
+    for rows in run.tx.scan(sql, run.dataset, run.id, run.id):
         for row in rows:
             yield Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
-    for finds in held.waiting(ledger):
-        yield from (find.data for find in finds)
+    for found_items in held.waiting(run):
+        yield from (found.data for found in found_items)

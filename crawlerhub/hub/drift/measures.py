@@ -4,14 +4,14 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import short_hash
-from crawlerhub.hub.items.blanks import is_blank, stand_ins
+from crawlerhub.hub.items.blanks import field_defaults, is_blank
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.schema import Follow, PageType
 
 _READ = "read"  # pages that were extracted with success
-_MOST_GAUGES = 300  # for one page type
+_MOST_MEASURES = 300  # for one page type
 
 
 class Measure(NamedTuple):
@@ -37,29 +37,29 @@ class Counts(NamedTuple):
 
 
 def count(
-    ledger: LockedRun, page: str, items: list[tuple[str, dict[str, Any]]], links: list[Link]
+    run: LockedRun, page: str, items: list[tuple[str, dict[str, Any]]], links: list[Link]
 ) -> None:
-    """Add an extracted page to its run's book."""
+    """Add an extracted page to its run's progress."""
     amounts = Counter([link.page if link.deeper else "" for link in links])
     found = {f"links {to}" if to else "next": number for to, number in amounts.items()}
     found[_READ], found["items"] = 1, len(items)
-    for name, default in stand_ins(ledger.rule, page).items():
+    for name, default in field_defaults(run.rule, page).items():
         values = (data.get(name) for _, data in items)
         found[f"blank {name}"] = sum(not is_empty(v) and is_blank(v, default) for v in values)
-    gauges = ledger.book.gauges.setdefault(page, {})
+    gauges = run.progress.gauges.setdefault(page, {})
     for name, amount in found.items():
-        if amount and (name in gauges or len(gauges) < _MOST_GAUGES):
+        if amount and (name in gauges or len(gauges) < _MOST_MEASURES):
             some, total = gauges.get(name, (0, 0))
             gauges[name] = [some + 1, total + amount]
 
 
-def readings(ledger: LockedRun) -> dict[Measure, Counts]:
-    """The run's counts, for every gauge that it has evidence on."""
+def readings(run: LockedRun) -> dict[Measure, Counts]:
+    """The run's counts, for every measure that it has evidence on."""
     found = {}
-    for page, tally in ledger.book.stats.types.items():
-        if (spec := ledger.rule.pages.get(page)) is None:
+    for page, tally in run.progress.stats.types.items():
+        if (spec := run.rule.pages.get(page)) is None:
             continue
-        counted = ledger.book.gauges.get(page, {})
+        counted = run.progress.gauges.get(page, {})
         read = counted.get(_READ, (0, 0))[0]
         found[Measure(page, "items")] = Counts(tally.pages, *counted.get("items", ()))
         if spec.next:
@@ -69,16 +69,16 @@ def readings(ledger: LockedRun) -> dict[Measure, Counts]:
         for name, filled in tally.filled.items():
             given = filled - counted.get(f"blank {name}", (0, 0))[1]
             found[Measure(page, "field", name)] = Counts(tally.items, given, given)
-    return {gauge: counts for gauge, counts in found.items() if counts.base}
+    return {measure: counts for measure, counts in found.items() if counts.base}
 
 
 def _targets(page: str, spec: PageType) -> list[str]:
     return [(link.to if isinstance(link, Follow) else None) or page for link in spec.follow]
 
 
-def signature(rule: Rule, gauge: Measure) -> str | None:
-    """Changes when the part of the rule behind a gauge is edited. None once that part has gone."""
-    page, kind, name = gauge
+def signature(rule: Rule, measure: Measure) -> str | None:
+    """A hash of the part of the rule behind a measure, or None once that part has gone."""
+    page, kind, name = measure
     if (spec := rule.pages.get(page)) is None:
         return None
     written = spec.model_dump(exclude_defaults=True, warnings=False)

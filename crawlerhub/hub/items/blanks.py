@@ -9,7 +9,7 @@ from crawlerhub.rules.schema import Value
 
 
 @lru_cache(maxsize=256)
-def stand_ins(rule: Rule, page: str) -> dict[str, Any]:
+def field_defaults(rule: Rule, page: str) -> dict[str, Any]:
     """The fields that are not empty even when nothing matches, with their defaults."""
     found = {}
     for name, spec in rule.pages[page].fields.items() if page in rule.pages else ():

@@ -22,14 +22,14 @@ class Entry(NamedTuple):
     before: str | None
 
 
-def record(ledger: LockedRun, entries: Sequence[Entry]) -> None:
-    counts, rows = ledger.book.stats.changes, []
+def record(run: LockedRun, entries: Sequence[Entry]) -> None:
+    counts, rows = run.progress.stats.changes, []
     for entry in entries:
-        ledger.seq += 1
-        ledger.items += _GROWTH[entry.change]
+        run.seq += 1
+        run.items += _GROWTH[entry.change]
         counts[entry.change] = counts.get(entry.change, 0) + 1
-        rows.append((ledger.dataset, ledger.seq, ledger.id, *entry))
-    ledger.tx.many("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        rows.append((run.dataset, run.seq, run.id, *entry))
+    run.tx.many("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def of_run(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> list[Change]:

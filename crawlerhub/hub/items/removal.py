@@ -8,14 +8,14 @@ from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 
 
-def keep_below_marked(ledger: LockedRun) -> None:
+def keep_below_marked(run: LockedRun) -> None:
     """Spread `kept` down the stored links, to the pages that this run has not reached."""
-    tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
+    tx, run_id, dataset = run.tx, run.id, run.dataset
     sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
-    while ids := [row["id"] for row in tx.all(sql, dataset, -run)]:
-        tx.among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run)
+    while ids := [row["id"] for row in tx.all(sql, dataset, -run_id)]:
+        tx.among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
         keys = {
-            ledger.rule.key(discovery.typed(ledger.rule, link))
+            run.rule.key(discovery.typed(run.rule, link))
             for source in discovery.stored_sources(tx, ids)
             for link in source.links
         }
@@ -23,24 +23,24 @@ def keep_below_marked(ledger: LockedRun) -> None:
             "UPDATE urls SET kept = ? WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
             " AND key IN ({})",
             keys,
-            *(-run, dataset, run, run),
+            *(-run_id, dataset, run_id, run_id),
         )
 
 
-def remove_if_complete(ledger: LockedRun) -> None:
-    if ledger.partial or queue.CAPPED in ledger.book.stats.skipped:
+def remove_if_complete(run: LockedRun) -> None:
+    if run.partial or queue.CAPPED in run.progress.stats.skipped:
         return
-    tx, run, dataset = ledger.tx, ledger.id, ledger.dataset
-    tx.run("UPDATE datasets SET complete = ? WHERE id = ?", run, dataset)
-    if ledger.items == ledger.book.stats.changes.get("added", 0):
+    tx, run_id, dataset = run.tx, run.id, run.dataset
+    tx.run("UPDATE datasets SET complete = ? WHERE id = ?", run_id, dataset)
+    if run.items == run.progress.stats.changes.get("added", 0):
         return
     tx.run(
         "UPDATE urls SET kept = ? WHERE dataset = ? AND state IN ('failed', 'skipped')"
         " AND run = ? AND removed = 0",
-        *(-run, dataset, run),
+        *(-run_id, dataset, run_id),
     )
-    keep_below_marked(ledger)
-    lasting = [name for name, page in ledger.rule.pages.items() if page.revisit == math.inf]
+    keep_below_marked(run)
+    lasting = [name for name, page in run.rule.pages.items() if page.revisit == math.inf]
     sql = (
         "SELECT i.id, i.page, i.key, i.version, i.data, i.url, i.missing FROM items i"
         " JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
@@ -48,17 +48,17 @@ def remove_if_complete(ledger: LockedRun) -> None:
         " AND (u.removed = 1 OR (u.run < ? AND u.kept <> ?)"
         " OR (u.run >= ? AND (u.gone = 1 OR (i.missing = 1 AND u.state = 'done')))) AND i.id"
     )
-    for rows in tx.scan(sql, dataset, "", *lasting, run, run, run):
-        remove(ledger, rows)
+    for rows in tx.scan(sql, dataset, "", *lasting, run_id, run_id, run_id):
+        remove(run, rows)
 
 
-def remove(ledger: LockedRun, rows: list[Row]) -> None:
-    ledger.tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
+def remove(run: LockedRun, rows: list[Row]) -> None:
+    run.tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
     # Should such a page come back unchanged, it must give its items again.
     unlinked = {row["url"] for row in rows if not row["missing"]}
-    ledger.tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
+    run.tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
     entries = [
         history.Entry("removed", r["id"], r["page"], r["key"], r["version"], r["data"], r["data"])
         for r in rows
     ]
-    history.record(ledger, entries)
+    history.record(run, entries)

@@ -8,12 +8,12 @@ from crawlerhub.protocol.messages import Report
 SAMPLE = 30
 
 
-def wanted(ledger: LockedRun, row: Row) -> bool:
+def wanted(run: LockedRun, row: Row) -> bool:
     """Known pages have a share of their own, since only they have last good values.
 
     They count when they arrive, as any of them may answer 304.
     """
-    archive, sampled, page = ledger.rule.spec.archive, ledger.book.sampled, row["page"]
+    archive, sampled, page = run.rule.spec.archive, run.progress.sampled, row["page"]
     if archive != "sample":
         return archive == "all"
     if row["fetched"]:
@@ -26,21 +26,21 @@ def _known(page: str) -> str:
     return f"{page} again"
 
 
-def _earlier_links(ledger: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
+def _earlier_links(run: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
     """During an alarm, the links of the fetch before may be broken too."""
-    tx, sql = ledger.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
-    links = "COALESCE(s.links, u.links)" if urls and tx.one(sql, ledger.dataset) else "u.links"
+    tx, sql = run.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
+    links = "COALESCE(s.links, u.links)" if urls and tx.one(sql, run.dataset) else "u.links"
     sql = f"SELECT u.id, {links} AS links FROM urls u LEFT JOIN snapshots s ON s.url = u.id"
     return {row["id"]: row["links"] for row in tx.among(sql + " WHERE u.id IN ({})", urls)}
 
 
-def store(ledger: LockedRun, pages: list[tuple[Row, Report]]) -> None:
+def store(run: LockedRun, pages: list[tuple[Row, Report]]) -> None:
     """A page that is extracted again loses its older snapshot, which does not match its items."""
-    tx, archive = ledger.tx, ledger.rule.spec.archive
+    tx, archive = run.tx, run.rule.spec.archive
     known = [row for row, report in pages if report.snapshot and row["fetched"]]
     for name in (_known(row["page"]) for row in known):
-        ledger.book.sampled[name] = ledger.book.sampled.get(name, 0) + 1
-    earlier = _earlier_links(ledger, [row["id"] for row in known])
+        run.progress.sampled[name] = run.progress.sampled.get(name, 0) + 1
+    earlier = _earlier_links(run, [row["id"] for row in known])
     outdated = (
         row["id"]
         for row, report in pages
@@ -51,8 +51,8 @@ def store(ledger: LockedRun, pages: list[tuple[Row, Report]]) -> None:
     latest = {row["id"]: (row, report) for row, report in pages}
     new = [
         (
-            *(row["id"], ledger.dataset, row["page"], int(report.outcome != "done")),
-            *(ledger.id, ledger.now, report.final_url or row["url"]),
+            *(row["id"], run.dataset, row["page"], int(report.outcome != "done")),
+            *(run.id, run.now, report.final_url or row["url"]),
             *(line(shot.content_type), shot.encoding and line(shot.encoding), shot.body),
             earlier.get(row["id"]),
         )

@@ -12,7 +12,7 @@ from crawlerhub.hub.db.columns import dump, parse, short_hash
 from crawlerhub.hub.db.database import Row
 from crawlerhub.hub.items import held as newcomers
 from crawlerhub.hub.items import history
-from crawlerhub.hub.items.blanks import blank_names, is_blank, stand_ins
+from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
 from crawlerhub.hub.items.held import FoundItem
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
@@ -52,83 +52,83 @@ class _Item:
     held: str | None = None
 
 
-def store(ledger: LockedRun, harvests: list[PageItems]) -> None:
-    revisited = {harvest.url for harvest in harvests if not harvest.first}
-    ledger.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
-    finds = [
-        FoundItem(harvest.url, harvest.page, _key(key), harvest.version, data)
-        for harvest in harvests
-        for key, data in harvest.items
+def store(run: LockedRun, extracted: list[PageItems]) -> None:
+    revisited = {page_items.url for page_items in extracted if not page_items.first}
+    run.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    found_items = [
+        FoundItem(page_items.url, page_items.page, _key(key), page_items.version, data)
+        for page_items in extracted
+        for key, data in page_items.items
     ]
-    for find in finds:
-        _tally(ledger, find.page, find.data)
-    _take(ledger, finds, revisited)
+    for found in found_items:
+        _tally(run, found.page, found.data)
+    _take(run, found_items, revisited)
 
 
-def _take(ledger: LockedRun, finds: list[FoundItem], revisited: set[int]) -> None:
-    rows = ledger.tx.among(
+def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> None:
+    rows = run.tx.among(
         "SELECT id, page, key, url, run, version, missing, data, held FROM items"
         " WHERE dataset = ? AND key IN ({})",
-        {find.key for find in finds},
-        ledger.dataset,
+        {found.key for found in found_items},
+        run.dataset,
     )
-    batch = _Batch(ledger, rows)
+    batch = _Batch(run, rows)
     owners = {(row["page"], row["key"]): row["url"] for row in rows}
     if revisited:
-        finds = newcomers.sift(ledger, finds, revisited, owners)
+        found_items = newcomers.sift(run, found_items, revisited, owners)
     # An item's own page speaks first, so that the order of reports decides no collision.
-    finds.sort(key=lambda find: owners.get((find.page, find.key), find.url) != find.url)
-    for find in finds:
-        batch.take(find.page, find.key, Held(find.url, ledger.id, find.version, find.data))
+    found_items.sort(key=lambda found: owners.get((found.page, found.key), found.url) != found.url)
+    for found in found_items:
+        batch.take(found.page, found.key, Held(found.url, run.id, found.version, found.data))
     batch.save()
 
 
-def release(ledger: LockedRun) -> None:
+def release(run: LockedRun) -> None:
     """Apply what was held back, but for claims to a key that its own page has kept."""
     sql = (
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
         " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
     )
-    for rows in ledger.tx.scan(sql, ledger.dataset):
-        batch = _Batch(ledger, rows)
+    for rows in run.tx.scan(sql, run.dataset):
+        batch = _Batch(run, rows)
         for row, item in zip(rows, batch.items.values(), strict=True):
             new = Held(*parse(row["held"]))
-            kept = not item.missing and row["seen"] == ledger.id and row["state"] == "done"
+            kept = not item.missing and row["seen"] == run.id and row["state"] == "done"
             if new.url != item.url and kept:
                 item.held = None
                 batch.collide(item, new)
             else:
-                missing = item.missing and new.run != ledger.id
+                missing = item.missing and new.run != run.id
                 batch.replace(item, new)
                 item.missing = int(missing)
         batch.save()
-    for finds in newcomers.drain(ledger):
-        _take(ledger, finds, set())
+    for found_items in newcomers.drain(run):
+        _take(run, found_items, set())
 
 
-def forget_held(ledger: LockedRun) -> None:
+def forget_held(run: LockedRun) -> None:
     """Drop what earlier runs or rules have left held, and make its pages due."""
-    tx, sql = ledger.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
-    for rows in tx.scan(sql, ledger.dataset):
+    tx, sql = run.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
+    for rows in tx.scan(sql, run.dataset):
         held = {row["id"]: Held(*parse(row["held"])) for row in rows}
-        stale = {id: one.url for id, one in held.items() if one[1:3] != (ledger.id, ledger.version)}
+        stale = {id: one.url for id, one in held.items() if one[1:3] != (run.id, run.version)}
         tx.among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
         tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
-    newcomers.forget(ledger)
+    newcomers.forget(run)
 
 
-def at_stake(ledger: LockedRun, page: str) -> bool:
+def at_stake(run: LockedRun, page: str) -> bool:
     """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
     sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
-    return ledger.tx.one(sql + " LIMIT 1", ledger.dataset, page) is not None
+    return run.tx.one(sql + " LIMIT 1", run.dataset, page) is not None
 
 
 def _key(key: str) -> str:
     return key if len(key) <= _LONGEST_KEY and key.isprintable() else short_hash(key)
 
 
-def _tally(ledger: LockedRun, page: str, data: dict[str, Any]) -> None:
-    tally = ledger.book.tally(page)
+def _tally(run: LockedRun, page: str, data: dict[str, Any]) -> None:
+    tally = run.progress.tally(page)
     tally.items += 1
     filled = tally.filled
     for name, value in data.items():
@@ -151,8 +151,8 @@ def _empties(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any])
 class _Batch:
     """Stored items that are being brought up to date."""
 
-    def __init__(self, ledger: LockedRun, rows: list[Row]) -> None:
-        self.ledger = ledger
+    def __init__(self, run: LockedRun, rows: list[Row]) -> None:
+        self.run = run
         self.items = {
             (row["page"], row["key"]): _Item(*(row[name] for name in _Item.__slots__))
             for row in rows
@@ -175,7 +175,7 @@ class _Batch:
         claims = item.url != new.url and not item.missing
         if claims and _differ(old, new.data):
             item.held = dump(new)
-        elif _empties(old, new.data, stand_ins(self.ledger.rule, page)):
+        elif _empties(old, new.data, field_defaults(self.run.rule, page)):
             item.url, item.run, item.missing, item.held = new.url, new.run, 0, dump(new)
         else:
             self.replace(item, new)
@@ -193,19 +193,19 @@ class _Batch:
         item.data, item.missing, item.held = data, 0, None
 
     def collide(self, item: _Item, loser: Held) -> None:
-        book = self.ledger.book
-        book.note(book.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
+        progress = self.run.progress
+        progress.note(progress.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
         if loser.url != item.url:
             self._make_due(item, loser.url)
 
     def _make_due(self, item: _Item, url: int) -> None:
         """A page that shares an item is extracted in every run, in case its owner drops it."""
-        page = self.ledger.rule.pages.get(item.page)
+        page = self.run.rule.pages.get(item.page)
         if page and page.revisit != math.inf:
             self._due.add(url)
 
     def save(self) -> None:
-        ledger, tx = self.ledger, self.ledger.tx
+        run, tx = self.run, self.run.tx
         new = [item for item in self.items.values() if item.id is None]
         tx.many(
             "UPDATE items SET url = ?, run = ?, version = ?, missing = ?, data = ?, held = ?"
@@ -217,10 +217,10 @@ class _Batch:
             ],
         )
         rows = [(i.page, i.key, i.url, i.run, i.version, i.data) for i in new]
-        ids = tx.insert("items", ledger.dataset, "page, key, url, run, version, data", rows)
+        ids = tx.insert("items", run.dataset, "page, key, url, run, version, data", rows)
         added = [
             history.Entry("added", number, i.page, i.key, i.version, i.data, None)
             for number, i in zip(ids, new, strict=True)
         ]
-        history.record(ledger, self._changed + added)
+        history.record(run, self._changed + added)
         tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

@@ -42,7 +42,7 @@ def behind(tx: Tx, dataset: int | None = None) -> list[Row]:
 
 
 def update(tx: Tx, cursor: Row, **values: Any) -> Row | None:
-    """Change a cursor, unless another courier has claimed it since it was read."""
+    """Change a cursor, unless another thread has claimed it since it was read."""
     return tx.one(
         f"UPDATE outputs SET {', '.join(f'{name} = ?' for name in values)}"
         " WHERE dataset = ? AND id = ? AND COALESCE(token, '') = ? RETURNING *",

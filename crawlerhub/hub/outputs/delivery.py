@@ -1,6 +1,6 @@
 """Couriers: a thread for each output that is behind, so that a slow target delays no other.
 
-A courier claims its cursor, as several processes may share the database. It moves the cursor only
+A thread claims its cursor, as several processes may share the database. It moves the cursor only
 after the target has taken a batch, and holds no transaction while it waits for the target.
 """
 
@@ -32,10 +32,10 @@ class Deliveries:
 
     def __init__(self, context: HubContext, folder: Path) -> None:
         self._context, self._folder = context, folder
-        self._out: dict[tuple[int, str], _DeliveryThread] = {}
+        self._threads: dict[tuple[int, str], _DeliveryThread] = {}
 
     def dispatch(self) -> None:
-        """Send a courier to every output that is behind, and not backing off."""
+        """Send a thread to every output that is behind, and not backing off."""
         database, now = self._context.database, self._context.clock()
         for dataset in database.read(cursors.outdated):
             with suppress(RuleError):  # its params do not fit the newest rules
@@ -52,24 +52,24 @@ class Deliveries:
         for cursor in database.read(partial(cursors.behind, dataset=dataset)):
             if cursor["token"] is None or cursor["due"] <= now or self._abandoned(cursor):
                 self._send(cursor)
-        while self._out:
-            next(iter(self._out.values())).join(self._context.lease_seconds / 6)
+        while self._threads:
+            next(iter(self._threads.values())).join(self._context.lease_seconds / 6)
             self._keep_claims()
 
-    def recall(self, seconds: float) -> None:
+    def stop(self, seconds: float) -> None:
         """Give batches on their way some time. What takes longer is sent again later."""
         deadline = time.monotonic() + seconds
-        for courier in self._out.values():
-            courier.recalled = True
-        for courier in self._out.values():
-            courier.join(max(deadline - time.monotonic(), 0))
+        for thread in self._threads.values():
+            thread.stopping = True
+        for thread in self._threads.values():
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def _abandoned(self, cursor: Row) -> bool:
         held_here = cursor["token"] is not None and cursor["machine"] == this_machine()
         return held_here and is_dead(cursor["pid"])
 
     def _send(self, cursor: Row) -> None:
-        if (name := (cursor["dataset"], cursor["id"])) in self._out:
+        if (name := (cursor["dataset"], cursor["id"])) in self._threads:
             return
         context = self._context
         claim = partial(
@@ -81,40 +81,42 @@ class Deliveries:
             due=context.clock() + context.lease_seconds,
         )
         if claimed := context.database.write(claim):
-            self._out[name] = _DeliveryThread(context, self._folder, claimed)
-            self._out[name].start()
+            self._threads[name] = _DeliveryThread(context, self._folder, claimed)
+            self._threads[name].start()
 
     def _keep_claims(self) -> None:
-        self._out = {name: courier for name, courier in self._out.items() if courier.is_alive()}
-        for courier in self._out.values():
-            courier.renew()
+        self._threads = {
+            name: thread for name, thread in self._threads.items() if thread.is_alive()
+        }
+        for thread in self._threads.values():
+            thread.renew()
 
 
 class _DeliveryThread(threading.Thread):
     def __init__(self, context: HubContext, folder: Path, cursor: Row) -> None:
-        super().__init__(name="courier", daemon=True)
-        self.recalled = False
-        self._hub, self._folder, self._cursor = context, folder, cursor
+        super().__init__(name="delivery", daemon=True)
+        self.stopping = False
+        self._context, self._folder, self._cursor = context, folder, cursor
         self._renewed = context.clock()
 
     def run(self) -> None:
         try:
-            while self._carry():
+            while self._deliver_batch():
                 pass
         except CrawlerhubError as error:
             logger.warning("Delivery to %s is interrupted: %s", self._cursor["label"], error)
 
     def renew(self) -> None:
-        now, seconds = self._hub.clock(), self._hub.lease_seconds
+        now, seconds = self._context.clock(), self._context.lease_seconds
         if now - self._renewed > seconds / 3:
             self._renewed = now
-            self._hub.database.write(
+            self._context.database.write(
                 partial(cursors.update, cursor=self._cursor, due=now + seconds)
             )
 
-    def _carry(self) -> bool:
-        """Deliver one parcel, and say whether to go on."""
-        job = None if self.recalled else self._hub.database.read(self._fetch)
+    def _deliver_batch(self) -> bool:
+        """Deliver one batch, and say whether to go on."""
+        job = None if self.stopping else self._context.database.read(self._read_batch)
         if job is None:
             self._update(token=None, due=0)
             return False
@@ -128,32 +130,32 @@ class _DeliveryThread(threading.Thread):
             if self._cursor["error"]:
                 logger.info("%s: %s works again", target.dataset, self._cursor["label"])
             delivered = self._cursor["delivered"] + len(content)
-            position |= {"delivered": delivered, "sent": self._hub.clock()}
+            position |= {"delivered": delivered, "sent": self._context.clock()}
         return self._update(**position, failures=0, error=None)
 
-    def _fetch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
+    def _read_batch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
         dataset = datasets.read(tx, self._cursor["dataset"])
-        rule = self._hub.rules.get(tx, dataset["task"], dataset["version"], dataset["params"])
+        rule = self._context.rules.get(tx, dataset["task"], dataset["version"], dataset["params"])
         outputs = {output.identity(rule.values): output for output in rule.spec.outputs}
         if (output := outputs.get(self._cursor["id"])) is None:
             return None
         if output.notify is None:
-            parcel = batches.next_batch(tx, dataset, self._cursor, output)
+            batch = batches.next_batch(tx, dataset, self._cursor, output)
         else:
-            parcel = notices.next_batch(tx, dataset, self._cursor, output)
-        items = partial(batches.current_items, self._hub.database, dataset["id"], output)
-        return parcel and (Target(output, rule, self._folder, items), parcel)
+            batch = notices.next_batch(tx, dataset, self._cursor, output)
+        items = partial(batches.current_items, self._context.database, dataset["id"], output)
+        return batch and (Target(output, rule, self._folder, items), batch)
 
     def _back_off(self, target: Target, error: str) -> None:
         cursor = self._cursor
         if error != cursor["error"]:
             logger.warning("%s: %s will be tried again: %s", target.dataset, cursor["label"], error)
-        due = self._hub.clock() + min(2 ** min(cursor["failures"], 10), LONGEST_BACK_OFF)
+        due = self._context.clock() + min(2 ** min(cursor["failures"], 10), LONGEST_BACK_OFF)
         self._update(token=None, due=due, failures=cursor["failures"] + 1, error=error)
 
     def _update(self, **values: Any) -> bool:
         """False if the claim has been lost."""
-        moved = self._hub.database.write(partial(cursors.update, cursor=self._cursor, **values))
+        moved = self._context.database.write(partial(cursors.update, cursor=self._cursor, **values))
         if moved and moved["token"]:
             self._cursor = moved
         return moved is not None

@@ -12,7 +12,7 @@ from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.items import history as changes
 from crawlerhub.hub.queries import views
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.run_stats import RunStats
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import Change, Params, Run, StoredItem, Url
 
 T = TypeVar("T")
@@ -72,10 +72,10 @@ def ticks(tx: Tx, run: int) -> list[Tick]:
 
 def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
     """By page type and field, the items of a run that have only the field's default."""
-    book = RunStats.parse(views.run_row(tx, run)["book"])
+    progress = RunProgress.parse(views.run_row(tx, run)["book"])
     return {
-        (page, name): book.gauges.get(page, {}).get(f"blank {name}", (0, 0))[1]
-        for page, tally in book.stats.types.items()
+        (page, name): progress.gauges.get(page, {}).get(f"blank {name}", (0, 0))[1]
+        for page, tally in progress.stats.types.items()
         for name in tally.filled
     }
 

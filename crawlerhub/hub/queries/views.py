@@ -11,7 +11,7 @@ from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
-from crawlerhub.hub.state.run_stats import RunStats
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import Params, Run, Status, Url, UrlHistory, UrlState
 
 _LONGEST_PATH = 200
@@ -38,7 +38,7 @@ def run_row(tx: Tx, run: int) -> Row:
 
 
 def run(tx: Tx, row: Row) -> Run:
-    dataset, book = datasets.read(tx, row["dataset"]), RunStats.parse(row["book"])
+    dataset, progress = datasets.read(tx, row["dataset"]), RunProgress.parse(row["book"])
     sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
     leased = 0 if row["ended"] else tx.value(sql, row["id"])
     return Run(
@@ -50,9 +50,9 @@ def run(tx: Tx, row: Row) -> Run:
         partial=bool(row["partial"]),
         started=row["started"],
         ended=row["ended"],
-        urls=_counts(book, leased),
+        urls=_counts(progress, leased),
         items=dataset["items"],
-        stats=book.stats,
+        stats=progress.stats,
         alarms=[one for one in alarms.alarms(tx, row["dataset"]) if one.run <= row["id"]],
     )
 
@@ -66,7 +66,7 @@ def runs(tx: Tx, task: str, limit: int) -> list[Run]:
 def status(tx: Tx, task: str, params: Params | None) -> Status:
     dataset = datasets.find(tx, task, params)
     [about] = tx.all("SELECT version, error FROM tasks WHERE id = ?", task)
-    answer = Status(task, about["version"], {}, 0, _counts(RunStats(), 0), None, about["error"])
+    answer = Status(task, about["version"], {}, 0, _counts(RunProgress(), 0), None, about["error"])
     answer.next_run = schedules.next_run(tx, task)
     if dataset:
         answer.params, answer.items = parse(dataset["params"]), dataset["items"]
@@ -119,12 +119,12 @@ def story(context: HubContext, tx: Tx, dataset: int, url: str) -> UrlHistory:
 def _sampled(tx: Tx, dataset: int, url: str) -> str | None:
     """A reason that depends on the path to a link is known only for the run's samples."""
     latest = datasets.latest_run(tx, dataset)
-    stats = (RunStats.parse(latest["book"]) if latest else RunStats()).stats
+    stats = (RunProgress.parse(latest["book"]) if latest else RunProgress()).stats
     return next((why for why in stats.outside if url in stats.samples.get(why, ())), None)
 
 
-def _counts(book: RunStats, leased: int) -> dict[UrlState, int]:
-    urls = book.urls
+def _counts(progress: RunProgress, leased: int) -> dict[UrlState, int]:
+    urls = progress.urls
     return {
         "pending": urls["pending"] - leased,
         "leased": leased,

@@ -30,18 +30,18 @@ class RuleFolderImporter:
         self._outcomes: dict[str, str] = {}  # each task's digest, or its error
         self._named: set[str] = set()  # the files that tasks are made of
         self._unreadable: set[str] = set()
-        self._looks = 0
+        self._polls = 0
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Import the folder once it has stood still for two looks: a save is not atomic."""
         before, self._seen = self._seen, self._stamps()
-        self._looks += 1
+        self._polls += 1
         if before not in (None, self._seen):
             return
         if self._seen != self._imported:
             self._import_all()
             self._imported = self._seen
-        elif self._looks % _RETRY_EVERY == 0:
+        elif self._polls % _RETRY_EVERY == 0:
             for task in sorted(self._unreadable):
                 self._import(task)
 

@@ -24,15 +24,15 @@ _GRACE = 3
 
 
 class Services:
-    """Within a `with` statement, a thread for each duty. `folder` holds the outputs' files."""
+    """Within a `with` statement, a thread for each service. `folder` holds the outputs' files."""
 
     def __init__(self, hub: LocalHub, folder: str | Path) -> None:
         self._hub, self._context = hub, hub.context
-        self._couriers = Deliveries(hub.context, Path(folder))
+        self._deliveries = Deliveries(hub.context, Path(folder))
         self._stopping = threading.Event()
         self._threads = [
-            threading.Thread(target=self._repeat, args=(name, duty), name=name, daemon=True)
-            for name, duty in (
+            threading.Thread(target=self._repeat, args=(name, service), name=name, daemon=True)
+            for name, service in (
                 ("schedules", self._schedule),
                 ("outputs", self._deliver),
                 ("retention", self._prune),
@@ -48,14 +48,14 @@ class Services:
         self._stopping.set()
         for thread in self._threads:
             thread.join(_GRACE)
-        self._couriers.recall(_GRACE)
+        self._deliveries.stop(_GRACE)
 
-    def _repeat(self, name: str, duty: Callable[[], float]) -> None:
-        """A duty gives the seconds until it is needed again. No error ends it."""
+    def _repeat(self, name: str, service: Callable[[], float]) -> None:
+        """A service gives the seconds until it is needed again. No error ends it."""
         pause, trouble = 0.0, None
         while not self._stopping.wait(pause):
             try:
-                pause, trouble = duty(), None
+                pause, trouble = service(), None
             except Exception as error:
                 if repr(error) != trouble:
                     unforeseen = not isinstance(error, CrawlerhubError)
@@ -69,7 +69,7 @@ class Services:
         return _LOOK_EVERY if due is None else min(due - self._context.clock(), _LOOK_EVERY)
 
     def _deliver(self) -> float:
-        self._couriers.dispatch()
+        self._deliveries.dispatch()
         return _LOOK_EVERY
 
     def _prune(self) -> float:

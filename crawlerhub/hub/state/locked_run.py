@@ -6,13 +6,13 @@ from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Row, Tx
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
-from crawlerhub.hub.state.run_stats import RunStats
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import RunState
 from crawlerhub.rules import Rule
 
 
 class LockedRun:
-    """Changes to its fields and its book are stored by `save`."""
+    """Changes to its fields and its progress are stored by `save`."""
 
     def __init__(self, context: HubContext, tx: Tx, dataset: Row, run: Row) -> None:
         self.context, self.tx, self.now = context, tx, context.clock()
@@ -28,7 +28,7 @@ class LockedRun:
         self.partial = bool(run["partial"])
         self.holder: str | None = run["holder"]
         self.served: float = run["served"]
-        self.book = RunStats.parse(run["book"])
+        self.progress = RunProgress.parse(run["book"])
         self._dataset = dataset
         self._added_hosts: dict[str, bool] = {}
 
@@ -71,7 +71,7 @@ class LockedRun:
             self.served,
             self.rule.spec.fetch.delay,
             self.rule.spec.fetch.concurrency,
-            dump(self.book),
+            dump(self.progress),
             self.id,
         )
         if self.seq != self._dataset["seq"]:

@@ -23,9 +23,9 @@ def mark(
     return known, discovery.insert(tx, dataset, run, new, added=True)
 
 
-def retype(ledger: LockedRun) -> None:
+def retype(run: LockedRun) -> None:
     """Move those whose page type has gone to the type that is plainly theirs, if there is one."""
-    tx, rule, dataset = ledger.tx, ledger.rule, ledger.dataset
+    tx, rule, dataset = run.tx, run.rule, run.dataset
     types = ["", *rule.pages]
     sql = f"{queue.LIBRARY} WHERE u.dataset = ? AND u.added = 1 AND u.page NOT IN ({marks(types)})"
     for rows in tx.scan(sql + " AND u.id", dataset, *types):

@@ -29,29 +29,29 @@ class Source(NamedTuple):
     links: list[Link]
 
 
-def seed(ledger: LockedRun) -> None:
+def seed(run: LockedRun) -> None:
     """Queue the rule's start URLs that this run has not seen."""
-    for links in chunks(ledger.rule.start_links(), 5000):
-        _admit(ledger, [Found(link) for link in links])
+    for links in chunks(run.rule.start_links(), 5000):
+        _admit(run, [Found(link) for link in links])
 
 
-def follow(ledger: LockedRun, sources: list[Source]) -> None:
+def follow(run: LockedRun, sources: list[Source]) -> None:
     """Queue the links that are in scope and new to this run."""
-    sightings: dict[SeenLink, int] = {}
+    seen_links: dict[SeenLink, int] = {}
     while sources:
-        found = [new for source in sources for new in _sift(ledger, source, sightings)]
+        found = [new for source in sources for new in _sift(run, source, seen_links)]
         # A list's next page goes before its entries, so that the queue never runs dry behind it.
         found.sort(key=lambda new: new.link.deeper)
-        sources = _admit(ledger, found)
-    known = ledger.context.known
+        sources = _admit(run, found)
+    known = run.context.known
 
     def remember() -> None:
-        if len(known) + len(sightings) > _MOST_KNOWN:
+        if len(known) + len(seen_links) > _MOST_KNOWN:
             known.clear()
-        if len(sightings) <= _MOST_KNOWN:
-            known.update(sightings)
+        if len(seen_links) <= _MOST_KNOWN:
+            known.update(seen_links)
 
-    ledger.tx.on_commit.append(remember)
+    run.tx.on_commit.append(remember)
 
 
 def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
@@ -59,9 +59,9 @@ def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
     return [Source(row["id"], row["depth"], unpack_links(row["links"])) for row in rows]
 
 
-def refusal(ledger: LockedRun, link: Link, depth: int) -> str | None:
-    rule = ledger.rule
-    reason = rule.refusal(link.url, ledger.has_added_host)
+def refusal(run: LockedRun, link: Link, depth: int) -> str | None:
+    rule = run.rule
+    reason = rule.refusal(link.url, run.has_added_host)
     if is_sitemap(link):
         # `allow` and `deny` are written for the pages in a sitemap.
         return reason if reason == OTHER_HOST else None
@@ -114,35 +114,35 @@ def _columns(new: Found) -> tuple[str, str | None, str | None, int, int, int | N
     return (link.url, dump_some(link.carry), dump_some(link.extra), link.priority, *new[1:])
 
 
-def _sift(ledger: LockedRun, source: Source, sightings: dict[SeenLink, int]) -> list[Found]:
+def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> list[Found]:
     """Drop known links before they cost a lookup, and count those outside the scope."""
-    known, run, version = ledger.context.known, ledger.id, ledger.version
+    known, run_id, version = run.context.known, run.id, run.version
     # Without a limit, a shorter path to a known URL changes nothing.
-    depth_counts = ledger.rule.spec.scope.max_depth is not None
-    fragments_count = ledger.rule.spec.scope.keep_fragments
+    depth_counts = run.rule.spec.scope.max_depth is not None
+    fragments_count = run.rule.spec.scope.keep_fragments
     found = []
     for link in source.links:
         depth = source.depth + link.deeper
         if link.extra is None:
             url = link.url if fragments_count else link.url.partition("#")[0]
-            sighting, level = (run, version, link.page, url), depth * depth_counts
-            if known.get(sighting, level + 1) <= level:
+            seen_link, level = (run_id, version, link.page, url), depth * depth_counts
+            if known.get(seen_link, level + 1) <= level:
                 continue
-            if sightings.get(sighting, level + 1) <= level:
+            if seen_links.get(seen_link, level + 1) <= level:
                 continue
-            sightings[sighting] = level
-        if reason := refusal(ledger, link, depth):
-            ledger.book.note(ledger.book.stats.outside, reason, link.url)
+            seen_links[seen_link] = level
+        if reason := refusal(run, link, depth):
+            run.progress.note(run.progress.stats.outside, reason, link.url)
             if link.extra is None and url != link.url:  # `deny` may have meant its fragment alone
-                del sightings[sighting]
+                del seen_links[seen_link]
         else:
-            found.append(Found(typed(ledger.rule, link), depth, source.id))
+            found.append(Found(typed(run.rule, link), depth, source.id))
     return found
 
 
-def _admit(ledger: LockedRun, found: list[Found]) -> list[Source]:
+def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
     """Gives the pages that now lie less deep, whose links may have come within reach."""
-    tx, rule = ledger.tx, ledger.rule
+    tx, rule = run.tx, run.rule
     new: dict[str, Found] = {}
     for one in found:
         first = new.setdefault(key := rule.key(one.link), one)
@@ -150,19 +150,19 @@ def _admit(ledger: LockedRun, found: list[Found]) -> list[Source]:
             new[key] = first._replace(depth=one.depth, parent=one.parent)
     returning: dict[int, Found] = {}
     due, raised = [], []
-    for row in lookup(tx, ledger.dataset, list(new)):
+    for row in lookup(tx, run.dataset, list(new)):
         one = new.pop(row["key"])
         if row["removed"]:
-            ledger.book.note(ledger.book.stats.outside, REMOVED, one.link.url)
-        elif row["queued"] is not None or ledger.has_seen(row):
+            run.progress.note(run.progress.stats.outside, REMOVED, one.link.url)
+        elif row["queued"] is not None or run.has_seen(row):
             if one.depth < row["depth"] and rule.spec.scope.max_depth is not None:
                 raised.append((one, row))
-        elif not ledger.partial:
+        elif not run.partial:
             returning[row["id"]] = one
             due.append({**row, "priority": one.link.priority})
     rewrite(tx, returning)
-    queue.requeue(ledger, due)
-    queue.enqueue(ledger, insert(tx, ledger.dataset, ledger.id, new))
+    queue.requeue(run, due)
+    queue.enqueue(run, insert(tx, run.dataset, run.id, new))
     tx.many(
         "UPDATE urls SET depth = ?, parent = ? WHERE id = ?",
         [(one.depth, one.parent, row["id"]) for one, row in raised],

@@ -15,7 +15,7 @@ HORIZON = 1.0  # how far ahead starts are given out
 LONGEST_REST = 24 * 3600
 _TURN = 1.0  # how long a worker keeps a seat that another waits for
 _CLAIM = 1.0  # how long a worker stays in line without asking again
-_STRANGER = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
+_FORGOTTEN = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
 _QUEUED = 6  # leases for each slot, so that one exchange with the hub serves many pages
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
 
@@ -125,7 +125,7 @@ class Host:
         pace.holder, pace.next_start = worker, first + count * limits.delay
         return [first - self.now + number * limits.delay for number in range(count)]
 
-    def hear(self, reports: list[tuple[Report, int]]) -> None:
+    def record_responses(self, reports: list[tuple[Report, int]]) -> None:
         """Learn from answers, each given with its URL's earlier attempts."""
         pace, slowdown = self._pace, self._slowdown()
         # Requests that were under way together say little more than one of them.
@@ -143,7 +143,7 @@ class Host:
                 self.rest_until = max(self.rest_until, self.now + min(report.rest, LONGEST_REST))
         pace.slowdown, pace.slowed, pace.active = slowdown, self.now, self.now
 
-    def hear_start(self) -> None:
+    def record_start(self) -> None:
         self._pace.active = max(self._pace.active, self.now)
 
     def _slowdown(self) -> float:
@@ -162,7 +162,7 @@ class Host:
         return held, {row["worker"] for row in rows if not row["started"]}
 
     def _entitlement(self, mine: _Claim, limits: Limits) -> int:
-        alone = limits.delay or self._pace.active < self.now - _STRANGER
+        alone = limits.delay or self._pace.active < self.now - _FORGOTTEN
         seats = 1 if alone else limits.concurrency
         line = [claim for claim in self._pace.claims.values() if claim.asked > self.now - _CLAIM]
         if len(line) > seats:

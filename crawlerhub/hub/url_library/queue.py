@@ -46,108 +46,106 @@ def url_of(token: str) -> int:
     return int(number) if number.isascii() and number.isdigit() and len(number) < 19 else 0
 
 
-def enqueue(ledger: LockedRun, entries: Sequence[tuple[int, str, int]]) -> None:
+def enqueue(run: LockedRun, entries: Sequence[tuple[int, str, int]]) -> None:
     """Queue URLs that are not queued yet, each given as id, host and priority."""
-    ledger.tx.many(
+    run.tx.many(
         "INSERT INTO queue (url, host, priority, run, version) VALUES (?, ?, ?, ?, ?)",
-        [(*entry, ledger.id, ledger.version) for entry in entries],
+        [(*entry, run.id, run.version) for entry in entries],
     )
-    ledger.book.urls["pending"] += len(entries)
-    _wake(ledger, (host for _, host, _ in entries))
+    run.progress.urls["pending"] += len(entries)
+    _wake(run, (host for _, host, _ in entries))
 
 
-def enqueue_added(ledger: LockedRun) -> None:
+def enqueue_added(run: LockedRun) -> None:
     """Seed a new run with the added URLs, leaving their rows as they are."""
-    tx, run = ledger.tx, ledger.id
-    ledger.book.urls["pending"] += tx.run(
-        f"INSERT INTO queue (url, host, priority, run, version) SELECT id, host, priority, {run},"
-        f" {ledger.version} FROM urls WHERE dataset = ? AND added = 1",
-        ledger.dataset,
+    tx, run_id = run.tx, run.id
+    run.progress.urls["pending"] += tx.run(
+        f"INSERT INTO queue (url, host, priority, run, version) SELECT id, host, priority,"
+        f" {run_id}, {run.version} FROM urls WHERE dataset = ? AND added = 1",
+        run.dataset,
     )
     sql = "INSERT INTO lanes SELECT DISTINCT host, run, 0 FROM queue WHERE run = ? AND due = 0"
-    tx.run(sql, run)
+    tx.run(sql, run_id)
 
 
-def requeue(ledger: LockedRun, rows: Iterable[Row]) -> int:
+def requeue(run: LockedRun, rows: Iterable[Row]) -> int:
     """Make URLs of the library pending, even if this run has already dealt with them."""
     idle = [row for row in rows if row["queued"] is None]
     for row in idle:
-        if row["run"] == ledger.id:
-            ledger.book.uncount(row["state"], row["reason"], row["url"])
+        if row["run"] == run.id:
+            run.progress.uncount(row["state"], row["reason"], row["url"])
     sql = "UPDATE urls SET state = 'pending', reason = NULL, run = ? WHERE id IN ({})"
-    ledger.tx.among(sql, (row["id"] for row in idle), ledger.id)
-    enqueue(ledger, [(row["id"], row["host"], row["priority"]) for row in idle])
+    run.tx.among(sql, (row["id"] for row in idle), run.id)
+    enqueue(run, [(row["id"], row["host"], row["priority"]) for row in idle])
     return len(idle)
 
 
-def postpone(
-    ledger: LockedRun, row: Row, seconds: float, reason: str | None, attempted: bool
-) -> None:
-    ledger.tx.run(
+def postpone(run: LockedRun, row: Row, seconds: float, reason: str | None, attempted: bool) -> None:
+    run.tx.run(
         "UPDATE queue SET token = NULL, worker = NULL, due = ?, reason = ?,"
         " attempts = attempts + ? WHERE url = ?",
-        ledger.now + seconds,
+        run.now + seconds,
         reason and line(reason),
         int(attempted),
         row["id"],
     )
 
 
-def settle(ledger: LockedRun, endings: Sequence[Ending]) -> None:
+def settle(run: LockedRun, endings: Sequence[Ending]) -> None:
     """Bring queued URLs to their end. One that is not done is due again in the next run."""
     updates = []
     for row, state, reason, attempted, gone, again in endings:
         reason = reason and line(reason)
-        ledger.book.count(state, reason, row["url"])
+        run.progress.count(state, reason, row["url"])
         counts = (row["attempts"] + attempted, row["expiries"], int(gone))
-        updates.append((state, reason, *counts, again, ledger.id, int(state == "done"), row["id"]))
-    ledger.book.urls["pending"] -= len(endings)
-    ledger.tx.many(
+        updates.append((state, reason, *counts, again, run.id, int(state == "done"), row["id"]))
+    run.progress.urls["pending"] -= len(endings)
+    run.tx.many(
         "UPDATE urls SET state = ?, reason = ?, attempts = ?, expiries = ?, gone = ?, again = ?,"
         " run = ?, signature = CASE WHEN ? = 1 THEN signature END WHERE id = ?",
         updates,
     )
-    ledger.tx.among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
+    run.tx.among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
 
 
-def promote(ledger: LockedRun) -> None:
+def promote(run: LockedRun) -> None:
     """Make ready the URLs whose back-off is over or whose lease has expired."""
-    due = ledger.tx.all(
+    due = run.tx.all(
         "UPDATE queue SET due = 0, token = NULL, worker = NULL,"
         " expiries = expiries + CASE WHEN token IS NULL THEN 0 ELSE 1 END"
         " WHERE run = ? AND due > 0 AND due <= ? RETURNING url, host, expiries",
-        ledger.id,
-        ledger.now,
+        run.id,
+        run.now,
     )
-    _wake(ledger, (row["host"] for row in due))
-    guilty = [row["url"] for row in due if row["expiries"] >= MOST_EXPIRIES]
+    _wake(run, (row["host"] for row in due))
+    exhausted = [row["url"] for row in due if row["expiries"] >= MOST_EXPIRIES]
     reason = f"its worker died or hung {MOST_EXPIRIES} times"
-    rows = ledger.tx.among(QUEUED + " AND q.url IN ({})", guilty)
-    settle(ledger, [Ending(row, "failed", reason) for row in rows])
+    rows = run.tx.among(QUEUED + " AND q.url IN ({})", exhausted)
+    settle(run, [Ending(row, "failed", reason) for row in rows])
 
 
-def cap(ledger: LockedRun) -> None:
+def cap(run: LockedRun) -> None:
     """Skip all that is pending, as the run has fetched its `max_pages`."""
-    tx = ledger.tx
-    first = tx.one(QUEUED + " AND q.run = ? LIMIT 1", ledger.id)
+    tx = run.tx
+    first = tx.one(QUEUED + " AND q.run = ? LIMIT 1", run.id)
     count = tx.run(
         "UPDATE urls SET state = 'skipped', reason = ?, run = ?, gone = 0"
         " WHERE id IN (SELECT url FROM queue WHERE run = ?)",
         CAPPED,
-        ledger.id,
-        ledger.id,
+        run.id,
+        run.id,
     )
     if first:
-        ledger.book.count("skipped", CAPPED, first["url"], count)
-    ledger.book.urls["pending"] = 0
-    clear(ledger)
+        run.progress.count("skipped", CAPPED, first["url"], count)
+    run.progress.urls["pending"] = 0
+    clear(run)
 
 
-def clear(ledger: LockedRun) -> None:
-    ledger.tx.run("DELETE FROM queue WHERE run = ?", ledger.id)
-    ledger.tx.run("DELETE FROM lanes WHERE run = ?", ledger.id)
+def clear(run: LockedRun) -> None:
+    run.tx.run("DELETE FROM queue WHERE run = ?", run.id)
+    run.tx.run("DELETE FROM lanes WHERE run = ?", run.id)
 
 
-def _wake(ledger: LockedRun, hosts: Iterable[str]) -> None:
-    lanes = [(host, ledger.id, ledger.now) for host in set(hosts)]
-    ledger.tx.many("INSERT INTO lanes VALUES (?, ?, ?)" + _WAKE, lanes)
+def _wake(run: LockedRun, hosts: Iterable[str]) -> None:
+    lanes = [(host, run.id, run.now) for host in set(hosts)]
+    run.tx.many("INSERT INTO lanes VALUES (?, ?, ?)" + _WAKE, lanes)

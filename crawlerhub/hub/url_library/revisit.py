@@ -10,8 +10,8 @@ _BUDGET = 2000  # URLs settled in one transaction
 
 
 class DueUrls:
-    def __init__(self, ledger: LockedRun) -> None:
-        self.ledger = ledger
+    def __init__(self, run: LockedRun) -> None:
+        self.run = run
         self.settled = 0
 
     @property
@@ -19,38 +19,38 @@ class DueUrls:
         return self.settled >= _BUDGET
 
     def ready(self, host: str, count: int, suspects: bool) -> list[Row]:
-        ledger, size = self.ledger, count
+        run, size = self.run, count
         while not self.spent:
-            rows = ledger.tx.all(
+            rows = run.tx.all(
                 queue.QUEUED + " AND q.run = ? AND q.host = ? AND q.due = 0 AND q.expiries < ?"
                 " ORDER BY q.priority DESC, q.url LIMIT ?",
-                *(ledger.id, host, queue.MOST_EXPIRIES if suspects else queue.SUSPECT, size),
+                *(run.id, host, queue.MOST_EXPIRIES if suspects else queue.SUSPECT, size),
             )
             endings = [ending for row in rows if (ending := self._ending(row))]
             if not endings:
                 return rows[:count]
             fresh = [ending.row["id"] for ending in endings if ending.state == "done"]
-            queue.settle(ledger, endings)
-            discovery.follow(ledger, discovery.stored_sources(ledger.tx, fresh))
-            ledger.book.stats.unchanged += len(fresh)
+            queue.settle(run, endings)
+            discovery.follow(run, discovery.stored_sources(run.tx, fresh))
+            run.progress.stats.unchanged += len(fresh)
             self.settled += len(endings)
             size = max(count, 200)
         return []
 
     def _ending(self, row: Row) -> queue.Ending | None:
-        ledger = self.ledger
-        page = ledger.rule.pages.get(row["page"])
+        run = self.run
+        page = run.rule.pages.get(row["page"])
         if page is None and row["page"]:
-            mend = ", so add it again with --page" if row["added"] else ""
-            return queue.Ending(row, "skipped", f"its page type has gone{mend}: {row['page']}")
-        outdated = row["version"] != ledger.version and row["parent"] is not None
-        if outdated and (reason := discovery.refusal(ledger, link_of(row), row["depth"])):
+            advice = ", so add it again with --page" if row["added"] else ""
+            return queue.Ending(row, "skipped", f"its page type has gone{advice}: {row['page']}")
+        outdated = row["version"] != run.version and row["parent"] is not None
+        if outdated and (reason := discovery.refusal(run, link_of(row), row["depth"])):
             return queue.Ending(row, "skipped", reason)
         fresh = (
             page
             and row["signature"]
-            and row["fetched"] + page.revisit > ledger.now
-            and row["signature"] == signature(ledger.rule, row)
+            and row["fetched"] + page.revisit > run.now
+            and row["signature"] == signature(run.rule, row)
             # A sitemap bears the type of its entries, whose `revisit` is not meant for it.
             and not discovery.is_sitemap(link_of(row))
         )

@@ -36,7 +36,7 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
     news = tx.among(sql + " RETURNING host", started, worker.id)
     for name in sorted({row["host"] for row in news}):
         if host := Host.lock(tx, name, now, wait=True):
-            host.hear_start()
+            host.record_start()
             host.save()
     live = {
         name for name, row in kept.items() if row["state"] == "running" and row["rest_until"] <= now

@@ -40,7 +40,7 @@ class Composer:
     type: PageType
 
     def __post_init__(self) -> None:
-        self.sheet, self.rows = self.type.sheet, self.type.rows
+        self.page, self.rows = self.type.page, self.type.rows
 
     def parts(self) -> list[Part]:
         each, last = self.type.each, self.type.next
@@ -58,7 +58,7 @@ class Composer:
         found = (
             pick.for_list([*field.picks], row) if many else pick.for_value(first, row, field.name)
         )
-        found = self.sheet.general_first(found) if row is None else sorted(found, key=_is_vague)
+        found = self.page.general_first(found) if row is None else sorted(found, key=_is_vague)
         spec = _best(_along(path, found))
         matches = self._matches(spec, row is not None, None if many else 1)
         if self.rows and row is None:
@@ -73,8 +73,8 @@ class Composer:
     def follow(self, follow: Follow) -> Part:
         row, path = place_of(follow.picks[0], self.rows)
         if row is None:
-            spec = _best(self.sheet.general_first(pick.for_list([*follow.picks])))
-            return Part("follow", follow.to, spec, self.sheet.select(short(spec)))
+            spec = _best(self.page.general_first(pick.for_list([*follow.picks])))
+            return Part("follow", follow.to, spec, self.page.select(short(spec)))
         link = follow.picks[0]
         if len(follow.picks) > 1:
             spec = _best(_along(path, pick.for_list([*follow.picks], row)))
@@ -116,15 +116,15 @@ class Composer:
         by_text = [short(way) for _, way in labels.by_own_text(link, words("next"))]
         by_text = [spec for spec in by_text if self._finds_only(spec, link)]
         spec = _best([*(one for one in found if "next" in str(one).lower()), *by_text, *found])
-        return Part("next", "", spec, self.sheet.select(short(spec)))
+        return Part("next", "", spec, self.page.select(short(spec)))
 
     def _finds_only(self, spec: Any, link: Element, row: Element | None = None) -> bool:
-        addresses = {self.sheet.address(one) for one in self.sheet.select(spec, row)}
-        return addresses == {self.sheet.address(link)}
+        addresses = {self.page.address(one) for one in self.page.select(spec, row)}
+        return addresses == {self.page.address(link)}
 
     def _matches(self, spec: Spec, in_rows: bool, limit: int | None) -> list[Element]:
         scopes: list[Element | None] = [*self.rows] if in_rows else [None]
-        return [one for row in scopes for one in self.sheet.select(short(spec), row)[:limit]]
+        return [one for row in scopes for one in self.page.select(short(spec), row)[:limit]]
 
     def _from_the_top(self, element: Element, found: list[Any], many: bool) -> Spec:
         """Within a row, only an XPath that starts at the root can reach the rest of the page."""
@@ -135,7 +135,7 @@ class Composer:
                 paths.append(f"//{element.tag}[@{name}={literal}]")
         paths += [HTMLTranslator().css_to_xpath(s["css"], "//") for s in specs if "css" in s]
         for path in paths if many else [f"//{element.tag}", *paths]:
-            matches = self.sheet.select(path)
+            matches = self.page.select(path)
             if many or (len(matches) == 1 and tree.same(matches[0], element)):
                 return {"xpath": path}
         return _best([{"xpath": path} for path in paths[-1:]])

@@ -16,7 +16,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4")
 _RESERVED = ("task", "url", "value")  # a carried value cannot have these names
 
 
-def readings(sheet: DraftPage, element: Element) -> dict[str, str]:
+def readings(page: DraftPage, element: Element) -> dict[str, str]:
     """The ways to read an element, with their labels. The likeliest comes first."""
     text = tree.text_of(element)
     ways = {"text": "Text", "number": "Number", "date": "Date"} if text else {}
@@ -24,7 +24,7 @@ def readings(sheet: DraftPage, element: Element) -> dict[str, str]:
         ways = {"number": "Number"} | ways
     if element.tag == "img":
         ways["image"] = "Image URL"
-    if sheet.link_at(element) is not None:
+    if page.link_at(element) is not None:
         ways["link"] = "Link URL"
     named = (name for name in element.attributes if name not in ("style", "href", "src"))
     return ways | {f"@{name}": f"Attribute {name}" for name in named} | {"html": "HTML"}

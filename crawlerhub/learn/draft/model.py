@@ -25,7 +25,7 @@ class Follow:
 @dataclass(frozen=True)
 class PageType:
     name: str
-    sheet: DraftPage
+    page: DraftPage
     each: str | None = None
     fields: tuple[Field, ...] = ()
     follows: tuple[Follow, ...] = ()
@@ -33,7 +33,7 @@ class PageType:
 
     @property
     def rows(self) -> list[Element]:
-        return self.sheet.select(self.each) if self.each else []
+        return self.page.select(self.each) if self.each else []
 
 
 @dataclass

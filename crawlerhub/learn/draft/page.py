@@ -20,22 +20,22 @@ def _html_of(page: Page) -> tuple[Document, Element]:
     except PageError as error:
         raise UsageError(f"{page.url} cannot be shown: {error.reason}.") from None
     if not isinstance(root, HtmlNode):
-        mend = "Start its rule with `crawlerhub new TASK URL`"
-        raise UsageError(f"{page.url} is {document.kind.upper()}, with nothing to click. {mend}.")
+        advice = "Start its rule with `crawlerhub new TASK URL`"
+        raise UsageError(f"{page.url} is {document.kind.upper()}, with nothing to click. {advice}.")
     return document, root.node
 
 
 class DraftPage:
     def __init__(self, page: Page, peer: Page | None = None) -> None:
         """The peer is another page of the same type."""
-        self.page, self._peer = page, None
+        self.response, self._peer = page, None
         with suppress(UsageError):
             self._peer = _html_of(peer)[1] if peer else None
         self.document, root = _html_of(page)
         self.elements = [node for node in root.traverse() if node.is_element_node]
         if len(self.elements) > MOST_ELEMENTS:
-            mend = "Choose a shorter page of its kind"
-            raise UsageError(f"{page.url} has over {MOST_ELEMENTS:,} elements. {mend}.")
+            advice = "Choose a shorter page of its kind"
+            raise UsageError(f"{page.url} has over {MOST_ELEMENTS:,} elements. {advice}.")
         self.number_by_id = {element.mem_id: number for number, element in enumerate(self.elements)}
 
     def numbers(self, elements: Iterable[Element]) -> list[int]:

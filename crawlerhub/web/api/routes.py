@@ -19,7 +19,7 @@ STREAM = http.Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSO
 _STREAM_BATCH = 500
 
 
-def routes(desk: AsyncHub) -> list[Route]:
+def routes(async_hub: AsyncHub) -> list[Route]:
     def route(where: http.Route, handle: Callable[[Request], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             authorise(request, where.for_workers)
@@ -27,11 +27,11 @@ def routes(desk: AsyncHub) -> list[Route]:
 
         return Route(http.PREFIX + where.path, endpoint, methods=[where.method])
 
-    handlers = {name: partial(_call, desk, name) for name in http.ROUTES}
-    handlers["lease"] = partial(_lease, desk)
+    handlers = {name: partial(_call, async_hub, name) for name in http.ROUTES}
+    handlers["lease"] = partial(_lease, async_hub)
     return [
         *(route(http.ROUTES[name], handlers[name]) for name in reversed(http.ROUTES)),
-        route(STREAM, partial(_stream, desk)),
+        route(STREAM, partial(_stream, async_hub)),
     ]
 
 
@@ -44,25 +44,29 @@ async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
     return partial(inputs.arguments, name, request.path_params, request.query_params, body)
 
 
-async def _call(desk: AsyncHub, name: str, request: Request) -> Response:
-    method = partial(reports.take, desk.hub) if name == "report" else getattr(desk.hub, name)
+async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
+    method = (
+        partial(reports.take, async_hub.hub) if name == "report" else getattr(async_hub.hub, name)
+    )
     read = await _reader(name, request)
-    return await desk.do(lambda: json_response(method(**read())), http.ROUTES[name].for_workers)
+    return await async_hub.do(
+        lambda: json_response(method(**read())), http.ROUTES[name].for_workers
+    )
 
 
-async def _lease(desk: AsyncHub, request: Request) -> Response:
+async def _lease(async_hub: AsyncHub, request: Request) -> Response:
     read = await _reader("lease", request)
     # Once the body is read, the only message left to receive is that the caller has gone.
-    return json_response(await desk.lease(read()["ask"], request.receive))
+    return json_response(await async_hub.lease(read()["ask"], request.receive))
 
 
-async def _stream(desk: AsyncHub, request: Request) -> Response:
+async def _stream(async_hub: AsyncHub, request: Request) -> Response:
     arguments = (await _reader("items", request))()
     left = arguments.pop("limit", None)
 
     async def read(**more: Any) -> list[StoredItem]:
         limit = _STREAM_BATCH if left is None else min(left, _STREAM_BATCH)
-        return await desk.do(partial(desk.hub.items, **arguments | more, limit=limit))
+        return await async_hub.do(partial(async_hub.hub.items, **arguments | more, limit=limit))
 
     async def lines(batch: list[StoredItem]) -> AsyncIterator[bytes]:
         nonlocal left

@@ -82,8 +82,8 @@ class OpenRoute(APIRoute):
     def refusal(self, view: View) -> Response | None:
         if view.request.method == "GET" or _from_own_page(view.request):
             return None
-        mend = "Use the dashboard's own pages. Programs use the API."
-        return view.error(403, f"The request's Origin is not this dashboard. {mend}")
+        advice = "Use the dashboard's own pages. Programs use the API."
+        return view.error(403, f"The request's Origin is not this dashboard. {advice}")
 
 
 class Route(OpenRoute):

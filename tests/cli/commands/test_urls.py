@@ -55,9 +55,9 @@ def test_a_failed_url_can_be_explained_retried_and_removed(cli, task, project, s
 
     failed = {url["url"] for url in listed(cli, "--state", "failed")}
     assert failed == {f"{site.url}/flaky", f"{site.url}/gone"}
-    story = cli("why", "t", f"{site.url}/flaky").out.splitlines()
-    assert "failed: HTTP 403" in story[1]
-    assert [step.strip() for step in story[3:5]] == [f"{site.url}/", f"{site.url}/list"]
+    history = cli("why", "t", f"{site.url}/flaky").out.splitlines()
+    assert "failed: HTTP 403" in history[1]
+    assert [step.strip() for step in history[3:5]] == [f"{site.url}/", f"{site.url}/list"]
     assert "outside the scope" in cli("why", "t", "http://elsewhere.invalid/").out
     assert "not in the URL library" in cli("why", "t", f"{site.url}/unseen").out
 

@@ -105,8 +105,8 @@ def test_a_schedule_ends_with_its_rule_file_and_comes_back_with_it(local, tmp_pa
     )
     for exists, runs in [(True, 1), (False, 1), (True, 2)]:
         file.write_text(text["shop.yaml"]) if exists else file.unlink()
-        watch.look()
-        watch.look()
+        watch.poll()
+        watch.poll()
         local.work(tick(local, 10)[-1].id, SHOP)
         assert len(local.hub.runs("shop")) == runs
 
@@ -119,9 +119,9 @@ def test_a_file_deleted_while_no_hub_serves_ends_its_schedule_in_its_own_folder(
         (tmp_path / name).mkdir()
     file = tmp_path / "rules" / "shop.yaml"
     file.write_text(bundle(schedule="every 1s").files["shop.yaml"])
-    RuleFolderImporter(local.hub, RuleFolder(file.parent)).look()
+    RuleFolderImporter(local.hub, RuleFolder(file.parent)).poll()
     file.unlink()
-    RuleFolderImporter(local.hub, RuleFolder(tmp_path / folder)).look()
+    RuleFolderImporter(local.hub, RuleFolder(tmp_path / folder)).poll()
     assert len(tick(local, 10)) == runs
 
 

@@ -38,23 +38,23 @@ def targets(monkeypatch):
 
 
 @pytest.fixture
-def couriers(local_hub, tmp_path):
+def deliveries(local_hub, tmp_path):
     made = [Deliveries(local_hub.context, tmp_path) for _ in range(2)]
     yield made
     for one in made:
-        one.recall(60)
+        one.stop(60)
 
 
 def shop(*names):
     return {"/": done(*(f"/{name}" for name in names))} | {f"/{n}": product(n) for n in names}
 
 
-def settle(couriers):
-    couriers.dispatch()
-    wait_for(lambda: not any(thread.name == "courier" for thread in threading.enumerate()))
+def settle(deliveries):
+    deliveries.dispatch()
+    wait_for(lambda: not any(thread.name == "delivery" for thread in threading.enumerate()))
 
 
-def test_a_new_output_gets_the_items_that_exist_and_then_the_changes(local, couriers, targets):
+def test_a_new_output_gets_the_items_that_exist_and_then_the_changes(local, deliveries, targets):
     x, _ = targets
     for names in ("abcz", "abc", "abcy", "abc", "abc", "abc"):
         local.crawl(shop(*names))
@@ -62,41 +62,41 @@ def test_a_new_output_gets_the_items_that_exist_and_then_the_changes(local, cour
     retention.prune(local.hub.context, 1)
     local.crawl(shop(*"bcd"), outputs=x.output | {"batch": 1})
     assert local.hub.status("shop").outputs[0].waiting == 4
-    settle(couriers[0])
+    settle(deliveries[0])
     assert x.got == [("added", "b"), ("added", "c"), ("added", "d"), ("removed", "a")]
 
 
-def test_a_target_that_hangs_delays_neither_the_crawl_nor_another(local, couriers, targets):
+def test_a_target_that_hangs_delays_neither_the_crawl_nor_another(local, deliveries, targets):
     slow, quick = targets
     slow.open.clear()
     for count, names in enumerate(["a", "ab"], 1):
         local.crawl(shop(*names), outputs=[slow.output, quick.output])
-        wait_for(lambda: couriers[0].dispatch() or len(quick.got) == count)  # noqa: B023
+        wait_for(lambda: deliveries[0].dispatch() or len(quick.got) == count)  # noqa: B023
     assert slow.got == []
     slow.open.set()
     wait_for(lambda: slow.got == quick.got)
 
 
-def test_a_failing_target_is_left_alone_for_longer_and_longer(local, couriers, targets, caplog):
+def test_a_failing_target_is_left_alone_for_longer_and_longer(local, deliveries, targets, caplog):
     x, _ = targets
     x.broken = True
     local.crawl(shop("a"), outputs=x.output)
     calls = []
     for wait in (0, 0.9, 0.2, 1.9, 0.2):
         local.clock.now += wait
-        settle(couriers[0])
+        settle(deliveries[0])
         calls.append(x.calls)
     assert calls == [1, 1, 2, 2, 3]
     assert local.hub.status("shop").outputs[0].error == "OSError: the box is full"
     assert caplog.text.count("the box is full") == 1
     x.broken = False
     local.clock.now += LONGEST_BACK_OFF
-    settle(couriers[0])
+    settle(deliveries[0])
     assert (x.got, local.hub.status("shop").outputs[0].error) == ([("added", "a")], None)
 
 
-def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, couriers, targets):
-    (x, _), (first, second) = targets, couriers
+def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, deliveries, targets):
+    (x, _), (first, second) = targets, deliveries
     x.open.clear()
     local.crawl(shop("a"), outputs=x.output)
     first.dispatch()
@@ -105,7 +105,7 @@ def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, courier
         local.clock.now += 20
         first.dispatch()
         second.dispatch()
-    assert sum(thread.name == "courier" for thread in threading.enumerate()) == 1
+    assert sum(thread.name == "delivery" for thread in threading.enumerate()) == 1
     local.clock.now += 31
     second.dispatch()
     wait_for(lambda: x.calls == 2)
@@ -114,12 +114,12 @@ def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, courier
     assert local.hub.status("shop").outputs[0].delivered == 1
 
 
-def test_a_dataset_that_the_rules_no_longer_fit_holds_up_no_other(local, couriers, tmp_path):
+def test_a_dataset_that_the_rules_no_longer_fit_holds_up_no_other(local, deliveries, tmp_path):
     local.hub.publish(bundle(params={"city": "A"}))
     local.work(local.hub.start("shop", {"city": "../B"}), shop("b"))
     local.work(local.hub.start("shop", {}), shop("a"))
     local.hub.publish(bundle(params={"city": "A"}, outputs={"jsonl": "${city}.jsonl"}))
-    settle(couriers[0])
+    settle(deliveries[0])
     assert '"name":"a"' in (tmp_path / "A.jsonl").read_text()
 
 

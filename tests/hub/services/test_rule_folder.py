@@ -8,67 +8,69 @@ RULE = "pages:\n  page:\n    fields: {title: %s}\n"
 
 
 @pytest.fixture
-def watch(local_hub, tmp_path):
+def importer(local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text(RULE % "h1")
-    watch = RuleFolderImporter(local_hub, RuleFolder(tmp_path))
-    watch.look()
-    return watch
+    importer = RuleFolderImporter(local_hub, RuleFolder(tmp_path))
+    importer.poll()
+    return importer
 
 
-def settle(watch):
+def settle(importer):
     for _ in range(8):
-        watch.look()
+        importer.poll()
 
 
-def test_a_file_that_is_still_being_saved_makes_no_version(watch, local_hub, tmp_path):
+def test_a_file_that_is_still_being_saved_makes_no_version(importer, local_hub, tmp_path):
     for selector in ("h2 a", "h2 a span"):
         (tmp_path / "shop.yaml").write_text(RULE % selector)
-        watch.look()
+        importer.poll()
     assert local_hub.status("shop").version == 1
-    watch.look()
+    importer.poll()
     assert local_hub.status("shop").version == 2
 
 
-def test_other_files_that_keep_changing_delay_no_edit(watch, local_hub, tmp_path):
+def test_other_files_that_keep_changing_delay_no_edit(importer, local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text(RULE % "h2 a")
     for size in range(2):
         (tmp_path / "crawl.log").write_text("x" * size)
-        watch.look()
+        importer.poll()
     assert local_hub.status("shop").version == 2
 
 
-def test_a_named_file_counts_when_it_appears_and_when_it_changes(watch, local_hub, tmp_path):
+def test_a_named_file_counts_when_it_appears_and_when_it_changes(importer, local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text("extends: bases/page.yaml\n")
-    settle(watch)
+    settle(importer)
     assert "bases/page.yaml" in local_hub.status("shop").error
     (tmp_path / "bases").mkdir()
     for version, selector in enumerate(["h2", "h3 a"], 2):
         (tmp_path / "bases/page.yaml").write_text(RULE % selector)
-        settle(watch)
+        settle(importer)
         status = local_hub.status("shop")
         assert (status.version, status.error) == (version, None)
 
 
-def test_a_restart_undoes_no_rollback(watch, local_hub, tmp_path):
+def test_a_restart_undoes_no_rollback(importer, local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text(RULE % "h2 a")
-    settle(watch)
+    settle(importer)
     rolled_back = local_hub.rollback("shop")
     settle(RuleFolderImporter(local_hub, RuleFolder(tmp_path)))
     assert local_hub.status("shop").version == rolled_back
 
 
-def test_deleting_a_broken_file_keeps_the_task_and_ends_its_error(watch, local_hub, tmp_path):
+def test_deleting_a_broken_file_keeps_the_task_and_ends_its_error(importer, local_hub, tmp_path):
     (tmp_path / "shop.yaml").write_text("pages: [")
-    settle(watch)
+    settle(importer)
     assert local_hub.status("shop").error.startswith("shop.yaml:")
     (tmp_path / "shop.yaml").unlink()
-    settle(watch)
+    settle(importer)
     assert local_hub.status("shop").error is None
 
 
-def test_a_file_that_has_never_been_valid_says_why_until_it_is_deleted(watch, local_hub, tmp_path):
+def test_a_file_that_has_never_been_valid_says_why_until_it_is_deleted(
+    importer, local_hub, tmp_path
+):
     (tmp_path / "new.yaml").write_text("pages: [")
-    settle(watch)
+    settle(importer)
     with pytest.raises(NotFoundError, match=r"has not loaded 'new': new\.yaml:1"):
         local_hub.start("new")
     (tmp_path / "new.yaml").unlink()

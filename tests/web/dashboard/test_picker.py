@@ -33,19 +33,19 @@ def page_of(url, html):
     return Page(url, html.encode(), "text/html", Link(url, "page"))
 
 
-def sheet_of(url, html, peer=None):
+def draft_page(url, html, peer=None):
     return FramedPage(page_of(url, html), {}, peer and page_of(url, peer))
 
 
 class Picking:
     def __init__(self, html=LIST, peer=None):
-        first = PageType("list", sheet_of(START, html, peer))
+        first = PageType("list", draft_page(START, html, peer))
         self.draft = Draft(START, False, {"list": first}, "list")
 
     def click(self, css, *which):
-        sheet = self.draft.current.sheet
+        page = self.draft.current.page
         for index in which or [0]:
-            click(self.draft, sheet.numbers(sheet.select(css))[index], alone=False)
+            click(self.draft, page.numbers(page.select(css))[index], alone=False)
         return Choices(self.draft)
 
     def add(self, css, *which, as_rows=False):
@@ -53,7 +53,7 @@ class Picking:
         choices.add_field(choices.name, next(iter(choices.readings)), as_rows)
 
     def follow(self, css):
-        self.click(css).follow(lambda urls: sheet_of(urls[0], "<h1>Detail</h1>"))
+        self.click(css).follow(lambda urls: draft_page(urls[0], "<h1>Detail</h1>"))
 
     @property
     def text(self):
@@ -168,7 +168,7 @@ def test_the_frame_holds_nothing_that_runs_or_fetches():
         <img src="//o.test" srcset="//o.test 2x" name=body><video poster="//o.test"></video>
         <form action="//o.test"><svg><use xlink:href="//o.test"/><image href="//o.test"/></svg>
         <noscript><img src="//o.test"></noscript><xmp><script></xmp><p data-crawlerhub=0>kept"""
-    frame = sheet_of(START, html).frame.decode()
+    frame = draft_page(START, html).frame.decode()
     for gone in ("o.test", "<script", "<b>", "<i>", "</ST", "name="):
         assert gone not in frame
     assert frame.count('data-crawlerhub="0"') == 1

@@ -30,7 +30,7 @@ def send(records: list[Record], target: Target) -> None:
         gone = {key: values for key, (values, _) in last.items() if key not in kept}
         if not layout.ours and (gone := _vacated(layout, records, target.dataset)):
             kept = {key: values for key, values in kept.items() if key not in gone}
-            kept |= _heirs(layout, gone, target)
+            kept |= _successors(layout, gone, target)
         there = _existing(connection, layout, list(kept.values()))
         _write(
             connection,
@@ -62,7 +62,7 @@ def _vacated(layout: Layout, records: list[Record], dataset: str) -> Rows:
     return rows
 
 
-def _heirs(layout: Layout, vacated: Rows, target: Target) -> Rows:
+def _successors(layout: Layout, vacated: Rows, target: Target) -> Rows:
     """The table's key need not be the items' own, so another item may have such a row's key."""
     rows = {}
     for item in target.items():

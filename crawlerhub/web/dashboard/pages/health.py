@@ -31,7 +31,7 @@ def _of_run(run: Run, has_workers: bool, is_edited: bool) -> Iterator[Concern]:
         yield Concern("bad", "Run failed", run.reason or "")
     drift = "; ".join(map(str, run.alarms))
     if drift and is_edited:
-        advice = "The rules have changed since. Start a run to see whether that mends it."
+        advice = "The rules have changed since. Start a run to see whether that fixes it."
         yield Concern("warn", "Drift", f"{drift}. {advice}")
     elif drift:
         yield Concern("bad", "Drift", f"{drift}.", "/repair")

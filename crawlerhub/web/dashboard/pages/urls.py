@@ -25,7 +25,7 @@ _REJECTS_SHOWN = 50
 
 
 @dataclass
-class Intake:
+class AddedUrls:
     new: int = 0
     known: int = 0
     rejected: int = 0
@@ -56,8 +56,8 @@ def urls(view: Task, state: UrlState | Literal[""] = "", q: Search = "", after: 
 
 
 @router.get("/tasks/{task}/urls/story")
-def story(view: Task, url: str) -> Response:
-    return view.page("story", url=url, story=view.hub.why(view.task, url, view.params))
+def url_history(view: Task, url: str) -> Response:
+    return view.page("url", url=url, history=view.hub.why(view.task, url, view.params))
 
 
 @router.get("/tasks/{task}/urls/add")
@@ -76,16 +76,21 @@ def add(
     streams: list[BinaryIO] = [file.file] if file and file.size else []
     if pasted.strip():
         streams.append(io.BytesIO(pasted.encode()))
-    intake = Intake()
-    for links in chunks(chain(*(intake.links(stream, page) for stream in streams)), MAX_BATCH):
+    added_urls = AddedUrls()
+    for links in chunks(chain(*(added_urls.links(stream, page) for stream in streams)), MAX_BATCH):
         added = view.hub.add(view.task, links, view.params, start)
-        intake.new += added.new
-        intake.known += added.known
+        added_urls.new += added.new
+        added_urls.known += added.known
         for url, reason in added.rejected:
-            intake.reject(url, reason)
-    if intake.new + intake.known and not intake.rejected:
-        return view.go(view.url("/urls"), str(intake))
-    return view.page("add", 200 if intake.new + intake.known else 400, intake=intake, pasted=pasted)
+            added_urls.reject(url, reason)
+    if added_urls.new + added_urls.known and not added_urls.rejected:
+        return view.go(view.url("/urls"), str(added_urls))
+    return view.page(
+        "add",
+        200 if added_urls.new + added_urls.known else 400,
+        added_urls=added_urls,
+        pasted=pasted,
+    )
 
 
 @router.post("/tasks/{task}/urls")

@@ -19,7 +19,7 @@ _TRAIL = 4
 
 def click(draft: Draft, number: int, alone: bool) -> None:
     """Select an element. One that is like those selected joins them, to make a list."""
-    elements, old = draft.current.sheet.elements, draft.selection
+    elements, old = draft.current.page.elements, draft.selection
     if number >= len(elements):
         raise UsageError("The page has changed. Reload it.")
     element = elements[number]
@@ -39,7 +39,7 @@ class Choices:
         if not draft.selection:
             raise UsageError("Click something on the page first.")
         self._draft, self._type = draft, draft.current
-        self._sheet, self._rows = self._type.sheet, self._type.rows
+        self._page, self._rows = self._type.page, self._type.rows
         self.element = draft.selection[0]
         # Like things in several rows are one field of each row.
         holders = {id_ for one in draft.selection for id_ in self._holder(one)}
@@ -60,7 +60,7 @@ class Choices:
 
     @cached_property
     def links(self) -> tuple[Element, ...]:
-        found = [self._sheet.link_at(one) for one in self.picks]
+        found = [self._page.link_at(one) for one in self.picks]
         links = tuple(link for link in found if link is not None)
         return links if len(links) == len(found) else ()
 
@@ -71,7 +71,7 @@ class Choices:
             like = Composer(self._type).follow(Follow(self.links, "")).matches if self.links else []
         except UsageError:
             return []
-        return list(filter(None, dict.fromkeys(map(self._sheet.address, [*self.links, *like]))))
+        return list(filter(None, dict.fromkeys(map(self._page.address, [*self.links, *like]))))
 
     @property
     def text(self) -> str:
@@ -82,11 +82,11 @@ class Choices:
         """The element and those around it, the outermost first."""
         line = [one for one in tree.lineage(self.element)[:_TRAIL] if one.tag != "html"][::-1]
         names = [".".join(filter(None, tree.kind(one))) for one in line]
-        return list(zip(self._sheet.numbers(line), names, strict=True))
+        return list(zip(self._page.numbers(line), names, strict=True))
 
     @property
     def readings(self) -> dict[str, str]:
-        return guesses.readings(self._sheet, self.element)
+        return guesses.readings(self._page, self.element)
 
     @property
     def name(self) -> str:
@@ -103,7 +103,7 @@ class Choices:
             raise UsageError("This element cannot be read in that way.")
         new, picks = self._type, (self.links if reading == "link" else self.picks)
         if as_rows and self.can_be_rows:
-            new, picks = replace(new, each=_rows_for(self._sheet, self.matches)), picks[:1]
+            new, picks = replace(new, each=_rows_for(self._page, self.matches)), picks[:1]
         if not picks:
             raise UsageError("Not all of these are links.")
         fields = (*new.fields, Field(name, picks, reading))
@@ -117,16 +117,16 @@ class Choices:
     def follow(self, open_links: Callable[[list[str]], DraftPage]) -> None:
         if not self.addresses:
             raise UsageError("Click a link that a selector can single out.")
-        sheet = open_links(self.addresses)
-        behind = PageType(guesses.type_name(sheet.page.url, self._draft.types), sheet)
+        page = open_links(self.addresses)
+        behind = PageType(guesses.type_name(page.response.url, self._draft.types), page)
         follows = (*self._type.follows, Follow(self.links, behind.name))
         self._draft.change(_settled(replace(self._type, follows=follows)), behind)
 
 
-def _rows_for(sheet: DraftPage, members: list[Element]) -> str:
+def _rows_for(page: DraftPage, members: list[Element]) -> str:
     if not (found := pick.for_rows(members)):
         raise UsageError("These are not in rows that look alike. Take them as one list instead.")
-    return str(sheet.general_first(found)[0])
+    return str(page.general_first(found)[0])
 
 
 def _settled(new: PageType) -> PageType:
@@ -135,5 +135,5 @@ def _settled(new: PageType) -> PageType:
         if part.kind == "follow" and not new.each and len(part.matches) > 1:
             rows = pick.outermost(part.matches)
             if any(row_of(field.picks[0], rows) is not None for field in new.fields):
-                return _settled(replace(new, each=_rows_for(new.sheet, part.matches)))
+                return _settled(replace(new, each=_rows_for(new.page, part.matches)))
     return new

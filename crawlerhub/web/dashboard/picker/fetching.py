@@ -15,8 +15,8 @@ def open_start(text: str, render: bool) -> tuple[str, FramedPage]:
     """The start URL for the rule, and its page. A redirect to another host moves the start."""
     text = text.strip()
     url = checked_url(text if "://" in text else f"https://{text}")
-    sheet = FramedPage(*_fetch(url, url, render))
-    return (sheet.page.url if _rule(url).refusal(sheet.page.url) else url), sheet
+    page = FramedPage(*_fetch(url, url, render))
+    return (page.response.url if _rule(url).refusal(page.response.url) else url), page
 
 
 def open_links(start: str, urls: list[str], render: bool) -> FramedPage:
@@ -40,8 +40,8 @@ def _peer(rule: Rule, url: str) -> Page | None:
 
 def _check_scope(start: str, url: str) -> None:
     if _rule(start).refusal(url):
-        mend = "Take the link as a field, or save the task and add the host to scope.hosts"
-        raise UsageError(f"{url} is on another host, where a crawl would not go. {mend}.")
+        advice = "Take the link as a field, or save the task and add the host to scope.hosts"
+        raise UsageError(f"{url} is on another host, where a crawl would not go. {advice}.")
 
 
 def _fetch(start: str, url: str, render: bool) -> tuple[Page, dict[str, Page]]:

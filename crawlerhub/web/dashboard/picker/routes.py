@@ -52,10 +52,10 @@ def begin(
     view: Here, url: Annotated[str, Form()] = "", render: Annotated[bool, Form()] = False
 ) -> Response:
     try:
-        start, sheet = fetching.open_start(url, render)
+        start, page = fetching.open_start(url, render)
     except CrawlerhubError as error:
         return view.page("new", 400, url=url, render=render, problem=str(error))
-    first = PageType(guesses.type_name(sheet.page.url, ()), sheet)
+    first = PageType(guesses.type_name(page.response.url, ()), page)
     key = view.request.app.state.drafts.add(Draft(start, render, {first.name: first}, first.name))
     return view.go(f"/new/{key}")
 
@@ -70,7 +70,7 @@ def picker(view: Here, key: str, draft: Open) -> Response:
 def frame(draft: Open, type: str) -> Response:
     if (shown := draft.types.get(type)) is None:
         raise NotFoundError("The draft has no such page.")
-    page = cast(FramedPage, shown.sheet)  # The picker puts no other kind into a draft.
+    page = cast(FramedPage, shown.page)  # The picker puts no other kind into a draft.
     return HTMLResponse(page.frame, headers={"Content-Security-Policy": POLICY})
 
 
@@ -150,7 +150,7 @@ def _marks(draft: Draft, parts: list[Part], choices: Choices | None) -> list[dic
     if choices:
         marks += [("like", "", choices.matches), ("picked", "", [*draft.selection])]
     return [
-        {"kind": kind, "label": label, "numbers": draft.current.sheet.numbers(elements)}
+        {"kind": kind, "label": label, "numbers": draft.current.page.numbers(elements)}
         for kind, label, elements in marks
     ]
 
@@ -161,7 +161,7 @@ def _preview(view: View, draft: Draft, text: str) -> Preview:
     links: dict[tuple[str, str], Link] = {}
     previews = {}
     for name, one in draft.types.items():
-        page = one.sheet.page
+        page = one.page.response
         link = links.get((page.link.url, name), Link(page.link.url, name))
         typed = Page(page.url, page.body, page.content_type, link, page.encoding)
         previews[name] = Preview.of(extractor, typed)

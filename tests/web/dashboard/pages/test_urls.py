@@ -29,9 +29,9 @@ def test_adding_nothing_or_too_long_a_paste_is_refused(web, hub):
 
 def test_a_story_tells_who_linked_and_why_it_failed_or_was_kept_out(web, driver):
     driver.crawl(SMALL_SHOP)
-    story = web.get("/tasks/shop/urls/story", params={"url": "http://shop.test/gone"})
-    assert texts(story, "dd")[:3] == ["failed HTTP 404", "item", "1"]
-    assert texts(story, ".trail li") == ["http://shop.test/", "http://shop.test/gone"]
+    history = web.get("/tasks/shop/urls/story", params={"url": "http://shop.test/gone"})
+    assert texts(history, "dd")[:3] == ["failed HTTP 404", "item", "1"]
+    assert texts(history, ".trail li") == ["http://shop.test/", "http://shop.test/gone"]
     outside = web.get("/tasks/shop/urls/story", params={"url": "http://other.test/x"})
     assert "host is out of scope" in texts(outside, ".empty p")[0]
 

@@ -11,7 +11,7 @@ _OTHER = "other reasons"
 
 
 @dataclass(slots=True)
-class RunStats:
+class RunProgress:
     # URLs by state; leased ones count as pending here.
     urls: dict[str, int] = field(
         default_factory=lambda: {"pending": 0, "done": 0, "failed": 0, "skipped": 0}
@@ -20,12 +20,12 @@ class RunStats:
     quiet: int = 0  # polls that found no change
     eventful: bool = False  # something else has happened
     sampled: dict[str, int] = field(default_factory=dict)  # snapshots asked for, by page type
-    # By page type and gauge: the pages that gave any, and how many they gave.
+    # By page type and measure: the pages that gave any, and how many they gave.
     gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     stats: Stats = field(default_factory=Stats)
 
     @classmethod
-    def parse(cls, text: str) -> "RunStats":
+    def parse(cls, text: str) -> "RunProgress":
         fields = parse(text)
         stats = fields.pop("stats")
         types = {name: Tally(**tally) for name, tally in stats.pop("types").items()}
