@@ -8,17 +8,20 @@ from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.hub.calls import lease, reextract, runs, schedules
-from crawlerhub.hub.calls import urls as library
+from crawlerhub.hub.calls import urls as url_calls
 from crawlerhub.hub.calls.report import store_reports
 from crawlerhub.hub.db.database import Database, Tx
 from crawlerhub.hub.db.migrate import migrate
-from crawlerhub.hub.items import history, stored_pages
-from crawlerhub.hub.queries import views
+from crawlerhub.hub.db.rows import DatasetRow
+from crawlerhub.hub.queries import items, pages, tasks, urls
+from crawlerhub.hub.queries import runs as run_queries
+from crawlerhub.hub.queries.reader import Reader
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.url_library import workers
+from crawlerhub.protocol.calls import checked_url
 from crawlerhub.protocol.messages import (
     MAX_BATCH,
     Accepted,
@@ -65,6 +68,7 @@ class LocalHub:
             database.close()
             raise
         self.context = HubContext(database, time.time, lease_seconds)
+        self.reader = Reader(self.context)
         self.inline = database.inline
         self._read = database.read
         self._news = threading.Condition()
@@ -91,7 +95,7 @@ class LocalHub:
 
     def job(self, run: int, version: int | None = None) -> Job:
         def read(tx: Tx) -> Job:
-            dataset = datasets.read(tx, views.run_row(tx, run)["dataset"])
+            dataset = datasets.read(tx, datasets.run_row(tx, run)["dataset"])
             number = dataset["version"] if version is None else version
             rule = self.context.rules.get(tx, dataset["task"], number, dataset["params"])
             public = rule.public and not dataset["private"]
@@ -122,16 +126,16 @@ class LocalHub:
 
     def refusal(self, run: int, url: str) -> str | None:
         def read(tx: Tx) -> str | None:
-            dataset = views.run_row(tx, run)["dataset"]
+            dataset = datasets.run_row(tx, run)["dataset"]
             added = partial(datasets.has_added_host, tx, dataset)
-            return library.rule_of(self.context, tx, dataset).refusal(
-                library.checked_url(url), added
+            return self.context.rule_of(tx, datasets.read(tx, dataset)).refusal(
+                checked_url(url), added
             )
 
         return self._read(read)
 
     def run(self, run: int) -> Run:
-        return self._read(lambda tx: views.run(tx, views.run_row(tx, run)))
+        return self._read(lambda tx: run_queries.get(tx, run))
 
     def items(
         self,
@@ -141,12 +145,7 @@ class LocalHub:
         limit: int = 1000,
         run: int | None = None,
     ) -> list[StoredItem]:
-        def read(tx: Tx, dataset: int) -> list[StoredItem]:
-            if run is not None:
-                return history.items_after_run(tx, dataset, run, after, limit)
-            sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
-            return [history.item_of(row) for row in tx.all(sql, dataset, after, limit)]
-
+        read = partial(items.listing, run=run, after=after, limit=limit)
         return self._list(task, params, run, limit, read)
 
     # Rules
@@ -178,15 +177,14 @@ class LocalHub:
     # Runs
 
     def tasks(self) -> list[Status]:
-        sql = "SELECT id FROM tasks ORDER BY id"
-        return self._read(lambda tx: [views.status(tx, row["id"], None) for row in tx.all(sql)])
+        return self._read(lambda tx: [tasks.status(tx, name, None) for name in tasks.names(tx)])
 
     def status(self, task: str, params: Params | None = None) -> Status:
-        return self._read(lambda tx: views.status(tx, task, params))
+        return self._read(lambda tx: tasks.status(tx, task, params))
 
     def runs(self, task: str, limit: int = 50) -> list[Run]:
         _within_limit(limit)
-        return self._read(lambda tx: views.runs(tx, task, limit))
+        return self._read(lambda tx: run_queries.of_task(tx, task, limit))
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
         def write(tx: Tx) -> Run:
@@ -197,7 +195,7 @@ class LocalHub:
             if run is None:
                 raise runs.none_unfinished(tx, task, dataset, action)
             runs.control(run, action)
-            return views.run(tx, views.run_row(tx, run.id))
+            return run_queries.get(tx, run.id)
 
         return self.write(write)
 
@@ -209,7 +207,7 @@ class LocalHub:
         limit: int = 1000,
         run: int | None = None,
     ) -> list[Change]:
-        read = partial(history.of_run, run=run, after=after, limit=limit)
+        read = partial(items.changes, run=run, after=after, limit=limit)
         return self._list(task, params, run, limit, read)
 
     def workers(self) -> list[WorkerStatus]:
@@ -223,7 +221,7 @@ class LocalHub:
         self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
     ) -> list[StoredPage]:
         return self._list(
-            task, params, None, limit, partial(stored_pages.pages, after=after, limit=limit)
+            task, params, None, limit, partial(pages.listing, after=after, limit=limit)
         )
 
     def reextract(
@@ -255,18 +253,18 @@ class LocalHub:
         if start is None:
             start = self._read(lambda tx: is_served(tx, self.context.clock()))
         return self.write(
-            lambda tx: library.add(
+            lambda tx: url_calls.add(
                 self.context, tx, datasets.use(tx, task, params, self.context.clock()), links, start
             )
         )
 
     def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
         _within_limit(urls)
-        return self._edit(task, params, partial(library.remove, self.context, urls=urls))
+        return self._edit(task, params, partial(url_calls.remove, self.context, urls=urls))
 
     def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
         _within_limit(urls or ())
-        return self._edit(task, params, partial(library.retry, self.context, urls=urls))
+        return self._edit(task, params, partial(url_calls.retry, self.context, urls=urls))
 
     def urls(
         self,
@@ -276,7 +274,7 @@ class LocalHub:
         after: int = 0,
         limit: int = 1000,
     ) -> list[Url]:
-        read = partial(views.urls, state=state, after=after, limit=limit)
+        read = partial(urls.listing, state=state, after=after, limit=limit)
         return self._list(task, params, None, limit, read)
 
     def why(self, task: str, url: str, params: Params | None = None) -> UrlHistory:
@@ -284,7 +282,7 @@ class LocalHub:
             dataset = datasets.find(tx, task, params)
             if dataset is None:
                 return UrlHistory([], [], None)
-            return views.story(self.context, tx, dataset["id"], url)
+            return urls.history(self.context, tx, dataset["id"], url)
 
         return self._read(read)
 
@@ -300,10 +298,11 @@ class LocalHub:
         _within_limit(limit)
 
         def read(tx: Tx) -> list[T]:
+            dataset: DatasetRow | None
             if run is None:
                 dataset = datasets.find(tx, task, params)
             else:
-                dataset = datasets.read(tx, views.run_row(tx, run)["dataset"])
+                dataset = datasets.read(tx, datasets.run_row(tx, run)["dataset"])
                 if dataset["task"] != task:
                     raise NotFoundError(f"Run {run} belongs to {dataset['task']}, not to {task}.")
             return work(tx, dataset["id"]) if dataset and limit else []

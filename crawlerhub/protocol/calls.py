@@ -7,6 +7,7 @@ were overridden), and None means the dataset that was used last.
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from crawlerhub.errors import UsageError
 from crawlerhub.protocol.messages import (
     Accepted,
     Action,
@@ -30,7 +31,7 @@ from crawlerhub.protocol.messages import (
     Version,
     WorkerStatus,
 )
-from crawlerhub.rules import Bundle, Link
+from crawlerhub.rules import Bundle, Link, absolute
 
 
 class Hub(Protocol):
@@ -168,3 +169,11 @@ def all_stored(hub: ManagedHub, task: str, params: Params | None = None) -> Iter
     while batch := hub.stored(task, params, after):
         yield from batch
         after = batch[-1].id
+
+
+def checked_url(url: str) -> str:
+    """A URL in the form that the hub keeps, or UsageError."""
+    try:
+        return absolute(url)
+    except ValueError as error:
+        raise UsageError(f"{url[:200]!r} is no URL to crawl: {error}.") from error

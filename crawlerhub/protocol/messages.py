@@ -16,6 +16,7 @@ UrlState = Literal["pending", "leased", "done", "failed", "skipped"]
 RunState = Literal["running", "paused", "stopped", "finished", "failed"]
 Action = Literal["pause", "resume", "stop"]
 Origin = Literal["file", "push", "editor", "rollback"]
+ChangeKind = Literal["added", "changed", "removed"]
 DriftKind = Literal["field", "items", "links", "next"]
 Outcome = Literal[
     "done",  # extracted; the report holds all of the page's items and links
@@ -259,7 +260,7 @@ class StoredItem:
 class Change:
     seq: int  # in commit order, within its dataset
     run: int
-    change: Literal["added", "changed", "removed"]
+    change: ChangeKind
     page: str
     key: str
     item: dict[str, Any]  # for a removal, its last values

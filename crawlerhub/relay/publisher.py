@@ -10,9 +10,8 @@ from scrapy import Request
 from scrapy_redis.queue import PriorityQueue
 
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.url_library import offers
+from crawlerhub.hub.queries.offers import Offer
 from crawlerhub.relay.connection import OFFERING, Health, connect, key
 from crawlerhub.relay.start_urls import StartUrlReader
 
@@ -69,19 +68,15 @@ class OfferPublisher:
                 self._start_urls.take(self._server)
 
     def _offer(self) -> None:
-        context = self._hub.context
-        running = context.database.read(offers.running)
+        reader = self._hub.reader
+        running = reader.running_runs()
         pipe = self._server.pipeline(transaction=False)
         for task in running:
             pipe.zcard(key(task, "requests"))
         low = [task for task, size in zip(running, pipe.execute(), strict=True) if size < _LOW]
-
-        def read(tx: Tx) -> list[tuple[str, offers.Offer]]:
-            runs = [(task, run) for task in low for run in running[task]]
-            return [(t, one) for t, run in runs for one in offers.ready(tx, run, context.clock())]
-
-        for task, offer in context.database.read(read):
-            _queue(pipe, task).push(_request(offer))
+        task_of = {run: task for task in low for run in running[task]}
+        for offer in reader.ready_offers(list(task_of), reader.now()):
+            _queue(pipe, task_of[offer.run]).push(_request(offer))
         for task in self._offered - running.keys():
             _queue(pipe, task).clear()
         for task in running:
@@ -96,7 +91,7 @@ def _queue(server: Any, task: str) -> PriorityQueue:
     return PriorityQueue(server, SimpleNamespace(name=task), key("%(spider)s", "requests"), _JSON)
 
 
-def _request(offer: offers.Offer) -> Request:
+def _request(offer: Offer) -> Request:
     meta = {"run": offer.run, "host": offer.host, "verbatim_url": True}
     # The lane that has waited longest goes first.
     return Request(offer.url, meta=meta, priority=-int(offer.since * 1000))

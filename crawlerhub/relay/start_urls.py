@@ -59,10 +59,7 @@ class StartUrlReader:
         return took
 
     def _tasks(self) -> list[str]:
-        if self._task:
-            return [self._task]
-        rows = self._hub.context.database.read(lambda tx: tx.all("SELECT id FROM tasks"))
-        return [row["id"] for row in rows]
+        return [self._task] if self._task else self._hub.reader.task_names()
 
     def _take(self, server: Redis, task: str, count: int) -> None:
         taking, rejected = key(task, "taking"), key(task, "rejected")

@@ -28,7 +28,7 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
             yield
 
     async def health(request: Request) -> Response:
-        await async_hub.do(lambda: hub.context.database.read(lambda tx: tx.one("SELECT 1")))
+        await async_hub.do(hub.reader.ping)
         return routes.json_response({"status": "ok"})
 
     async def measure(request: Request) -> Response:

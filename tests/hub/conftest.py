@@ -7,10 +7,28 @@ import pytest
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
+from crawlerhub.hub.db.database import Tx
 from crawlerhub.protocol.client import HttpHub
 from tests.hub.driver import Clock, Driver
+from tests.hub.row_types import misfits
 from tests.mongo import MongoServer
 from tests.web.servers import served
+
+
+@pytest.fixture(scope="package", autouse=True)
+def checked_rows():
+    """mypy trusts the row type that a query names, so these tests check it against the rows."""
+    unchecked, wrong = Tx.all, set()
+
+    def checked(tx, kind, sql, *params):
+        rows = unchecked(tx, kind, sql, *params)
+        wrong.update((kind.__name__, name, sql) for row in rows for name in misfits(row, kind))
+        return rows
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Tx, "all", checked)
+        yield
+    assert not wrong
 
 
 @pytest.fixture

@@ -4,11 +4,15 @@ import os
 from collections.abc import Iterable
 from functools import partial
 from itertools import takewhile
+from typing import TypedDict
 
-from crawlerhub.hub.calls.finish import close
+from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import link_of, signature
-from crawlerhub.hub.db.database import Row, Tx
-from crawlerhub.hub.items import snapshots
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    QueuedUrl,
+)
+from crawlerhub.hub.items import stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue, workers
@@ -29,15 +33,34 @@ _RUNS = (
 )
 
 
+class _RunningRun(TypedDict):
+    id: int
+    dataset: int
+    served: float
+    ready: int
+
+
+class _ReadyLane(TypedDict):
+    host: str
+    wake: float
+
+
+class _Parent(TypedDict):
+    id: int
+    url: str
+    digest: str | None
+    echoes: int
+
+
 def lease(context: HubContext, ask: Ask) -> Grant:
     """One transaction for each run, so that none holds two datasets' locks."""
 
-    def check_in(tx: Tx) -> tuple[list[str], bool, list[Row]]:
+    def check_in(tx: Tx) -> tuple[list[str], bool, list[_RunningRun]]:
         now = context.clock()
         recalled, suspect = workers.check_in(tx, ask, now, context.lease_seconds)
         if ask.run is None:
-            return recalled, suspect, tx.all(_RUNS, now, now)
-        return recalled, suspect, tx.all(_RUNS + " AND id = ?", now, now, ask.run)
+            return recalled, suspect, tx.all(_RunningRun, _RUNS, now, now)
+        return recalled, suspect, tx.all(_RunningRun, _RUNS + " AND id = ?", now, now, ask.run)
 
     recalled, has_suspect, running = context.database.write(check_in)
     ready = sorted((run for run in running if run["ready"]), key=lambda run: run["served"])
@@ -61,7 +84,7 @@ def lease(context: HubContext, ask: Ask) -> Grant:
 
 
 def _serve(
-    context: HubContext, ready: Row, ask: Ask, quota: int, has_suspect: bool, tx: Tx
+    context: HubContext, ready: _RunningRun, ask: Ask, quota: int, has_suspect: bool, tx: Tx
 ) -> "_Leaser | None":
     run = LockedRun.open(context, tx, ready["dataset"])
     if run is None or run.id != ready["id"] or run.state != "running":
@@ -94,9 +117,9 @@ class _Leaser:
             quota = min(quota, most - run.progress.fetched - tx.value(sql, run.id))
         sql, count = "SELECT * FROM lanes WHERE run = ? AND wake <= ?", max(quota, 0) + _SPARE_LANES
         if claimed is None:
-            lanes = tx.all(sql + " ORDER BY wake LIMIT ?", run.id, run.now, count)
+            lanes = tx.all(_ReadyLane, sql + " ORDER BY wake LIMIT ?", run.id, run.now, count)
         else:
-            lanes = tx.among(sql + " AND host IN ({})", claimed, run.id, run.now)
+            lanes = tx.among(_ReadyLane, sql + " AND host IN ({})", claimed, run.id, run.now)
             lanes = sorted(lanes, key=lambda lane: lane["wake"])[:count]
         for place, lane in enumerate(lanes):
             left = quota - len(self.leases)
@@ -138,38 +161,38 @@ class _Leaser:
         for row, wait in zip(rows, starts, strict=True):
             self.leases.append(self._lease(row, wait, limits.delay, slots))
         self._add_referers(rows)
-        run.tx.among(
+        run.tx.run_among(
             "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"
             " WHERE url IN ({})",
             (row["id"] for row in rows),
             *(self._nonce, worker, run.now + run.context.lease_seconds, run.version),
         )
 
-    def _fetch(self, row: Row) -> Fetch:
+    def _fetch(self, row: QueuedUrl) -> Fetch:
         rule = self.run.rule
         return rule.fetch_for(row["page"]) if row["page"] else rule.spec.fetch
 
-    def _may_hold(self, row: Row) -> bool:
+    def _may_hold(self, row: QueuedUrl) -> bool:
         if row["expiries"] < queue.SUSPECT:
             return True
         had, self.has_suspect = self.has_suspect, True
         return not had
 
-    def _lease(self, row: Row, wait: float, delay: float, slots: int) -> Lease:
+    def _lease(self, row: QueuedUrl, wait: float, delay: float, slots: int) -> Lease:
         run = self.run
         token = queue.token(row["id"], self._nonce)
         lease = Lease(token, run.id, run.version, link_of(row), row["host"], wait, delay, slots)
-        lease.keep = snapshots.wanted(run, row)
+        lease.keep = stored_pages.wanted(run, row)
         if row["signature"] and row["signature"] == signature(run.rule, row):
             lease.etag, lease.last_modified = row["etag"], row["last_modified"]
             lease.watched = row["watched"]
         return lease
 
-    def _add_referers(self, rows: list[Row]) -> None:
+    def _add_referers(self, rows: list[QueuedUrl]) -> None:
         parents = {row["parent"] for row in rows} - {None}
         sql = "SELECT id, url, digest, echoes FROM urls WHERE id IN ({})"
-        found = {parent["id"]: parent for parent in self.run.tx.among(sql, parents)}
+        found = {parent["id"]: parent for parent in self.run.tx.among(_Parent, sql, parents)}
         for row, lease in zip(rows, self.leases[-len(rows) :], strict=True):
-            if parent := found.get(row["parent"]):
+            if parent := found.get(row["parent"] or 0):
                 lease.referer = parent["url"]
                 lease.trap = parent["digest"] if parent["echoes"] + 1 >= TRAP_LINKS else None

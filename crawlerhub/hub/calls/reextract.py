@@ -3,14 +3,24 @@
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.db.columns import pack_links, signature
-from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.db.database import Tx, marks
+from crawlerhub.hub.db.rows import (
+    ItemRow,
+    UrlRow,
+)
 from crawlerhub.hub.drift import alarms, measures
-from crawlerhub.hub.items import removal, store, stored_pages
-from crawlerhub.hub.queries import views
+from crawlerhub.hub.items import removal, store
+from crawlerhub.hub.queries import runs as run_queries
+from crawlerhub.hub.queries.pages import count_unread
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import Accepted, Reextracted, ReextractedPage
+
+
+class _StoredUrl(UrlRow):
+    failed: int
+    stored: float
 
 
 def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
@@ -51,17 +61,19 @@ def reextract(
         "SELECT u.*, s.failed, s.fetched AS stored FROM snapshots s JOIN urls u ON u.id = s.url"
         " WHERE s.dataset = ? AND s.url IN ({})"
     )
-    rows = {row["id"]: row for row in tx.among(sql, (page.id for page in pages), dataset)}
+    rows = {
+        row["id"]: row for row in tx.among(_StoredUrl, sql, (page.id for page in pages), dataset)
+    }
     # A page that has been fetched again since it was read has newer items.
     unchanged = {p.id: p for p in pages if p.id in rows and rows[p.id]["stored"] == p.fetched}
     if any(page.version != run.version for page in pages):
         raise UsageError(f"The rules of {run.task} have changed meanwhile. Start again.")
     _store(run, [(rows[url], page) for url, page in unchanged.items()])
-    unread = stored_pages.unread(tx, dataset, run.id) if last else {}
+    unread = count_unread(tx, dataset, run.id) if last else {}
     if last:
         _conclude(run, unread)
     run.save()
-    return Reextracted(views.run(tx, views.run_row(tx, run.id)), sum(unread.values()))
+    return Reextracted(run_queries.get(tx, run.id), sum(unread.values()))
 
 
 def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> LockedRun:
@@ -76,13 +88,13 @@ def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> 
         run = runs.create(context, tx, dataset, partial=True)
         run.state = "finished"
         return run
-    row = views.run_row(tx, run_id)
+    row = datasets.run_row(tx, run_id)
     if row["dataset"] != dataset or not row["partial"]:
         raise UsageError(f"Run {run_id} is no re-extraction of {locked['task']}.")
     return LockedRun(context, tx, locked, row)
 
 
-def _store(run: LockedRun, pages: list[tuple[Row, ReextractedPage]]) -> None:
+def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> None:
     tx, progress, extracted, updates = run.tx, run.progress, [], []
     for row, page in pages:
         progress.count("failed" if page.failure else "done", page.failure, row["url"])
@@ -97,20 +109,22 @@ def _store(run: LockedRun, pages: list[tuple[Row, ReextractedPage]]) -> None:
                 store.PageItems(row["id"], row["page"], page.version, page.items, False)
             )
             updates.append((*_signature_and_links(run, row, page), row["stored"], row["id"]))
-    tx.among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), run.id)
-    tx.among("UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in extracted))
+    tx.run_among("UPDATE snapshots SET run = ? WHERE url IN ({})", (p.id for _, p in pages), run.id)
+    tx.run_among(
+        "UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in extracted)
+    )
     tx.many(
         "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?) WHERE id = ?",
         updates,
     )
     recovered = (row["id"] for row, page in pages if row["failed"] and not page.failure)
     sql = "UPDATE urls SET state = 'done', reason = NULL WHERE state = 'failed' AND id IN ({})"
-    tx.among(sql, recovered)
+    tx.run_among(sql, recovered)
     store.store(run, extracted)
 
 
 def _signature_and_links(
-    run: LockedRun, row: Row, page: ReextractedPage
+    run: LockedRun, row: _StoredUrl, page: ReextractedPage
 ) -> tuple[str | None, bytes | None]:
     """The page's signature and links. One that was due whatever the rule stays due."""
     if not page.lasting:
@@ -133,5 +147,5 @@ def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
         f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(unsure)})"
         " AND i.id"
     )
-    for rows in tx.scan(sql, run.dataset, run.id, *unsure):
+    for rows in tx.scan(ItemRow, sql, run.dataset, run.id, *unsure):
         removal.remove(run, rows)

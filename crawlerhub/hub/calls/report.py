@@ -3,12 +3,17 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
+from typing import TypedDict
 
-from crawlerhub.hub.calls.finish import close
+from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import line, link_of, pack_links, signature
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+    QueuedUrl,
+)
 from crawlerhub.hub.drift import measures
-from crawlerhub.hub.items import snapshots, store
+from crawlerhub.hub.items import store, stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
@@ -22,11 +27,21 @@ _DEFERRAL = 1.0
 _POLL_RETRY = 600  # a page that keeps failing is not tried at every poll
 
 
+class _UrlDataset(TypedDict):
+    url: int
+    dataset: int
+
+
+class _ReportedUrl(QueuedUrl):
+    parent_digest: str | None
+    parent_echoes: int | None
+
+
 def store_reports(context: HubContext, worker: str, reports: list[Report]) -> list[bool]:
     """One transaction for each dataset in the batch."""
     sql = "SELECT q.url, r.dataset FROM queue q JOIN runs r ON r.id = q.run WHERE q.url IN ({})"
     urls = [queue.url_of(one.token) for one in reports]
-    found = context.database.read(lambda tx: tx.among(sql, urls))
+    found = context.database.read(lambda tx: tx.among(_UrlDataset, sql, urls))
     dataset_of = {row["url"]: row["dataset"] for row in found}
     batches: dict[int, dict[str, Report]] = defaultdict(dict)
     for url, one in zip(urls, reports, strict=True):
@@ -49,6 +64,7 @@ def _store(
     if run is None:
         return set()
     rows = tx.among(
+        _ReportedUrl,
         f"SELECT {queue.COLUMNS}, p.digest AS parent_digest, p.echoes AS parent_echoes"
         " FROM queue q JOIN urls u ON u.id = q.url LEFT JOIN urls p ON p.id = u.parent"
         " WHERE q.url IN ({})",
@@ -65,7 +81,7 @@ def _store(
     return {one.token for _, one in pages}
 
 
-def _update_hosts(run: LockedRun, pages: list[tuple[Row, Report]]) -> None:
+def _update_hosts(run: LockedRun, pages: list[tuple[_ReportedUrl, Report]]) -> None:
     by_host: dict[str, list[tuple[Report, int]]] = defaultdict(list)
     for row, one in pages:
         by_host[row["host"]].append((one, row["attempts"]))
@@ -89,8 +105,9 @@ def _tick(run: LockedRun, reports: list[Report]) -> None:
     )
 
 
-def _repeats(row: Row, one: Report) -> int:
-    return int(row["parent_echoes"] + 1) if one.digest and one.digest == row["parent_digest"] else 0
+def _repeats(row: _ReportedUrl, one: Report) -> int:
+    same_text = one.digest and one.digest == row["parent_digest"]
+    return (row["parent_echoes"] or 0) + 1 if same_text else 0
 
 
 class _Batch:
@@ -98,13 +115,13 @@ class _Batch:
         self.run = run
         self._rule_of = cache(run.rule_of)
         self._endings: list[Ending] = []
-        self._extracted: list[tuple[Row, Report]] = []
-        self._broken: list[tuple[Row, Report]] = []  # fetched, but extraction failed
-        self._redirected: list[tuple[Row, Report, Link]] = []
+        self._extracted: list[tuple[_ReportedUrl, Report]] = []
+        self._broken: list[tuple[_ReportedUrl, Report]] = []  # fetched, but extraction failed
+        self._redirected: list[tuple[_ReportedUrl, Report, Link]] = []
         self._unchanged: list[int] = []
         self._quiet: list[int] = []
 
-    def store(self, pages: list[tuple[Row, Report]]) -> None:
+    def store(self, pages: list[tuple[_ReportedUrl, Report]]) -> None:
         run = self.run
         for row, one in pages:
             self._sort(row, one)
@@ -113,11 +130,11 @@ class _Batch:
         queue.settle(run, self._endings)
         for row, one, target in self._redirected:
             self._store_at_target(row, one, target)
-        snapshots.store(run, self._broken + self._extracted)
+        stored_pages.store(run, self._broken + self._extracted)
         sources = self._store_extracted() + self._keep_unchanged()
         discovery.follow(run, sources)
 
-    def _sort(self, row: Row, one: Report) -> None:
+    def _sort(self, row: _ReportedUrl, one: Report) -> None:
         run, outcome = self.run, one.outcome
         rule = self._rule_of(row["version"])
         page = rule.pages.get(row["page"])
@@ -143,7 +160,7 @@ class _Batch:
         else:
             self._succeed(row, one)
 
-    def _fail(self, row: Row, one: Report) -> None:
+    def _fail(self, row: _ReportedUrl, one: Report) -> None:
         run, again = self.run, None
         if one.outcome == "retry":
             again = run.now + (_POLL_RETRY if row["again"] else 0)
@@ -155,7 +172,7 @@ class _Batch:
             run.progress.tally(row["page"]).pages += 1
             self._broken.append((row, one))
 
-    def _succeed(self, row: Row, one: Report) -> None:
+    def _succeed(self, row: _ReportedUrl, one: Report) -> None:
         if _repeats(row, one) >= TRAP_LINKS:
             self._endings.append(Ending(row, "skipped", TRAP, attempted=True))
             return
@@ -167,7 +184,7 @@ class _Batch:
         elif one.outcome == "done":
             self._extracted.append((row, one))
 
-    def _target(self, row: Row, one: Report) -> Link | None:
+    def _target(self, row: _ReportedUrl, one: Report) -> Link | None:
         """Where a redirect has led, if that is another URL of the library."""
         if one.final_url is None:
             return None
@@ -178,7 +195,7 @@ class _Batch:
         same = target.url == link.url or self.run.rule.key(target) == row["key"]
         return None if same else target
 
-    def _store_at_target(self, row: Row, one: Report, link: Link) -> None:
+    def _store_at_target(self, row: _ReportedUrl, one: Report, link: Link) -> None:
         """Give a redirected page's content to its final URL, to which the first now only leads."""
         run, tx = self.run, self.run.tx
         pointer = Report(one.token, "redirected", None, links=[link])
@@ -199,8 +216,13 @@ class _Batch:
             queue.requeue(run, known)
         [target] = discovery.lookup(tx, run.dataset, [key])
         queue.settle(run, [Ending(target, "done", attempted=True)])
-        inherited = {name: row[name] for name in ("version", "parent_digest", "parent_echoes")}
-        self._extracted.append(({**target, **inherited}, one))
+        final: _ReportedUrl = {
+            **target,
+            "version": row["version"],
+            "parent_digest": row["parent_digest"],
+            "parent_echoes": row["parent_echoes"],
+        }
+        self._extracted.append((final, one))
 
     def _store_extracted(self) -> list[discovery.Source]:
         run, updates, extracted, sources = self.run, [], [], []
@@ -231,7 +253,7 @@ class _Batch:
         store.store(run, extracted)
         return sources
 
-    def _signature(self, row: Row, one: Report) -> str | None:
+    def _signature(self, row: _ReportedUrl, one: Report) -> str | None:
         """A watched page that changes within a run stays due: the run follows only new links."""
         if one.watched and (row["fetched"] or 0) > self.run.started:
             return None
@@ -241,11 +263,11 @@ class _Batch:
         run, tx = self.run, self.run.tx
         run.progress.stats.unchanged += len(self._unchanged) + len(self._quiet)
         run.progress.quiet += len(self._quiet)
-        tx.among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, run.now)
+        tx.run_among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, run.now)
         sql = "UPDATE urls SET fetched = ?, kept = ? WHERE id IN ({})"
-        tx.among(sql, self._quiet, run.now, -run.id)
+        tx.run_among(sql, self._quiet, run.now, -run.id)
         if self._quiet:
             # No link is followed from a quiet page, so failures below it get their next try here.
             sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.again <= ? AND u.run < ? LIMIT 1000"
-            queue.requeue(run, tx.all(sql, run.dataset, run.now, run.id))
+            queue.requeue(run, tx.all(LibraryUrl, sql, run.dataset, run.now, run.id))
         return discovery.stored_sources(tx, self._unchanged)

@@ -3,9 +3,14 @@
 import shlex
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.calls.finish import close
 from crawlerhub.hub.db.columns import dump, parse
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    DatasetRow,
+    RunRow,
+)
+from crawlerhub.hub.drift import alarms, expect
+from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
@@ -18,6 +23,7 @@ from crawlerhub.rules.templates import as_text
 from crawlerhub.text import dataset_name
 
 OUTDATED = "read before the rule was edited, and due again in the next run"
+_IDLE_RUNS_LAST = 60  # seconds, in which their workers can still ask how they ended
 
 
 def start(context: HubContext, tx: Tx, dataset: int) -> int:
@@ -41,7 +47,8 @@ def start(context: HubContext, tx: Tx, dataset: int) -> int:
 def create(context: HubContext, tx: Tx, dataset: int, partial: bool) -> LockedRun:
     """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
     cursors.adopt(context, tx, dataset)
-    row = tx.one(
+    [row] = tx.all(
+        RunRow,
         "INSERT INTO runs (dataset, state, partial, started, book)"
         " VALUES (?, 'running', ?, ?, ?) RETURNING *",
         *(dataset, int(partial), context.clock(), dump(RunProgress())),
@@ -67,8 +74,8 @@ def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
 def adopt_rules(context: HubContext, tx: Tx, task: str) -> None:
     """Give unfinished runs the start URLs and limits of a new version."""
     sql = "SELECT dataset FROM runs r JOIN datasets d ON d.id = r.dataset"
-    for row in tx.all(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
-        if run := LockedRun.open(context, tx, row["dataset"]):
+    for dataset in tx.column(sql + " WHERE r.ended IS NULL AND d.task = ? ORDER BY dataset", task):
+        if run := LockedRun.open(context, tx, dataset):
             cursors.adopt(context, tx, run.dataset)
             if not run.partial:
                 discovery.seed(run)
@@ -90,7 +97,7 @@ def _note_outdated(run: LockedRun) -> None:
         progress.stats.notes[OUTDATED] = count
 
 
-def none_unfinished(tx: Tx, task: str, dataset: Row | None, action: Action) -> UsageError:
+def none_unfinished(tx: Tx, task: str, dataset: DatasetRow | None, action: Action) -> UsageError:
     """The run that was meant may belong to another dataset than the one used last."""
     name = dataset_name(task, parse(dataset["params"]) if dataset else {})
     message = f"{name} has no unfinished run to {action}."
@@ -119,3 +126,51 @@ def control(run: LockedRun, action: Action) -> None:
     else:
         run.state = "paused" if action == "pause" else "running"
     close(run)
+
+
+def close(run: LockedRun) -> None:
+    """Save a run. Every change to a queue ends here, so a run ends with its last URL."""
+    progress, most = run.progress, run.rule.spec.scope.max_pages
+    if (
+        run.unfinished
+        and most is not None
+        and progress.fetched >= most
+        and progress.urls["pending"]
+    ):
+        queue.cap(run)
+    # A paused run is what holds a schedule, so its end waits for `resume`.
+    holding = run.state == "paused" and run.rule.spec.schedule is not None
+    if run.unfinished and not progress.urls["pending"] and not holding:
+        _conclude(run)
+    run.save()
+
+
+def _conclude(run: LockedRun) -> None:
+    progress = run.progress
+    queue.clear(run)
+    run.state, run.reason = "finished", None
+    if progress.quiet and not progress.eventful and _retire_poll(run):
+        return
+    if not progress.urls["done"]:
+        causes = ", ".join([*progress.stats.failed, *progress.stats.skipped][:3])
+        run.state, run.reason = "failed", f"no start URL could be read: {causes}"
+    elif not run.partial and (misses := expect.missed(run)):
+        run.state, run.reason = "failed", "; ".join(misses)
+    if not alarms.check(run) and run.state == "finished":
+        store.release(run)
+        removal.remove_if_complete(run)
+
+
+def _retire_poll(run: LockedRun) -> bool:
+    """Keep a poll that found nothing out of the run list, unless it ends a spell of failure."""
+    tx = run.tx
+    sql = (
+        "SELECT state FROM runs WHERE dataset = ? AND idle = 0 AND id < ? ORDER BY id DESC LIMIT 1"
+    )
+    if tx.value(sql, run.dataset, run.id) == "failed":
+        return False
+    tx.run("UPDATE runs SET idle = 1 WHERE id = ?", run.id)
+    tx.run("DELETE FROM ticks WHERE run = ?", run.id)
+    sql = "DELETE FROM runs WHERE dataset = ? AND idle = 1 AND ended < ?"
+    tx.run(sql, run.dataset, run.now - _IDLE_RUNS_LAST)
+    return True

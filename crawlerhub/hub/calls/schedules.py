@@ -5,11 +5,16 @@ A schedule drives the dataset with the rule's default params. Its row is the loc
 
 import logging
 from functools import partial
+from typing import TypedDict
 
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
-from crawlerhub.hub.calls.finish import close
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.calls.runs import close
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+    ScheduleRow,
+)
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
@@ -22,10 +27,16 @@ _SOON = 0.25  # seconds until a tick that has to wait for the end of a run is tr
 _POLL = 2_000_000  # the priority of a repeated poll: above any that a rule can give
 
 
-def next_run(tx: Tx, task: str) -> float | None:
-    """When the task is next due. It lies in the past while no hub is serving."""
-    due = tx.value("SELECT due FROM schedules WHERE task = ?", task)
-    return None if due is None else float(due)
+class _DueSchedule(TypedDict):
+    task: str
+    schedule: str
+    timezone: str | None
+    due: float
+    error: str | None
+
+
+class _WatchedUrl(LibraryUrl):
+    place: int | None
 
 
 def run_to_hold(context: HubContext, tx: Tx, task: str) -> LockedRun | None:
@@ -54,10 +65,12 @@ def work(context: HubContext) -> tuple[int, float | None]:
     """Act on all that is due. Gives the number of ticks, and when the next is due."""
     database = context.database
     sql = "SELECT t.id FROM tasks t LEFT JOIN schedules s ON s.task = t.id"
-    for row in database.read(lambda tx: tx.all(sql + " WHERE COALESCE(s.version, 0) <> t.version")):
-        database.write(partial(_adopt, context, row["id"]))
+    for task in database.read(
+        lambda tx: tx.column(sql + " WHERE COALESCE(s.version, 0) <> t.version")
+    ):
+        database.write(partial(_adopt, context, task))
     sql = "SELECT * FROM schedules WHERE due <= ? ORDER BY due"
-    due = database.read(lambda tx: tx.all(sql, context.clock()))
+    due = database.read(lambda tx: tx.all(_DueSchedule, sql, context.clock()))
     for schedule in due:
         try:
             database.write(partial(_tick, context, schedule))
@@ -75,7 +88,7 @@ def _adopt(context: HubContext, task: str, tx: Tx) -> None:
         " ON CONFLICT (task) DO UPDATE SET version = excluded.version",
         *(task, version),
     )
-    [old] = tx.all("SELECT * FROM schedules WHERE task = ?", task)
+    [old] = tx.all(ScheduleRow, "SELECT * FROM schedules WHERE task = ?", task)
     if (old["schedule"], old["timezone"]) != (spec.schedule, spec.timezone):
         due = spec.schedule and _first_due(tx, task, spec.schedule, spec.timezone, context.clock())
         sql = "UPDATE schedules SET schedule = ?, timezone = ?, due = ? WHERE task = ?"
@@ -91,17 +104,17 @@ def _first_due(tx: Tx, task: str, schedule: str, timezone: str | None, now: floa
     return next_after(schedule, last["started"]) if last else now
 
 
-def _after(schedule: Row, when: float) -> float:
+def _after(schedule: _DueSchedule, when: float) -> float:
     return next_after(schedule["schedule"], when, schedule["timezone"])
 
 
-def _following(schedule: Row, now: float) -> float:
+def _following(schedule: _DueSchedule, now: float) -> float:
     """Ticks do not drift, and all that were missed count as one."""
     due = _after(schedule, schedule["due"])
     return due if due > now else _after(schedule, now)
 
 
-def _tick(context: HubContext, schedule: Row, tx: Tx) -> None:
+def _tick(context: HubContext, schedule: _DueSchedule, tx: Tx) -> None:
     task, now = schedule["task"], context.clock()
     sql = "UPDATE schedules SET due = ?, error = NULL WHERE task = ? AND due = ?"
     if tx.run(sql, _following(schedule, now), task, schedule["due"]):
@@ -110,21 +123,22 @@ def _tick(context: HubContext, schedule: Row, tx: Tx) -> None:
             tx.run("UPDATE schedules SET due = ? WHERE task = ?", later, task)
 
 
-def _miss(schedule: Row, now: float, error: str, tx: Tx) -> None:
+def _miss(schedule: _DueSchedule, now: float, error: str, tx: Tx) -> None:
     if error != schedule["error"]:
         logger.error("The schedule cannot start %s: %s", schedule["task"], error)
     sql = "UPDATE schedules SET due = ?, error = ? WHERE task = ? AND due = ?"
     tx.run(sql, _following(schedule, now), error, schedule["task"], schedule["due"])
 
 
-def _run_or_poll(context: HubContext, tx: Tx, schedule: Row, now: float) -> float | None:
+def _run_or_poll(context: HubContext, tx: Tx, schedule: _DueSchedule, now: float) -> float | None:
     """Gives another time for this tick, if it has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
         if run := LockedRun.open(context, tx, dataset["id"]):
             return None if run.state == "paused" or _join(run) else now + _SOON
         last = datasets.latest_run(tx, dataset["id"])
-        if last and last["state"] == "stopped" and _after(schedule, last["ended"]) > now:
-            return _after(schedule, last["ended"])
+        stopped = last["ended"] if last and last["state"] == "stopped" else None
+        if stopped is not None and _after(schedule, stopped) > now:
+            return _after(schedule, stopped)
     runs.start(context, tx, datasets.use(tx, schedule["task"], {}, now))
     return None
 
@@ -142,14 +156,16 @@ def _join(run: LockedRun) -> bool:
     again = [row for row in idle if row["run"] == run.id and row["state"] != "skipped"]
     run.progress.fetched -= len(again)
     run.progress.stats.unchanged -= sum(row["reason"] == "unchanged" for row in again)
-    queue.requeue(run, [{**row, "priority": _POLL} for row in idle])
+    urgent: list[_WatchedUrl] = [{**row, "priority": _POLL} for row in idle]
+    queue.requeue(run, urgent)
     close(run)
     return True
 
 
-def _watched_start_pages(run: LockedRun) -> list[Row]:
+def _watched_start_pages(run: LockedRun) -> list[_WatchedUrl]:
     """Those of the last full run. A page counts from the first time that it has been fetched."""
     rows = run.tx.all(
+        _WatchedUrl,
         f"SELECT {queue.COLUMNS}, q.priority AS place FROM urls u LEFT JOIN queue q ON q.url = u.id"
         " WHERE u.dataset = ? AND u.watched IS NOT NULL AND u.parent IS NULL AND u.removed = 0"
         " AND (u.added = 1 OR u.run >= (SELECT MAX(id) FROM runs WHERE dataset = ? AND idle = 0"

@@ -2,8 +2,11 @@
 
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
-from crawlerhub.hub.calls.finish import close
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.calls.runs import close
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+)
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
@@ -13,37 +16,8 @@ from crawlerhub.rules import Link, Rule, absolute, is_private, scope_host
 from crawlerhub.rules.scope import OTHER_HOST
 
 
-def rule_of(context: HubContext, tx: Tx, dataset: int) -> Rule:
-    row = datasets.read(tx, dataset)
-    return context.rules.get(tx, row["task"], row["version"], row["params"])
-
-
-def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[Row]:
-    """Every row for these URLs, whatever its page type or request."""
-    urls = [checked_url(url) for url in urls]
-    sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
-    pages = {*rule.pages, *(row["page"] for row in tx.all(sql, dataset))}  # with those now gone
-    keys = [rule.key(Link(url, page)) for url in urls for page in sorted(pages)]
-    special = tx.among(
-        queue.LIBRARY + " WHERE u.dataset = ? AND u.extra IS NOT NULL"
-        " AND substr(u.url, 1, 500) IN ({})",
-        {url[:500] for url in urls},
-        dataset,
-    )
-    wanted = set(urls)
-    rows = discovery.lookup(tx, dataset, keys) + [row for row in special if row["url"] in wanted]
-    return list({row["id"]: row for row in rows}.values())
-
-
-def checked_url(url: str) -> str:
-    try:
-        return absolute(url)
-    except ValueError as error:
-        raise UsageError(f"{url[:200]!r} is no URL to crawl: {error}.") from error
-
-
 def add(context: HubContext, tx: Tx, dataset: int, links: list[Link], start: bool) -> Added:
-    rule, result = rule_of(context, tx, dataset), Added()
+    rule, result = context.rule_of(tx, datasets.read(tx, dataset)), Added()
     found: dict[str, Link] = {}
     for link in links:
         try:
@@ -69,14 +43,14 @@ def add(context: HubContext, tx: Tx, dataset: int, links: list[Link], start: boo
         close(run)
     else:
         sql = "UPDATE urls SET state = 'pending', reason = NULL, run = NULL WHERE id IN ({})"
-        tx.among(sql, (row["id"] for row in known if row["removed"]))
+        tx.run_among(sql, (row["id"] for row in known if row["removed"]))
         tx.run("UPDATE datasets SET waiting = waiting + ? WHERE id = ?", result.new, dataset)
     return result
 
 
 def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
     run = LockedRun.open(context, tx, dataset)
-    rows = rows_for(tx, dataset, rule_of(context, tx, dataset), urls)
+    rows = discovery.rows_for(tx, dataset, context.rule_of(tx, datasets.read(tx, dataset)), urls)
     rows = [row for row in rows if not row["removed"]]
     waiting = sum(row["run"] is None and row["queued"] is None for row in rows)
     sql = "UPDATE datasets SET waiting = CASE WHEN waiting > ? THEN waiting - ? ELSE 0 END"
@@ -85,7 +59,7 @@ def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
         queue.requeue(run, (row for row in rows if row["run"] == run.id))
         ours = [row for row in rows if row["queued"] or row["run"] == run.id]
         queue.settle(run, [queue.Ending(row, "skipped", discovery.REMOVED) for row in ours])
-    tx.among(
+    tx.run_among(
         "UPDATE urls SET removed = 1, added = 0, state = 'skipped', reason = ?, again = NULL,"
         " signature = NULL WHERE id IN ({})",
         (row["id"] for row in rows),
@@ -100,16 +74,20 @@ def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str] | None) -> 
     datasets.lock(tx, dataset)
     if urls is None:
         sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.state = 'failed' AND u.id"
-        batches = tx.scan(sql, dataset)
+        batches = tx.scan(LibraryUrl, sql, dataset)
     else:
-        batches = iter([rows_for(tx, dataset, rule_of(context, tx, dataset), urls)])
+        batches = iter(
+            [discovery.rows_for(tx, dataset, context.rule_of(tx, datasets.read(tx, dataset)), urls)]
+        )
     run, count = None, 0
     for batch in batches:
         rows = [row for row in batch if not row["removed"] and row["queued"] is None]
         if rows and (run := run or runs.reopen(context, tx, dataset)):
             ended = sum(row["run"] == run.id and row["state"] != "skipped" for row in rows)
             run.progress.fetched = max(run.progress.fetched - ended, 0)
-            tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", (r["id"] for r in rows))
+            tx.run_among(
+                "UPDATE urls SET signature = NULL WHERE id IN ({})", (r["id"] for r in rows)
+            )
             count += queue.requeue(run, rows)
     if run:
         close(run)

@@ -8,7 +8,9 @@ from typing import Any
 import orjson
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.db.rows import (
+    LinkColumns,
+)
 from crawlerhub.rules import Link, Rule
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -41,7 +43,7 @@ def unpack_links(packed: bytes | None) -> list[Link]:
     return [Link(*link) for link in orjson.loads(zlib.decompress(packed))] if packed else []
 
 
-def link_of(row: Row) -> Link:
+def link_of(row: LinkColumns) -> Link:
     return Link(
         row["url"], row["page"], parse(row["carry"]), row["priority"], True, parse(row["extra"])
     )
@@ -57,7 +59,7 @@ def short_hash(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-def signature(rule: Rule, row: Row) -> str:
+def signature(rule: Rule, row: LinkColumns) -> str:
     """All that a page's items depend on, but for the page itself."""
     page = rule.pages.get(row["page"])
     # A watched page stands for the pages below it, and a sitemap may name any type.

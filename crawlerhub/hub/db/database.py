@@ -1,17 +1,24 @@
 """Transactions over SQLite or PostgreSQL, in the SQL that both understand."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from crawlerhub.errors import UnavailableError
 
 T = TypeVar("T")
-Row = Any  # columns by name
+R = TypeVar("R", bound=Mapping[str, object])
 CHUNK = 512
 _CONFLICT_TRIES = 8
+
+
+class HasId(TypedDict):
+    id: int
+
+
+Numbered = TypeVar("Numbered", bound=HasId)
 
 
 class ConflictError(UnavailableError):
@@ -28,8 +35,17 @@ def marks(values: Sequence[Any]) -> str:
     return ",".join("?" * len(values))
 
 
+def _padded_chunks(values: Iterable[T]) -> Iterator[list[T]]:
+    """Each is padded to a power of two, so that a few prepared statements serve every length."""
+    for chunk in chunks(values):
+        yield chunk + chunk[-1:] * (2 ** (len(chunk) - 1).bit_length() - len(chunk))
+
+
 class Tx(ABC):
-    """One transaction. Statements mark their parameters with `?`."""
+    """One transaction. Statements mark their parameters with `?`.
+
+    A query names the `kind` of row that it gives. Only mypy reads it, so it costs no time.
+    """
 
     lock = ""  # ends a SELECT that keeps other writers off its rows
     skip_locked = ""  # the same, leaving out rows that another writer holds
@@ -50,27 +66,37 @@ class Tx(ABC):
     def run(self, sql: str, *params: Any) -> int:
         return int(self.execute(sql, params).rowcount)
 
-    def all(self, sql: str, *params: Any) -> list[Row]:
-        return list(self.execute(sql, params).fetchall())
+    def all(self, kind: type[R], sql: str, *params: Any) -> list[R]:
+        rows: list[R] = self.execute(sql, params).fetchall()
+        return rows
 
-    def one(self, sql: str, *params: Any) -> Row | None:
-        rows = self.all(sql, *params)
+    def one(self, kind: type[R], sql: str, *params: Any) -> R | None:
+        rows = self.all(kind, sql, *params)
         return rows[0] if rows else None
 
-    def value(self, sql: str, *params: Any) -> Any:
-        row = self.one(sql, *params)
-        return None if row is None else next(iter(dict(row).values()))
+    def exists(self, sql: str, *params: Any) -> bool:
+        return bool(self.execute(sql, params).fetchall())
 
-    def among(self, sql: str, values: Iterable[Any], *params: Any) -> list[Row]:
-        """Run a statement whose last parameters are a list of any length, written `IN ({})`."""
-        rows: list[Row] = []
-        for chunk in chunks(values):
-            # Padded to a power of two, so that a few prepared statements serve every length.
-            chunk += chunk[-1:] * (2 ** (len(chunk) - 1).bit_length() - len(chunk))
-            cursor = self.execute(sql.format(marks(chunk)), (*params, *chunk))
-            if cursor.description:
-                rows += cursor.fetchall()
+    def column(self, sql: str, *params: Any) -> list[Any]:
+        """The first column of every row."""
+        return [next(iter(dict(row).values())) for row in self.execute(sql, params).fetchall()]
+
+    def value(self, sql: str, *params: Any) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        values = self.column(sql, *params)
+        return values[0] if values else None
+
+    def among(self, kind: type[R], sql: str, values: Iterable[Any], *params: Any) -> list[R]:
+        """Run a query whose last parameters are a list of any length, written `IN ({})`."""
+        rows: list[R] = []
+        for chunk in _padded_chunks(values):
+            rows += self.all(kind, sql.format(marks(chunk)), *params, *chunk)
         return rows
+
+    def run_among(self, sql: str, values: Iterable[Any], *params: Any) -> None:
+        """Like `among`, for a statement that gives no rows."""
+        for chunk in _padded_chunks(values):
+            self.execute(sql.format(marks(chunk)), (*params, *chunk))
 
     def insert(self, table: str, dataset: int, columns: str, rows: Sequence[Any]) -> list[int]:
         """Add rows to a dataset whose lock is held, and give their ids in the same order."""
@@ -81,12 +107,12 @@ class Tx(ABC):
             [(dataset, *row) for row in rows],
         )
         sql = f"SELECT id FROM {table} WHERE dataset = ? ORDER BY id DESC LIMIT ?"
-        return [row["id"] for row in reversed(self.all(sql, dataset, len(rows)))]
+        return [row["id"] for row in reversed(self.all(HasId, sql, dataset, len(rows)))]
 
-    def scan(self, sql: str, *params: Any) -> Iterator[list[Row]]:
+    def scan(self, kind: type[Numbered], sql: str, *params: Any) -> Iterator[list[Numbered]]:
         """Go through a query's rows in batches. It selects an `id`, and ends `AND ....id`."""
         after, column = 0, sql.rsplit(maxsplit=1)[1]
-        while rows := self.all(f"{sql} > ? ORDER BY {column} LIMIT {CHUNK}", *params, after):
+        while rows := self.all(kind, f"{sql} > ? ORDER BY {column} LIMIT {CHUNK}", *params, after):
             yield rows
             after = rows[-1]["id"]
 

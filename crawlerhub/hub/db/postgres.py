@@ -57,7 +57,7 @@ class Postgres(Database):
 
     def has_table(self, tx: Tx, name: str) -> bool:
         sql = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
-        return tx.one(sql, name) is not None
+        return tx.exists(sql, name)
 
     def lock_schema(self, tx: Tx) -> None:
         tx.run("SELECT pg_advisory_xact_lock(?)", _SCHEMA_LOCK)

@@ -60,7 +60,7 @@ class Sqlite(Database):
         self._in_wal = False
 
     def has_table(self, tx: Tx, name: str) -> bool:
-        return tx.one("SELECT 1 FROM sqlite_master WHERE name = ?", name) is not None
+        return tx.exists("SELECT 1 FROM sqlite_master WHERE name = ?", name)
 
     def lock_schema(self, tx: Tx) -> None:
         """Every write transaction already has the file to itself."""

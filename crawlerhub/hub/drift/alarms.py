@@ -6,19 +6,29 @@ run, so a 304 can neither hide a collapse nor pass for a recovery.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    BaselineRow,
+)
 from crawlerhub.hub.drift import measures, significance
 from crawlerhub.hub.drift.measures import Counts, Measure
-from crawlerhub.hub.items import store
+from crawlerhub.hub.items import held
 from crawlerhub.hub.items.blanks import field_defaults
-from crawlerhub.hub.items.snapshots import SAMPLE
+from crawlerhub.hub.items.stored_pages import SAMPLE
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
 from crawlerhub.protocol.messages import Alarm
 
 _MEMORY = 200  # pages or items that a baseline from small runs stands for
+
+
+class _UnreadCount(TypedDict):
+    page: str
+    reason: str
+    n: int
 
 
 @dataclass
@@ -29,7 +39,7 @@ class _Baseline:
     alarm: int | None = None  # the run that raised it
 
     @classmethod
-    def of(cls, row: Row) -> "_Baseline":
+    def of(cls, row: BaselineRow) -> "_Baseline":
         usual, low = Counts(*parse(row["usual"])), Counts(*parse(row["low"]))
         return cls(row["signature"], usual, low, row["alarm"])
 
@@ -38,10 +48,11 @@ def alarms(tx: Tx, dataset: int) -> list[Alarm]:
     sql = (
         "SELECT * FROM baselines WHERE dataset = ? AND alarm IS NOT NULL ORDER BY page, kind, name"
     )
-    found = [(row, _Baseline.of(row)) for row in tx.all(sql, dataset)]
+    found = [(row, _Baseline.of(row)) for row in tx.all(BaselineRow, sql, dataset)]
     return [
-        Alarm(row["page"], row["kind"], row["name"], one.usual.rate, one.low.rate, row["alarm"])
+        Alarm(row["page"], row["kind"], row["name"], one.usual.rate, one.low.rate, one.alarm)
         for row, one in found
+        if one.alarm is not None
     ]
 
 
@@ -58,7 +69,7 @@ def accept(tx: Tx, dataset: int) -> None:
 class _Comparison:
     def __init__(self, run: LockedRun, stored: bool) -> None:
         self.run, self.stored = run, stored
-        rows = run.tx.all("SELECT * FROM baselines WHERE dataset = ?", run.dataset)
+        rows = run.tx.all(BaselineRow, "SELECT * FROM baselines WHERE dataset = ?", run.dataset)
         self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
         self.readings = measures.readings(run)
         self._usable: dict[Measure, Counts] = {}  # for the baselines, if the run proves healthy
@@ -75,7 +86,7 @@ class _Comparison:
             if run.state == "finished" and (is_healthy or not baseline.usual.base):
                 baseline.usual = self._blend(measure, baseline.usual, counts)
         if self._outdated or self.stored:
-            store.forget_held(run)
+            held.forget_stale(run)
         for page in alarmed:
             self._make_due(page)
         self._save()
@@ -119,7 +130,7 @@ class _Comparison:
             baseline.low = now
 
     def _has_collapsed(self, measure: Measure, usual: Counts, now: Counts, whole: bool) -> bool:
-        if self.stored and not store.at_stake(self.run, measure.page):
+        if self.stored and not held.at_stake(self.run, measure.page):
             return False  # stored pages are no fair sample
         if not whole:
             return significance.in_sample(usual, now)
@@ -161,6 +172,7 @@ class _Comparison:
         if not run.progress.stats.unchanged:
             return {}
         rows = run.tx.all(
+            _UnreadCount,
             "SELECT page, reason, COUNT(*) AS n FROM urls WHERE dataset = ? AND state = 'done'"
             " AND run = ? AND reason IN ('unchanged', ?) GROUP BY page, reason",
             *(run.dataset, run.id, NOT_DUE),

@@ -2,15 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.items import held
+from crawlerhub.hub.items.held import Held
 from crawlerhub.hub.items.removal import keep_below_marked
-from crawlerhub.hub.items.store import Held
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
 from crawlerhub.text import counted
+
+
+class _ItemValues(TypedDict):
+    id: int
+    data: str
+    held: str | None
 
 
 def missed(run: LockedRun) -> list[str]:
@@ -55,8 +61,8 @@ def _items(run: LockedRun) -> Iterator[dict[str, Any]]:
         " AND (i.missing = 0 OR i.held IS NOT NULL) AND u.state = 'done'"
         " AND (u.run >= ? OR u.kept = ?) AND i.id"
     )
-    for rows in run.tx.scan(sql, run.dataset, run.id, run.id):
+    for rows in run.tx.scan(_ItemValues, sql, run.dataset, run.id, run.id):
         for row in rows:
             yield Held(*parse(row["held"])).data if row["held"] else parse(row["data"])
-    for found_items in held.waiting(run):
+    for found_items in held.new_items(run):
         yield from (found.data for found in found_items)

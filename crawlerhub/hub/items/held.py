@@ -6,11 +6,21 @@ never stands beside the good one that it would replace.
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.rows import (
+    NewcomerRow,
+)
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
 from crawlerhub.hub.state.locked_run import LockedRun
+
+
+class _KnownItem(TypedDict):
+    url: int
+    page: str
+    key: str
+    data: str
 
 
 class FoundItem(NamedTuple):
@@ -23,7 +33,19 @@ class FoundItem(NamedTuple):
     data: dict[str, Any]
 
 
-def sift(
+class Held(NamedTuple):
+    url: int
+    run: int
+    version: int
+    data: dict[str, Any]
+
+
+class _HeldColumn(TypedDict):
+    id: int
+    held: str
+
+
+def hold_new_items(
     run: LockedRun,
     found_items: list[FoundItem],
     revisited: set[int],
@@ -31,7 +53,7 @@ def sift(
 ) -> list[FoundItem]:
     """Store the found_items that must wait, and give the others."""
     tx = run.tx
-    tx.among("DELETE FROM newcomers WHERE url IN ({})", revisited)
+    tx.run_among("DELETE FROM newcomers WHERE url IN ({})", revisited)
     doubtful = {
         number: blank
         for number, found in enumerate(found_items)
@@ -43,7 +65,7 @@ def sift(
         return found_items
     lost: dict[int, set[str]] = defaultdict(set)  # the filled fields of the items that a page lost
     sql = "SELECT url, page, key, data FROM items WHERE url IN ({})"
-    for row in tx.among(sql, {found_items[number].url for number in doubtful}):
+    for row in tx.among(_KnownItem, sql, {found_items[number].url for number in doubtful}):
         if (row["page"], row["key"]) not in known:
             data = parse(row["data"])
             lost[row["url"]] |= data.keys() - blank_names(
@@ -63,21 +85,40 @@ def sift(
     return [found for number, found in enumerate(found_items) if number not in waiting]
 
 
-def waiting(run: LockedRun) -> Iterator[list[FoundItem]]:
-    for rows in run.tx.scan("SELECT * FROM newcomers WHERE dataset = ? AND id", run.dataset):
+def new_items(run: LockedRun) -> Iterator[list[FoundItem]]:
+    for rows in run.tx.scan(
+        NewcomerRow, "SELECT * FROM newcomers WHERE dataset = ? AND id", run.dataset
+    ):
         yield [
             FoundItem(r["url"], r["page"], r["key"], r["version"], parse(r["data"])) for r in rows
         ]
 
 
-def drain(run: LockedRun) -> Iterator[list[FoundItem]]:
-    yield from waiting(run)
+def drain_new_items(run: LockedRun) -> Iterator[list[FoundItem]]:
+    yield from new_items(run)
     run.tx.run("DELETE FROM newcomers WHERE dataset = ?", run.dataset)
 
 
-def forget(run: LockedRun) -> None:
+def _forget_newcomers(run: LockedRun) -> None:
     """Drop those from earlier runs or rules, and make their pages due."""
     stale = "FROM newcomers WHERE dataset = ? AND (run <> ? OR version <> ?)"
     params = (run.dataset, run.id, run.version)
     run.tx.run(f"UPDATE urls SET signature = NULL WHERE id IN (SELECT url {stale})", *params)
     run.tx.run(f"DELETE {stale}", *params)
+
+
+def forget_stale(run: LockedRun) -> None:
+    """Drop what earlier runs or rules have left held, and make its pages due."""
+    tx, sql = run.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
+    for rows in tx.scan(_HeldColumn, sql, run.dataset):
+        held = {row["id"]: Held(*parse(row["held"])) for row in rows}
+        stale = {id: one.url for id, one in held.items() if one[1:3] != (run.id, run.version)}
+        tx.run_among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
+        tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
+    _forget_newcomers(run)
+
+
+def at_stake(run: LockedRun, page: str) -> bool:
+    """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
+    sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
+    return run.tx.exists(sql + " LIMIT 1", run.dataset, page)

@@ -1,25 +1,35 @@
 """Removes items, where a complete run gives evidence that they have gone."""
 
 import math
+from collections.abc import Sequence
 
-from crawlerhub.hub.db.database import CHUNK, Row, marks
+from crawlerhub.hub.db.database import CHUNK, marks
+from crawlerhub.hub.db.rows import (
+    ItemColumns,
+)
 from crawlerhub.hub.items import history
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
+
+
+class _GoneItem(ItemColumns):
+    id: int
+    url: int
+    missing: int
 
 
 def keep_below_marked(run: LockedRun) -> None:
     """Spread `kept` down the stored links, to the pages that this run has not reached."""
     tx, run_id, dataset = run.tx, run.id, run.dataset
     sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
-    while ids := [row["id"] for row in tx.all(sql, dataset, -run_id)]:
-        tx.among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
+    while ids := tx.column(sql, dataset, -run_id):
+        tx.run_among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
         keys = {
             run.rule.key(discovery.typed(run.rule, link))
             for source in discovery.stored_sources(tx, ids)
             for link in source.links
         }
-        tx.among(
+        tx.run_among(
             "UPDATE urls SET kept = ? WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
             " AND key IN ({})",
             keys,
@@ -48,15 +58,15 @@ def remove_if_complete(run: LockedRun) -> None:
         " AND (u.removed = 1 OR (u.run < ? AND u.kept <> ?)"
         " OR (u.run >= ? AND (u.gone = 1 OR (i.missing = 1 AND u.state = 'done')))) AND i.id"
     )
-    for rows in tx.scan(sql, dataset, "", *lasting, run_id, run_id, run_id):
+    for rows in tx.scan(_GoneItem, sql, dataset, "", *lasting, run_id, run_id, run_id):
         remove(run, rows)
 
 
-def remove(run: LockedRun, rows: list[Row]) -> None:
-    run.tx.among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
+def remove(run: LockedRun, rows: Sequence[_GoneItem]) -> None:
+    run.tx.run_among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
     # Should such a page come back unchanged, it must give its items again.
     unlinked = {row["url"] for row in rows if not row["missing"]}
-    run.tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
+    run.tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
     entries = [
         history.Entry("removed", r["id"], r["page"], r["key"], r["version"], r["data"], r["data"])
         for r in rows

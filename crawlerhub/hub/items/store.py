@@ -5,21 +5,28 @@ mean that the rule broke, and another page's claim to a key, which may be a coll
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import dump, parse, short_hash
-from crawlerhub.hub.db.database import Row
-from crawlerhub.hub.items import held as newcomers
+from crawlerhub.hub.db.rows import (
+    ItemRow,
+)
 from crawlerhub.hub.items import history
 from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
-from crawlerhub.hub.items.held import FoundItem
+from crawlerhub.hub.items.held import FoundItem, Held, drain_new_items, hold_new_items
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
 
 COLLISION = "items left out because another has the same key"
 _LONGEST_KEY = 200
 _MOST_FIELDS = 200  # tallied for one page type
+
+
+class _HeldItem(ItemRow):
+    seen: int | None
+    state: str
 
 
 class PageItems(NamedTuple):
@@ -30,13 +37,6 @@ class PageItems(NamedTuple):
     version: int
     items: list[tuple[str, dict[str, Any]]]
     first: bool  # the page has never been extracted before
-
-
-class Held(NamedTuple):
-    url: int
-    run: int
-    version: int
-    data: dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -51,10 +51,17 @@ class _Item:
     data: str
     held: str | None = None
 
+    @classmethod
+    def of(cls, row: ItemRow) -> "_Item":
+        source = row["url"], row["run"], row["version"]
+        return cls(
+            row["id"], row["page"], row["key"], *source, row["missing"], row["data"], row["held"]
+        )
+
 
 def store(run: LockedRun, extracted: list[PageItems]) -> None:
     revisited = {page_items.url for page_items in extracted if not page_items.first}
-    run.tx.among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    run.tx.run_among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
     found_items = [
         FoundItem(page_items.url, page_items.page, _key(key), page_items.version, data)
         for page_items in extracted
@@ -67,15 +74,15 @@ def store(run: LockedRun, extracted: list[PageItems]) -> None:
 
 def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> None:
     rows = run.tx.among(
-        "SELECT id, page, key, url, run, version, missing, data, held FROM items"
-        " WHERE dataset = ? AND key IN ({})",
+        ItemRow,
+        "SELECT * FROM items WHERE dataset = ? AND key IN ({})",
         {found.key for found in found_items},
         run.dataset,
     )
     batch = _Batch(run, rows)
     owners = {(row["page"], row["key"]): row["url"] for row in rows}
     if revisited:
-        found_items = newcomers.sift(run, found_items, revisited, owners)
+        found_items = hold_new_items(run, found_items, revisited, owners)
     # An item's own page speaks first, so that the order of reports decides no collision.
     found_items.sort(key=lambda found: owners.get((found.page, found.key), found.url) != found.url)
     for found in found_items:
@@ -89,7 +96,7 @@ def release(run: LockedRun) -> None:
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
         " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
     )
-    for rows in run.tx.scan(sql, run.dataset):
+    for rows in run.tx.scan(_HeldItem, sql, run.dataset):
         batch = _Batch(run, rows)
         for row, item in zip(rows, batch.items.values(), strict=True):
             new = Held(*parse(row["held"]))
@@ -102,25 +109,8 @@ def release(run: LockedRun) -> None:
                 batch.replace(item, new)
                 item.missing = int(missing)
         batch.save()
-    for found_items in newcomers.drain(run):
+    for found_items in drain_new_items(run):
         _take(run, found_items, set())
-
-
-def forget_held(run: LockedRun) -> None:
-    """Drop what earlier runs or rules have left held, and make its pages due."""
-    tx, sql = run.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
-    for rows in tx.scan(sql, run.dataset):
-        held = {row["id"]: Held(*parse(row["held"])) for row in rows}
-        stale = {id: one.url for id, one in held.items() if one[1:3] != (run.id, run.version)}
-        tx.among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
-        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
-    newcomers.forget(run)
-
-
-def at_stake(run: LockedRun, page: str) -> bool:
-    """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
-    sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
-    return run.tx.one(sql + " LIMIT 1", run.dataset, page) is not None
 
 
 def _key(key: str) -> str:
@@ -151,12 +141,9 @@ def _empties(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any])
 class _Batch:
     """Stored items that are being brought up to date."""
 
-    def __init__(self, run: LockedRun, rows: list[Row]) -> None:
+    def __init__(self, run: LockedRun, rows: Sequence[ItemRow]) -> None:
         self.run = run
-        self.items = {
-            (row["page"], row["key"]): _Item(*(row[name] for name in _Item.__slots__))
-            for row in rows
-        }
+        self.items = {(row["page"], row["key"]): _Item.of(row) for row in rows}
         self._changed: list[history.Entry] = []
         self._due: set[int] = set()
 
@@ -223,4 +210,4 @@ class _Batch:
             for number, i in zip(ids, new, strict=True)
         ]
         history.record(run, self._changed + added)
-        tx.among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)
+        tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

@@ -1,91 +1,77 @@
-"""Reads stored pages, each with the last good items and links that it gave."""
+"""Keeps fetched pages: a recent sample of each page type and of its failures, or all of them."""
 
-from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypedDict
 
-from crawlerhub.hub.db.columns import link_of, parse, unpack_links
-from crawlerhub.hub.db.database import Row, Tx
-from crawlerhub.hub.state import datasets
-from crawlerhub.protocol.messages import Snapshot, StoredPage
+from crawlerhub.hub.db.columns import line
+from crawlerhub.hub.db.rows import LibraryUrl
+from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.protocol.messages import Report
 
-_MOST_BYTES = 16 * 2**20  # of bodies in one answer
-_MOST_PAGES = 100
-_SITEMAP = '%"sitemap":true%'
-# A page that has left the site, or the crawl, must not bring its items back.
-_CURRENT = (
-    "u.dataset = ? AND u.gone = 0 AND u.removed = 0 AND COALESCE(u.extra, '') NOT LIKE ?"
-    " AND (u.run >= ? OR ABS(u.kept) >= ? OR EXISTS (SELECT 1 FROM items i WHERE i.url = u.id))"
-)
+SAMPLE = 30
 
 
-def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
-    complete = datasets.read(tx, dataset)["complete"]
-    return dataset, _SITEMAP, complete, complete
+class _Links(TypedDict):
+    id: int
+    links: bytes | None
 
 
-def pages(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
-    """An alarm hides older copies of its type, whose items a mended rule would spoil."""
-    sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
-    began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
-    sizes = tx.all(
-        "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
-        f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
-        " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
-        " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
-        " AND s.url > ? ORDER BY s.url LIMIT ?",
-        *(dataset, *_current(tx, dataset), began, began, after, min(limit, _MOST_PAGES)),
+def wanted(run: LockedRun, row: LibraryUrl) -> bool:
+    """Known pages have a share of their own, since only they have last good values.
+
+    They count when they arrive, as any of them may answer 304.
+    """
+    archive, sampled, page = run.rule.spec.archive, run.progress.sampled, row["page"]
+    if archive != "sample":
+        return archive == "all"
+    if row["fetched"]:
+        return sampled.get(_known(page), 0) < SAMPLE
+    sampled[page] = sampled.get(page, 0) + 1
+    return sampled[page] + sampled.get(_known(page), 0) <= SAMPLE
+
+
+def _known(page: str) -> str:
+    return f"{page} again"
+
+
+def _earlier_links(run: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
+    """During an alarm, the links of the fetch before may be broken too."""
+    tx, sql = run.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
+    links = "COALESCE(s.links, u.links)" if urls and tx.exists(sql, run.dataset) else "u.links"
+    sql = f"SELECT u.id, {links} AS links FROM urls u LEFT JOIN snapshots s ON s.url = u.id"
+    return {row["id"]: row["links"] for row in tx.among(_Links, sql + " WHERE u.id IN ({})", urls)}
+
+
+def store(run: LockedRun, pages: Sequence[tuple[LibraryUrl, Report]]) -> None:
+    """A page that is extracted again loses its older snapshot, which does not match its items."""
+    tx, archive = run.tx, run.rule.spec.archive
+    known = [row for row, report in pages if report.snapshot and row["fetched"]]
+    for name in (_known(row["page"]) for row in known):
+        run.progress.sampled[name] = run.progress.sampled.get(name, 0) + 1
+    earlier = _earlier_links(run, [row["id"] for row in known])
+    outdated = (
+        row["id"]
+        for row, report in pages
+        if report.snapshot or (row["fetched"] and report.outcome == "done")
     )
-    ids, total = [], 0
-    for row in sizes:
-        if total < _MOST_BYTES:
-            ids.append(row["url"])
-            total += row["size"]
-    rows = tx.among(
-        "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
-        " COALESCE(u.fetched, 0) AS confirmed,"
-        " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
-        " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
-        ids,
-    )
-    items = _items(tx, dataset, ids)
-    return [
-        StoredPage(
-            *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
-            snapshot=Snapshot(bytes(row["body"]), row["content_type"], row["encoding"]),
-            current=max(row["fetched"], row["confirmed"]) >= began,
-            items=[parse(item["data"]) for item in items[row["id"]]],
-            earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],
-            links=unpack_links(row["links"]),
+    tx.run_among("DELETE FROM snapshots WHERE url IN ({})", outdated)
+    # A page may fail, and then succeed as the end of a redirect in the same batch.
+    latest = {row["id"]: (row, report) for row, report in pages}
+    new = [
+        (
+            *(row["id"], run.dataset, row["page"], int(report.outcome != "done")),
+            *(run.id, run.now, report.final_url or row["url"]),
+            *(line(shot.content_type), shot.encoding and line(shot.encoding), shot.body),
+            earlier.get(row["id"]),
         )
-        for row in rows
+        for row, report in latest.values()
+        if (shot := report.snapshot) and archive != "none"
     ]
-
-
-def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[Row]]:
-    """`earlier` is NULL unless the item's last change was the site's doing, and not an edit's."""
-    own = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id"
-    history = f"{own} ORDER BY c.seq DESC"
-    alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)
-    rows = tx.among(
-        f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
-        f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
-        f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
-        " AND i.url IN ({}) ORDER BY i.id",
-        urls,
-        alarm or 2**62,
-    )
-    by_url = defaultdict(list)
-    for row in rows:
-        by_url[row["url"]].append(row)
-    return by_url
-
-
-def unread(tx: Tx, dataset: int, run: int) -> dict[str, int]:
-    """By type, the pages of which a re-extraction has had no copy."""
-    rows = tx.all(
-        f"SELECT u.page, COUNT(*) AS n FROM urls u WHERE {_CURRENT} AND u.fetched IS NOT NULL"
-        " AND COALESCE(u.reason, '') NOT LIKE ?"
-        " AND NOT EXISTS (SELECT 1 FROM snapshots s WHERE s.url = u.id AND s.run = ?)"
-        " GROUP BY u.page",
-        *(*_current(tx, dataset), "redirects to %", run),
-    )
-    return {row["page"]: row["n"] for row in rows}
+    tx.many("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", new)
+    if archive == "sample":
+        kind = "dataset = ? AND page = ? AND failed = ?"
+        tx.many(
+            f"DELETE FROM snapshots WHERE {kind} AND url NOT IN"
+            f" (SELECT url FROM snapshots WHERE {kind} ORDER BY fetched DESC LIMIT {SAMPLE})",
+            list({values[1:4] * 2 for values in new}),
+        )

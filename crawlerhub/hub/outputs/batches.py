@@ -5,7 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse, short_hash
-from crawlerhub.hub.db.database import CHUNK, Database, Row, Tx
+from crawlerhub.hub.db.database import CHUNK, Database, Tx
+from crawlerhub.hub.db.rows import (
+    ChangeRow,
+    DatasetRow,
+    ItemColumns,
+    ItemRow,
+    OutputRow,
+)
 from crawlerhub.rules.outputs import Output
 
 
@@ -29,39 +36,55 @@ class Batch(NamedTuple):
     position: dict[str, Any]  # the cursor's columns once it has arrived
 
 
-def next_batch(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Batch | None:
+def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -> Batch | None:
+    changes: list[ChangeRow]
     if cursor["copied"] < cursor["copy_end"]:
-        rows = tx.all(
-            "SELECT id, run, page, key, data FROM items WHERE dataset = ? AND id > ? AND id <= ?"
-            " ORDER BY id LIMIT ?",
+        items = tx.all(
+            ItemRow,
+            "SELECT * FROM items WHERE dataset = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?",
             *(dataset["id"], cursor["copied"], cursor["copy_end"], output.batch),
         )
-        position = {"copied": rows[-1]["id"] if len(rows) == output.batch else cursor["copy_end"]}
-        rows = [{**row, "change": "added", "seq": cursor["seq"], "before": None} for row in rows]
+        position = {"copied": items[-1]["id"] if len(items) == output.batch else cursor["copy_end"]}
+        changes = [_as_added(item, cursor["seq"]) for item in items]
     else:
         sql = "SELECT * FROM changes WHERE dataset = ? AND seq > ? ORDER BY seq LIMIT ?"
-        if not (rows := tx.all(sql, dataset["id"], cursor["seq"], output.batch)):
+        if not (changes := tx.all(ChangeRow, sql, dataset["id"], cursor["seq"], output.batch)):
             return None
-        position = {"seq": rows[-1]["seq"]}
-    return Batch([record(dataset, row) for row in _wanted(rows, output)], position)
+        position = {"seq": changes[-1]["seq"]}
+    return Batch([_record(dataset, row) for row in changes if _is_wanted(row, output)], position)
+
+
+def _as_added(item: ItemRow, seq: int) -> ChangeRow:
+    return ChangeRow(
+        dataset=item["dataset"],
+        seq=seq,
+        run=item["run"],
+        change="added",
+        item=item["id"],
+        page=item["page"],
+        key=item["key"],
+        version=item["version"],
+        data=item["data"],
+        before=None,
+    )
 
 
 def current_items(database: Database, dataset: int, output: Output) -> Iterator[dict[str, Any]]:
-    def read(after: int, tx: Tx) -> list[Row]:
-        sql = "SELECT id, page, data FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
-        return tx.all(sql, dataset, after, CHUNK)
+    def read(after: int, tx: Tx) -> list[ItemRow]:
+        sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
+        return tx.all(ItemRow, sql, dataset, after, CHUNK)
 
     after = 0
     while rows := database.read(partial(read, after)):
-        yield from (parse(row["data"]) for row in _wanted(rows, output))
+        yield from (parse(row["data"]) for row in rows if _is_wanted(row, output))
         after = rows[-1]["id"]
 
 
-def _wanted(rows: list[Row], output: Output) -> Iterator[Row]:
-    return (row for row in rows if not output.pages or row["page"] in output.pages)
+def _is_wanted(row: ItemColumns, output: Output) -> bool:
+    return not output.pages or row["page"] in output.pages
 
 
-def record(dataset: Row, row: Row) -> Record:
+def _record(dataset: DatasetRow, row: ChangeRow) -> Record:
     task, params = dataset["task"], parse(dataset["params"])
     return Record(
         change=row["change"],

@@ -1,8 +1,12 @@
 """How far each output has come through its dataset's changes, and who is delivering it."""
 
-from typing import Any
+from typing import Any, TypedDict
 
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    DatasetRow,
+    OutputRow,
+)
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import OutputStatus
@@ -17,12 +21,21 @@ _BEHIND = (
 )
 
 
+class _Progress(TypedDict):
+    label: str
+    seq: int
+    delivered: int
+    sent: float | None
+    error: str | None
+    uncopied: int
+
+
 def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
     """Give a cursor to each output of the current rules. One that has left them keeps its own."""
     row = datasets.lock(tx, dataset)
     if row["routed"] == row["version"]:
         return
-    rule = context.rules.get(tx, row["task"], row["version"], row["params"])
+    rule = context.rule_of(tx, row)
     tx.run("UPDATE outputs SET active = 0 WHERE dataset = ?", dataset)
     _create(tx, row, rule)
     # Notices that were switched off do not catch up when they come back.
@@ -34,24 +47,30 @@ def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
 def outdated(tx: Tx) -> list[int]:
     """The datasets whose cursors belong to an earlier version of the rules."""
     sql = "SELECT d.id FROM datasets d JOIN tasks t ON t.id = d.task WHERE d.routed <> t.version"
-    return [row["id"] for row in tx.all(sql)]
+    return tx.column(sql)
 
 
-def behind(tx: Tx, dataset: int | None = None) -> list[Row]:
-    return tx.all(_BEHIND) if dataset is None else tx.all(_BEHIND + " AND d.id = ?", dataset)
+def behind(tx: Tx, dataset: int | None = None) -> list[OutputRow]:
+    return (
+        tx.all(OutputRow, _BEHIND)
+        if dataset is None
+        else tx.all(OutputRow, _BEHIND + " AND d.id = ?", dataset)
+    )
 
 
-def update(tx: Tx, cursor: Row, **values: Any) -> Row | None:
+def update(tx: Tx, cursor: OutputRow, **values: Any) -> OutputRow | None:
     """Change a cursor, unless another thread has claimed it since it was read."""
     return tx.one(
+        OutputRow,
         f"UPDATE outputs SET {', '.join(f'{name} = ?' for name in values)}"
         " WHERE dataset = ? AND id = ? AND COALESCE(token, '') = ? RETURNING *",
         *(*values.values(), cursor["dataset"], cursor["id"], cursor["token"] or ""),
     )
 
 
-def statuses(tx: Tx, dataset: Row) -> list[OutputStatus]:
+def statuses(tx: Tx, dataset: DatasetRow) -> list[OutputStatus]:
     rows = tx.all(
+        _Progress,
         "SELECT label, seq, delivered, sent, error, (SELECT COUNT(*) FROM items i WHERE"
         " i.dataset = o.dataset AND i.id > o.copied AND i.id <= o.copy_end) AS uncopied"
         " FROM outputs o WHERE dataset = ? AND active = 1 ORDER BY label",
@@ -69,7 +88,7 @@ def statuses(tx: Tx, dataset: Row) -> list[OutputStatus]:
     ]
 
 
-def _create(tx: Tx, dataset: Row, rule: Rule) -> None:
+def _create(tx: Tx, dataset: DatasetRow, rule: Rule) -> None:
     """A new output first gets a copy of the items there are. New notices begin with the present."""
     for output in rule.spec.outputs:
         if output.notify is None:

@@ -14,7 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from crawlerhub.errors import CrawlerhubError, RuleError
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    OutputRow,
+)
 from crawlerhub.hub.outputs import batches, cursors, notices
 from crawlerhub.hub.outputs.targets.base import Target
 from crawlerhub.hub.state import datasets
@@ -64,11 +67,11 @@ class Deliveries:
         for thread in self._threads.values():
             thread.join(max(deadline - time.monotonic(), 0))
 
-    def _abandoned(self, cursor: Row) -> bool:
+    def _abandoned(self, cursor: OutputRow) -> bool:
         held_here = cursor["token"] is not None and cursor["machine"] == this_machine()
-        return held_here and is_dead(cursor["pid"])
+        return held_here and cursor["pid"] is not None and is_dead(cursor["pid"])
 
-    def _send(self, cursor: Row) -> None:
+    def _send(self, cursor: OutputRow) -> None:
         if (name := (cursor["dataset"], cursor["id"])) in self._threads:
             return
         context = self._context
@@ -93,7 +96,7 @@ class Deliveries:
 
 
 class _DeliveryThread(threading.Thread):
-    def __init__(self, context: HubContext, folder: Path, cursor: Row) -> None:
+    def __init__(self, context: HubContext, folder: Path, cursor: OutputRow) -> None:
         super().__init__(name="delivery", daemon=True)
         self.stopping = False
         self._context, self._folder, self._cursor = context, folder, cursor
@@ -135,7 +138,7 @@ class _DeliveryThread(threading.Thread):
 
     def _read_batch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
         dataset = datasets.read(tx, self._cursor["dataset"])
-        rule = self._context.rules.get(tx, dataset["task"], dataset["version"], dataset["params"])
+        rule = self._context.rule_of(tx, dataset)
         outputs = {output.identity(rule.values): output for output in rule.spec.outputs}
         if (output := outputs.get(self._cursor["id"])) is None:
             return None

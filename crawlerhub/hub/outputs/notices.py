@@ -1,10 +1,15 @@
 """Words the notice about the runs that have ended since the last one."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line, parse
-from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.db.database import Tx, marks
+from crawlerhub.hub.db.rows import (
+    ChangeRow,
+    DatasetRow,
+    OutputRow,
+)
 from crawlerhub.hub.drift import alarms as drift
 from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets
@@ -19,15 +24,27 @@ _MOST_RUNS = 1000
 _SHOWN_FIELDS = 3
 
 
+class _EndedRun(TypedDict):
+    id: int
+    state: str
+    reason: str | None
+    ended: float
+
+
+class _ChangeCount(TypedDict):
+    change: str
+    n: int
+
+
 class Notice(NamedTuple):
     title: str
     body: str
     alarming: bool
 
 
-def next_batch(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Batch | None:
+def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -> Batch | None:
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
-    runs = tx.all(sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
+    runs = tx.all(_EndedRun, sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
     settled = max(_settled(tx, dataset), cursor["seq"])
     if not runs and settled == cursor["seq"]:
         return None
@@ -50,14 +67,14 @@ def next_batch(tx: Tx, dataset: Row, cursor: Row, output: Output) -> Batch | Non
     return Batch([notice] if heads else [], position)
 
 
-def _settled(tx: Tx, dataset: Row) -> int:
+def _settled(tx: Tx, dataset: DatasetRow) -> int:
     """The last change that does not belong to an unfinished run."""
     run = datasets.unfinished_run(tx, dataset["id"])
     first = run and tx.value("SELECT MIN(seq) FROM changes WHERE run = ?", run["id"])
     return int(first - 1 if first else dataset["seq"])
 
 
-def _failure(runs: list[Row], alarmed: float | None) -> tuple[list[str], float | None]:
+def _failure(runs: list[_EndedRun], alarmed: float | None) -> tuple[list[str], float | None]:
     """The newest failure worth telling, and when the present spell of failure was last told."""
     lines = []
     for run in runs:
@@ -76,16 +93,18 @@ def _changes(
     source += f" AND page IN ({marks(pages)})" if pages else ""
     params = (dataset, after, last, *pages)
     counts = tx.all(
-        f"SELECT change, COUNT(*) AS n {source} GROUP BY change ORDER BY change", *params
+        _ChangeCount,
+        f"SELECT change, COUNT(*) AS n {source} GROUP BY change ORDER BY change",
+        *params,
     )
-    first = tx.all(f"SELECT * {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
+    first = tx.all(ChangeRow, f"SELECT * {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
     lines = [f"{row['change']}: {' | '.join(_details(row))}" for row in first]
     if more := sum(row["n"] for row in counts) - len(first):
         lines.append(f"and {more:,} more")
     return [f"{row['n']:,} {row['change']}" for row in counts], lines
 
 
-def _details(row: Row) -> Iterator[str]:
+def _details(row: ChangeRow) -> Iterator[str]:
     """The first values of an item, those that have changed, and its URL."""
     item = parse(row["data"])
     before = parse(row["before"]) or item

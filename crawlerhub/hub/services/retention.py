@@ -9,6 +9,9 @@ from functools import partial
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import CHUNK, Tx
+from crawlerhub.hub.db.rows import (
+    HostRow,
+)
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
@@ -22,7 +25,7 @@ _CHANGES_AT_ONCE = 5000
 def prune(context: HubContext, dataset: int) -> None:
     def read(tx: Tx) -> tuple[float, float]:
         row = datasets.read(tx, dataset)
-        rule = context.rules.get(tx, row["task"], row["version"], row["params"])
+        rule = context.rule_of(tx, row)
         return rule.spec.retention, row["swept"]
 
     database, now = context.database, context.clock()
@@ -49,7 +52,7 @@ def prune(context: HubContext, dataset: int) -> None:
 
 def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     sql = "SELECT id FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT ?"
-    newest = [row["id"] for row in tx.all(sql, dataset, UNEVENTFUL_RUNS)]
+    newest = tx.column(sql, dataset, UNEVENTFUL_RUNS)
     if len(newest) <= LAST_RUNS:
         return []
     # The changes of the last run that had any are what `changes` shows.
@@ -57,19 +60,18 @@ def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     shown = tx.value(sql, dataset) or 0
     sql = "SELECT MIN(run) FROM outputs WHERE dataset = ? AND active = 1"
     noticed = tx.value(sql, dataset)
-    rows = tx.all(
+    return tx.column(
         "SELECT id FROM runs r WHERE dataset = ? AND idle = 0 AND id < ? AND id <= ? AND id <> ?"
         " AND (ended < ? OR (id < ? AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.run = r.id)))"
         f" ORDER BY id LIMIT {CHUNK}",
         *(dataset, newest[LAST_RUNS - 1], newest[0] if noticed is None else noticed, shown),
         *(cutoff, newest[-1]),
     )
-    return [row["id"] for row in rows]
 
 
 def _drop_runs(ids: list[int], tx: Tx) -> None:
-    tx.among("DELETE FROM ticks WHERE run IN ({})", ids)
-    tx.among("DELETE FROM runs WHERE id IN ({})", ids)
+    tx.run_among("DELETE FROM ticks WHERE run IN ({})", ids)
+    tx.run_among("DELETE FROM runs WHERE id IN ({})", ids)
 
 
 def _drop_changes(dataset: int, tx: Tx) -> bool:
@@ -100,20 +102,20 @@ def _drop_urls(dataset: int, cutoff: float, after: int, tx: Tx) -> int | None:
     horizon = min(tx.value(sql, dataset, cutoff, cutoff) or complete, complete)
     sql = f"SELECT id FROM urls WHERE dataset = ? AND id > ? ORDER BY id LIMIT {10 * CHUNK}"
     last: int | None = tx.value(f"SELECT MAX(id) FROM ({sql}) batch", dataset, after)
-    rows = tx.all(
+    dropped = tx.column(
         "DELETE FROM urls WHERE dataset = ? AND id > ? AND id <= ? AND added = 0 AND removed = 0"
         " AND run < ? AND ABS(kept) < ? AND COALESCE(fetched, 0) < ?"
         " AND NOT EXISTS (SELECT 1 FROM items i WHERE i.url = urls.id)"
         " AND NOT EXISTS (SELECT 1 FROM queue q WHERE q.url = urls.id) RETURNING id",
         *(dataset, after, last or 0, horizon, horizon, cutoff),
     )
-    tx.among("DELETE FROM snapshots WHERE url IN ({})", (row["id"] for row in rows))
+    tx.run_among("DELETE FROM snapshots WHERE url IN ({})", dropped)
     return last
 
 
 def _drop_hosts(cutoff: float, after: str, tx: Tx) -> str | None:
     """A host's row holds only its pace, which a day's silence makes worthless."""
-    rows = tx.all(f"SELECT * FROM hosts WHERE name > ? ORDER BY name LIMIT {CHUNK}", after)
+    rows = tx.all(HostRow, f"SELECT * FROM hosts WHERE name > ? ORDER BY name LIMIT {CHUNK}", after)
     tx.many(
         "DELETE FROM hosts WHERE name = ? AND pace = ?"
         " AND NOT EXISTS (SELECT 1 FROM lanes l WHERE l.host = hosts.name)",

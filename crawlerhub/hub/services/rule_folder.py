@@ -63,8 +63,8 @@ class RuleFolderImporter:
         # The hub remembers the folder, as a file may go while nothing watches it.
         sql = "SELECT id FROM tasks WHERE folder = ?"
         sql += " UNION SELECT task FROM unloaded WHERE folder = ?"
-        known = self._hub.context.database.read(lambda tx: tx.all(sql, self._place, self._place))
-        for task in {*self._outcomes, *(row["id"] for row in known)} - set(tasks):
+        known = self._hub.context.database.read(lambda tx: tx.column(sql, self._place, self._place))
+        for task in {*self._outcomes, *known} - set(tasks):
             self._hub.write(partial(self._follow, task=line(task), exists=False))
             self._outcomes.pop(task, None)
             self._unreadable.discard(task)

@@ -11,8 +11,8 @@ from crawlerhub.errors import CrawlerhubError, RuleError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.outputs.delivery import Deliveries
-from crawlerhub.hub.queries import views
 from crawlerhub.hub.services import retention
+from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import OutputStatus
 
 logger = logging.getLogger(__name__)
@@ -73,18 +73,18 @@ class Services:
         return _LOOK_EVERY
 
     def _prune(self) -> float:
-        for row in self._context.database.read(lambda tx: tx.all("SELECT id FROM datasets")):
+        for dataset in self._context.database.read(lambda tx: tx.column("SELECT id FROM datasets")):
             if self._stopping.is_set():
                 break
             with suppress(RuleError):  # its params do not fit the newest rules
-                retention.prune(self._context, row["id"])
+                retention.prune(self._context, dataset)
         return _PRUNE_EVERY
 
 
 def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatus]:
     """The upkeep of a run's dataset, once, for a hub that ends with its crawl."""
     context = hub.context
-    dataset = context.database.read(lambda tx: views.run_row(tx, run)["dataset"])
+    dataset = context.database.read(lambda tx: datasets.run_row(tx, run)["dataset"])
     Deliveries(context, Path(folder)).deliver(dataset)
     retention.prune(context, dataset)
     found = hub.run(run)

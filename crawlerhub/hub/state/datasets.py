@@ -2,7 +2,12 @@
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    DatasetRow,
+    RunRow,
+    VersionedDataset,
+)
 from crawlerhub.hub.state import versions
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import load
@@ -14,14 +19,16 @@ def _name(tx: Tx, task: str, params: Params | None) -> str:
     return dump(dict(sorted(overridden.items())))
 
 
-def find(tx: Tx, task: str, params: Params | None) -> Row | None:
+def find(tx: Tx, task: str, params: Params | None) -> DatasetRow | None:
     """None while a known task has neither run nor URL."""
     versions.current(tx, task)
     if params is None:
-        return tx.one("SELECT * FROM datasets WHERE task = ? ORDER BY used DESC LIMIT 1", task)
+        return tx.one(
+            DatasetRow, "SELECT * FROM datasets WHERE task = ? ORDER BY used DESC LIMIT 1", task
+        )
     sql = "SELECT * FROM datasets WHERE task = ? AND params = ?"
-    row = tx.one(sql, task, dump(dict(sorted(params.items()))))
-    row = row or tx.one(sql, task, _name(tx, task, params))
+    row = tx.one(DatasetRow, sql, task, dump(dict(sorted(params.items()))))
+    row = row or tx.one(DatasetRow, sql, task, _name(tx, task, params))
     if row is None and params:
         named = " ".join(f"{name}={value}" for name, value in params.items())
         raise NotFoundError(f"{task} has never run with {named}.")
@@ -31,7 +38,7 @@ def find(tx: Tx, task: str, params: Params | None) -> Row | None:
 def existing(tx: Tx, task: str, params: Params | None) -> int:
     if (row := find(tx, task, params)) is None:
         raise NotFoundError(f"{task} has never run. Start with: crawlerhub run {task}")
-    return int(row["id"])
+    return row["id"]
 
 
 def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
@@ -49,28 +56,40 @@ def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
     )
 
 
-def lock(tx: Tx, dataset: int) -> Row:
+def lock(tx: Tx, dataset: int) -> VersionedDataset:
     """Take a dataset's lock, and read it as it then stands, with its task's current version."""
     if tx.lock:
         tx.run("SELECT 1 FROM datasets WHERE id = ?" + tx.lock, dataset)
     return read(tx, dataset)
 
 
-def read(tx: Tx, dataset: int) -> Row:
+def read(tx: Tx, dataset: int) -> VersionedDataset:
     sql = "SELECT d.*, t.version FROM datasets d JOIN tasks t ON t.id = d.task WHERE d.id = ?"
-    return tx.one(sql, dataset)
+    [row] = tx.all(VersionedDataset, sql, dataset)
+    return row
 
 
-def unfinished_run(tx: Tx, dataset: int) -> Row | None:
-    return tx.one("SELECT * FROM runs WHERE dataset = ? AND ended IS NULL", dataset)
+def unfinished_run(tx: Tx, dataset: int) -> RunRow | None:
+    return tx.one(RunRow, "SELECT * FROM runs WHERE dataset = ? AND ended IS NULL", dataset)
 
 
-def latest_run(tx: Tx, dataset: int) -> Row | None:
+def latest_run(tx: Tx, dataset: int) -> RunRow | None:
     """The unfinished run, or else the last one that did more than poll."""
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT 1"
-    return unfinished_run(tx, dataset) or tx.one(sql, dataset)
+    return unfinished_run(tx, dataset) or tx.one(RunRow, sql, dataset)
 
 
 def has_added_host(tx: Tx, dataset: int, host: str) -> bool:
     sql = "SELECT 1 FROM added_hosts WHERE dataset = ? AND host = ?"
-    return tx.one(sql, dataset, host) is not None
+    return tx.exists(sql, dataset, host)
+
+
+def run_row(tx: Tx, run: int) -> RunRow:
+    row = tx.one(RunRow, "SELECT * FROM runs WHERE id = ?", run)
+    if row is None and 0 < run < (tx.value("SELECT MAX(id) FROM runs") or 0):
+        raise NotFoundError(
+            f"Run {run} is no longer kept: it changed nothing, or is past its task's `retention`."
+        )
+    if row is None:
+        raise NotFoundError(f"The hub has no run {run}.")
+    return row

@@ -3,7 +3,12 @@
 from functools import cached_property
 
 from crawlerhub.hub.db.columns import dump
-from crawlerhub.hub.db.database import Row, Tx
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    RunRow,
+    UrlColumns,
+    VersionedDataset,
+)
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.progress import RunProgress
@@ -14,7 +19,7 @@ from crawlerhub.rules import Rule
 class LockedRun:
     """Changes to its fields and its progress are stored by `save`."""
 
-    def __init__(self, context: HubContext, tx: Tx, dataset: Row, run: Row) -> None:
+    def __init__(self, context: HubContext, tx: Tx, dataset: VersionedDataset, run: RunRow) -> None:
         self.context, self.tx, self.now = context, tx, context.clock()
         self.dataset: int = dataset["id"]
         self.task: str = dataset["task"]
@@ -55,7 +60,7 @@ class LockedRun:
             self._added_hosts[host] = datasets.has_added_host(self.tx, self.dataset, host)
         return self._added_hosts[host]
 
-    def has_seen(self, row: Row) -> bool:
+    def has_seen(self, row: UrlColumns) -> bool:
         """Whether this run has met a URL. A retried run may be older than the last poll."""
         return row["run"] is not None and row["run"] >= self.id
 

@@ -9,7 +9,7 @@ _EVERY, _STALE = 2.0, 8.0
 
 
 def is_served(tx: Tx, now: float) -> bool:
-    return tx.one("SELECT 1 FROM servers WHERE seen > ?", now - _STALE) is not None
+    return tx.exists("SELECT 1 FROM servers WHERE seen > ?", now - _STALE)
 
 
 class Heartbeat:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump, parse
@@ -12,12 +13,28 @@ from crawlerhub.rules import Bundle, Rule, load
 _CACHED = 512
 
 
+class _Files(TypedDict):
+    main: str
+    files: str
+
+
+class _Current(TypedDict):
+    version: int
+    imported: str | None
+
+
+class _Published(TypedDict):
+    number: int
+    origin: Origin
+    created: float
+
+
 def current(tx: Tx, task: str) -> int:
     version = tx.value("SELECT version FROM tasks WHERE id = ?", task)
     if version is None:
         if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
             raise NotFoundError(f"The hub has not loaded {task!r}: {error}")
-        known = ", ".join(row["id"] for row in tx.all("SELECT id FROM tasks ORDER BY id LIMIT 50"))
+        known = ", ".join(tx.column("SELECT id FROM tasks ORDER BY id LIMIT 50"))
         hint = f"Its tasks: {known}." if known else "It has none yet: run or push one."
         raise NotFoundError(f"The hub has no task {task!r}. {hint}")
     return int(version)
@@ -26,7 +43,9 @@ def current(tx: Tx, task: str) -> int:
 def bundle(tx: Tx, task: str, version: int | None = None) -> Bundle:
     newest = current(tx, task)
     number = newest if version is None else version
-    row = tx.one("SELECT main, files FROM versions WHERE task = ? AND number = ?", task, number)
+    row = tx.one(
+        _Files, "SELECT main, files FROM versions WHERE task = ? AND number = ?", task, number
+    )
     if row is None:
         raise NotFoundError(f"{task} has no version {number}. Its versions are 1 to {newest}.")
     return Bundle(task, row["main"], parse(row["files"]))
@@ -36,7 +55,7 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
     """Gives the current version's number, and whether this call made it."""
     task, digest = new.task, new.digest
     tx.run("INSERT INTO tasks (id, version) VALUES (?, 0) ON CONFLICT DO NOTHING", task)
-    [row] = tx.all("SELECT version, imported FROM tasks WHERE id = ?" + tx.lock, task)
+    [row] = tx.all(_Current, "SELECT version, imported FROM tasks WHERE id = ?" + tx.lock, task)
     number = row["version"]
     if origin == "file":
         tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)
@@ -57,7 +76,7 @@ def history(tx: Tx, task: str) -> list[Version]:
     sql = "SELECT number, origin, created FROM versions WHERE task = ? ORDER BY number DESC"
     return [
         Version(row["number"], row["origin"], row["created"], row["number"] == newest)
-        for row in tx.all(sql, task)
+        for row in tx.all(_Published, sql, task)
     ]
 
 

@@ -1,7 +1,10 @@
 """The URLs that people have added, which seed every run."""
 
 from crawlerhub.hub.db.columns import link_of, parse
-from crawlerhub.hub.db.database import Row, Tx, marks
+from crawlerhub.hub.db.database import Tx, marks
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+)
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.hub.url_library.discovery import Found
@@ -10,7 +13,7 @@ from crawlerhub.rules import Link
 
 def mark(
     tx: Tx, dataset: int, run: int | None, links: dict[str, Link]
-) -> tuple[list[Row], list[tuple[int, str, int]]]:
+) -> tuple[list[LibraryUrl], list[tuple[int, str, int]]]:
     """Gives the rows that were known, as they were, and the new ones as the queue takes them."""
     new = {key: Found(link) for key, link in links.items()}
     known = discovery.lookup(tx, dataset, list(new))
@@ -19,7 +22,7 @@ def mark(
         link = new.pop(row["key"]).link
         rewritten[row["id"]] = Found(link._replace(carry=link.carry or parse(row["carry"])))
     discovery.rewrite(tx, rewritten)
-    tx.among("UPDATE urls SET added = 1, removed = 0 WHERE id IN ({})", rewritten)
+    tx.run_among("UPDATE urls SET added = 1, removed = 0 WHERE id IN ({})", rewritten)
     return known, discovery.insert(tx, dataset, run, new, added=True)
 
 
@@ -28,7 +31,7 @@ def retype(run: LockedRun) -> None:
     tx, rule, dataset = run.tx, run.rule, run.dataset
     types = ["", *rule.pages]
     sql = f"{queue.LIBRARY} WHERE u.dataset = ? AND u.added = 1 AND u.page NOT IN ({marks(types)})"
-    for rows in tx.scan(sql + " AND u.id", dataset, *types):
+    for rows in tx.scan(LibraryUrl, sql + " AND u.id", dataset, *types):
         links = {row["id"]: link_of(row) for row in rows}
         keys = {
             url: {page: rule.key(link._replace(page=page)) for page in rule.pages}
@@ -44,4 +47,4 @@ def retype(run: LockedRun) -> None:
                 moved[keys[url][page]] = link._replace(page=page)
                 ended.append(url)
         mark(tx, dataset, None, moved)
-        tx.among("UPDATE urls SET added = 0 WHERE id IN ({})", ended)
+        tx.run_among("UPDATE urls SET added = 0 WHERE id IN ({})", ended)

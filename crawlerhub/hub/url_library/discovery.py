@@ -1,18 +1,28 @@
 """Takes links into the URL library: scope, depth and deduplication."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump_some, unpack_links
-from crawlerhub.hub.db.database import Row, Tx, chunks
+from crawlerhub.hub.db.database import Tx, chunks
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+)
 from crawlerhub.hub.state.context import SeenLink
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
+from crawlerhub.protocol.calls import checked_url
 from crawlerhub.rules import Link, Rule, host_of
 from crawlerhub.rules.scope import OTHER_HOST
 
 _MOST_KNOWN = 40_000
 REMOVED = "removed from the library"
+
+
+class _StoredLinks(TypedDict):
+    id: int
+    depth: int
+    links: bytes | None
 
 
 class Found(NamedTuple):
@@ -55,7 +65,9 @@ def follow(run: LockedRun, sources: list[Source]) -> None:
 
 
 def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
-    rows = tx.among("SELECT id, depth, links FROM urls WHERE id IN ({}) ORDER BY id", ids)
+    rows = tx.among(
+        _StoredLinks, "SELECT id, depth, links FROM urls WHERE id IN ({}) ORDER BY id", ids
+    )
     return [Source(row["id"], row["depth"], unpack_links(row["links"])) for row in rows]
 
 
@@ -80,8 +92,10 @@ def typed(rule: Rule, link: Link) -> Link:
     return Link(link.url, rule.page_for(link.url), *link[2:])
 
 
-def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[Row]:
-    return tx.among(queue.LIBRARY + " WHERE u.dataset = ? AND u.key IN ({})", keys, dataset)
+def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[LibraryUrl]:
+    return tx.among(
+        LibraryUrl, queue.LIBRARY + " WHERE u.dataset = ? AND u.key IN ({})", keys, dataset
+    )
 
 
 def insert(
@@ -149,7 +163,8 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
         if one.depth < first.depth:
             new[key] = first._replace(depth=one.depth, parent=one.parent)
     returning: dict[int, Found] = {}
-    due, raised = [], []
+    due: list[LibraryUrl] = []
+    raised = []
     for row in lookup(tx, run.dataset, list(new)):
         one = new.pop(row["key"])
         if row["removed"]:
@@ -168,3 +183,21 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
         [(one.depth, one.parent, row["id"]) for one, row in raised],
     )
     return stored_sources(tx, (row["id"] for _, row in raised if row["state"] == "done"))
+
+
+def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[LibraryUrl]:
+    """Every row for these URLs, whatever its page type or request."""
+    urls = [checked_url(url) for url in urls]
+    sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
+    pages = {*rule.pages, *tx.column(sql, dataset)}  # with those now gone
+    keys = [rule.key(Link(url, page)) for url in urls for page in sorted(pages)]
+    special = tx.among(
+        LibraryUrl,
+        queue.LIBRARY + " WHERE u.dataset = ? AND u.extra IS NOT NULL"
+        " AND substr(u.url, 1, 500) IN ({})",
+        {url[:500] for url in urls},
+        dataset,
+    )
+    wanted = set(urls)
+    rows = lookup(tx, dataset, keys) + [row for row in special if row["url"] in wanted]
+    return list({row["id"]: row for row in rows}.values())

@@ -5,10 +5,13 @@ take turns, because only a single process can keep an exact gap between requests
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    HostRow,
+)
 from crawlerhub.protocol.messages import Report
 
 HORIZON = 1.0  # how far ahead starts are given out
@@ -18,6 +21,17 @@ _CLAIM = 1.0  # how long a worker stays in line without asking again
 _FORGOTTEN = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
 _QUEUED = 6  # leases for each slot, so that one exchange with the hub serves many pages
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
+
+
+class _OthersLimits(TypedDict):
+    delay: float | None
+    concurrency: int | None
+
+
+class _Holding(TypedDict):
+    worker: str
+    held: int
+    started: int
 
 
 class Limits(NamedTuple):
@@ -60,11 +74,11 @@ class Host:
     @classmethod
     def lock(cls, tx: Tx, name: str, now: float, wait: bool) -> "Host | None":
         """None if another transaction has the host and this one is not to wait."""
-        sql = "SELECT rest_until, pace FROM hosts WHERE name = ?"
-        row = tx.one(sql + (tx.lock if wait else tx.skip_locked), name)
-        if row is None and tx.one(sql, name) is None:
+        sql = "SELECT * FROM hosts WHERE name = ?"
+        row = tx.one(HostRow, sql + (tx.lock if wait else tx.skip_locked), name)
+        if row is None and not tx.exists(sql, name):
             tx.run("INSERT INTO hosts (name, pace) VALUES (?, '{}') ON CONFLICT DO NOTHING", name)
-            row = tx.one(sql + tx.lock, name)
+            row = tx.one(HostRow, sql + tx.lock, name)
         return None if row is None else cls(tx, name, now, row["rest_until"], row["pace"])
 
     def save(self) -> None:
@@ -79,6 +93,7 @@ class Host:
     def limits(self, run: int, own: Limits, robots: bool) -> Limits:
         """The strictest of every unfinished run's limits, and of what the host has asked for."""
         [others] = self.tx.all(
+            _OthersLimits,
             "SELECT MAX(r.delay) AS delay, MIN(r.concurrency) AS concurrency"
             " FROM lanes l JOIN runs r ON r.id = l.run WHERE l.host = ? AND l.run <> ?",
             self.name,
@@ -153,6 +168,7 @@ class Host:
     def _holdings(self) -> tuple[dict[str, int], set[str]]:
         """Leases by worker, and the workers that have yet to start some."""
         rows = self.tx.all(
+            _Holding,
             "SELECT worker, COUNT(*) AS held, MIN(started) AS started FROM queue"
             " WHERE host = ? AND worker IS NOT NULL AND due > ? GROUP BY worker",
             self.name,

@@ -1,10 +1,13 @@
 """The queue: how URLs enter it, wait in it and leave it."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line
-from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.db.rows import (
+    LibraryUrl,
+    QueuedUrl,
+)
 from crawlerhub.hub.state.locked_run import LockedRun
 
 # Expiries after which a URL is suspected of killing workers. A worker holds one suspect at a
@@ -26,8 +29,14 @@ QUEUED = f"SELECT {COLUMNS} FROM queue q CROSS JOIN urls u WHERE u.id = q.url"
 _WAKE = " ON CONFLICT (host, run) DO UPDATE SET wake = excluded.wake WHERE lanes.wake IS NULL"
 
 
+class _Promoted(TypedDict):
+    url: int
+    host: str
+    expiries: int
+
+
 class Ending(NamedTuple):
-    row: Row
+    row: LibraryUrl
     state: str
     reason: str | None = None
     attempted: bool = False
@@ -68,19 +77,21 @@ def enqueue_added(run: LockedRun) -> None:
     tx.run(sql, run_id)
 
 
-def requeue(run: LockedRun, rows: Iterable[Row]) -> int:
+def requeue(run: LockedRun, rows: Iterable[LibraryUrl]) -> int:
     """Make URLs of the library pending, even if this run has already dealt with them."""
     idle = [row for row in rows if row["queued"] is None]
     for row in idle:
         if row["run"] == run.id:
             run.progress.uncount(row["state"], row["reason"], row["url"])
     sql = "UPDATE urls SET state = 'pending', reason = NULL, run = ? WHERE id IN ({})"
-    run.tx.among(sql, (row["id"] for row in idle), run.id)
+    run.tx.run_among(sql, (row["id"] for row in idle), run.id)
     enqueue(run, [(row["id"], row["host"], row["priority"]) for row in idle])
     return len(idle)
 
 
-def postpone(run: LockedRun, row: Row, seconds: float, reason: str | None, attempted: bool) -> None:
+def postpone(
+    run: LockedRun, row: LibraryUrl, seconds: float, reason: str | None, attempted: bool
+) -> None:
     run.tx.run(
         "UPDATE queue SET token = NULL, worker = NULL, due = ?, reason = ?,"
         " attempts = attempts + ? WHERE url = ?",
@@ -105,12 +116,13 @@ def settle(run: LockedRun, endings: Sequence[Ending]) -> None:
         " run = ?, signature = CASE WHEN ? = 1 THEN signature END WHERE id = ?",
         updates,
     )
-    run.tx.among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
+    run.tx.run_among("DELETE FROM queue WHERE url IN ({})", (end.row["id"] for end in endings))
 
 
 def promote(run: LockedRun) -> None:
     """Make ready the URLs whose back-off is over or whose lease has expired."""
     due = run.tx.all(
+        _Promoted,
         "UPDATE queue SET due = 0, token = NULL, worker = NULL,"
         " expiries = expiries + CASE WHEN token IS NULL THEN 0 ELSE 1 END"
         " WHERE run = ? AND due > 0 AND due <= ? RETURNING url, host, expiries",
@@ -120,14 +132,14 @@ def promote(run: LockedRun) -> None:
     _wake(run, (row["host"] for row in due))
     exhausted = [row["url"] for row in due if row["expiries"] >= MOST_EXPIRIES]
     reason = f"its worker died or hung {MOST_EXPIRIES} times"
-    rows = run.tx.among(QUEUED + " AND q.url IN ({})", exhausted)
+    rows = run.tx.among(QueuedUrl, QUEUED + " AND q.url IN ({})", exhausted)
     settle(run, [Ending(row, "failed", reason) for row in rows])
 
 
 def cap(run: LockedRun) -> None:
     """Skip all that is pending, as the run has fetched its `max_pages`."""
     tx = run.tx
-    first = tx.one(QUEUED + " AND q.run = ? LIMIT 1", run.id)
+    first = tx.one(QueuedUrl, QUEUED + " AND q.run = ? LIMIT 1", run.id)
     count = tx.run(
         "UPDATE urls SET state = 'skipped', reason = ?, run = ?, gone = 0"
         " WHERE id IN (SELECT url FROM queue WHERE run = ?)",

@@ -1,7 +1,9 @@
 """Finds the ready URLs that need a fetch, and settles on the way those that need none."""
 
 from crawlerhub.hub.db.columns import link_of, signature
-from crawlerhub.hub.db.database import Row
+from crawlerhub.hub.db.rows import (
+    QueuedUrl,
+)
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 
@@ -18,10 +20,11 @@ class DueUrls:
     def spent(self) -> bool:
         return self.settled >= _BUDGET
 
-    def ready(self, host: str, count: int, suspects: bool) -> list[Row]:
+    def ready(self, host: str, count: int, suspects: bool) -> list[QueuedUrl]:
         run, size = self.run, count
         while not self.spent:
             rows = run.tx.all(
+                QueuedUrl,
                 queue.QUEUED + " AND q.run = ? AND q.host = ? AND q.due = 0 AND q.expiries < ?"
                 " ORDER BY q.priority DESC, q.url LIMIT ?",
                 *(run.id, host, queue.MOST_EXPIRIES if suspects else queue.SUSPECT, size),
@@ -37,7 +40,7 @@ class DueUrls:
             size = max(count, 200)
         return []
 
-    def _ending(self, row: Row) -> queue.Ending | None:
+    def _ending(self, row: QueuedUrl) -> queue.Ending | None:
         run = self.run
         page = run.rule.pages.get(row["page"])
         if page is None and row["page"]:
@@ -49,7 +52,7 @@ class DueUrls:
         fresh = (
             page
             and row["signature"]
-            and row["fetched"] + page.revisit > run.now
+            and (row["fetched"] or 0) + page.revisit > run.now
             and row["signature"] == signature(run.rule, row)
             # A sitemap bears the type of its entries, whose `revisit` is not meant for it.
             and not discovery.is_sitemap(link_of(row))

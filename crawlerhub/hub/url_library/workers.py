@@ -1,13 +1,35 @@
 """Workers: who is alive, and which leases each still holds."""
 
 import os
+from typing import TypedDict
 
 from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    WorkerRow,
+)
 from crawlerhub.hub.url_library.politeness import Host
 from crawlerhub.hub.url_library.queue import SUSPECT, token
 from crawlerhub.protocol.messages import Ask, WorkerStatus, this_machine
 
 _SEEN_EVERY = 2.0
+
+
+class _Leased(TypedDict):
+    url: int
+    token: str
+    host: str
+    due: float
+    expiries: int
+    state: str
+    rest_until: float
+
+
+class _Started(TypedDict):
+    host: str
+
+
+class _WorkerWithLeases(WorkerRow):
+    leases: int
 
 
 def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[str], bool]:
@@ -18,6 +40,7 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
     worker, held = ask.worker, set(ask.held)
     _register(tx, ask, now, min(_SEEN_EVERY, lease_seconds / 3))
     leased = tx.all(
+        _Leased,
         "SELECT q.url, q.token, q.host, q.due, q.expiries, r.state, h.rest_until FROM queue q"
         " JOIN runs r ON r.id = q.run JOIN hosts h ON h.name = q.host WHERE q.worker = ?",
         worker.id,
@@ -26,14 +49,14 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
     kept = {name: row for name, row in rows.items() if name in held}
     mine = " WHERE worker = ? AND url IN ({})"
     dropped = (row["url"] for name, row in rows.items() if name not in held)
-    tx.among(
+    tx.run_among(
         "UPDATE queue SET token = NULL, worker = NULL, due = ?" + mine, dropped, now, worker.id
     )
     ageing = (row["url"] for row in kept.values() if row["due"] < now + lease_seconds * 2 / 3)
-    tx.among("UPDATE queue SET due = ?" + mine, ageing, now + lease_seconds, worker.id)
+    tx.run_among("UPDATE queue SET due = ?" + mine, ageing, now + lease_seconds, worker.id)
     started = (kept[name]["url"] for name in ask.started if name in kept)
     sql = "UPDATE queue SET started = 1 WHERE started = 0 AND worker = ? AND url IN ({})"
-    news = tx.among(sql + " RETURNING host", started, worker.id)
+    news = tx.among(_Started, sql + " RETURNING host", started, worker.id)
     for name in sorted({row["host"] for row in news}):
         if host := Host.lock(tx, name, now, wait=True):
             host.record_start()
@@ -46,7 +69,7 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
 
 def reap(tx: Tx, now: float, lease_seconds: float) -> None:
     """Forget silent workers. The leases of one that has died on this machine expire at once."""
-    for row in tx.all("SELECT id, pid FROM workers WHERE machine = ?", this_machine()):
+    for row in tx.all(WorkerRow, "SELECT * FROM workers WHERE machine = ?", this_machine()):
         if is_dead(row["pid"]):
             tx.run("UPDATE queue SET due = ? WHERE worker = ?", now, row["id"])
             tx.run("DELETE FROM workers WHERE id = ?", row["id"])
@@ -54,11 +77,12 @@ def reap(tx: Tx, now: float, lease_seconds: float) -> None:
 
 
 def is_alive(tx: Tx, worker: str) -> bool:
-    return tx.one("SELECT 1 FROM workers WHERE id = ?", worker) is not None
+    return tx.exists("SELECT 1 FROM workers WHERE id = ?", worker)
 
 
 def listing(tx: Tx, now: float, lease_seconds: float) -> list[WorkerStatus]:
     rows = tx.all(
+        _WorkerWithLeases,
         "SELECT w.*, (SELECT COUNT(*) FROM queue q WHERE q.worker = w.id) AS leases"
         " FROM workers w WHERE seen >= ? ORDER BY started",
         now - lease_seconds,

@@ -4,7 +4,7 @@ from fastapi import FastAPI
 
 from crawlerhub.config import Config
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.web.dashboard import static_files
+from crawlerhub.web.dashboard import auth, static_files
 from crawlerhub.web.dashboard.pages import (
     editor,
     history,
@@ -12,7 +12,6 @@ from crawlerhub.web.dashboard.pages import (
     overview,
     repair,
     runs,
-    sign_in,
     urls,
 )
 from crawlerhub.web.dashboard.picker import routes as picker
@@ -22,7 +21,7 @@ ROUTERS = [
     module.router
     for module in (
         static_files,
-        sign_in,
+        auth,
         overview,
         runs,
         urls,

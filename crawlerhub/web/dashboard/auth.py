@@ -2,11 +2,13 @@
 
 import hashlib
 import hmac
+import re
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlencode
 
+from fastapi import APIRouter, Form
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
@@ -14,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError, UsageError
-from crawlerhub.web.dashboard.view import View
+from crawlerhub.web.dashboard.view import Here, View
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -31,6 +33,7 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def session(token: str, expiry: int) -> str:
@@ -39,13 +42,13 @@ def session(token: str, expiry: int) -> str:
     return f"{expiry}.{signature.hexdigest()}"
 
 
-def session_cookie(request: Request) -> str:
+def _session_cookie(request: Request) -> str:
     """Browsers share cookies between the ports of a host, and each port may be another hub."""
     return f"crawlerhub_session_{request.url.port or 0}"
 
 
 def _signed_in(request: Request, token: str) -> bool:
-    given = request.cookies.get(session_cookie(request), "")
+    given = request.cookies.get(_session_cookie(request), "")
     expiry = given.partition(".")[0]
     if not (expiry.isascii() and expiry.isdigit() and len(expiry) < 12):
         return False
@@ -105,3 +108,39 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, UsageError):
         return 404 if isinstance(error, NotFoundError) else 400, str(error)
     return 503, str(error)
+
+
+router = APIRouter(route_class=OpenRoute)
+
+
+@router.get("/sign-in")
+def form(view: Here, next: str = "/") -> Response:
+    return view.page("signin", next=next) if view.config.token else view.go("/")
+
+
+@router.post("/sign-in")
+def sign_in(
+    view: Here, token: Annotated[str, Form()] = "", next: Annotated[str, Form()] = "/"
+) -> Response:
+    right, request = view.config.token, view.request
+    if not right:
+        return view.go("/")
+    if not hmac.compare_digest(token.strip().encode(), right.encode()):
+        return view.page("signin", 401, next=next, wrong=True)
+    response = view.go(next if _OWN_PATH.fullmatch(next) else "/")
+    response.set_cookie(
+        _session_cookie(request),
+        session(right, int(time.time()) + SESSION_SECONDS),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        # The Origin tells of TLS that a proxy has taken off.
+        secure=request.headers.get("origin", "").startswith("https:"),
+    )
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(view: Here) -> Response:
+    response = view.go("/sign-in")
+    response.delete_cookie(_session_cookie(view.request))
+    return response

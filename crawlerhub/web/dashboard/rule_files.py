@@ -9,7 +9,6 @@ from pathlib import Path
 from crawlerhub.errors import RuleError, UsageError
 from crawlerhub.extract import Extractor, load_plugins
 from crawlerhub.hub.outputs.targets.plugin import check_plugins
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Bundle, load
 from crawlerhub.rules.folder import MAX_MEGABYTES, checked_task_name
@@ -41,7 +40,7 @@ class Source:
             bundle = view.folder.read(task)
         except RuleError:
             return cls(view, Bundle(task, name, {name: text}), text)
-        if bundle.digest == view.read(browse.imported, task):
+        if bundle.digest == view.hub.reader.imported_digest(task):
             current = view.hub.bundle(task)
             bundle = current if current.main == name else bundle
         return cls(view, bundle, text)

@@ -1,9 +1,9 @@
 """What a page is given: the hub, the task that its address names, and ways to answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import resources
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 from urllib.parse import quote, unquote, urlencode
 
 import jinja2
@@ -15,16 +15,11 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from crawlerhub.config import Config
 from crawlerhub.connect import rule_folder
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.db.columns import dump
-from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.calls import all_stored
 from crawlerhub.protocol.messages import Params, Status, StoredPage
 from crawlerhub.rules import Rule
 from crawlerhub.web.dashboard import filters
-
-T = TypeVar("T")
 
 LARGEST_ID = 2**62
 Id = Annotated[int, Query(ge=0, le=LARGEST_ID)]
@@ -60,16 +55,13 @@ class View:
         self.hub: LocalHub = request.app.state.hub
         self.config: Config = request.app.state.config
         self.folder = rule_folder(self.config)
-        self.now = self.hub.context.clock()
+        self.now = self.hub.reader.now()
         self.scripted = "x-dashboard" in request.headers  # one of our scripts asks
 
     @property
     def address(self) -> str:
         query = self.request.scope["query_string"].decode("latin-1")
         return quote(self.request.scope["path"]) + (f"?{query}" if query else "")
-
-    def read(self, work: Callable[..., T], *arguments: Any) -> T:
-        return self.hub.context.database.read(lambda tx: work(tx, *arguments))
 
     def render(self, template: str, /, **values: Any) -> str:
         return _templates().get_template(f"{template}.html").render(view=self, **values)
@@ -108,7 +100,7 @@ class TaskView(View):
         if not task.isprintable():
             raise NotFoundError(f"The hub has no task {task!r}.")
         self.task = task
-        self.datasets = self.read(browse.datasets_of, task)
+        self.datasets = self.hub.reader.datasets(task)
         chosen = next((one for one in self.datasets if dataset in (0, one.id)), None)
         if dataset and chosen is None:
             raise NotFoundError(f"{task} has no dataset {dataset}.")
@@ -122,11 +114,7 @@ class TaskView(View):
 
     @cached_property
     def rule(self) -> Rule:
-        def read(tx: Tx) -> Rule:
-            return self.hub.context.rules.get(tx, self.task, version, dump(self.params))
-
-        version = self.status.version
-        return self.read(read)
+        return self.hub.reader.rule(self.task, self.status.version, self.params)
 
     def stored_pages(self) -> Iterator[StoredPage]:
         return all_stored(self.hub, self.task, self.params)

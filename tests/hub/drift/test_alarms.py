@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.items.snapshots import SAMPLE
+from crawlerhub.hub.items.stored_pages import SAMPLE
 from crawlerhub.protocol.calls import all_stored
 from crawlerhub.protocol.messages import ReextractedPage, Report, Snapshot
 from tests.hub.driver import Driver, answer, bundle, done, link, product, with_page

@@ -150,7 +150,7 @@ def test_the_url_library_is_filtered_searched_and_changed(tab, address, driver, 
     tab.get_by_label("Paste them").fill("\n".join(f"http://shop.test{path}" for path in many))
     button(tab, "Add").click()
     expect(tab.locator("#notice")).to_have_text("400 URLs added, 0 known, 0 rejected.")
-    monkeypatch.setattr("crawlerhub.hub.queries.browse.SECONDS", 0)
+    monkeypatch.setattr("crawlerhub.hub.queries.search.SECONDS", 0)
     tab.wait_for_load_state()
     tab.keyboard.press("/")
     tab.keyboard.type("P/399\n")

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from crawlerhub.hub.queries.browse import Tick
+from crawlerhub.hub.queries.runs import Tick
 
 MOST_BARS, FEWEST_BARS = 60, 20
 _STEPS = [1, 2, 5, 10, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400]

@@ -8,7 +8,6 @@ from starlette.responses import JSONResponse, Response
 
 from crawlerhub.errors import NotFoundError, RuleError, StorageError
 from crawlerhub.extract import Extractor, Page
-from crawlerhub.hub.queries import browse
 from crawlerhub.learn.diff import diff
 from crawlerhub.learn.stored import page_of
 from crawlerhub.probe import fetch_page, link_for
@@ -52,7 +51,7 @@ def _editor(view: TaskView, source: Source, status: int, **values: object) -> Re
     except NotFoundError:
         return view.page("editor", status, source=source, unloaded=True, **values)
     stored = {
-        page: view.read(browse.stored_pages, view.dataset, page, _STORED_OFFERED)
+        page: view.hub.reader.newest_pages(view.dataset, page, _STORED_OFFERED)
         for page in rule.pages
     }
     # Reading a long list of start URLs would hold up the page.

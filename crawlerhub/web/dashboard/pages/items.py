@@ -10,7 +10,6 @@ from fastapi import APIRouter, Path
 from starlette.responses import Response, StreamingResponse
 
 from crawlerhub import export
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.calls import all_items
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.pages.runs import run_of
@@ -29,14 +28,14 @@ _RUNS_OFFERED = 50
 
 @router.get("/tasks/{task}/items")
 def table(view: Task, page: Search = "", q: Search = "", after: Id = 0) -> Response:
-    found = view.read(browse.items, view.dataset, page, q, after)
+    found = view.hub.reader.search_items(view.dataset, page, q, after)
     types = [name for name in view.rule.pages if view.rule.field_names(name)]
     return view.page("items", found=found, types=types, page=page, q=q, after=after)
 
 
 @router.get("/tasks/{task}/items/{number}")
 def one(view: Task, number: Annotated[int, Path(ge=0, le=LARGEST_ID)]) -> Response:
-    item, history = view.read(browse.item, view.dataset, number)
+    item, history = view.hub.reader.item_history(view.dataset, number)
     return view.page("item", item=item, history=history)
 
 
@@ -48,13 +47,13 @@ def changes(
     q: Search = "",
     after: Id = 0,
 ) -> Response:
-    number = run or view.read(browse.last_changed_run, view.dataset)
+    number = run or view.hub.reader.last_changed_run(view.dataset)
     if not number:
         return view.page("changes")
     shown = run_of(view, number)
-    recent = view.read(browse.runs, view.dataset, LARGEST_ID, _RUNS_OFFERED)
+    recent = view.hub.reader.dataset_runs(view.dataset, LARGEST_ID, _RUNS_OFFERED)
     runs = {one.id: one for one in [*recent, shown]}
-    found = view.read(browse.changes_of, number, kind, q, after)
+    found = view.hub.reader.search_changes(number, kind, q, after)
     return view.page(
         "changes", run=shown, runs=runs.values(), found=found, kind=kind, q=q, after=after
     )

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.messages import Status
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.pages.health import Concern, concerns
@@ -30,7 +29,7 @@ def overview(view: Here) -> Response:
 
 def line_of(view: View, status: Status, has_workers: bool) -> Line:
     run = status.run
-    rate = view.read(browse.rate, run, view.now) if run and run.state == "running" else None
+    rate = view.hub.reader.rate(run, view.now) if run and run.state == "running" else None
     is_edited = bool(run and run.alarms and _edited(view, status.task) > run.started)
     return Line(status, rate, list(concerns(status, has_workers, is_edited)))
 

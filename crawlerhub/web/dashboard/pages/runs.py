@@ -6,7 +6,6 @@ from fastapi import APIRouter, Form
 from starlette.responses import Response
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.messages import Action, Run
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.pages.charts import charts
@@ -21,7 +20,7 @@ _LISTED = 10
 @router.get("/tasks/{task}")
 def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
     shown = run_of(view, run) if run else view.status.run
-    runs = view.read(browse.runs, view.dataset, before, _LISTED + 1)
+    runs = view.hub.reader.dataset_runs(view.dataset, before, _LISTED + 1)
     values = {
         "line": line_of(view, view.status, bool(view.hub.workers())),
         "runs": runs[:_LISTED],
@@ -30,13 +29,13 @@ def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
     }
     if shown is None:
         return view.page("task", **values)
-    ticks = view.read(browse.ticks, shown.id)
+    ticks = view.hub.reader.ticks(shown.id)
     return view.page(
         "task",
         **values,
         run=shown,
-        rate=view.read(browse.rate, shown, view.now),
-        defaulted=view.read(browse.defaulted, shown.id),
+        rate=view.hub.reader.rate(shown, view.now),
+        defaulted=view.hub.reader.defaulted(shown.id),
         charts=charts(ticks, shown.started, shown.ended or view.now),
     )
 

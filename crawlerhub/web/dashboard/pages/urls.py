@@ -3,15 +3,13 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Annotated, BinaryIO, Literal
 
 from fastapi import APIRouter, Form, UploadFile
 from starlette.responses import Response
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.db.database import chunks
-from crawlerhub.hub.queries import browse
 from crawlerhub.protocol.messages import MAX_BATCH, UrlState
 from crawlerhub.rules import Link
 from crawlerhub.rules.urllist import read_url_list
@@ -51,7 +49,7 @@ class AddedUrls:
 
 @router.get("/tasks/{task}/urls")
 def urls(view: Task, state: UrlState | Literal[""] = "", q: Search = "", after: Id = 0) -> Response:
-    found = view.read(browse.urls, view.dataset, state or None, q, after)
+    found = view.hub.reader.search_urls(view.dataset, state or None, q, after)
     return view.page("urls", found=found, state=state, q=q, after=after)
 
 
@@ -77,8 +75,9 @@ def add(
     if pasted.strip():
         streams.append(io.BytesIO(pasted.encode()))
     added_urls = AddedUrls()
-    for links in chunks(chain(*(added_urls.links(stream, page) for stream in streams)), MAX_BATCH):
-        added = view.hub.add(view.task, links, view.params, start)
+    links = chain(*(added_urls.links(stream, page) for stream in streams))
+    while batch := list(islice(links, MAX_BATCH)):
+        added = view.hub.add(view.task, batch, view.params, start)
         added_urls.new += added.new
         added_urls.known += added.known
         for url, reason in added.rejected:

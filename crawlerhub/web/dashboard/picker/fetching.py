@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import Page
-from crawlerhub.hub.calls.urls import checked_url
 from crawlerhub.probe import fetch_page, fetch_with_assets
+from crawlerhub.protocol.calls import checked_url
 from crawlerhub.rules import Bundle, Link, Rule, load
 from crawlerhub.web.dashboard.picker.frame import FramedPage
 

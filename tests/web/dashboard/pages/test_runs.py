@@ -1,4 +1,4 @@
-from crawlerhub.hub.queries.browse import Tick
+from crawlerhub.hub.queries.runs import Tick
 from crawlerhub.web.dashboard import filters
 from crawlerhub.web.dashboard.pages.charts import MOST_BARS, charts
 from tests.hub.driver import bundle, with_page

@@ -1,0 +1,136 @@
+"""Reads items and their changes: lists, searches, and the history of one item."""
+
+from typing import Any
+
+from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import ChangeRow, ItemColumns, ItemRow
+from crawlerhub.hub.queries.search import (
+    SCREENFUL,
+    SearchResult,
+    holds,
+    id_span,
+    like,
+    like_pattern,
+    scan,
+)
+from crawlerhub.protocol.messages import (
+    Change,
+    StoredItem,
+)
+
+
+class _NumberedItem(ItemColumns):
+    id: int
+
+
+class _NumberedChange(ChangeRow):
+    id: int
+
+
+def listing(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> list[StoredItem]:
+    """The current items, or the items as they stood after a run."""
+    if run is not None:
+        return _after_run(tx, dataset, run, after, limit)
+    sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
+    return [_item_of(row) for row in tx.all(ItemRow, sql, dataset, after, limit)]
+
+
+def _after_run(tx: Tx, dataset: int, run: int, after: int, limit: int) -> list[StoredItem]:
+    """An item stood as the first later change found it, or else as it stands now."""
+    later = "FROM changes c WHERE c.dataset = ? AND c.item = {} AND c.run > ?"
+    untouched = tx.all(
+        _NumberedItem,
+        "SELECT id, page, key, version, data FROM items i WHERE dataset = ? AND id > ?"
+        f" AND NOT EXISTS (SELECT 1 {later.format('i.id')}) ORDER BY id LIMIT ?",
+        *(dataset, after, dataset, run, limit),
+    )
+    last = untouched[-1]["id"] if len(untouched) == limit else 2**62
+    undone = tx.all(
+        _NumberedItem,
+        "SELECT item AS id, page, key, version, before AS data FROM changes f"
+        " WHERE dataset = ? AND item > ? AND item <= ? AND before IS NOT NULL"
+        f" AND seq = (SELECT MIN(seq) {later.format('f.item')}) ORDER BY item LIMIT ?",
+        *(dataset, after, last, dataset, run, limit),
+    )
+    rows = sorted(untouched + undone, key=lambda row: row["id"])
+    return [_item_of(row) for row in rows[:limit]]
+
+
+def changes(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> list[Change]:
+    """By default those of the last run that had any, or of the run in which `after` lies."""
+    if run is None:
+        sql = "SELECT run FROM changes WHERE dataset = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
+        run = tx.value(sql, dataset, after or 2**62)
+        if after and not tx.exists("SELECT 1 FROM runs WHERE id = ?", run or 0):
+            raise NotFoundError(f"Change {after} is past the task's `retention`, or never was.")
+    sql = "SELECT * FROM changes WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?"
+    return [_change_of(row) for row in tx.all(ChangeRow, sql, run, after, limit)]
+
+
+def search(tx: Tx, dataset: int, page: str, text: str, after: int) -> SearchResult[StoredItem]:
+    """Items of a page type, with the text in one of their values."""
+    sql, given = _narrowed("SELECT * FROM items WHERE dataset = ?", dataset, "page", page, text)
+
+    def take(row: ItemRow) -> StoredItem | None:
+        item = _item_of(row)
+        return item if holds(item.data, text) else None
+
+    return scan(
+        tx, ItemRow, sql, given, "id", id_span(tx, "items", "id", "dataset", dataset), after, take
+    )
+
+
+def search_changes(tx: Tx, run: int, kind: str, text: str, after: int) -> SearchResult[Change]:
+    sql = "SELECT seq AS id, changes.* FROM changes WHERE run = ?"
+    sql, given = _narrowed(sql, run, "change", kind, text)
+
+    def take(row: _NumberedChange) -> Change | None:
+        change = _change_of(row)
+        return change if holds(change.item, text) else None
+
+    return scan(
+        tx,
+        _NumberedChange,
+        sql,
+        given,
+        "seq",
+        id_span(tx, "changes", "seq", "run", run),
+        after,
+        take,
+    )
+
+
+def last_changed_run(tx: Tx, dataset: int) -> int | None:
+    sql = "SELECT run FROM changes WHERE dataset = ? ORDER BY seq DESC LIMIT 1"
+    run: int | None = tx.value(sql, dataset)
+    return run
+
+
+def history(tx: Tx, dataset: int, number: int) -> tuple[StoredItem, list[Change]]:
+    """An item and its latest changes, the newest first."""
+    row = tx.one(ItemRow, "SELECT * FROM items WHERE id = ? AND dataset = ?", number, dataset)
+    if row is None:
+        raise NotFoundError(f"There is no item {number} here. A later run may have removed it.")
+    sql = "SELECT * FROM changes WHERE dataset = ? AND item = ? ORDER BY seq DESC LIMIT ?"
+    rows = tx.all(ChangeRow, sql, dataset, number, SCREENFUL)
+    return _item_of(row), [_change_of(change) for change in rows]
+
+
+def _narrowed(sql: str, owner: int, column: str, value: str, text: str) -> tuple[str, list[Any]]:
+    given: list[Any] = [owner]
+    if value:
+        sql, given = f"{sql} AND {column} = ?", [*given, value]
+    if text:
+        sql, given = f"{sql} AND {like('data')}", [*given, like_pattern(dump(text)[1:-1])]
+    return sql, given
+
+
+def _item_of(row: _NumberedItem) -> StoredItem:
+    return StoredItem(row["id"], row["page"], row["key"], row["version"], parse(row["data"]))
+
+
+def _change_of(row: ChangeRow) -> Change:
+    data, before = parse(row["data"]), parse(row["before"])
+    return Change(row["seq"], row["run"], row["change"], row["page"], row["key"], data, before)

@@ -1,0 +1,143 @@
+"""Reads stored pages, each with the last good items and links that it gave."""
+
+from collections import defaultdict
+from typing import TypedDict
+
+from crawlerhub.hub.db.columns import link_of, parse, unpack_links
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import (
+    LinkColumns,
+)
+from crawlerhub.hub.state import datasets
+from crawlerhub.protocol.messages import Snapshot, StoredPage
+
+_MOST_BYTES = 16 * 2**20  # of bodies in one answer
+_MOST_PAGES = 100
+_SITEMAP = '%"sitemap":true%'
+# A page that has left the site, or the crawl, must not bring its items back.
+_CURRENT = (
+    "u.dataset = ? AND u.gone = 0 AND u.removed = 0 AND COALESCE(u.extra, '') NOT LIKE ?"
+    " AND (u.run >= ? OR ABS(u.kept) >= ? OR EXISTS (SELECT 1 FROM items i WHERE i.url = u.id))"
+)
+
+
+class _Size(TypedDict):
+    url: int
+    size: int
+
+
+class _Page(LinkColumns):
+    failed: int
+    fetched: float
+    confirmed: float
+    final_url: str
+    content_type: str
+    encoding: str | None
+    body: bytes
+    links: bytes | None
+
+
+class _PageItem(TypedDict):
+    url: int
+    data: str
+    earlier: str | None
+
+
+class _PageCount(TypedDict):
+    page: str
+    n: int
+
+
+class PageEntry(TypedDict):
+    id: int
+    url: str
+    failed: int
+
+
+def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
+    """An alarm hides older copies of its type, whose items a mended rule would spoil."""
+    sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
+    began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
+    sizes = tx.all(
+        _Size,
+        "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
+        f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
+        " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
+        " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
+        " AND s.url > ? ORDER BY s.url LIMIT ?",
+        *(dataset, *_current(tx, dataset), began, began, after, min(limit, _MOST_PAGES)),
+    )
+    ids, total = [], 0
+    for row in sizes:
+        if total < _MOST_BYTES:
+            ids.append(row["url"])
+            total += row["size"]
+    rows = tx.among(
+        _Page,
+        "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
+        " COALESCE(u.fetched, 0) AS confirmed,"
+        " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
+        " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
+        ids,
+    )
+    items = _items(tx, dataset, ids)
+    return [
+        StoredPage(
+            *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
+            snapshot=Snapshot(bytes(row["body"]), row["content_type"], row["encoding"]),
+            current=max(row["fetched"], row["confirmed"]) >= began,
+            items=[parse(item["data"]) for item in items[row["id"]]],
+            earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],
+            links=unpack_links(row["links"]),
+        )
+        for row in rows
+    ]
+
+
+def newest(tx: Tx, dataset: int, page: str, limit: int) -> list[PageEntry]:
+    """The id, address and fate of a type's newest stored pages, without their bodies."""
+    sql = (
+        "SELECT url AS id, final_url AS url, failed FROM snapshots"
+        " WHERE dataset = ? AND page = ? AND failed = ? ORDER BY fetched DESC LIMIT ?"
+    )
+    return [
+        row for failed in (0, 1) for row in tx.all(PageEntry, sql, dataset, page, failed, limit)
+    ]
+
+
+def count_unread(tx: Tx, dataset: int, run: int) -> dict[str, int]:
+    """By type, the pages of which a re-extraction has had no copy."""
+    rows = tx.all(
+        _PageCount,
+        f"SELECT u.page, COUNT(*) AS n FROM urls u WHERE {_CURRENT} AND u.fetched IS NOT NULL"
+        " AND COALESCE(u.reason, '') NOT LIKE ?"
+        " AND NOT EXISTS (SELECT 1 FROM snapshots s WHERE s.url = u.id AND s.run = ?)"
+        " GROUP BY u.page",
+        *(*_current(tx, dataset), "redirects to %", run),
+    )
+    return {row["page"]: row["n"] for row in rows}
+
+
+def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
+    complete = datasets.read(tx, dataset)["complete"]
+    return dataset, _SITEMAP, complete, complete
+
+
+def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[_PageItem]]:
+    """`earlier` is NULL unless the item's last change was the site's doing, and not an edit's."""
+    own = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id"
+    history = f"{own} ORDER BY c.seq DESC"
+    alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)
+    rows = tx.among(
+        _PageItem,
+        f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
+        f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
+        f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
+        " AND i.url IN ({}) ORDER BY i.id",
+        urls,
+        alarm or 2**62,
+    )
+    by_url = defaultdict(list)
+    for row in rows:
+        by_url[row["url"]].append(row)
+    return by_url

@@ -1,0 +1,61 @@
+"""The hub's queries as methods, each in a transaction of its own.
+
+`LocalHub` answers the protocol's reads from the same functions. These are the further ones that the
+dashboard and the relay need, so that no code outside the hub touches its database.
+"""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from crawlerhub.hub.db.columns import dump
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.queries import items, offers, pages, runs, tasks, urls
+from crawlerhub.hub.state.context import HubContext
+from crawlerhub.protocol.messages import Params
+from crawlerhub.rules import Rule
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _method(query: Callable[Concatenate[Tx, P], T]) -> Callable[Concatenate["Reader", P], T]:
+    def method(self: "Reader", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._context.database.read(lambda tx: query(tx, *args, **kwargs))
+
+    return method
+
+
+class Reader:
+    def __init__(self, context: HubContext) -> None:
+        self._context = context
+
+    task_names = _method(tasks.names)
+    datasets = _method(tasks.datasets_of)
+    imported_digest = _method(tasks.imported_digest)
+
+    dataset_runs = _method(runs.of_dataset)
+    ticks = _method(runs.ticks)
+    rate = _method(runs.rate)
+    defaulted = _method(runs.defaulted)
+
+    search_urls = _method(urls.search)
+    search_items = _method(items.search)
+    search_changes = _method(items.search_changes)
+    last_changed_run = _method(items.last_changed_run)
+    item_history = _method(items.history)
+    newest_pages = _method(pages.newest)
+
+    running_runs = _method(offers.running)
+    ready_offers = _method(offers.ready)
+
+    def now(self) -> float:
+        """The time by the hub's clock, with which its timestamps compare."""
+        return self._context.clock()
+
+    def ping(self) -> None:
+        """Raise an error unless the database answers."""
+        self._context.database.read(lambda tx: tx.exists("SELECT 1"))
+
+    def rule(self, task: str, version: int, params: Params) -> Rule:
+        rules = self._context.rules
+        return self._context.database.read(lambda tx: rules.get(tx, task, version, dump(params)))

@@ -1,0 +1,96 @@
+"""Reads runs: their state, their counts and their speed."""
+
+from typing import NamedTuple
+
+from crawlerhub.hub.db.columns import parse
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import RunRow, TickRow
+from crawlerhub.hub.drift import alarms
+from crawlerhub.hub.state import datasets, versions
+from crawlerhub.hub.state.progress import RunProgress
+from crawlerhub.protocol.messages import Run, UrlState
+
+_RATE_SECONDS = 15
+
+
+class Tick(NamedTuple):
+    at: int
+    pages: int
+    items: int
+    errors: int
+
+
+def get(tx: Tx, run: int) -> Run:
+    return run_of(tx, datasets.run_row(tx, run))
+
+
+def of_task(tx: Tx, task: str, limit: int) -> list[Run]:
+    versions.current(tx, task)
+    sql = "SELECT r.* FROM runs r JOIN datasets d ON d.id = r.dataset WHERE d.task = ? AND idle = 0"
+    return [
+        run_of(tx, row) for row in tx.all(RunRow, sql + " ORDER BY r.id DESC LIMIT ?", task, limit)
+    ]
+
+
+def of_dataset(tx: Tx, dataset: int, before: int, limit: int) -> list[Run]:
+    sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id < ? ORDER BY id DESC LIMIT ?"
+    return [run_of(tx, row) for row in tx.all(RunRow, sql, dataset, before, limit)]
+
+
+def ticks(tx: Tx, run: int) -> list[Tick]:
+    sql = "SELECT * FROM ticks WHERE run = ? ORDER BY at"
+    return [
+        Tick(row["at"], row["pages"], row["items"], row["errors"])
+        for row in tx.all(TickRow, sql, run)
+    ]
+
+
+def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
+    """By page type and field, the items of a run that have only the field's default."""
+    progress = RunProgress.parse(datasets.run_row(tx, run)["book"])
+    return {
+        (page, name): progress.gauges.get(page, {}).get(f"blank {name}", (0, 0))[1]
+        for page, tally in progress.stats.types.items()
+        for name in tally.filled
+    }
+
+
+def rate(tx: Tx, run: Run, now: float) -> float:
+    """Pages a second: of late, or over all of a run that has ended."""
+    if run.ended is not None:
+        return (run.urls["done"] + run.urls["failed"]) / max(run.ended - run.started, 0.001)
+    sql = "SELECT MAX(at) FROM ticks WHERE run = ? AND at <= ?"
+    since = tx.value(sql, run.id, int(now) - _RATE_SECONDS) or int(run.started)
+    pages = tx.value("SELECT SUM(pages) FROM ticks WHERE run = ? AND at >= ?", run.id, since)
+    return float(pages or 0) / max(now - max(since, run.started), 1)
+
+
+def run_of(tx: Tx, row: RunRow) -> Run:
+    dataset, progress = datasets.read(tx, row["dataset"]), RunProgress.parse(row["book"])
+    sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
+    leased = 0 if row["ended"] else tx.value(sql, row["id"])
+    return Run(
+        id=row["id"],
+        task=dataset["task"],
+        params=parse(dataset["params"]),
+        state=row["state"],
+        reason=row["reason"],
+        partial=bool(row["partial"]),
+        started=row["started"],
+        ended=row["ended"],
+        urls=url_counts(progress, leased),
+        items=dataset["items"],
+        stats=progress.stats,
+        alarms=[one for one in alarms.alarms(tx, row["dataset"]) if one.run <= row["id"]],
+    )
+
+
+def url_counts(progress: RunProgress, leased: int) -> dict[UrlState, int]:
+    urls = progress.urls
+    return {
+        "pending": urls["pending"] - leased,
+        "leased": leased,
+        "done": urls["done"],
+        "failed": urls["failed"],
+        "skipped": urls["skipped"],
+    }
