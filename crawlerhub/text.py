@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats
+from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Tally
 
 MOST_REASONS = 5
 LONGEST_EXAMPLE = 200
@@ -47,8 +47,16 @@ def counted(number: int, noun: str) -> str:
 
 
 def dataset_name(task: str, params: Params) -> str:
-    pairs = ", ".join(f"{name}={value}" for name, value in params.items())
-    return f"{task} ({pairs})" if pairs else task
+    return f"{task} ({params_text(params)})" if params else task
+
+
+def params_text(params: Params) -> str:
+    return ", ".join(f"{name}={value}" for name, value in params.items())
+
+
+def empty_fields(page: str, tally: Tally) -> list[str]:
+    """The fields of a page type that no item has filled, each as `page.field`."""
+    return [f"{page}.{name}" for name, filled in tally.filled.items() if not filled]
 
 
 def _headline(run: Run) -> str:
@@ -113,7 +121,7 @@ def _drift(run: Run) -> list[str]:
 def _empty(stats: Stats) -> list[str]:
     lines = []
     for page, tally in stats.types.items():
-        fields = [f"{page}.{name}" for name, filled in tally.filled.items() if not filled]
+        fields = empty_fields(page, tally)
         if tally.items and fields:
             lines.append(f"{', '.join(fields)}: no value in {counted(tally.items, 'item')}")
         elif tally.pages and not tally.items and not tally.links:

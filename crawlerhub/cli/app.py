@@ -16,18 +16,18 @@ from crawlerhub.cli.commands import (
     items,
     learn,
     repair,
+    run,
     runs,
     serve,
     try_,
     urls,
     versions,
 )
-from crawlerhub.cli.commands import run as crawling
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Any]] = {
-    "Crawl": [demo.demo, crawling.run, crawling.worker, serve.serve],
+    "Crawl": [demo.demo, run.run, run.worker, serve.serve],
     "Write rules": [check.new, learn.learn, check.check, check.schema, try_.try_, try_.test],
     "Items": [items.export, items.changes],
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
@@ -59,7 +59,7 @@ def crawlerhub(
     """Crawl any site from a rule file. To see it work, type: crawlerhub demo"""
 
 
-def run() -> None:
+def run_app() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

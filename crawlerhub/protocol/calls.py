@@ -4,8 +4,8 @@ Every call blocks. Where a call takes `params`, they name a dataset of the task 
 were overridden), and None means the dataset that was used last.
 """
 
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol.messages import (
@@ -33,28 +33,54 @@ from crawlerhub.protocol.messages import (
 )
 from crawlerhub.rules import Bundle, Link, absolute
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    summary: str
+    for_workers: bool = False  # the worker token may call it
+
+
+def _route(method: str, path: str, summary: str, for_workers: bool = False) -> Callable[[F], F]:
+    """Say where the HTTP API offers a call."""
+
+    def attach(call: F) -> F:
+        vars(call)["route"] = Route(method, path, summary, for_workers)
+        return call
+
+    return attach
+
 
 class Hub(Protocol):
     """All that a worker needs."""
 
     inline: bool  # calls are quick and local: make them on the event loop, with no `Ask.wait`
 
+    @_route("POST", "/tasks/{task}/runs", "Start a run")
     def start(self, task: str, params: Params | None = None) -> int:
         """Join the dataset's unfinished run, or create one with its start URLs. Gives its id."""
 
+    @_route("GET", "/runs/{run}/job", "Read a run's rules", for_workers=True)
     def job(self, run: int, version: int | None = None) -> Job:
         """The rules of a run: the newest version, or the one that a lease names."""
 
+    @_route("POST", "/leases", "Lease URLs", for_workers=True)
     def lease(self, ask: Ask) -> Grant: ...
 
+    @_route("POST", "/reports", "Report pages", for_workers=True)
     def report(self, worker: str, reports: list[Report]) -> list[bool]:
         """Store each page whole. False marks a stale or repeated report, which changes nothing."""
 
+    @_route("POST", "/runs/{run}/refusal", "Check a URL against a run's scope", for_workers=True)
     def refusal(self, run: int, url: str) -> str | None:
         """Why the run's scope keeps out a URL, such as a redirect's target."""
 
+    @_route("GET", "/runs/{run}", "Show a run", for_workers=True)
     def run(self, run: int) -> Run: ...
 
+    @_route("GET", "/tasks/{task}/items", "List its items")
     def items(
         self,
         task: str,
@@ -71,28 +97,37 @@ class Hub(Protocol):
 class ManagedHub(Hub, Protocol):
     """What commands and the API need besides."""
 
+    @_route("POST", "/tasks", "Publish a rule file")
     def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
         """Make a rule the current version, and give its number.
 
         A file that equals its last import changes nothing, so a restart undoes no rollback.
         """
 
+    @_route("GET", "/tasks/{task}/rules", "Read a version of its rules")
     def bundle(self, task: str, version: int | None = None) -> Bundle: ...
 
+    @_route("GET", "/tasks/{task}/versions", "List its versions")
     def history(self, task: str) -> list[Version]: ...
 
+    @_route("POST", "/tasks/{task}/rollback", "Restore a version")
     def rollback(self, task: str, version: int | None = None) -> int:
         """Publish an earlier version again, by default the one before the current."""
 
+    @_route("GET", "/tasks", "List the tasks")
     def tasks(self) -> list[Status]: ...
 
+    @_route("GET", "/tasks/{task}", "Show a task")
     def status(self, task: str, params: Params | None = None) -> Status: ...
 
+    @_route("GET", "/tasks/{task}/runs", "List its runs")
     def runs(self, task: str, limit: int = 50) -> list[Run]:
         """The newest first, from every dataset."""
 
+    @_route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run")
     def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...
 
+    @_route("POST", "/tasks/{task}/urls", "Add URLs")
     def add(
         self,
         task: str,
@@ -105,12 +140,15 @@ class ManagedHub(Hub, Protocol):
         By default they start one if `crawlerhub serve` is running.
         """
 
+    @_route("POST", "/tasks/{task}/urls/remove", "Remove URLs")
     def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
         """Keep URLs out of this and later runs, until they are added again."""
 
+    @_route("POST", "/tasks/{task}/urls/retry", "Retry URLs")
     def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
         """Make the given URLs, or all failed ones, pending again in the latest run."""
 
+    @_route("GET", "/tasks/{task}/urls", "List its URLs")
     def urls(
         self,
         task: str,
@@ -120,8 +158,10 @@ class ManagedHub(Hub, Protocol):
         limit: int = 1000,
     ) -> list[Url]: ...
 
+    @_route("GET", "/tasks/{task}/urls/why", "Explain a URL")
     def why(self, task: str, url: str, params: Params | None = None) -> UrlHistory: ...
 
+    @_route("GET", "/tasks/{task}/changes", "List its changes")
     def changes(
         self,
         task: str,
@@ -132,13 +172,16 @@ class ManagedHub(Hub, Protocol):
     ) -> list[Change]:
         """Those of `run`, by default of the last run that had any, with `seq` above `after`."""
 
+    @_route("GET", "/workers", "List the workers")
     def workers(self) -> list[WorkerStatus]: ...
 
+    @_route("GET", "/tasks/{task}/pages", "List its stored pages")
     def stored(
         self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
     ) -> list[StoredPage]:
         """Stored pages with ids above `after`. Large pages come fewer at a time."""
 
+    @_route("POST", "/tasks/{task}/reextract", "Update items from stored pages")
     def reextract(
         self,
         task: str,
@@ -149,8 +192,18 @@ class ManagedHub(Hub, Protocol):
     ) -> Reextracted:
         """Update the items of stored pages. The first call makes the run that later ones name."""
 
+    @_route("POST", "/tasks/{task}/accept", "Accept its drift")
     def accept(self, task: str, params: Params | None = None) -> Accepted:
         """End the alarms: what they have held back is applied, and becomes the baseline."""
+
+
+# The workers' calls come first, because they are the most frequent and routes are tried in order.
+ROUTES: dict[str, Route] = {
+    name: call.route
+    for protocol in (Hub, ManagedHub)
+    for name, call in vars(protocol).items()
+    if hasattr(call, "route")
+}
 
 
 def all_items(

@@ -14,7 +14,7 @@ from requests.structures import CaseInsensitiveDict
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError, UnavailableError, UsageError
 from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ManagedHub
+from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
 from crawlerhub.rules import absolute, is_private
 
@@ -111,7 +111,7 @@ class HttpHub:
         self._adapter.close()
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
-        route = http.ROUTES[name]
+        route = ROUTES[name]
         seconds = _WORKER_SECONDS if route.for_workers else _COMMAND_SECONDS
         request = self._request(route, arguments)
         try:
@@ -128,7 +128,7 @@ class HttpHub:
         except ValueError as error:
             raise self._not_a_hub("something else than the API's JSON") from error
 
-    def _request(self, route: http.Route, arguments: dict[str, Any]) -> requests.PreparedRequest:
+    def _request(self, route: Route, arguments: dict[str, Any]) -> requests.PreparedRequest:
         path, rest = route.path, {}
         for name, value in arguments.items():
             if f"{{{name}}}" in route.path:

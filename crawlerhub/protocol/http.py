@@ -7,7 +7,7 @@ does not name goes in the query of a GET, and in the JSON body of anything else.
 import re
 from base64 import b64encode
 from dataclasses import fields, is_dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 from pydantic import ConfigDict
@@ -27,42 +27,6 @@ MAX_WAIT = 30.0  # seconds; proxies commonly give up on an answer after 60
 MESSAGES = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64", allow_inf_nan=False)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Route(NamedTuple):
-    method: str
-    path: str
-    summary: str
-    for_workers: bool = False  # the worker token may call it
-
-
-ROUTES = {
-    "tasks": Route("GET", "/tasks", "List the tasks"),
-    "publish": Route("POST", "/tasks", "Publish a rule file"),
-    "status": Route("GET", "/tasks/{task}", "Show a task"),
-    "bundle": Route("GET", "/tasks/{task}/rules", "Read a version of its rules"),
-    "history": Route("GET", "/tasks/{task}/versions", "List its versions"),
-    "rollback": Route("POST", "/tasks/{task}/rollback", "Restore a version"),
-    "runs": Route("GET", "/tasks/{task}/runs", "List its runs"),
-    "start": Route("POST", "/tasks/{task}/runs", "Start a run"),
-    "control": Route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run"),
-    "urls": Route("GET", "/tasks/{task}/urls", "List its URLs"),
-    "add": Route("POST", "/tasks/{task}/urls", "Add URLs"),
-    "remove": Route("POST", "/tasks/{task}/urls/remove", "Remove URLs"),
-    "retry": Route("POST", "/tasks/{task}/urls/retry", "Retry URLs"),
-    "why": Route("GET", "/tasks/{task}/urls/why", "Explain a URL"),
-    "items": Route("GET", "/tasks/{task}/items", "List its items"),
-    "changes": Route("GET", "/tasks/{task}/changes", "List its changes"),
-    "stored": Route("GET", "/tasks/{task}/pages", "List its stored pages"),
-    "reextract": Route("POST", "/tasks/{task}/reextract", "Update items from stored pages"),
-    "accept": Route("POST", "/tasks/{task}/accept", "Accept its drift"),
-    "workers": Route("GET", "/workers", "List the workers"),
-    "run": Route("GET", "/runs/{run}", "Show a run", True),
-    "job": Route("GET", "/runs/{run}/job", "Read a run's rules", True),
-    "refusal": Route("POST", "/runs/{run}/refusal", "Check a URL against a run's scope", True),
-    "lease": Route("POST", "/leases", "Lease URLs", True),
-    "report": Route("POST", "/reports", "Report pages", True),
-}
 
 
 def encode(value: Any) -> bytes:

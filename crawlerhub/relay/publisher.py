@@ -1,6 +1,5 @@
 """The hub's side: keeps offers in scrapy-redis's queues, and reads the inlets."""
 
-import logging
 import threading
 from types import SimpleNamespace
 from typing import Any
@@ -9,13 +8,11 @@ import orjson
 from scrapy import Request
 from scrapy_redis.queue import PriorityQueue
 
-from crawlerhub.errors import CrawlerhubError
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.queries.offers import Offer
+from crawlerhub.hub.services.failures import logging_failures
 from crawlerhub.relay.connection import OFFERING, Health, connect, key
 from crawlerhub.relay.start_urls import StartUrlReader
-
-logger = logging.getLogger(__name__)
 
 _LOW = 32  # a queue with fewer offers is filled up
 _OFTEN, _SELDOM = 0.03, 0.25  # seconds between rounds, with and without news from the hub
@@ -48,20 +45,13 @@ class OfferPublisher:
         self._server.close()
 
     def _work(self) -> None:
-        trouble = ""
+        publish = logging_failures(self._publish, "Cannot feed Redis: ")
         while not self._closing.wait(_OFTEN):
             self._news.clear()
-            try:
-                self._round()
-                trouble = ""
-            except Exception as error:
-                if trouble != str(error):
-                    ours = isinstance(error, CrawlerhubError)
-                    logger.error("Cannot feed Redis: %s", error, exc_info=not ours)
-                trouble = str(error)
+            publish()
             self._news.wait(_SELDOM)
 
-    def _round(self) -> None:
+    def _publish(self) -> None:
         if self._health.worth_trying:
             with self._health.attempt():
                 self._offer()

@@ -10,6 +10,7 @@ from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import NotFoundError, RuleError, UnavailableError, UsageError
 from crawlerhub.protocol import http
+from crawlerhub.protocol.calls import ROUTES, ManagedHub
 from crawlerhub.protocol.client import HttpHub
 from crawlerhub.rules import Bundle
 from tests.hub.driver import SITE, Clock, Driver, bundle, product
@@ -29,6 +30,12 @@ def hub(tmp_path):
 
 
 @pytest.mark.slow
+def test_every_call_of_the_protocol_has_a_route_and_a_method_in_the_client():
+    calls = {name for name in dir(ManagedHub) if not name.startswith("_")}
+    assert calls - {"close"} == ROUTES.keys()
+    assert calls <= vars(HttpHub).keys()
+
+
 def test_a_rule_error_keeps_its_file_and_line(hub):
     with pytest.raises(RuleError) as caught:
         hub.publish(Bundle("shop", "shop.yaml", {"shop.yaml": "pages:\n  a:\n    feilds: {}\n"}))

@@ -4,7 +4,6 @@ import logging
 import signal
 import sys
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import typer
 from crawlerhub.cli.commands.run import MOST_WORKERS, SettingOptions, quiet
 from crawlerhub.cli.connect import configuration
 from crawlerhub.cli.options import parse_params
-from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +33,7 @@ def serve(
     from crawlerhub.cli.processes import WorkerProcesses
     from crawlerhub.connect import open_local_hub, rule_folder
     from crawlerhub.extract import load_plugins
+    from crawlerhub.hub.services.failures import logging_failures
     from crawlerhub.hub.services.rule_folder import RuleFolderImporter
     from crawlerhub.hub.services.runner import Services
     from crawlerhub.hub.state.servers import Heartbeat
@@ -68,7 +68,14 @@ def serve(
         logger.info("The hub is at %s", url)
         worker_settings = {**quiet(overrides), **overrides, "CRAWLERHUB_URL": url}
         processes = stack.enter_context(closing(WorkerProcesses(workers, worker_settings)))
-        _repeat([importer.poll, processes.replace_ended, heartbeat.renew], stops)
+        steps = [
+            logging_failures(step)
+            for step in [importer.poll, processes.replace_ended, heartbeat.renew]
+        ]
+        while not stops:
+            for step in steps:
+                step()
+            time.sleep(_TICK)
         logger.info("Stopping")
 
 
@@ -90,17 +97,3 @@ def _catch_stops() -> list[int]:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, catch)
     return stops
-
-
-def _repeat(chores: list[Callable[[], None]], stops: list[int]) -> None:
-    troubles: dict[Callable[[], None], str] = {}
-    while not stops:
-        for chore in chores:
-            try:
-                chore()
-                troubles.pop(chore, None)
-            except Exception as error:
-                if troubles.get(chore) != str(error):
-                    logger.error("%s", error, exc_info=not isinstance(error, CrawlerhubError))
-                troubles[chore] = str(error)
-        time.sleep(_TICK)

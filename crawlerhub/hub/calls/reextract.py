@@ -25,7 +25,7 @@ class _StoredUrl(UrlRow):
 
 def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
     locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
-    accepted = Accepted(alarms.alarms(tx, dataset))
+    accepted = Accepted(alarms.standing(tx, dataset))
     alarms.accept(tx, dataset)
     # An unfinished run applies what is held when it ends.
     if (
@@ -133,7 +133,7 @@ def _signature_and_links(
 
 
 def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
-    tx, had_alarm = run.tx, bool(alarms.alarms(run.tx, run.dataset))
+    tx, had_alarm = run.tx, bool(alarms.standing(run.tx, run.dataset))
     if run.progress.urls["failed"] and not run.progress.urls["done"]:
         causes = ", ".join(list(run.progress.stats.failed)[:3])
         run.state, run.reason = "failed", f"no stored page could be read: {causes}"

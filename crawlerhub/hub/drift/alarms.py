@@ -44,7 +44,7 @@ class _Baseline:
         return cls(row["signature"], usual, low, row["alarm"])
 
 
-def alarms(tx: Tx, dataset: int) -> list[Alarm]:
+def standing(tx: Tx, dataset: int) -> list[Alarm]:
     sql = (
         "SELECT * FROM baselines WHERE dataset = ? AND alarm IS NOT NULL ORDER BY page, kind, name"
     )

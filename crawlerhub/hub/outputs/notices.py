@@ -10,7 +10,7 @@ from crawlerhub.hub.db.rows import (
     DatasetRow,
     OutputRow,
 )
-from crawlerhub.hub.drift import alarms as drift
+from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets
 from crawlerhub.rules import is_empty
@@ -50,15 +50,15 @@ def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -
         return None
     failure, alarmed = _failure(runs, cursor["alarmed"])
     ended = {run["id"] for run in runs}
-    drifted = [str(alarm) for alarm in drift.alarms(tx, dataset["id"]) if alarm.run in ended]
+    drifted = [str(alarm) for alarm in alarms.standing(tx, dataset["id"]) if alarm.run in ended]
     troubles = {"failed": failure, "drift": drifted[:EXAMPLES]}
-    alarms: list[str] = [name for name, told in troubles.items() if told and name in output.when]
-    heads, lines = alarms, [text for name in alarms for text in troubles[name]]
+    events: list[str] = [name for name, told in troubles.items() if told and name in output.when]
+    heads, lines = events, [text for name in events for text in troubles[name]]
     if "changes" in output.when:
         counts, examples = _changes(tx, dataset["id"], cursor["seq"], settled, output.pages)
         heads, lines = heads + counts, lines + examples
     title = f"{dataset_name(dataset['task'], parse(dataset['params']))}: {', '.join(heads)}"
-    notice = Notice(line(title, 200), "\n".join(map(line, lines)), bool(alarms))
+    notice = Notice(line(title, 200), "\n".join(map(line, lines)), bool(events))
     position = {
         "seq": settled,
         "run": runs[-1]["id"] if runs else cursor["run"],

@@ -1,25 +1,23 @@
 """What a hub does by itself: schedules, outputs, notices and retention."""
 
-import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from crawlerhub.errors import CrawlerhubError, RuleError
+from crawlerhub.errors import RuleError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
+from crawlerhub.hub.services.failures import logging_failures
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import OutputStatus
 
-logger = logging.getLogger(__name__)
-
-_LOOK_EVERY = 0.25  # seconds; other processes may change the database
+_POLL_EVERY = 0.25  # seconds; other processes may change the database
 _PRUNE_EVERY = 60
-_AFTER_TROUBLE = 2
+_AFTER_FAILURE = 2
 _GRACE = 3
 
 
@@ -52,25 +50,20 @@ class Services:
 
     def _repeat(self, name: str, service: Callable[[], float]) -> None:
         """A service gives the seconds until it is needed again. No error ends it."""
-        pause, trouble = 0.0, None
-        while not self._stopping.wait(pause):
-            try:
-                pause, trouble = service(), None
-            except Exception as error:
-                if repr(error) != trouble:
-                    unforeseen = not isinstance(error, CrawlerhubError)
-                    logger.error("Upkeep of %s is held up: %s", name, error, exc_info=unforeseen)
-                pause, trouble = _AFTER_TROUBLE, repr(error)
+        attempt = logging_failures(service, f"The work on {name} is held up: ")
+        pause: float | None = 0
+        while not self._stopping.wait(_AFTER_FAILURE if pause is None else pause):
+            pause = attempt()
 
     def _schedule(self) -> float:
         ticks, due = schedules.work(self._context)
         if ticks:
             self._hub.announce()
-        return _LOOK_EVERY if due is None else min(due - self._context.clock(), _LOOK_EVERY)
+        return _POLL_EVERY if due is None else min(due - self._context.clock(), _POLL_EVERY)
 
     def _deliver(self) -> float:
         self._deliveries.dispatch()
-        return _LOOK_EVERY
+        return _POLL_EVERY
 
     def _prune(self) -> float:
         for dataset in self._context.database.read(lambda tx: tx.column("SELECT id FROM datasets")):

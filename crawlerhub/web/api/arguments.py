@@ -97,7 +97,7 @@ def _arguments(name: str) -> TypeAdapter[Any]:
     return adapter(name, argument_types(name))
 
 
-def arguments(
+def read_arguments(
     name: str, path: Mapping[str, str], query: Mapping[str, str], body: bytes
 ) -> dict[str, Any]:
     """The arguments of a call, as its method takes them."""

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 
 from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ManagedHub
+from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
 from crawlerhub.web.api.arguments import adapter, argument_types
 from crawlerhub.web.api.routes import STREAM
@@ -24,18 +24,18 @@ _ABOUT = (
 @cache
 def document() -> Schema:
     adapters: list[tuple[str, Any, TypeAdapter[Any]]] = []
-    for name in http.ROUTES:
+    for name in ROUTES:
         types = dict(argument_types(name))
         if name == "report":
             types["reports"] = list[Report]
-        answer = get_type_hints(getattr(ManagedHub, name))["return"]
+        result = get_type_hints(getattr(ManagedHub, name))["return"]
         adapters += [
             (name, "validation", adapter(f"{name}_arguments", types)),
-            (f"{name}_answer", "validation", TypeAdapter(answer)),
+            (f"{name}_answer", "validation", TypeAdapter(result)),
         ]
     found, shared = TypeAdapter.json_schemas(adapters, ref_template="#/components/schemas/{model}")
     schemas, paths = shared["$defs"], dict[str, Schema]()
-    for name, route in http.ROUTES.items():
+    for name, route in ROUTES.items():
         arguments = schemas.pop(f"{name}_arguments")
         operation = _operation(name, route, arguments, _json(found[f"{name}_answer", "validation"]))
         operation["description"] = inspect.getdoc(getattr(ManagedHub, name)) or route.summary
@@ -46,7 +46,7 @@ def document() -> Schema:
     return {
         "openapi": "3.1.0",
         "info": {"title": "crawlerhub", "version": "1", "description": _ABOUT},
-        "paths": paths,
+        "paths": dict(sorted(paths.items())),
         "security": [{"token": []}, {}],
         "components": {
             "schemas": {**schemas, "Error": _ERROR},
@@ -59,7 +59,7 @@ def _json(schema: Schema) -> Schema:
     return {"application/json": {"schema": schema}}
 
 
-def _operation(name: str, route: http.Route, arguments: Schema, answer: Schema) -> Schema:
+def _operation(name: str, route: Route, arguments: Schema, result: Schema) -> Schema:
     error = _json({"$ref": "#/components/schemas/Error"})
     required, parameters, body = arguments.get("required", []), [], {}
     for key, schema in arguments["properties"].items():
@@ -76,7 +76,7 @@ def _operation(name: str, route: http.Route, arguments: Schema, answer: Schema) 
         "summary": route.summary,
         "parameters": parameters,
         "responses": {
-            "200": {"description": "Done.", "content": answer},
+            "200": {"description": "Done.", "content": result},
             "4XX": {"description": "Refused. `error` names the cause.", "content": error},
             "503": {"description": "The database cannot be used now.", "content": error},
         },

@@ -4,33 +4,34 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
+from starlette import routing
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
 
 from crawlerhub.protocol import http
+from crawlerhub.protocol.calls import ROUTES, Route
 from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import arguments as inputs
 from crawlerhub.web.api import reports
+from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
-STREAM = http.Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSON Lines")
+STREAM = Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSON Lines")
 _STREAM_BATCH = 500
 
 
-def routes(async_hub: AsyncHub) -> list[Route]:
-    def route(where: http.Route, handle: Callable[[Request], Awaitable[Response]]) -> Route:
+def routes(async_hub: AsyncHub) -> list[routing.Route]:
+    def route(where: Route, handle: Callable[[Request], Awaitable[Response]]) -> routing.Route:
         async def endpoint(request: Request) -> Response:
             authorise(request, where.for_workers)
             return await handle(request)
 
-        return Route(http.PREFIX + where.path, endpoint, methods=[where.method])
+        return routing.Route(http.PREFIX + where.path, endpoint, methods=[where.method])
 
-    handlers = {name: partial(_call, async_hub, name) for name in http.ROUTES}
+    handlers = {name: partial(_call, async_hub, name) for name in ROUTES}
     handlers["lease"] = partial(_lease, async_hub)
     return [
-        *(route(http.ROUTES[name], handlers[name]) for name in reversed(http.ROUTES)),
+        *(route(ROUTES[name], handlers[name]) for name in ROUTES),
         route(STREAM, partial(_stream, async_hub)),
     ]
 
@@ -41,7 +42,7 @@ def json_response(value: Any, status: int = 200, headers: Any = None) -> Respons
 
 async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
     body = await request.body() if request.method == "POST" else b""
-    return partial(inputs.arguments, name, request.path_params, request.query_params, body)
+    return partial(read_arguments, name, request.path_params, request.query_params, body)
 
 
 async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
@@ -49,9 +50,7 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
         partial(reports.take, async_hub.hub) if name == "report" else getattr(async_hub.hub, name)
     )
     read = await _reader(name, request)
-    return await async_hub.do(
-        lambda: json_response(method(**read())), http.ROUTES[name].for_workers
-    )
+    return await async_hub.do(lambda: json_response(method(**read())), ROUTES[name].for_workers)
 
 
 async def _lease(async_hub: AsyncHub, request: Request) -> Response:

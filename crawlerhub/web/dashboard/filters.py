@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlerhub.export import to_json
 from crawlerhub.protocol.messages import Params
-from crawlerhub.text import counted
+from crawlerhub.text import counted, params_text
 
 _UNITS = [(86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
 
@@ -55,7 +55,7 @@ def text(value: Any, limit: int = 300) -> str:
 
 
 def dataset(params: Params) -> str:
-    return ", ".join(f"{name}={value}" for name, value in params.items()) or "default params"
+    return params_text(params) or "default params"
 
 
 def is_address(value: Any) -> bool:

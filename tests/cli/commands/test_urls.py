@@ -1,6 +1,5 @@
 import json
 
-from crawlerhub.cli.commands import urls as library
 from tests.sites import Reply, page
 
 
@@ -11,7 +10,7 @@ def listed(cli, *options):
 def test_add_takes_a_saved_list_in_batches_and_names_each_rejected_line(
     cli, project, site, monkeypatch
 ):
-    monkeypatch.setattr(library, "BATCH", 2)
+    monkeypatch.setattr("crawlerhub.cli.commands.urls.BATCH", 2)
     project.rule("t", {"scope": {"hosts": site.url}, "pages": {"p": {"fields": {"title": "h1"}}}})
     urls = [f"{site.url}/{name}" for name in "abac"]
     urls.insert(3, "http://elsewhere.invalid/")

@@ -16,7 +16,8 @@ from crawlerhub.rules.outputs import Output, reveal_url
 from crawlerhub.rules.templates import redact, reveal_text
 from crawlerhub.text import dataset_name
 
-_EXTRAS = {"psycopg": "postgres", "pymongo": "mongodb", "apprise": "notify"}
+# By module, what to install for the drivers that are optional.
+_DRIVERS = {"psycopg": "'psycopg[binary]'", "pymongo": "pymongo", "apprise": "apprise"}
 _CREDENTIALS = re.compile(r"://[^:/@]*:(.+)@")
 _LIKE_A_KEY = re.compile(r"(?<=[/=])(?=[\w-]*\d)[\w-]{8,}(?![\w.-])")
 
@@ -58,8 +59,8 @@ class Target:
 
     def explain(self, error: BaseException) -> str:
         """An error as one line that is safe to store. Drivers quote URLs whole, and in parts."""
-        if isinstance(error, ModuleNotFoundError) and error.name in _EXTRAS:
-            return f"it needs an extra: pip install 'crawlerhub[{_EXTRAS[error.name]}]'"
+        if isinstance(error, ModuleNotFoundError) and error.name in _DRIVERS:
+            return f"it needs a package: pip install {_DRIVERS[error.name]}"
         text = str(error).strip()
         if not isinstance(error, CrawlerhubError):
             text = f"{type(error).__name__}: {text}".removesuffix(": ")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from crawlerhub.protocol.messages import Run, Status
-from crawlerhub.text import counted
+from crawlerhub.text import counted, empty_fields
 
 
 class Concern(NamedTuple):
@@ -40,7 +40,6 @@ def _of_run(run: Run, has_workers: bool, is_edited: bool) -> Iterator[Concern]:
     if failed := run.urls["failed"]:
         yield Concern("warn", f"{counted(failed, 'URL')} failed")
     for page, tally in run.stats.types.items() if run.ended and not run.alarms else ():
-        empty = [f"{page}.{name}" for name, filled in tally.filled.items() if not filled]
-        if empty:
+        if empty := empty_fields(page, tally):
             detail = f"No item has a value for {', '.join(empty)}."
             yield Concern("warn", counted(len(empty), "empty field"), detail, "/rules")

@@ -1,3 +1,8 @@
+import sys
+
+from tests.programs import free_port
+
+
 def test_a_collection_follows_the_items_whatever_they_hold(sender, mongo):
     output = {"mongodb": mongo.url, "collection": "odd"}
     odd = {"name": "odd", "_id": 7, "$where": "1", "a.b": {"c\0": 2**63}}
@@ -20,3 +25,12 @@ def test_a_bad_url_is_not_quoted(sender, monkeypatch):
     monkeypatch.setenv("CRAWLERHUB_SECRET_URL", "mongodb://me:hunter/2@127.0.0.1:1/db")
     status = sender.send({"mongodb": "${secret.URL}"}, {"name": "a"})
     assert status.error == "its URL is not valid: write mongodb://host/database"
+
+
+def test_a_missing_driver_is_named_with_the_command_that_installs_it(sender, monkeypatch):
+    monkeypatch.delitem(sys.modules, "crawlerhub.hub.outputs.targets.mongodb", raising=False)
+    monkeypatch.setitem(sys.modules, "pymongo", None)
+    status = sender.send(
+        {"mongodb": f"mongodb://127.0.0.1:{free_port()}/shop"}, {"name": "a"}
+    )
+    assert status.error == "it needs a package: pip install pymongo"
