@@ -30,7 +30,5 @@ def test_a_bad_url_is_not_quoted(sender, monkeypatch):
 def test_a_missing_driver_is_named_with_the_command_that_installs_it(sender, monkeypatch):
     monkeypatch.delitem(sys.modules, "crawlerhub.hub.outputs.targets.mongodb", raising=False)
     monkeypatch.setitem(sys.modules, "pymongo", None)
-    status = sender.send(
-        {"mongodb": f"mongodb://127.0.0.1:{free_port()}/shop"}, {"name": "a"}
-    )
+    status = sender.send({"mongodb": f"mongodb://127.0.0.1:{free_port()}/shop"}, {"name": "a"})
     assert status.error == "it needs a package: pip install pymongo"
