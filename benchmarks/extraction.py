@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlerhub.extract import Extractor, Page
-from crawlerhub.extract.child import child
+from crawlerhub.extract.child_process import child
 from crawlerhub.rules import Bundle, Link, load
 
 MANUAL = Path("/usr/share/doc/python3.11/html")  # from Debian's python3.11-doc

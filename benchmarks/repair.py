@@ -22,8 +22,8 @@ from redesigns import Redesign, change_value, erase_value
 from crawlerhub.demo.catalogue import PRODUCTS
 from crawlerhub.demo.shop import Request, Shop
 from crawlerhub.extract import Extractor, Page
-from crawlerhub.learn.edit import mended
-from crawlerhub.learn.repair import repair
+from crawlerhub.learn.repair.apply import mended
+from crawlerhub.learn.repair.propose import repair
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, Rule, load
 

@@ -6,9 +6,9 @@ import sys
 from itertools import islice
 
 from crawlerhub.errors import CrawlerhubError, UsageError
-from crawlerhub.extract.result import Page
+from crawlerhub.extract.base.result import Page
 from crawlerhub.rules import Link, Rule, absolute
-from crawlerhub.rules.templates import redact
+from crawlerhub.rules.base.templates import redact
 
 _STARTS_SEARCHED = 1_000
 

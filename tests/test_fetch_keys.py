@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from crawlerhub.rules.schema import Fetch
+from crawlerhub.rules.schema.models import Fetch
 
 MANUAL = (Path(__file__).parents[1] / "docs/fetching.md").read_text(encoding="utf-8")
 

@@ -21,10 +21,10 @@ from crawlerhub.crawl.state.failures import ClosingError, PageFailure, RefusedRe
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.extract.result import Extraction, Page
+from crawlerhub.extract.base.result import Extraction, Page
 from crawlerhub.protocol.messages import TRAP, Lease, Outcome, Report, Snapshot
 from crawlerhub.rules import Link
-from crawlerhub.rules.templates import redact
+from crawlerhub.rules.base.templates import redact
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.fetch.files import Files

@@ -18,7 +18,7 @@ from scrapy.utils.log import logformatter_adapter
 from twisted.python.failure import Failure
 
 from crawlerhub.crawl.state.failures import ClosingError, PageFailure
-from crawlerhub.extract.result import Item
+from crawlerhub.extract.base.result import Item
 from crawlerhub.protocol.messages import Report
 
 if TYPE_CHECKING:

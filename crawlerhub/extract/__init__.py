@@ -1,11 +1,11 @@
 """From a rule and a response to items and links, with no I/O and no Scrapy."""
 
-from crawlerhub.extract.document import Document
-from crawlerhub.extract.extractor import Extractor
-from crawlerhub.extract.html import parse_html
-from crawlerhub.extract.plugins import load_plugins
-from crawlerhub.extract.result import Extraction, Item, Page, PageError
-from crawlerhub.extract.values import Value
+from crawlerhub.extract.base.result import Extraction, Item, Page, PageError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.html import parse_html
+from crawlerhub.extract.rule_extractor import Extractor
+from crawlerhub.extract.values.value import Value
+from crawlerhub.plugins import load_plugins
 
 __all__ = [
     "Document",

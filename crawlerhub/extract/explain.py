@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from crawlerhub.extract.document import Document
-from crawlerhub.extract.extractor import Extractor
-from crawlerhub.extract.nodes import Node
-from crawlerhub.extract.pages import PageReader
-from crawlerhub.extract.queries import Query, cuts
-from crawlerhub.extract.result import Extraction, Page, PageError
-from crawlerhub.extract.steps import apply_step
-from crawlerhub.extract.values import Choice, Value
+from crawlerhub.extract.base.result import Extraction, Page, PageError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.page_type import PageReader
+from crawlerhub.extract.rule_extractor import Extractor
+from crawlerhub.extract.selectors.query import Query, cuts
+from crawlerhub.extract.values.steps import apply_step
+from crawlerhub.extract.values.value import Choice, Value
 from crawlerhub.rules import is_empty
-from crawlerhub.rules.templates import as_text
+from crawlerhub.rules.base.templates import as_text
 
 
 class Explained(NamedTuple):

@@ -6,14 +6,14 @@ from typing import Any
 
 import orjson
 
-from crawlerhub.extract import plugins
-from crawlerhub.extract.convert import json_ready
-from crawlerhub.extract.document import Document
-from crawlerhub.extract.fields import Selectors
-from crawlerhub.extract.result import Item, PageError
-from crawlerhub.extract.values import Context
+from crawlerhub import plugins
+from crawlerhub.extract.base.result import Item, PageError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.extractors.selectors import Selectors
+from crawlerhub.extract.values.convert import json_ready
+from crawlerhub.extract.values.value import Context
 from crawlerhub.rules import Rule, is_empty
-from crawlerhub.rules.schema import Follow, Value, ValueSpec
+from crawlerhub.rules.schema.models import Follow, Value, ValueSpec
 
 Record = dict[str, Any]  # an item's own fields
 

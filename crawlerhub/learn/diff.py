@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Extraction, Extractor, Item
-from crawlerhub.learn.readings import equal
-from crawlerhub.learn.stored import page_of
+from crawlerhub.learn.search.targets import equal
+from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import Link, Rule, is_empty
 

@@ -19,7 +19,7 @@ from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol.messages import Params
 from crawlerhub.relay.connection import Health, Redis, connect, key
 from crawlerhub.rules import Link, absolute
-from crawlerhub.rules.link import Extra
+from crawlerhub.rules.urls.link import Extra
 
 logger = logging.getLogger(__name__)
 

@@ -1,12 +1,12 @@
 """Rule files: their format, loading, templates, and the scope and identity of URLs."""
 
-from crawlerhub.rules.bundle import Bundle
-from crawlerhub.rules.folder import RuleFolder
-from crawlerhub.rules.link import Link
-from crawlerhub.rules.loader import load
+from crawlerhub.rules.base.bundle import Bundle
+from crawlerhub.rules.base.templates import is_empty
+from crawlerhub.rules.files.folder import RuleFolder
+from crawlerhub.rules.files.loader import load
 from crawlerhub.rules.rule import Rule
-from crawlerhub.rules.templates import is_empty
-from crawlerhub.rules.urls import absolute, host_of, is_private, scope_host
+from crawlerhub.rules.urls.link import Link
+from crawlerhub.rules.urls.parsing import absolute, host_of, is_private, scope_host
 
 __all__ = [
     "Bundle",

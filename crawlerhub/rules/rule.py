@@ -8,15 +8,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from crawlerhub.rules import start
-from crawlerhub.rules.bundle import Bundle
-from crawlerhub.rules.document import Node
-from crawlerhub.rules.identity import Normaliser, digest, link_key
-from crawlerhub.rules.link import Link
-from crawlerhub.rules.patterns import Patterns
-from crawlerhub.rules.schema import Fetch, Follow, Next, RuleFile, Value
+from crawlerhub.rules.base.bundle import Bundle
+from crawlerhub.rules.base.patterns import Patterns
+from crawlerhub.rules.base.templates import expand_known, names_in
+from crawlerhub.rules.schema.models import Fetch, Follow, Next, RuleFile, Value
 from crawlerhub.rules.scope import Fence
-from crawlerhub.rules.templates import expand_known, names_in
-from crawlerhub.rules.urls import is_private
+from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
+from crawlerhub.rules.urls.link import Link
+from crawlerhub.rules.urls.parsing import is_private
+from crawlerhub.rules.yaml.reader import Node
 
 logger = logging.getLogger(__name__)
 

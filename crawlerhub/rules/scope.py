@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from crawlerhub.rules.patterns import Patterns
-from crawlerhub.rules.schema import Scope
-from crawlerhub.rules.urls import absolute, scope_host, split_port
+from crawlerhub.rules.base.patterns import Patterns
+from crawlerhub.rules.schema.models import Scope
+from crawlerhub.rules.urls.parsing import absolute, scope_host, split_port
 
 OTHER_HOST = "host is out of scope"
 DENIED = "matches scope.deny"

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from crawlerhub.rules.link import Link
-from crawlerhub.rules.schema import Start
-from crawlerhub.rules.templates import Values, build_link, expand, expand_data
-from crawlerhub.rules.urllist import Listed, read_url_list
-from crawlerhub.rules.urls import scope_host
+from crawlerhub.rules.base.templates import Values, build_link, expand, expand_data
+from crawlerhub.rules.base.url_lists import Listed, read_url_list
+from crawlerhub.rules.schema.models import Start
+from crawlerhub.rules.urls.link import Link
+from crawlerhub.rules.urls.parsing import scope_host
 
 MAX_START_URLS = 10_000_000  # from the ranges and `for` of one entry
 

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from crawlerhub.config import Config
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol import http
-from crawlerhub.rules.urls import split_port
+from crawlerhub.rules.urls.parsing import split_port
 
 Role = Literal["manager", "worker"]
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from crawlerhub import plugins
 from crawlerhub.demo import serving
-from crawlerhub.extract import load_plugins, plugins
+from crawlerhub.extract import load_plugins
 from tests.extract.helpers import items_of, run
 
 DOCS = Path(__file__).parents[2] / "docs"

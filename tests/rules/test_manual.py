@@ -6,9 +6,9 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from crawlerhub.rules import schema
-from crawlerhub.rules.document import parse
-from crawlerhub.rules.json_schema import json_schema
+from crawlerhub.rules.schema import models
+from crawlerhub.rules.schema.json_schema import json_schema
+from crawlerhub.rules.yaml.reader import parse
 from tests.rules.helpers import rule
 
 ROOT = Path(__file__).parents[2]
@@ -59,5 +59,5 @@ def test_the_schema_refuses_what_the_loader_does(editor, text):
 
 @pytest.mark.parametrize("name", ["RuleFile", "PageType", "Start", "Scope", "Follow", "Next"])
 def test_the_manual_names_every_key(name):
-    keys = set(getattr(schema, name).keys_in_file()) - set(schema.Value.keys_in_file())
+    keys = set(getattr(models, name).keys_in_file()) - set(models.Value.keys_in_file())
     assert {key for key in keys if f"`{key}`" not in MANUAL} == set()

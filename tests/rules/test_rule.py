@@ -1,6 +1,6 @@
 import pytest
 
-from crawlerhub.rules.templates import reveal_text
+from crawlerhub.rules.base.templates import reveal_text
 from tests.rules.helpers import rule
 
 SHOP = """

@@ -60,8 +60,8 @@ def new(
     """Start a rule file, with comments on what to fill in."""
     from crawlerhub.connect import rule_folder
     from crawlerhub.rules import Bundle, load
-    from crawlerhub.rules.folder import checked_task_name
-    from crawlerhub.rules.starter import SCHEMA_FILE, starter
+    from crawlerhub.rules.files.folder import checked_task_name
+    from crawlerhub.rules.files.starter import SCHEMA_FILE, starter
 
     task = checked_task_name(_RULE_ENDING.sub("", task))
     folder = rule_folder(configuration())
@@ -86,7 +86,7 @@ def schema() -> None:
 
 
 def _schema_text() -> str:
-    from crawlerhub.rules.json_schema import json_schema
+    from crawlerhub.rules.schema.json_schema import json_schema
 
     return json.dumps(json_schema(), indent=2)
 

@@ -14,7 +14,7 @@ from crawlerhub.errors import CrawlerhubError, RuleError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.extract import Page
-    from crawlerhub.learn.teach import Example, Miss
+    from crawlerhub.learn.examples import Example, Miss
 
 MOST_EXAMPLES = 50
 _SHAPE = 'Write {"page": URL_OR_FILE, "fields": {NAME: VALUE}}, or a list of rows as "fields"'
@@ -31,11 +31,11 @@ def learn(
     ],
 ) -> None:
     """Print a rule file that gives the wanted values from example pages."""
-    from crawlerhub.learn import teach
+    from crawlerhub.learn.examples import learn as learn_rule
 
     examples = _read(file)
     start = [example.page.link.url for example in examples if _is_url(example.name)]
-    lesson = teach.learn(examples, list(dict.fromkeys(start)))
+    lesson = learn_rule(examples, list(dict.fromkeys(start)))
     for miss in lesson.misses:
         warn(f"{miss.field}: {_shortfall(miss)}")
     for name in lesson.unshown:
@@ -49,7 +49,7 @@ def learn(
 
 
 def _shortfall(miss: "Miss") -> str:
-    from crawlerhub.learn.readings import is_start
+    from crawlerhub.learn.search.targets import is_start
     from crawlerhub.rules import is_empty
 
     if is_start(miss.wanted, miss.got):
@@ -60,8 +60,8 @@ def _shortfall(miss: "Miss") -> str:
 
 
 def _read(file: str) -> "list[Example]":
-    from crawlerhub.learn.teach import Example
-    from crawlerhub.rules.decoding import legacy_encoding, unicode_encoding
+    from crawlerhub.learn.examples import Example
+    from crawlerhub.rules.base.text_files import legacy_encoding, unicode_encoding
 
     try:
         data = sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
@@ -112,7 +112,7 @@ def _is_url(name: str) -> bool:
 def _page(name: str, folder: Path) -> "Page":
     """A file is looked for beside the examples, then in the working folder."""
     from crawlerhub.cli import saved_page
-    from crawlerhub.learn.teach import PAGE
+    from crawlerhub.learn.examples import PAGE
     from crawlerhub.probe import fetch_page, link_for
     from crawlerhub.rules import Bundle, load
 

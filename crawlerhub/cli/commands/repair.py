@@ -12,7 +12,7 @@ from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.learn.diff import Diff
-    from crawlerhub.learn.findings import Finding
+    from crawlerhub.learn.repair.findings import Finding
     from crawlerhub.protocol.calls import ManagedHub
     from crawlerhub.protocol.messages import Alarm, Status
     from crawlerhub.rules import Bundle, Rule
@@ -109,8 +109,8 @@ def repair(
 ) -> None:
     """Propose new selectors for the fields, rows and links that broke."""
     from crawlerhub.connect import rule_folder
-    from crawlerhub.learn.edit import mended
-    from crawlerhub.learn.repair import repair as examine
+    from crawlerhub.learn.repair.apply import mended
+    from crawlerhub.learn.repair.propose import repair as examine
     from crawlerhub.protocol.calls import all_stored
     from crawlerhub.rules import load
 
@@ -128,7 +128,7 @@ def repair(
     fixes = [finding for finding in findings if finding.new is not None]
     tell = warn if as_json else say
     if fixes and apply:
-        from crawlerhub.rules.rewrite import rewrite
+        from crawlerhub.rules.files.rewrite import rewrite
 
         edited = mended(bundle, fixes)
         load(edited, status.params)
@@ -145,7 +145,7 @@ def repair(
 def _show_findings(
     findings: "list[Finding]", status: "Status", rule: "Rule", is_edited: bool
 ) -> None:
-    from crawlerhub.learn.writing import flow
+    from crawlerhub.rules.yaml.writer import flow
 
     for finding in findings:
         if finding.new is None:
@@ -176,7 +176,7 @@ def _show_findings(
 
 def _is_carried(alarm: "Alarm", rule: "Rule") -> bool:
     """Whether it is about a value that is read beside a link, and so reaches items in a run."""
-    from crawlerhub.rules.schema import Follow
+    from crawlerhub.rules.schema.models import Follow
 
     own = rule.pages[alarm.page].fields if alarm.page in rule.pages else {}
     links = (link for page in rule.pages.values() for link in page.follow)

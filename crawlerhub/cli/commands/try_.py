@@ -117,7 +117,7 @@ def _folder() -> "RuleFolder":
 def _page(extractor: "Extractor", source: str, url: str | None, page: str | None) -> "Page":
     from crawlerhub.cli.saved_page import from_file
     from crawlerhub.probe import fetch_page, link_for
-    from crawlerhub.rules.model import suggest
+    from crawlerhub.rules.schema.base import suggest
 
     rule = extractor.rule
     if page is not None and page not in rule.pages:

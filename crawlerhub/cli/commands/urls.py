@@ -16,7 +16,7 @@ from crawlerhub.errors import UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.protocol.messages import Url
-    from crawlerhub.rules.urllist import Listed
+    from crawlerhub.rules.base.url_lists import Listed
 
 BATCH = 10_000  # the most URLs that a hub takes in one call
 
@@ -178,7 +178,7 @@ class _Source:
         warn(printable(f"{place}rejected {url}: {reason}"))
 
     def _rows(self) -> Iterator["Listed"]:
-        from crawlerhub.rules.urllist import Listed
+        from crawlerhub.rules.base.url_lists import Listed
 
         yield from (Listed(0, url.strip(), None, None) for url in self._urls if url != "-")
         for row in _read(self._file) if self._file else ():
@@ -191,7 +191,7 @@ class _Source:
 def _read(file: str) -> Iterator["Listed"]:
     from pathlib import Path
 
-    from crawlerhub.rules.urllist import read_url_list
+    from crawlerhub.rules.base.url_lists import read_url_list
 
     try:
         with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as stream:

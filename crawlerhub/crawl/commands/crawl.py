@@ -73,7 +73,7 @@ class Command(crawl.Command):
 
 
 def _complain(error: CrawlerhubError) -> int:
-    from crawlerhub.rules.templates import redact
+    from crawlerhub.rules.base.templates import redact
 
     print(redact(str(error)), file=sys.stderr)
     return error.exit_status

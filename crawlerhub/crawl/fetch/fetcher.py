@@ -17,10 +17,10 @@ from crawlerhub.crawl.state.failures import ClosingError, PageFailure, from_exce
 from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
 from crawlerhub.crawl.state.lease import SENDING, ActiveLease, Sending
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.extract.result import Page
+from crawlerhub.extract.base.result import Page
 from crawlerhub.rules import Link, host_of
-from crawlerhub.rules.templates import redact
-from crawlerhub.rules.urls import split_port
+from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.parsing import split_port
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.middlewares.proxies import Proxies

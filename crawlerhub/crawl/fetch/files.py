@@ -17,7 +17,7 @@ from crawlerhub.crawl.middlewares.robots import Robots
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.lru import LruDict
-from crawlerhub.extract.result import Item
+from crawlerhub.extract.base.result import Item
 from crawlerhub.protocol.messages import Report
 from crawlerhub.rules import Link
 

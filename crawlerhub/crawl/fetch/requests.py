@@ -10,7 +10,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link, Rule, scope_host
-from crawlerhub.rules.templates import build_link, reveal, reveal_text
+from crawlerhub.rules.base.templates import build_link, reveal, reveal_text
 
 PRIVATE_HEADERS = {"authorization", "cookie"}
 FORM = "application/x-www-form-urlencoded"

@@ -17,7 +17,7 @@ from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.errors import UsageError
 from crawlerhub.rules import absolute, host_of
-from crawlerhub.rules.templates import reveal_text
+from crawlerhub.rules.base.templates import reveal_text
 
 logger = logging.getLogger(__name__)
 

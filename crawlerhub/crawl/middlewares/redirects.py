@@ -9,7 +9,7 @@ from scrapy.utils.response import get_meta_refresh
 from crawlerhub.crawl.fetch.requests import Hop, same_site
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.rules import absolute
-from crawlerhub.rules.templates import redact
+from crawlerhub.rules.base.templates import redact
 
 STATUSES = {301, 302, 303, 307, 308}
 REFRESHES = 3  # a page that refreshes to ever new URLs is taken as it is after these

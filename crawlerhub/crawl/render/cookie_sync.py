@@ -14,7 +14,7 @@ from scrapy.http.cookies import CookieJar
 from crawlerhub.crawl.fetch.requests import same_site
 from crawlerhub.crawl.middlewares.cookies import keep
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules.templates import reveal_text
+from crawlerhub.rules.base.templates import reveal_text
 
 
 class SharedCookies:

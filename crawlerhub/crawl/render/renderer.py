@@ -17,7 +17,7 @@ from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.state.failures import ClosingError, PageFailure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link
-from crawlerhub.rules.schema import Render
+from crawlerhub.rules.schema.models import Render
 
 SLACK = 5.0  # seconds past a step's timeout, after which the page counts as hung
 WATCH = 0.5

@@ -10,8 +10,8 @@ from playwright.async_api import Error, Locator, Page
 
 from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.state.failures import PageFailure, too_large
-from crawlerhub.rules.schema import Render
-from crawlerhub.rules.selectors import language
+from crawlerhub.rules.base.selectors import language
+from crawlerhub.rules.schema.models import Render
 
 POLL = 0.05
 CALM, LULL = 0.5, 0.15  # seconds without traffic that end a page's loading, and a step's

@@ -27,7 +27,7 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Extractor, Page, load_plugins
 from crawlerhub.protocol.messages import MAX_BATCH, Lease
 from crawlerhub.rules import Link, Rule, host_of, is_private, load, scope_host
-from crawlerhub.rules.templates import redact
+from crawlerhub.rules.base.templates import redact
 
 # No item passes, so nothing that waits for items may open or empty its files.
 QUIET: dict[str, Any] = {

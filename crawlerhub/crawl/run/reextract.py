@@ -17,7 +17,7 @@ from crawlerhub.crawl.state.failures import ClosingError, PageFailure
 from crawlerhub.crawl.state.lease import TASK
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Extractor, Item, Page
-from crawlerhub.learn.stored import page_of
+from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.calls import ManagedHub, all_stored
 from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
 from crawlerhub.rules import is_empty, load

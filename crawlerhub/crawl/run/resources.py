@@ -8,7 +8,7 @@ from crawlerhub.crawl.page import PageProcessor
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Page
-from crawlerhub.extract.assets import assets_of
+from crawlerhub.extract.links.resources import assets_of
 from crawlerhub.rules import Link
 
 MOST = 100

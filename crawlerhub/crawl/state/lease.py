@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from crawlerhub.crawl.state.host_slots import Permit
     from crawlerhub.crawl.state.jobs import CompiledJob
     from crawlerhub.protocol.messages import Lease
-    from crawlerhub.rules.schema import Fetch
+    from crawlerhub.rules.schema.models import Fetch
 
 SETTLED = 1.0  # seconds past the delay, after which a page is taken to make no further request
 

@@ -3,8 +3,8 @@
 import logging
 
 from crawlerhub.rules import Link
-from crawlerhub.rules.link import Extra
-from crawlerhub.rules.templates import redact
+from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.link import Extra
 
 
 def conceal(link: Link) -> Link:

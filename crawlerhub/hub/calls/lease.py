@@ -19,7 +19,7 @@ from crawlerhub.hub.url_library import queue, workers
 from crawlerhub.hub.url_library.politeness import Host, Limits
 from crawlerhub.hub.url_library.revisit import DueUrls
 from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
-from crawlerhub.rules.schema import Fetch
+from crawlerhub.rules.schema.models import Fetch
 
 _SPARE_LANES = 32  # looked at besides one for each lease, as some hosts are busy
 # Seconds until the next look: when work waits for a host, when it may come, and when none is open.

@@ -19,7 +19,7 @@ from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import Action
 from crawlerhub.rules import load
-from crawlerhub.rules.templates import as_text
+from crawlerhub.rules.base.templates import as_text
 from crawlerhub.text import dataset_name
 
 OUTDATED = "read before the rule was edited, and due again in the next run"

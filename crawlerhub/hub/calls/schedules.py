@@ -19,7 +19,7 @@ from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
-from crawlerhub.rules.schedule import next_after
+from crawlerhub.rules.schema.schedule import next_after
 
 logger = logging.getLogger(__name__)
 

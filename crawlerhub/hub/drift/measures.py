@@ -8,7 +8,7 @@ from crawlerhub.hub.items.blanks import field_defaults, is_blank
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.protocol.messages import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
-from crawlerhub.rules.schema import Follow, PageType
+from crawlerhub.rules.schema.models import Follow, PageType
 
 _READ = "read"  # pages that were extracted with success
 _MOST_MEASURES = 300  # for one page type

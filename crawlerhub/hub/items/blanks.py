@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from crawlerhub.rules import Rule, is_empty
-from crawlerhub.rules.schema import Value
+from crawlerhub.rules.schema.models import Value
 
 
 @lru_cache(maxsize=256)

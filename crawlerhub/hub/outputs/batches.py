@@ -13,7 +13,7 @@ from crawlerhub.hub.db.rows import (
     ItemRow,
     OutputRow,
 )
-from crawlerhub.rules.outputs import Output
+from crawlerhub.rules.schema.outputs import Output
 
 
 class Record(TypedDict):

@@ -14,8 +14,8 @@ from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets
 from crawlerhub.rules import is_empty
-from crawlerhub.rules.outputs import Output
-from crawlerhub.rules.templates import as_text
+from crawlerhub.rules.base.templates import as_text
+from crawlerhub.rules.schema.outputs import Output
 from crawlerhub.text import dataset_name
 
 EXAMPLES = 10

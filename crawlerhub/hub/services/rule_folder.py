@@ -11,7 +11,7 @@ from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.rules import RuleFolder
-from crawlerhub.rules.sources import ENDINGS
+from crawlerhub.rules.files.includes import ENDINGS
 
 logger = logging.getLogger(__name__)
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from cssselect import HTMLTranslator
 
 from crawlerhub.errors import UsageError
-from crawlerhub.extract.assets import image_attribute
-from crawlerhub.learn import labels, pick, tree
+from crawlerhub.extract.links.resources import image_attribute
 from crawlerhub.learn.draft.model import Draft, Field, Follow, PageType
 from crawlerhub.learn.draft.page import place_of
-from crawlerhub.learn.names import words
-from crawlerhub.learn.tree import Element
-from crawlerhub.learn.writing import block, flow, short
-from crawlerhub.rules.selectors import language
+from crawlerhub.learn.search import dom, labels, pick
+from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.rules.base.selectors import language
+from crawlerhub.rules.yaml.writer import block, flow, short
 
 Spec = dict[str, Any]
 
@@ -90,15 +90,15 @@ class Composer:
     def _where(self, fields: list[Part]) -> list[Part]:
         """Rows that hold none of the fields, such as the headings in a table, give no item."""
         rows = {row.mem_id for row in self.rows}
-        owners = {one.mem_id: row.mem_id for row in self.rows for one in tree.run_on(row)}
+        owners = {one.mem_id: row.mem_id for row in self.rows for one in dom.run_on(row)}
         owners |= {row: row for row in rows}
 
         def holding(elements: Iterable[Element]) -> set[int]:
-            steps = (step.mem_id for one in elements for step in tree.lineage(one))
+            steps = (step.mem_id for one in elements for step in dom.lineage(one))
             return {owners[step] for step in steps if step in owners}
 
         held = [
-            holding(part.matches if "attr" in part.spec else filter(tree.text_of, part.matches))
+            holding(part.matches if "attr" in part.spec else filter(dom.text_of, part.matches))
             for part in fields
         ]
         useful = set[int]().union(*held)
@@ -131,12 +131,12 @@ class Composer:
         specs = [_mapping(spec) for spec in found]
         paths = [spec["xpath"] for spec in specs if "xpath" in spec]
         for name in () if many else ("id", "class"):
-            if literal := tree.quoted(element.attributes.get(name) or ""):
+            if literal := dom.quoted(element.attributes.get(name) or ""):
                 paths.append(f"//{element.tag}[@{name}={literal}]")
         paths += [HTMLTranslator().css_to_xpath(s["css"], "//") for s in specs if "css" in s]
         for path in paths if many else [f"//{element.tag}", *paths]:
             matches = self.page.select(path)
-            if many or (len(matches) == 1 and tree.same(matches[0], element)):
+            if many or (len(matches) == 1 and dom.same(matches[0], element)):
                 return {"xpath": path}
         return _best([{"xpath": path} for path in paths[-1:]])
 

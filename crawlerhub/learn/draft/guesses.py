@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from itertools import count
 from urllib.parse import urlsplit
 
-from crawlerhub.learn import pick, tree
 from crawlerhub.learn.draft.page import DraftPage
-from crawlerhub.learn.names import name_cost
-from crawlerhub.learn.tree import Element
+from crawlerhub.learn.search import dom, pick
+from crawlerhub.learn.search.costs import name_cost
+from crawlerhub.learn.search.dom import Element
 from crawlerhub.rules import scope_host
 
 _AMOUNT = re.compile(r"[$£€¥₹]?\s?-?(0|[1-9][\d,. \xa0]{0,12})([.,]\d+)?\s?[$£€¥₹]?")
@@ -18,7 +18,7 @@ _RESERVED = ("task", "url", "value")  # a carried value cannot have these names
 
 def readings(page: DraftPage, element: Element) -> dict[str, str]:
     """The ways to read an element, with their labels. The likeliest comes first."""
-    text = tree.text_of(element)
+    text = dom.text_of(element)
     ways = {"text": "Text", "number": "Number", "date": "Date"} if text else {}
     if _AMOUNT.fullmatch(text):
         ways = {"number": "Number"} | ways
@@ -41,9 +41,9 @@ def _hints(element: Element) -> Iterator[str]:
     if element.tag in ("td", "dd"):
         specs = pick.for_value(element)
         yield from (spec["label"] for spec in specs if isinstance(spec, dict) and "label" in spec)
-    for one in tree.lineage(element)[:2]:
+    for one in dom.lineage(element)[:2]:
         yield one.attributes.get("itemprop") or ""
-        yield from (name for name in tree.classes(one) if name_cost(name, frozenset()) < 1)
+        yield from (name for name in dom.classes(one) if name_cost(name, frozenset()) < 1)
         if one.tag in _HEADINGS:
             yield "title"
 

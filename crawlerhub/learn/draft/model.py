@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field, replace
 
 from crawlerhub.learn.draft.page import DraftPage
-from crawlerhub.learn.tree import Element
+from crawlerhub.learn.search.dom import Element
 
 _UNDOS = 50
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Document, Page, PageError
-from crawlerhub.extract.html import HtmlNode
-from crawlerhub.learn import pick, tree
-from crawlerhub.learn.tree import Element
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.learn.search import dom, pick
+from crawlerhub.learn.search.dom import Element
 
 MOST_ELEMENTS = 50_000
 
@@ -55,22 +55,22 @@ class DraftPage:
     def link_at(self, element: Element) -> Element | None:
         """The link that holds the element, or else the only one that it holds."""
         inside = element.css("a[href]")
-        around = [one for one in tree.lineage(element) if one.tag == "a"]
+        around = [one for one in dom.lineage(element) if one.tag == "a"]
         links = around or (inside if len(inside) == 1 else [])
         return next((one for one in links if "href" in one.attributes and self.address(one)), None)
 
 
 def row_of(element: Element, rows: list[Element]) -> Element | None:
     known = {row.mem_id for row in rows}
-    return next((one for one in tree.lineage(element) if one.mem_id in known), None)
+    return next((one for one in dom.lineage(element) if one.mem_id in known), None)
 
 
 def place_of(element: Element, rows: list[Element]) -> tuple[Element | None, str]:
     """The element's row; or the sibling that its row runs on into, and the CSS that leads there."""
     if (row := row_of(element, rows)) is not None:
         return row, ""
-    line = {one.mem_id for one in tree.lineage(element)}
-    runs = [list(tree.run_on(row)) for row in rows]
+    line = {one.mem_id for one in dom.lineage(element)}
+    runs = [list(dom.run_on(row)) for row in rows]
     for run in runs:
         for length, sibling in enumerate(run, 1):
             if sibling.mem_id in line:
@@ -78,12 +78,12 @@ def place_of(element: Element, rows: list[Element]) -> tuple[Element | None, str
                 # What follows only a few of the rows, as a pager does the last, is no part of them.
                 like = sum([one.tag for one in other[:length]] == tags for other in runs)
                 if like > max(len(rows) / 2, 1):
-                    return sibling, " ".join(f"+ {tree.css_name(tag or '')}" for tag in tags)
+                    return sibling, " ".join(f"+ {dom.css_name(tag or '')}" for tag in tags)
     return None, ""
 
 
 def are_alike(one: Element, other: Element) -> bool:
     """Whether two elements could be members of one list."""
-    own, others = set(tree.classes(one)), set(tree.classes(other))
-    paths = [[step.tag for step in tree.lineage(element)] for element in (one, other)]
+    own, others = set(dom.classes(one)), set(dom.classes(other))
+    paths = [[step.tag for step in dom.lineage(element)] for element in (one, other)]
     return paths[0] == paths[1] and bool(own & others or not own or not others)

@@ -14,7 +14,7 @@ from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ManagedHub
 from crawlerhub.protocol.messages import MAX_BATCH, Ask, Origin
 from crawlerhub.rules import Bundle, Link
-from crawlerhub.rules.link import Extra
+from crawlerhub.rules.urls.link import Extra
 
 _LONGEST_NAME = 255
 _HEADROOM = 16  # levels that an answer, or a column, may wrap around a value

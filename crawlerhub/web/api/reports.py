@@ -10,7 +10,7 @@ from crawlerhub.errors import CrawlerhubError, StorageError, UnavailableError, U
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol import http
 from crawlerhub.protocol.messages import MAX_BATCH, Report
-from crawlerhub.rules.urls import MAX_URL_LENGTH
+from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
 from crawlerhub.web.api.arguments import check_depth, first_problem
 
 logger = logging.getLogger(__name__)

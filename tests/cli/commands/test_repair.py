@@ -8,7 +8,7 @@ import pytest
 from crawlerhub.cli.commands.repair import repair
 from crawlerhub.demo import serving
 from crawlerhub.rules import Bundle, RuleFolder
-from crawlerhub.rules.rewrite import rewrite
+from crawlerhub.rules.files.rewrite import rewrite
 from tests.programs import free_port
 from tests.web.servers import served
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import crawlerhub
-from crawlerhub.extract import plugins
+from crawlerhub import plugins
 from crawlerhub.hub.outputs.delivery import LONGEST_BACK_OFF, Deliveries
 from crawlerhub.hub.services import retention
 from tests.hub.driver import bundle, done, product

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.hub.db.columns import line
 from crawlerhub.rules import Rule
-from crawlerhub.rules.outputs import Output, reveal_url
-from crawlerhub.rules.templates import redact, reveal_text
+from crawlerhub.rules.base.templates import redact, reveal_text
+from crawlerhub.rules.schema.outputs import Output, reveal_url
 from crawlerhub.text import dataset_name
 
 # By module, what to install for the drivers that are optional.

@@ -1,9 +1,9 @@
 """The output that hands changes to a user's function."""
 
 from crawlerhub.errors import RuleError
-from crawlerhub.extract.plugins import find
 from crawlerhub.hub.outputs.batches import Record
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
+from crawlerhub.plugins import find
 from crawlerhub.rules import Rule
 
 

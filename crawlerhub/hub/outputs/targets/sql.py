@@ -12,7 +12,7 @@ from crawlerhub.hub.db.database import chunks
 from crawlerhub.hub.outputs.batches import Record
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, without_nul
 from crawlerhub.hub.outputs.targets.sql_columns import Layout, Values
-from crawlerhub.rules.outputs import SQLITE
+from crawlerhub.rules.schema.outputs import SQLITE
 
 Rows = dict[tuple[Any, ...], Values]  # by the table's key
 

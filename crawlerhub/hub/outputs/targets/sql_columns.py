@@ -15,8 +15,8 @@ from sqlalchemy.dialects.postgresql import JSONB
 
 from crawlerhub.hub.outputs.targets.base import DeliveryError
 from crawlerhub.rules import Rule
-from crawlerhub.rules.schema import Value
-from crawlerhub.rules.templates import as_text
+from crawlerhub.rules.base.templates import as_text
+from crawlerhub.rules.schema.models import Value
 
 Values = dict[str, Any]
 

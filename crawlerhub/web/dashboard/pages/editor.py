@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from crawlerhub.errors import NotFoundError, RuleError, StorageError
 from crawlerhub.extract import Extractor, Page
 from crawlerhub.learn.diff import diff
-from crawlerhub.learn.stored import page_of
+from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.probe import fetch_page, link_for
 from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.auth import Route

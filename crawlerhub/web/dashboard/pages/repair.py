@@ -6,9 +6,9 @@ from fastapi import APIRouter, Form
 from starlette.responses import Response
 
 from crawlerhub.errors import UsageError
-from crawlerhub.learn.edit import mended
-from crawlerhub.learn.findings import Finding
-from crawlerhub.learn.repair import repair
+from crawlerhub.learn.repair.apply import mended
+from crawlerhub.learn.repair.findings import Finding
+from crawlerhub.learn.repair.propose import repair
 from crawlerhub.rules import Bundle
 from crawlerhub.text import counted
 from crawlerhub.web.dashboard import rule_files

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol.messages import MAX_BATCH, UrlState
 from crawlerhub.rules import Link
-from crawlerhub.rules.urllist import read_url_list
+from crawlerhub.rules.base.url_lists import read_url_list
 from crawlerhub.text import counted
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.view import Id, Search, Task

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from crawlerhub.errors import UsageError
-from crawlerhub.learn import pick, tree
 from crawlerhub.learn.draft import guesses
 from crawlerhub.learn.draft.compose import Composer
 from crawlerhub.learn.draft.model import Draft, Field, Follow, PageType
 from crawlerhub.learn.draft.page import DraftPage, are_alike, place_of, row_of
-from crawlerhub.learn.tree import Element
+from crawlerhub.learn.search import dom, pick
+from crawlerhub.learn.search.dom import Element
 
 _FIELD_NAME = re.compile(r"[^\W\d_][\w-]{0,59}")
 _TRAIL = 4
@@ -23,7 +23,7 @@ def click(draft: Draft, number: int, alone: bool) -> None:
     if number >= len(elements):
         raise UsageError("The page has changed. Reload it.")
     element = elements[number]
-    others = tuple(one for one in old if not tree.same(one, element))
+    others = tuple(one for one in old if not dom.same(one, element))
     if alone or not old:
         draft.selection = (element,)
     elif len(others) < len(old):
@@ -75,13 +75,13 @@ class Choices:
 
     @property
     def text(self) -> str:
-        return tree.text_of(self.element) or self.element.attributes.get("alt") or ""
+        return dom.text_of(self.element) or self.element.attributes.get("alt") or ""
 
     @property
     def trail(self) -> list[tuple[int, str]]:
         """The element and those around it, the outermost first."""
-        line = [one for one in tree.lineage(self.element)[:_TRAIL] if one.tag != "html"][::-1]
-        names = [".".join(filter(None, tree.kind(one))) for one in line]
+        line = [one for one in dom.lineage(self.element)[:_TRAIL] if one.tag != "html"][::-1]
+        names = [".".join(filter(None, dom.kind(one))) for one in line]
         return list(zip(self._page.numbers(line), names, strict=True))
 
     @property

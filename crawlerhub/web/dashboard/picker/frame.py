@@ -12,8 +12,8 @@ from html import escape
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract import Document, Page
-from crawlerhub.extract.assets import IMPORT, image_source, is_stylesheet, stylesheet_text
-from crawlerhub.extract.urls import Base
+from crawlerhub.extract.documents.base_url import Base
+from crawlerhub.extract.links.resources import IMPORT, image_source, is_stylesheet, stylesheet_text
 from crawlerhub.learn.draft.page import DraftPage
 from crawlerhub.web.dashboard.static_files import files
 

@@ -11,8 +11,8 @@ from crawlerhub.extract import Page
 from crawlerhub.learn.draft import guesses
 from crawlerhub.learn.draft.compose import Composer, Part, carriers, rule_text
 from crawlerhub.learn.draft.model import Draft, PageType
-from crawlerhub.learn.writing import flow, short
 from crawlerhub.rules import Bundle, Link
+from crawlerhub.rules.yaml.writer import flow, short
 from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.picker import fetching

@@ -1,0 +1,1 @@
+"""What all of extraction shares: its input, its results and its limits."""

@@ -1,0 +1,146 @@
+"""A child process for pages whose extraction may not end. It is reused until it is killed."""
+
+import atexit
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.document import too_late
+
+_START_SECONDS = 60  # to start Python and compile a rule, on a busy machine
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from crawlerhub.extract.child_process import serve; serve()"
+)
+
+
+class Child:
+    """Calls functions in another process, one at a time."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._answers: SimpleQueue[Any] = SimpleQueue()
+        self._reader: threading.Thread | None = None
+        self._lock = threading.RLock()
+        self._done: set[tuple[Any, ...]] = set()
+        atexit.register(self.stop)
+
+    def once(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call a function that prepares the process, unless this process has had the call."""
+        with self._lock:
+            if self._process is not None and self._process.poll() is not None:
+                self.stop()
+            if (function, *arguments) not in self._done:
+                self.call(_START_SECONDS, _START_SECONDS, function, *arguments)
+                self._done.add((function, *arguments))
+
+    def call(self, cpu: float, clock: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        """The function's result. TimeoutError past `cpu`; PageError past `clock`, or on a crash."""
+        with self._lock:
+            try:
+                answer = self._ask((cpu, function, arguments), clock)
+            except BaseException:
+                self.stop()
+                raise
+            if isinstance(answer, BaseException):
+                raise answer
+            return answer
+
+    def _ask(self, request: Any, seconds: float) -> Any:
+        if self._process is None:
+            self._process = self._start()
+        assert self._process.stdin is not None
+        with suppress(OSError):  # a process that has died gives no answer
+            _send(request, self._process.stdin)
+        try:
+            answer = self._answers.get(timeout=seconds)
+        except Empty:
+            raise too_late() from None
+        if answer is EOFError:
+            status = self._process.wait()
+            if status == -getattr(signal, "SIGPROF", 0):
+                raise TimeoutError
+            raise PageError(f"extraction crashed: its process ended with {status}")
+        return answer
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-c", _BOOT, *map(str, sys.path)]
+        # In a session of its own, it does not get the Ctrl-C that asks a worker to finish up.
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        )
+        self._answers = SimpleQueue()
+        self._reader = threading.Thread(target=_relay, args=(process.stdout, self._answers))
+        self._reader.daemon = True
+        self._reader.start()
+        return process
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        self._done.clear()
+        if process is not None and self._reader is not None:
+            process.kill()
+            self._reader.join(5)
+            with suppress(OSError), process:  # leaving it closes the pipes and reaps the process
+                pass
+
+
+child = Child()  # one for the whole process, started at its first call
+
+
+def _send(message: Any, stream: IO[bytes]) -> None:
+    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    stream.flush()
+
+
+def _relay(stream: IO[bytes], answers: "SimpleQueue[Any]") -> None:
+    with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+        while True:
+            answers.put(pickle.load(stream))
+    answers.put(EOFError)
+
+
+def _limit_cpu(seconds: float) -> None:
+    """Have the system end this process, even within code in C. Zero lifts the limit."""
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def serve() -> None:
+    """The child's side."""
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what plug-ins print must not mix with the answers
+    with suppress(ImportError, OSError, ValueError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.CHILD_BYTES, limits.CHILD_BYTES))
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            cpu, function, arguments = pickle.load(requests)
+            _limit_cpu(cpu)
+            gc.disable()  # a large page makes millions of objects, and little garbage
+            try:
+                _send(function(*arguments), answers)
+            except Exception as error:
+                _send(error, answers)
+            gc.enable()
+            _limit_cpu(0)
+    os._exit(0)

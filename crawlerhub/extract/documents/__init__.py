@@ -1,0 +1,1 @@
+"""Decoding and parsing a response as HTML, XML, JSON or CSV."""

@@ -1,0 +1,101 @@
+"""From a response's bytes to its text and its kind, whatever the server claims."""
+
+import re
+import zlib
+
+from w3lib.encoding import (
+    html_body_declared_encoding,
+    html_to_unicode,
+    http_content_type_encoding,
+    read_bom,
+    resolve_encoding,
+    to_unicode,
+)
+
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import Page, PageError
+
+_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"GIF87a": "an image",
+    b"GIF89a": "an image",
+    b"PK\x03\x04": "a ZIP archive or office document",
+    b"\xd0\xcf\x11\xe0": "an office document",
+}
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
+_ROOT = re.compile(
+    r"\s*+(?:(?:<\?.*?>|<!--.*?-->|<!doctype(?:[^>\[]|\[.*?\])*+>)\s*+)*+<([\w:.-]+)", re.S | re.I
+)
+_XML_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
+_GZIP = b"\x1f\x8b"
+_SOUND_FOR_A_FLAW = 10  # characters; in other encodings, few pass for UTF-8 by chance
+
+
+def unpack(body: bytes) -> bytes:
+    """The content of a gzipped file; any other body as it is."""
+    if not body.startswith(_GZIP):
+        return body
+    content = bytearray()
+    while body.startswith(_GZIP):
+        stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        try:
+            content += stream.decompress(body, limits.UNPACKED_BYTES + 1 - len(content))
+        except zlib.error as error:
+            raise PageError(f"broken gzip file: {error}") from None
+        if len(content) > limits.UNPACKED_BYTES:
+            raise PageError(f"too large: over {limits.UNPACKED_BYTES >> 20} MB when unpacked")
+        if not stream.eof:
+            raise PageError("broken gzip file: it is cut short", retry=True)
+        body = stream.unused_data
+    return bytes(content)
+
+
+def decode(page: Page, forced: str | None) -> tuple[str, str]:
+    """The encoding and the text, as a browser would choose them."""
+    body = unpack(page.body)
+    if body[:1].isspace() and body.lstrip().startswith(b"<?xml"):
+        body = body.lstrip()  # or the encoding that it declares is missed
+    label = page.encoding or forced
+    if label and read_bom(body)[0] is None:
+        return resolve_encoding(label) or label, to_unicode(body, label)
+    encoding, text = html_to_unicode(page.content_type or None, body, url=page.url)
+    if encoding != "utf-8" and _is_flawed_utf8(body, page.content_type):
+        return "utf-8", body.decode(errors="replace")
+    return encoding, text
+
+
+def _is_flawed_utf8(body: bytes, content_type: str) -> bool:
+    """A summary cut within a character must not turn the guess for a whole page to another."""
+    if read_bom(body)[0] or http_content_type_encoding(content_type):
+        return False
+    if html_body_declared_encoding(body):
+        return False
+    text = body.decode(errors="replace")
+    flaws = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - flaws
+    return 0 < flaws * _SOUND_FOR_A_FLAW <= sound
+
+
+def refuse_binary(page: Page, source: str) -> None:
+    kind = next((name for mark, name in _SIGNATURES.items() if page.body.startswith(mark)), None)
+    if kind is None:
+        start = source[:512]
+        if start.lstrip().startswith("<") or len(_CONTROL.findall(start)) <= len(start) // 20:
+            return
+        kind = f"binary data ({page.content_type.partition(';')[0] or 'no type'})"
+    raise PageError(f"not a page: {kind}; to store such files, give a field `download: true`")
+
+
+def markup_kind(source: str, media: str) -> str | None:
+    """Whether text that starts with a tag is html or xml."""
+    root = _ROOT.match(source)
+    if root is None:
+        return None
+    name = root[1].lower().rpartition(":")[2]
+    if name == "html":
+        return "html"
+    declared = root[0].lstrip().startswith("<?xml") and "<!doctype html" not in root[0].lower()
+    served = media.endswith("xml") and "xhtml" not in media
+    return "xml" if name in _XML_ROOTS or declared or served else "html"

@@ -1,0 +1,128 @@
+"""One response, decoded and parsed as far as its rule needs."""
+
+import time
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import Page, PageError
+from crawlerhub.extract.documents.base_url import Base
+from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
+from crawlerhub.extract.documents.html import HtmlNode, count_tags, parse_html
+from crawlerhub.extract.documents.json_csv import (
+    DataNode,
+    csv_delimiter,
+    find_json,
+    parse_csv,
+    parse_json,
+)
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.rules.schema.models import Fetch
+
+TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
+
+
+class Document:
+    """What an extractor reads. Its parts raise PageError for a body that cannot be read."""
+
+    def __init__(
+        self,
+        page: Page,
+        fetch: Fetch | None = None,
+        values: Mapping[str, Any] | None = None,
+        seconds: float = limits.SECONDS,
+    ) -> None:
+        self.page, self.url, self.body = page, page.url, page.body
+        self.encoding, self.source = decode(page, fetch.encoding if fetch else None)
+        self.values = {**(values or {}), **(page.link.carry or {}), "url": page.url}
+        self.notes: dict[str, int] = {}
+        self.rows: int | None = None  # that `each` has matched, whatever `where` says
+        self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
+        self._cpu_deadline = time.thread_time() + self.seconds
+        self._deadline = time.monotonic() + seconds * limits.CLOCK
+        self._next_look = min(time.monotonic() + self.seconds, self._deadline)
+        self._last_json: tuple[str, Any] = "", None
+        self._forced = fetch.type if fetch else None
+        self._media = page.content_type.partition(";")[0].strip().lower()
+
+    @cached_property
+    def kind(self) -> str:
+        """html, xml, json or csv."""
+        refuse_binary(self.page, self.source)
+        return self._forced or markup_kind(self.source, self._media) or self._data_kind()
+
+    @cached_property
+    def tags(self) -> int:
+        return count_tags(self.source)
+
+    @cached_property
+    def root(self) -> Node:
+        if self.kind == "html":
+            # A gzipped body, or one with a byte order mark, starts otherwise.
+            intact = self.encoding == "utf-8" and self.body[:64].lstrip().startswith(b"<")
+            intact = intact and "\ufffd" not in self.source
+            return parse_html(self.source, self.tags, self.body if intact else None)
+        if self.kind == "xml":
+            from crawlerhub.extract.documents.xml import parse_xml
+
+            return parse_xml(self.source)
+        return DataNode(parse_csv(self.source) if self.kind == "csv" else self._json, self.source)
+
+    @cached_property
+    def base(self) -> Base:
+        """What relative links start from."""
+        own = Base(self.url, self.encoding if self.kind == "html" else "utf-8")
+        root = self.root if self.kind == "html" else None
+        if isinstance(root, HtmlNode) and (tag := root.node.css_first("base[href]")):
+            return Base(own.resolve(tag.attrs.sget("href", "")) or self.url, self.encoding)
+        return own
+
+    def json_in(self, text: str) -> Any:
+        """The data in a text. Fields often read one large script, so the last is remembered."""
+        if text != self._last_json[0]:
+            self._last_json = text, find_json(text)
+        return self._last_json[1]
+
+    def note(self, text: str) -> None:
+        """Count something that the run's summary should show."""
+        self.notes[text] = self.notes.get(text, 0) + 1
+
+    def check_time(self) -> None:
+        """Raise PageError once the page has used up its time."""
+        if (now := time.monotonic()) > self._next_look:  # the CPU's clock costs more to read
+            left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
+            if left <= 0:
+                raise too_late() if now >= self._deadline else too_slow(self.seconds)
+            self._next_look = now + left
+
+    def _data_kind(self) -> str:
+        try:
+            if isinstance(self._json, dict | list) or "json" in self._media:
+                return "json"
+        except PageError:
+            if "json" in self._media or self.source.lstrip().startswith(('{"', '[{"')):
+                raise
+        named = self._media.endswith(("/csv", "-separated-values")) or self.url.endswith(".csv")
+        has_tags = "</" in self.source and self._media == "text/html"
+        return "csv" if named or (not has_tags and csv_delimiter(self.source)) else "html"
+
+    @cached_property
+    def _json(self) -> Any:
+        lenient = self._forced == "json" or self._media.endswith(("json", "javascript"))
+        try:
+            return parse_json(self.source, lenient) if self.source.strip() else None
+        except ValueError as error:
+            whole = self.source.rstrip("); \r\n").endswith(("}", "]"))
+            raise PageError(f"not valid JSON: {error}", retry=not whole) from None
+
+
+def too_slow(seconds: float) -> PageError:
+    return PageError(
+        f"extraction took too long: over {seconds:.3g} s; simplify the selectors or the stylesheet"
+    )
+
+
+def too_late() -> PageError:
+    """The clock has run out before the page's CPU time, which may not be the page's fault."""
+    return PageError(TOO_LATE, retry=True)

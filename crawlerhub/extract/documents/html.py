@@ -1,0 +1,201 @@
+"""HTML as the tree that a browser builds."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.nodes import Node, squeeze
+
+if TYPE_CHECKING:
+    from crawlerhub.extract.documents.lxml_tree import Mirror
+    from crawlerhub.extract.selectors.query import Query
+
+_BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
+    nav ol optgroup option p pre search section summary table tbody tfoot thead title tr ul"""
+_EDGE = "\0"  # the parser lets no NUL into text
+_GAPS = dict.fromkeys(_BLOCKS.split(), _EDGE) | {"td": " ", "th": " "}
+_UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
+_SOURCES = frozenset({"script", "style"})
+
+
+def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
+    """The root element of a page. `tags` saves counting them again, and `utf8` encoding it."""
+    if tags is None:
+        tags = count_tags(source)
+    if tags > limits.INLINE_TAGS:
+        # Parsing takes time in the square of the nesting, so the start is tried by itself.
+        for share in (16, 4):
+            _refuse_deep(_parse(source[: len(source) // share]))
+    root = _parse(utf8 or source)
+    if tags > limits.DEPTH:
+        _refuse_deep(root)
+    return root
+
+
+def parses_soon(source: str) -> bool:
+    """Whether a long page is no worse than a short one, as its first half leaves little open."""
+    first, second = source[: len(source) // 2], source[len(source) // 2 :]
+    if max(count_tags(first), count_tags(second)) > limits.INLINE_TAGS:
+        return False
+    root = _parse(first)
+    # No selector sees into a template.
+    return not (root.deeper_than(64) or root.node.css_first("template"))
+
+
+def count_tags(source: str) -> int:
+    """An upper bound on the start tags."""
+    tags = source.count("<")
+    return tags if tags <= limits.DEPTH else tags - source.count("</")
+
+
+def _parse(source: str | bytes) -> HtmlNode:
+    root = LexborHTMLParser(source).root
+    assert root is not None  # the parser makes an html element of any text
+    return HtmlNode(root, Tree(root))
+
+
+def _refuse_deep(root: HtmlNode) -> None:
+    # Few pages pass the first test, which is much the quicker.
+    if root.deeper_than(64) and root.deeper_than(limits.DEPTH):
+        raise PageError(f"nested too deep: more than {limits.DEPTH:,} levels of elements")
+
+
+class Tree:
+    """What the nodes of one tree share."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.root = root
+
+    @cached_property
+    def mirror(self) -> Mirror:
+        from crawlerhub.extract.documents.lxml_tree import Mirror
+
+        return Mirror(self.root)
+
+
+class HtmlNode(Node):
+    """An element. lxml may select it, but lexbor always reads it, so the two cannot disagree."""
+
+    __slots__ = ("node", "tree")
+
+    def __init__(self, node: LexborNode, tree: Tree) -> None:
+        self.node, self.tree = node, tree
+
+    def select(self, query: Query, first: bool = False) -> list[Any]:
+        tree = self.tree
+        if query.native is None:
+            found = tree.mirror.select(query, self.node)
+            return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
+        if first and not (query.attribute or query.own_text):
+            node = self.node.css_first(query.native)
+            if node is None:
+                return []
+            if node.mem_id != self.node.mem_id:
+                return [HtmlNode(node, tree)]
+        nodes = self.node.css(query.native)
+        if "," in query.native:  # lexbor gives an element once for each selector that it matches
+            nodes = list({node.mem_id: node for node in nodes}.values())
+        # The element itself is a match only where none of its descendants is.
+        if nodes and nodes[0].mem_id == self.node.mem_id:
+            return self._matches(nodes[1:], query) or self._matches(nodes[:1], query)
+        return self._matches(nodes, query)
+
+    def _matches(self, nodes: list[LexborNode], query: Query) -> list[Any]:
+        if query.attribute:
+            values = (_attribute(node, query.attribute) for node in nodes)
+            return [value for value in values if value is not None]
+        return _own_texts(nodes) if query.own_text else [HtmlNode(n, self.tree) for n in nodes]
+
+    def content(self) -> str:
+        child = self.node.first_child
+        if child is None:
+            return ""
+        if child.next is None and (text := child.text_content) is not None:
+            return text.strip() if self.node.tag in _SOURCES else " ".join(text.split())
+        lines = map(squeeze, _flow(self.node).split(_EDGE))
+        return "\n".join(filter(None, lines))
+
+    def source(self) -> str:
+        return self.node.html or ""
+
+    def attr(self, name: str) -> str | None:
+        return _attribute(self.node, name)
+
+    def without(self, query: Query) -> HtmlNode:
+        gone = {m.node.mem_id for m in self.select(query) if isinstance(m, HtmlNode)}
+        gone.discard(self.node.mem_id)
+        if not gone:
+            return self
+        holder = self.node.parser.create_node("copy")  # text nodes merge only below a parent
+        holder.insert_child(self.node.clone(), move=True)
+        copy = next(holder.iter())
+        pairs = zip(self.node.traverse(), copy.traverse(), strict=True)
+        for twin in reversed([twin for node, twin in pairs if node.mem_id in gone]):
+            twin.decompose()
+        copy.merge_text_nodes()
+        return HtmlNode(copy, Tree(copy))
+
+    def children(self, *tags: str) -> list[HtmlNode]:
+        return [HtmlNode(node, self.tree) for node in self.node.iter() if node.tag in tags]
+
+    def deeper_than(self, levels: int) -> bool:
+        # Each level has a first child, and there are fewer of those to climb from.
+        return self.node.css_first("*>" * levels + ":first-child") is not None
+
+
+def _attribute(node: LexborNode, name: str) -> str | None:
+    attributes = node.attrs
+    value = attributes.get(name)
+    if value is not None:
+        return value.strip()
+    return "" if name in attributes else None
+
+
+def text_match(text: str, parent: str | None) -> str:
+    """What a selected text node reads as."""
+    return text.strip() if parent in _SOURCES else squeeze(text)
+
+
+def _own_texts(nodes: list[LexborNode]) -> list[str]:
+    """The text nodes directly in these elements, in page order even where the elements nest."""
+    tags = {node.mem_id: node.tag for node in nodes}
+    texts, done = [], set()
+    for node in nodes:
+        if node.mem_id in done:
+            continue
+        for inner in node.traverse(True) if len(nodes) > 1 else node.iter(True):
+            text = inner.text_content
+            if text is None:
+                done.add(inner.mem_id)
+            elif (parent := inner.parent) is not None and parent.mem_id in tags:
+                texts.append(text_match(text, tags[parent.mem_id]))
+    return list(filter(None, texts))
+
+
+def _flow(node: LexborNode) -> str:
+    """All the text that is seen, with a mark at each block edge."""
+    parts: list[str] = []
+    add = parts.append
+    above = []
+    children, gap = node.iter(include_text=True), ""
+    while True:
+        for child in children:
+            tag = child.tag
+            if tag == "-text":
+                add(child.text_content or "")
+            elif tag not in _UNSEEN:
+                above.append((children, gap))
+                children, gap = child.iter(include_text=True), _GAPS.get(tag or "", "")
+                add(gap)
+                break
+        else:
+            if not above:
+                return "".join(parts)
+            add(gap)
+            children, gap = above.pop()

@@ -1,0 +1,103 @@
+"""XML, such as RSS and Atom, read by lxml."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.html import parse_html
+from crawlerhub.extract.documents.nodes import Node, squeeze
+from crawlerhub.extract.documents.xpath import evaluate
+from crawlerhub.extract.selectors.query import Query
+
+_SLIP = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d{1,8}|#x[0-9a-fA-F]{1,8}|\w{1,40});)?", re.S
+)
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]);")
+_ROOT = re.compile(r"<[^\W\d][\w:.-]*")
+_PREFIX = re.compile(r"[<\s]([a-zA-Z][\w-]{0,30}):\w")
+_XHTML = "{http://www.w3.org/1999/xhtml}"
+
+
+def parse_xml(source: str) -> XmlNode:
+    """The root element. The usual slips of feeds are mended, but a cut file is refused."""
+    try:
+        return XmlNode(_parse(source))
+    except etree.XMLSyntaxError:
+        try:
+            return XmlNode(_parse(_mended(source)))
+        except etree.XMLSyntaxError as error:
+            raise PageError(f"not well-formed XML: {error.msg}") from None
+
+
+def _parse(source: str) -> Any:
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities="internal", no_network=True, huge_tree=True
+    )
+    return etree.fromstring(source.lstrip().encode(), parser)
+
+
+def _mended(source: str) -> str:
+    """Without bare ampersands, HTML's entities, control characters and undeclared prefixes."""
+    declared = set(re.findall(r"<!ENTITY\s+(\w+)", source))
+
+    def mend(slip: re.Match[str]) -> str:
+        name = slip[1] or ""
+        if slip[0][0] == "<" or name[:1] == "#" or name in declared:
+            return slip[0]
+        if known := html5.get(f"{name};"):
+            return "".join(f"&#{ord(character)};" for character in known)
+        return f"&amp;{slip[0][1:]}"
+
+    source = _SLIP.sub(mend, _CONTROL.sub(" ", source))
+    root = _ROOT.search(source)
+    if root is None:
+        return source
+    opening = source[root.end() : source.find(">", root.end())]
+    prefixes = set(_PREFIX.findall(source)) - {"xml", "xmlns"}
+    added = "".join(f' xmlns:{p}="urn:{p}"' for p in prefixes if f"xmlns:{p}=" not in opening)
+    return source[: root.end()] + added + source[root.end() :]
+
+
+class XmlNode(Node):
+    __slots__ = ("element",)
+
+    def __init__(self, element: Any) -> None:
+        self.element = element
+
+    def select(self, query: Query, first: bool = False) -> list[Any]:
+        # Names as written come first, so that `link` in a feed is not its `atom:link`.
+        found = evaluate(query, self.element, "xml")
+        if found in ([], [""], [0]):
+            found = evaluate(query, self.element, "loose-xml")
+        return [XmlNode(match) if etree.iselement(match) else match for match in found]
+
+    def content(self) -> str:
+        if not len(self.element):
+            return squeeze(self.element.text or "")
+        if any(str(child.tag).startswith(_XHTML) for child in self.element):
+            return parse_html(self.source()).content()
+        return squeeze("".join(self.element.xpath("descendant::text()")))
+
+    def source(self) -> str:
+        return str(etree.tostring(self.element, encoding="unicode", with_tail=False))
+
+    def attr(self, name: str) -> str | None:
+        value = self.element.get(name)
+        if value is None:
+            local = name.rpartition(":")[2]
+            value = next((v for k, v in self.element.items() if k.split("}")[-1] == local), None)
+        return None if value is None else str(value).strip()
+
+    def without(self, query: Query) -> XmlNode:
+        copy = XmlNode(deepcopy(self.element))
+        for match in copy.select(query):
+            if isinstance(match, XmlNode) and match.element is not copy.element:
+                match.element.tag = "crawlerhub-removed"
+        etree.strip_elements(copy.element, "crawlerhub-removed", with_tail=False)
+        return copy

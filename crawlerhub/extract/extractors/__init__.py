@@ -1,0 +1,1 @@
+"""The built-in extractors, which turn a document into items."""

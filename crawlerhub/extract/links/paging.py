@@ -1,0 +1,168 @@
+"""`next`: by a link, a cursor or a counter, until a page is empty or repeats."""
+
+import json
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+from urllib.parse import parse_qsl, quote
+
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.links.follow import Target
+from crawlerhub.extract.values.value import Context
+from crawlerhub.rules import Link, Rule
+from crawlerhub.rules.base.templates import as_text
+from crawlerhub.rules.schema.models import Next
+from crawlerhub.rules.urls.link import Extra
+
+_SAMPLE = 918_273_645  # shows where a template puts its counter
+_REMEMBERED = 3  # besides the first page, to which many sites return after the last
+
+
+def state_of(link: Link) -> dict[str, Any]:
+    """`seen`: fingerprints of earlier pages; `value`: the counter; `visited`: keys, for `merge`."""
+    return (link.extra or {}).get("paging", {})
+
+
+class Pager:
+    def __init__(self, specs: list[str | Next], rule: Rule, page: str, context: Context) -> None:
+        self._rule = rule
+        self.ways = [_Way(spec, page, context) for spec in specs]
+        self.merge = [name for way in self.ways for name in way.spec.merge]
+        self.counts = any(way.counts for way in self.ways)
+
+    def after(self, document: Document, fingerprint: str) -> Link | None:
+        """The link to the next page, with what that page must know of this one."""
+        asked = document.page.link
+        earlier = state_of(asked)
+        here = [self._rule.key(asked), self._rule.key(asked._replace(url=document.url))]
+        visited = list(dict.fromkeys([*earlier.get("visited", ()), *here]))
+        seen = [*earlier.get("seen", ()), fingerprint]
+        state: dict[str, Any] = {"seen": seen[:1] + seen[1:][-_REMEMBERED:]}
+        if self.merge:
+            state["visited"] = visited
+        for way in self.ways:
+            count = way.count(document) if way.counts else None
+            for request in way.requests(document, count):
+                extra = (request.extra or Extra()) | Extra(paging=state | {"value": count})
+                if distinct := (asked.extra or {}).get("distinct"):
+                    extra["distinct"] = distinct
+                link = Link(request.url, request.page, asked.carry, asked.priority, False, extra)
+                if self._rule.key(link) not in visited:
+                    return link
+        return None
+
+
+class _Way:
+    """One of the fallbacks of `next`."""
+
+    def __init__(self, spec: str | Next, page: str, context: Context) -> None:
+        self.spec = own = Next() if isinstance(spec, str) else spec
+        if own.param and own.submit:
+            spec = own.model_copy(update={"form": {**(own.form or {}), own.param: "${value}"}})
+        self.target = Target(spec, page, context, as_value=bool(own.param))
+        templated = "${value}" in f"{own.url}{own.form}{own.body}"
+        self.counts = not self.target.reads and bool(own.param or templated)
+
+    def requests(self, document: Document, count: int | None) -> Iterator[Link]:
+        param, asked = self.spec.param, document.page.link
+        for match in [count] if self.counts else self.target.matches(document.root, document):
+            if not param or self.spec.submit:
+                yield from self.target.requests(match, document.root, document, None)
+            elif self.target.builds:
+                for link in self.target.requests(match, document.root, document, None):
+                    yield _with(link, param, match)
+            else:
+                # A redirect that the first page took leads to where the pages are.
+                url = asked.url if asked.extra or _read(asked, param) else document.url
+                yield _with(asked._replace(url=url, page=self.target.page), param, match)
+
+    def count(self, document: Document) -> int:
+        asked, spec = document.page.link, self.spec
+        current = state_of(asked).get("value")
+        if current is None and spec.param:
+            current = _read(asked, spec.param)
+        elif current is None and spec.url:
+            current = self._count_in_url(document)
+        if re.fullmatch(r"-?\d{1,18}", str(current)):
+            return int(str(current)) + spec.step
+        if spec.from_ is not None:
+            return spec.from_
+        return 2 if spec.step == 1 else spec.step  # pages start at 1, offsets at 0
+
+    def _count_in_url(self, document: Document) -> int | None:
+        """The counter of a page that `next` has not led to, if its URL fits the template."""
+        for sample in self.target.requests(_SAMPLE, document.root, document, None):
+            before, found, after = map(re.escape, sample.url.partition(str(_SAMPLE)))
+            fit = found and re.fullmatch(rf"{before}(\d{{1,18}}){after}", document.url)
+            if fit and (
+                self.spec.from_ is None or (int(fit[1]) - self.spec.from_) * self.spec.step >= 0
+            ):
+                return int(fit[1])
+        return None
+
+
+def _body(link: Link) -> Any:
+    """The request's JSON body, if it has one."""
+    body = (link.extra or {}).get("body")
+    try:
+        return json.loads(body) if isinstance(body, str) else deepcopy(body)
+    except ValueError:
+        return None
+
+
+def _place(body: Any, param: str) -> tuple[dict[str, Any], str] | None:
+    """The object of a JSON body that holds the param, named by a dotted path or found within."""
+    if not isinstance(body, dict):
+        return None
+    if param in body:
+        return body, param
+    head, dot, rest = param.partition(".")
+    if dot and isinstance(body.get(head), dict):
+        return _place(body[head], rest) or (body[head], rest)
+    return next(filter(None, (_place(inner, param) for inner in body.values())), None)
+
+
+def _read(link: Link, param: str) -> Any:
+    if place := _place(_body(link), param):
+        return place[0].get(place[1])
+    extra = link.extra or {}
+    pairs = parse_qsl(link.url.partition("#")[0].partition("?")[2], keep_blank_values=True)
+    if isinstance(extra.get("body"), str):
+        pairs += parse_qsl(extra["body"])
+    return dict(pairs + [(name, text) for name, text in extra.get("form", ())]).get(param)
+
+
+def _with(link: Link, param: str, value: Any) -> Link:
+    """The same request with the param set where it stands, or else where its like stand."""
+    extra = (link.extra or Extra()).copy()
+    if extra.get("secrets") and isinstance(value, str):
+        value = value.replace("${", "$${")
+    body = _body(link)
+    in_query = _read(Link(link.url, ""), param) is not None
+    if place := _place(body, param):
+        was_text = isinstance(place[0].get(place[1]), str)
+        place[0][place[1]] = as_text(value) if was_text else value
+        extra["body"] = body
+    elif "form" in extra and (not in_query or any(pair[0] == param for pair in extra["form"])):
+        pairs = [[name, text] for name, text in extra["form"] if name != param]
+        extra["form"] = [*pairs, [param, as_text(value)]]
+    elif isinstance(body, dict) and not in_query:
+        extra["body"] = {**body, param: value}
+    elif isinstance(extra.get("body"), str) and body is None and not in_query:
+        extra["body"] = _with_pair(extra["body"], param, value)
+    else:
+        path, _, query = link.url.partition("#")[0].partition("?")
+        link = link._replace(url=f"{path}?{_with_pair(query, param, value)}")
+    return link._replace(extra=extra)
+
+
+def _with_pair(query: str, param: str, value: Any) -> str:
+    """The query with one pair changed or added, and the others as they were written."""
+    pair = f"{quote(param, safe='[]')}={quote(as_text(value), safe='', errors='replace')}"
+    pairs = [
+        pair if param in dict(parse_qsl(old, keep_blank_values=True)) else old
+        for old in query.split("&")
+        if old
+    ]
+    return "&".join(pairs if pair in pairs else [*pairs, pair])

@@ -1,0 +1,125 @@
+"""One page type, compiled: all that a rule makes of a page of that type."""
+
+from hashlib import sha1
+from typing import Any
+
+from crawlerhub.extract.base.result import Extraction, Item, PageError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.items import Items, Record, digest
+from crawlerhub.extract.links.follow import Follower, Keyed
+from crawlerhub.extract.links.order import in_page_order
+from crawlerhub.extract.links.paging import Pager, state_of
+from crawlerhub.extract.selectors.query import css
+from crawlerhub.extract.values.convert import json_ready
+from crawlerhub.extract.values.value import Context, Value
+from crawlerhub.rules import Rule, is_empty
+
+
+class PageReader:
+    def __init__(self, rule: Rule, name: str, ordered: bool) -> None:
+        spec = rule.pages[name]
+        context = Context(rule, ("pages", name))
+        self.name, self.costs, self._rule = name, context.costs, rule
+        self.items = Items(rule, name, context)
+        self.followers = [
+            Follower(link, rule, name, context.at("follow", number))
+            for number, link in enumerate(spec.follow)
+        ]
+        ways = spec.next if isinstance(spec.next, list) else [spec.next] if spec.next else []
+        self.pager = Pager(ways, rule, name, context.at("next")) if ways else None
+        self._targets = [(follower.target, follower.each) for follower in self.followers]
+        self._targets += [(way.target, None) for way in (self.pager.ways if self.pager else ())]
+        self._ordered = ordered and len(self._targets) > 1
+        self._fail_if = Value(spec.fail_if, context.at("fail_if")) if spec.fail_if else None
+        self._watch = Value(spec.watch, context.at("watch"), many=True) if spec.watch else None
+
+    def read(self, document: Document) -> Extraction:
+        if self._fail_if is not None and self._fail_if.holds(document.root, document):
+            raise PageError("fail_if matched", retry=True)
+        records = self.items.records(document)
+        links: Keyed = {}
+        for follower in self.followers:
+            follower.collect(document, links)
+        # Only a page that leads on can be part of a trap, or repeat another of its list.
+        text = self._text_digest(document) if links or self.pager else ""
+        extraction = Extraction(digest=text, notes=document.notes)
+        state = state_of(document.page.link)
+        if self.pager is not None:
+            fingerprint = self._fingerprint(document, records, links, extraction.digest)
+            past_the_end = fingerprint is None and state.get("value") is not None
+            if past_the_end or fingerprint in state.get("seen", ()):
+                return extraction
+            link = self.pager.after(document, fingerprint) if fingerprint else None
+            if self.pager.merge:
+                extraction.more = link
+            elif link is not None:
+                links[self._rule.key(link)] = link  # over a plain link, which would go deeper
+        if "visited" not in state:  # later pages of a merged item need not repeat its fields
+            records = self.items.complete(records, document)
+        extraction.items = self.items.items(records, document)
+        extraction.links = list(links.values())
+        if self._ordered and len(links) > 1:
+            extraction.links = in_page_order(links, self._targets, self._rule, document)
+        if self._watch is not None and (watched := self._watch(document.root, document)):
+            extraction.watched = digest(json_ready(watched, document))
+        return extraction
+
+    def _text_digest(self, document: Document) -> str:
+        root = document.root if self.items.by_selectors else None  # a plug-in may need no tree
+        text = root.node.text_lexbor() if isinstance(root, HtmlNode) else document.source
+        return sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:32]
+
+    def _fingerprint(
+        self, document: Document, records: list[Record], links: Keyed, text: str
+    ) -> str | None:
+        """What tells this page from the others of its list; None if it is empty.
+
+        Page numbers, adverts and links to other pages of the list take no part where they need not.
+        """
+        below = [key for key, link in links.items() if link.page != self.name]
+        leads_below = any(follower.target.page != self.name for follower in self.followers)
+        counts = self.pager is not None and self.pager.counts
+        has_values = any(not is_empty(value) for record in records for value in record.values())
+        if document.rows is not None or (leads_below and (counts or not has_values)):
+            if below or (document.rows and records):
+                return digest([records, below])[:16]
+            filled = bool(document.rows)
+        elif counts and (records or self.followers):
+            filled = has_values or bool(links)
+        else:
+            filled = bool(links or document.root.content() or document.root.select(css("img")))
+        return digest([text, records, list(links)])[:16] if filled else None
+
+    def join(self, whole: Extraction, part: Extraction) -> Extraction:
+        """An extraction with the page that continues it."""
+        names = self.pager.merge if self.pager else []
+        items = whole.items
+        single = len(items) == 1 and len(part.items) == 1
+        by_key = {item.key: item for item in items}
+        for item in part.items:
+            if known := items[0] if single else by_key.get(item.key):
+                _extend(known, item, names)
+            else:
+                items.append(item)
+        keyed = {self._rule.key(link): link for link in reversed(whole.links + part.links)}
+        whole.links = list(reversed(keyed.values()))
+        whole.digest, whole.more = digest([whole.digest, part.digest]), part.more
+        for note, count in part.notes.items():
+            whole.notes[note] = whole.notes.get(note, 0) + count
+        return whole
+
+
+def _extend(item: Item, later: Item, names: list[str]) -> None:
+    for name in names:
+        item.data[name] = _joined(item.data.get(name), later.data.get(name))
+
+
+def _joined(earlier: Any, later: Any) -> Any:
+    if is_empty(earlier) or is_empty(later):
+        return earlier if is_empty(later) else later
+    if isinstance(earlier, str) and isinstance(later, str):
+        return f"{earlier}\n{later}"
+    return [
+        one for part in (earlier, later) for one in (part if isinstance(part, list) else [part])
+    ]

@@ -1,0 +1,182 @@
+"""A rule, compiled to turn pages into items and links within a time limit."""
+
+import logging
+import pickle
+from functools import cached_property, lru_cache
+from math import comb
+from typing import Any
+
+from crawlerhub import plugins
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import Extraction, Page, PageError
+from crawlerhub.extract.documents.document import TOO_LATE, Document, too_slow
+from crawlerhub.extract.documents.html import HtmlNode, parses_soon
+from crawlerhub.extract.links.sitemaps import read_sitemap
+from crawlerhub.extract.page_type import PageReader
+from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
+from crawlerhub.extract.values.value import Choice, Context, Value
+from crawlerhub.rules import Link, Rule, load
+
+logger = logging.getLogger(__name__)
+
+_TAGS = ("a", "button", "div", "form", "header", "img", "input", "li", "nav", "p", "span", "ul")
+
+
+class Extractor:
+    def __init__(self, rule: Rule, seconds: float = limits.SECONDS, ordered: bool = False) -> None:
+        """Compile the rule. RuleError if it names a plug-in that is not there.
+
+        Putting the links of several values in page order takes a second pass. It is made on
+        request, and under `max_pages`, where the order decides which pages are fetched.
+        """
+        self.rule, self._seconds = rule, seconds
+        self._ordered = ordered or rule.spec.scope.max_pages is not None
+        self.readers = {name: PageReader(rule, name, self._ordered) for name in rule.pages}
+        login, self._login = rule.spec.login, Context(rule, ("login", "check"))
+        self._check = Value(login.check, self._login) if login else None
+        self._late: set[str] = set()
+
+    def extract(self, page: Page) -> Extraction:
+        """The page's items and links. A bad page gives a `failure` and raises nothing."""
+        extraction = self._extract(page)
+        if extraction.failure == TOO_LATE:  # one more try: each holds up the whole worker
+            extraction.retry = page.url not in self._late
+            self._late ^= {page.url}
+        return extraction
+
+    def _extract(self, page: Page) -> Extraction:
+        try:
+            document = self.open(page)
+            if page.link.extra and page.link.extra.get("sitemap"):
+                return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
+            extraction: Extraction = self._within_limits(
+                "_read", document, self._reader(page).costs
+            )
+        except PageError as error:
+            return Extraction(failure=error.reason, retry=error.retry)
+        except RecursionError:
+            return Extraction(failure="nested too deep: the data has too many levels")
+        except Exception as error:
+            logger.debug("Extraction failed on %s", page.url, exc_info=True)
+            return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
+        return extraction
+
+    def merge(self, extraction: Extraction, page: Page) -> Extraction:
+        """The extraction with the page that its `more` asked for."""
+        part = self.extract(page)
+        return part if part.failure else self._reader(page).join(extraction, part)
+
+    def login_link(self, page: Page) -> Link:
+        """The page's login form, filled in. ValueError if it has none."""
+        from crawlerhub.extract.links.forms import login_form
+
+        given = self.rule.spec.login.form if self.rule.spec.login else {}
+        try:
+            document = self.open(page)
+            form = login_form(document, list(given))
+        except PageError as error:
+            raise ValueError(error.reason) from None
+        return form.link(page.link.page, given, document.values, document)
+
+    def logged_in(self, page: Page) -> bool:
+        """Whether `login.check` holds. A page that cannot be read says nothing against it."""
+        try:
+            return bool(self._within_limits("_passes_check", self.open(page), self._login.costs))
+        except (PageError, RecursionError):
+            return True
+
+    def open(self, page: Page) -> Document:
+        fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
+        return Document(page, fetch, self.rule.values, self._seconds)
+
+    def _reader(self, page: Page) -> PageReader:
+        name = page.link.page or self.rule.page_for(page.link.url)
+        if name not in self.readers:
+            raise PageError(f"the rule has no such page type: {name}")
+        return self.readers[name]
+
+    def _read(self, document: Document) -> Extraction:
+        try:
+            return self._reader(document.page).read(document)
+        except PageError as error:
+            return Extraction(failure=error.reason, retry=error.retry, notes=document.notes)
+
+    def _passes_check(self, document: Document) -> bool:
+        if self._check is None or self._check.holds(document.root, document):
+            return True
+        # A check for HTML has no bearing on an API or a feed behind the same login.
+        return document.kind != "html" and all(map(_is_for_html, self._check.choices))
+
+    def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
+        """Call one of our methods: here if it is sure to end soon, else in the child process."""
+        if _is_quick(document, costs) or self._portable is None:
+            return getattr(self, method)(document)
+        from crawlerhub.extract.child_process import child
+
+        try:
+            child.once(_prepare, self._portable)  # starting and compiling are not the page's time
+            # The child keeps the same limit, and gives up by itself wherever it can.
+            cpu, clock = document.seconds * 1.05, self._seconds * limits.CLOCK
+            return child.call(cpu, clock, _call, self._portable, method, document.page)
+        except TimeoutError:
+            raise too_slow(document.seconds) from None
+
+    @cached_property
+    def _portable(self) -> bytes | None:
+        """What a child needs to compile the rule; None if it could not import its plug-ins."""
+        text = "".join(self.rule.bundle.files.values())
+        used = {key: plugin for key, plugin in plugins.registry.items() if key[1] in text}
+        if any(plugin.function.__module__ == "__main__" for plugin in used.values()):
+            return None
+        try:
+            options = self._seconds, self._ordered
+            return pickle.dumps((self.rule.bundle, self.rule.overridden, options, used))
+        except (pickle.PicklingError, AttributeError):
+            return None
+
+
+def _is_for_html(choice: Choice) -> bool:
+    query = choice.query
+    if query is None:
+        return choice.spec.json_ is None
+    if query.path is not None and not query.for_markup:  # a.logout is CSS, user.name a path
+        return query.path[0] in _TAGS
+    return query.for_markup or query.jmespath is None or query.native is not None
+
+
+def _is_quick(document: Document, costs: set[Cost]) -> bool:
+    """Whether parsing the page and running any one of these selectors is sure to end soon."""
+    if Cost(UNBOUNDED) in costs:
+        return False
+    tags = document.tags + 1
+    if tags > limits.INLINE_TAGS and not (document.kind == "html" and parses_soon(document.source)):
+        return False
+
+    def within(depth: int) -> bool:
+        return all(
+            tags**cost.degree * comb(depth + cost.climbs, cost.climbs) <= limits.INLINE_STEPS
+            for cost in costs
+        )
+
+    if within(tags):
+        return True
+    depth = next((depth for depth in (128, 64, 32, 16) if within(depth)), None)
+    if depth is None or document.kind != "html":
+        return False
+    return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
+
+
+@lru_cache(maxsize=16)
+def _compiled(portable: bytes) -> Extractor:
+    bundle, params, options, used = pickle.loads(portable)
+    plugins.registry.update(used)
+    return Extractor(load(bundle, params), *options)
+
+
+def _prepare(portable: bytes) -> None:
+    _compiled(portable)
+
+
+def _call(portable: bytes, method: str, page: Page) -> Any:
+    extractor = _compiled(portable)
+    return getattr(extractor, method)(extractor.open(page))

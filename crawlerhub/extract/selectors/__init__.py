@@ -1,0 +1,1 @@
+"""Compiling a rule's selectors and regexes."""

@@ -1,0 +1,1 @@
+"""Reading one value from a document: select, read, clean and convert."""

@@ -1,0 +1,132 @@
+"""The last steps of a value, `clean` and `as`, and making data fit for JSON."""
+
+import inspect
+import math
+import time
+from collections.abc import Callable, Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from crawlerhub import plugins
+from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.values import numbers
+
+Finish = Callable[[Any, Document], Any]
+
+_NOUNS = {"int": "an integer", "bool": "yes or no", "url": "a URL", "datetime": "a date"}
+
+
+def cleaning(entry: str | dict[str, Any]) -> tuple[str, Finish]:
+    """One entry of `clean`, with its name. ValueError if it cannot be called."""
+    name, argument = (entry, None) if isinstance(entry, str) else next(iter(entry.items()))
+    arguments = argument if isinstance(argument, list) else [] if argument is None else [argument]
+    plugin = plugins.find("cleaner", name)
+    _check_call(name, plugin.function, arguments)
+
+    def clean(value: Any, document: Document) -> Any:
+        if isinstance(value, list) and not plugin.lists:
+            return [clean(one, document) for one in value]
+        try:
+            return None if value is None else plugin.function(value, *arguments)
+        except PageError:
+            raise
+        except Exception as error:
+            raise PageError(f"cleaner {name} failed: {plugins.describe(error)}") from error
+
+    return name, clean
+
+
+def _check_call(name: str, function: Callable[..., Any], arguments: list[Any]) -> None:
+    signature = inspect.signature(function)
+    try:
+        signature.bind("", *arguments)
+        if plugins.is_built_in(function):  # these do nothing else, and take any text
+            function("", *arguments)
+    except Exception:
+        wanted = ", ".join(list(signature.parameters)[1:])
+        example = f"{{{name}: [{wanted}]}}" if wanted else name
+        raise ValueError(f"The cleaner {name} has the wrong arguments. Write {example}.") from None
+
+
+def conversion(type_: str, field: str, locale: str | None, timezone: str | None) -> Finish:
+    """The `as` step. What does not convert becomes None, and is counted."""
+    parse = _parser(type_, locale, timezone)
+    note = f"{field}: not {_NOUNS.get(type_, f'a {type_}')}"
+
+    def convert(value: Any, document: Document) -> Any:
+        if isinstance(value, list):
+            return [convert(one, document) for one in value]
+        if value is None or value == "":
+            return None
+        result = parse(value, document)
+        if result is None:
+            document.note(note)
+        return result
+
+    return convert
+
+
+def _parser(type_: str, locale: str | None, timezone: str | None) -> Finish:
+    if type_ == "url":
+        return lambda text, doc: doc.base.resolve(text) if isinstance(text, str) else None
+    if type_ == "bool":
+        return lambda value, _: numbers.to_bool(value)
+    if type_ in ("date", "datetime"):
+        return _date_parser(type_ == "date", locale, timezone)
+    if locale:
+        numbers.decimal_mark(locale)
+    to_number = numbers.to_int if type_ == "int" else numbers.to_number
+    return lambda value, _: to_number(value, locale)
+
+
+def _date_parser(day_only: bool, locale: str | None, timezone: str | None) -> Finish:
+    from zoneinfo import ZoneInfo
+
+    from crawlerhub.extract.values.dates import to_moment
+
+    zone = ZoneInfo(timezone) if timezone else None
+
+    def parse(value: Any, document: Document) -> str | None:
+        document.check_time()
+        moment = to_moment(value, locale, zone, document.page.fetched or time.time())
+        if moment is None:
+            return None
+        return moment.date().isoformat() if day_only else moment.isoformat()
+
+    return parse
+
+
+def json_ready(value: Any, document: Document, depth: int = 0) -> Any:
+    """The value as every JSON library and database takes it."""
+    if isinstance(value, str):
+        return (
+            value if type(value) is str and value.isascii() and "\0" not in value else _text(value)
+        )
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**63 else str(value)
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, date):
+        return value.isoformat()
+    if depth > limits.DATA_DEPTH:
+        raise PageError(f"nested too deep: more than {limits.DATA_DEPTH} levels in an item")
+    document.check_time()
+    if isinstance(value, dict | Mapping):
+        return {_text(str(k)): json_ready(v, document, depth + 1) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(one, document, depth + 1) for one in value]
+    raise PageError(f"not JSON data: a value of type {type(value).__name__}")
+
+
+def _text(text: str) -> str:
+    """Without lone surrogates, which UTF-8 lacks, and NUL, which PostgreSQL refuses."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return str.__str__(text).replace("\0", "\ufffd")

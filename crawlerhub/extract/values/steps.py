@@ -1,0 +1,83 @@
+"""The steps that read a match: its text, source or table, a regex, and a path into JSON."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.json_csv import DataNode, as_node
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.selectors.query import Query
+from crawlerhub.extract.values.tables import read_table
+from crawlerhub.rules.base.templates import as_text
+
+
+class Step(NamedTuple):
+    name: str
+    apply: Callable[[Any, Document], list[Any]]  # one match becomes none, one or several
+
+
+class Groups(DataNode):
+    """A row that a regex with named groups has matched."""
+
+    __slots__ = ()
+
+
+def apply_step(step: Step, values: list[Any], document: Document) -> list[Any]:
+    results = []
+    for number, value in enumerate(values, 1):
+        if value is not None:
+            results += step.apply(value, document)
+        elif not step.name.startswith("regex"):
+            results.append(None)
+        if number % 16 == 0:
+            document.check_time()
+    return results
+
+
+def elements(matches: list[Any]) -> list[Any]:
+    """With `many`, each element of a JSON array is a match."""
+    return [one for match in matches for one in (match if isinstance(match, list) else (match,))]
+
+
+def text_of(match: Any, _: Document) -> list[Any]:
+    return [match.content() if isinstance(match, Node) else match]
+
+
+def source_of(match: Any, document: Document) -> list[Any]:
+    return [document.source if match is document.root else as_node(match).source()]
+
+
+def table_of(match: Any, _: Document) -> list[Any]:
+    return [read_table(as_node(match))]
+
+
+def table_rows(match: Any, _: Document) -> list[Any]:
+    return read_table(as_node(match)) or []
+
+
+def searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:
+    from crawlerhub.extract.selectors.regex import Pattern
+
+    pattern = Pattern(text)
+
+    def search(value: Any, document: Document) -> list[Any]:
+        if isinstance(value, list):
+            return [found for one in value for found in search(one, document)]
+        document.check_time()
+        matches = pattern.all(as_text(value)) if many else [pattern.search(as_text(value))]
+        if rows and pattern.named:
+            return [Groups(pattern.groups(match), match[0]) for match in matches]
+        return [match[pattern.group] for match in matches if match]
+
+    return search
+
+
+def querying(query: Query, many: bool) -> Callable[..., list[Any]]:
+    def search(value: Any, document: Document) -> list[Any]:
+        if isinstance(value, str):
+            document.check_time()
+            value = document.json_in(value)
+        found = None if value is None else query.search(value)
+        return [] if found is None else elements([found]) if many else [found]
+
+    return search

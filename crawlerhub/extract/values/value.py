@@ -1,0 +1,245 @@
+"""A value of a rule, compiled into steps: select, read, regex, json, clean, as."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from crawlerhub.errors import RuleError
+from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.json_csv import as_node
+from crawlerhub.extract.documents.jsonld import find_objects
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.selectors.query import Cost, Query
+from crawlerhub.extract.values import steps
+from crawlerhub.extract.values.convert import Finish, cleaning, conversion
+from crawlerhub.extract.values.steps import Step, apply_step
+from crawlerhub.extract.values.tables import beside_label
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.base.templates import expand_data
+from crawlerhub.rules.schema.models import Value as Spec
+from crawlerhub.rules.schema.models import ValueSpec
+
+Read = Callable[[Any, Document], Any]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where in a rule something is being compiled."""
+
+    rule: Rule | None = None
+    path: tuple[str | int, ...] = ()
+    costs: set[Cost] = field(default_factory=set)  # of all selectors compiled so far
+
+    @property
+    def name(self) -> str:
+        """What notes call the value here: a field by its name, a nested one with dots."""
+        pairs = pairwise(self.path[2:])
+        names = [str(key) for before, key in pairs if before in ("fields", "carry")]
+        return ".".join(names or map(str, self.path[2:3])) or "value"
+
+    def at(self, *keys: str | int) -> "Context":
+        return replace(self, path=(*self.path, *keys))
+
+    def query(self, text: str, language: str | None = None) -> Query:
+        query = Query(text, language)
+        self.costs.add(query.cost)
+        return query
+
+    @contextmanager
+    def blame(self, *keys: str | int) -> Iterator[None]:
+        """Turn a ValueError into a RuleError at this place."""
+        try:
+            yield
+        except ValueError as error:
+            place = self.rule.locate(*self.path, *keys) if self.rule else ()
+            raise RuleError(str(error), *place) from None
+
+
+class Choice:
+    """One mapping of steps. `read` replaces the default reading, and `rows` leaves it out."""
+
+    def __init__(
+        self, spec: str | Spec, context: Context, many: bool, read: Read | None, rows: bool
+    ) -> None:
+        self.query = context.query(spec) if isinstance(spec, str) else None
+        self.spec = spec = Spec() if isinstance(spec, str) else spec
+        if spec.css or spec.xpath:
+            self.query = context.query(spec.css or spec.xpath or "", "css" if spec.css else "xpath")
+        self.selects = bool(self.query or spec.jsonld or spec.label or spec.value is not None)
+        self.many = many or spec.many
+        self._rows = rows
+        self.finishers = list(self._finishers(context))
+        self.steps = list(self._steps(context, read))
+        self._may_skip = bool(spec.attr or spec.regex or spec.json_ or spec.table or spec.fields)
+        self.only_selects = not (self._may_skip or spec.html or self.finishers)
+
+    def __call__(self, scope: Node, document: Document) -> Any:
+        value = self.gather(scope, document)
+        for _, finish in self.finishers:
+            value = finish(value, document)
+        if self.spec.default is not None and is_empty(value):
+            return deepcopy(self.spec.default)
+        return value
+
+    def holds(self, scope: Node, document: Document) -> bool:
+        if self.only_selects and self.selects:
+            return any(isinstance(m, Node) or _true(m) for m in self.select(scope, document))
+        return _true(self(scope, document))
+
+    def select(self, scope: Node, document: Document, first: bool = False) -> list[Any]:
+        spec = self.spec
+        if self.query is not None:
+            found = scope.select(self.query, first)
+        elif spec.jsonld:
+            found = find_objects(scope, spec.jsonld)
+        elif spec.label:
+            found = beside_label(scope, spec.label)
+        elif spec.value is not None:
+            found = [expand_data(spec.value, document.values)]
+        else:
+            return [scope]
+        return steps.elements(found) if self.many else found
+
+    def gather(self, scope: Node, document: Document) -> Any:
+        """The value before `clean` and `as`: every match, or the first that passes each step."""
+        document.check_time()
+        if self.many:
+            values = self.select(scope, document)
+            for step in self.steps:
+                values = apply_step(step, values, document)
+            return values
+        for value in self.select(scope, document, not self._may_skip):
+            for step in self.steps:
+                results = step.apply(value, document)
+                if not results or results[0] is None:
+                    break
+                value = results[0]
+            else:
+                return value
+        return None
+
+    def _steps(self, context: Context, read: Read | None) -> Iterator[Step]:
+        spec = self.spec
+        if spec.remove:
+            unwanted = context.query(spec.remove, "css")
+            yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
+        if spec.fields and spec.json_ and (spec.jsonld or not self.selects):
+            # On data, `json` is the only way to choose what the fields are read from.
+            yield Step("text", steps.text_of)
+            yield Step(f"json {spec.json_}", steps.querying(Query(spec.json_, "json"), self.many))
+            yield Step("fields", _nesting(spec.fields, context))
+            return
+        if step := self._read_step(context, read):
+            yield step
+        if spec.regex:
+            yield Step(f"regex {spec.regex}", steps.searching(spec.regex, self.many, self._rows))
+        if spec.json_:
+            yield Step(f"json {spec.json_}", steps.querying(Query(spec.json_, "json"), self.many))
+
+    def _read_step(self, context: Context, read: Read | None) -> Step | None:
+        spec = self.spec
+        if attr := spec.attr:
+            return Step(f"attr {attr}", lambda match, _: [as_node(match).attr(attr)])
+        if spec.html or (spec.regex and not self.selects and not (spec.table or spec.fields)):
+            return Step("html", steps.source_of)
+        if spec.table:
+            return Step(
+                "table", steps.table_rows if self.many and not spec.json_ else steps.table_of
+            )
+        if spec.fields:
+            return Step("fields", _nesting(spec.fields, context))
+        if spec.regex or spec.json_ or not (read or (self._rows and not self.finishers)):
+            return Step("text", steps.text_of)
+        return Step("link", lambda match, document: [read(match, document)]) if read else None
+
+    def _finishers(self, context: Context) -> Iterator[tuple[str, Finish]]:
+        spec, top = self.spec, context.rule.spec if context.rule else self.spec
+        for number, entry in enumerate(spec.clean):
+            with context.blame("clean", number):
+                name, clean = cleaning(entry)
+            yield f"clean {name}", clean
+        if type_ := spec.as_ or ("url" if spec.download else None):
+            locale, timezone = spec.locale or top.locale, spec.timezone or top.timezone
+            with context.blame("as"):
+                convert = conversion(type_, context.name, locale, timezone)
+            yield f"as {type_}", convert
+
+
+class Value:
+    """A value with its fallbacks. Call it with a page's root, or a row, and the document."""
+
+    def __init__(
+        self,
+        spec: ValueSpec,
+        context: Context | None = None,
+        *,
+        many: bool = False,
+        read: Read | None = None,
+        rows: bool = False,
+    ) -> None:
+        specs = spec if isinstance(spec, list) else [spec]
+        self.choices = [Choice(one, context or Context(), many, read, rows) for one in specs]
+        self.required = any(choice.spec.required for choice in self.choices)
+
+    @property
+    def bare_css(self) -> str | None:
+        """The value's selector, if it only selects elements and lexbor can run it."""
+        choice, *fallbacks = self.choices
+        query, spec = choice.query, choice.spec
+        more = fallbacks or spec.remove or spec.default is not None or not choice.only_selects
+        return None if more or not query or query.attribute or query.own_text else query.native
+
+    def __call__(self, scope: Node, document: Document) -> Any:
+        empty = None
+        for choice in self.choices:
+            value = choice(scope, document)
+            if not is_empty(value):
+                return value
+            if empty is None:
+                empty = value
+        return empty
+
+    def holds(self, scope: Node, document: Document) -> bool:
+        """As a condition: an element counts even with no text, and false does not."""
+        document.check_time()
+        return any(choice.holds(scope, document) for choice in self.choices)
+
+
+class Rows:
+    """An `each`."""
+
+    def __init__(self, spec: ValueSpec, context: Context) -> None:
+        self.value = Value(spec, context, many=True, rows=True)
+
+    def __call__(self, document: Document) -> list[Node]:
+        found = self.value(document.root, document)
+        rows = found if isinstance(found, list) else [found]
+        return [as_node(row) for row in rows if row is not None]
+
+
+def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, Value]:
+    return {name: Value(spec, context.at(name)) for name, spec in specs.items()}
+
+
+def _true(value: Any) -> bool:
+    if isinstance(value, list):
+        return any(map(_true, value))
+    return value is not False and not is_empty(value)
+
+
+def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:
+    fields = compile_fields(specs, context.at("fields"))
+    required = [name for name, value in fields.items() if value.required]
+
+    def read(match: Any, document: Document) -> list[Any]:
+        node = as_node(match)
+        data = {name: value(node, document) for name, value in fields.items()}
+        if missing := next((name for name in required if is_empty(data[name])), None):
+            document.note(f"{context.name}.{missing}: required")
+            return []
+        return [data]
+
+    return read

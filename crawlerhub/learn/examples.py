@@ -1,0 +1,213 @@
+"""From pages and the values wanted from them to a rule file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from crawlerhub.errors import UsageError
+from crawlerhub.extract import Document, Extractor, Page, PageError
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.documents.nodes import Node, squeeze
+from crawlerhub.learn.repair.fix_links import mapping
+from crawlerhub.learn.search import candidates, rows
+from crawlerhub.learn.search.candidates import Sample
+from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.search.labels import Guess
+from crawlerhub.learn.search.rows import Record, Sheet
+from crawlerhub.learn.search.targets import Goal, document_of, equal
+from crawlerhub.rules import Bundle, is_empty, load
+from crawlerhub.rules.checks.rule import ITEM_KEYS
+from crawlerhub.rules.yaml.writer import block, short
+
+PAGE = "page"
+_MOST_FALLBACKS = 3
+_MOST_ROWS = 200  # of a page, that are checked for being empty
+
+
+class Example(NamedTuple):
+    name: str  # the URL or file, as it was given
+    page: Page
+    fields: Record | list[Record]  # a list holds sample rows
+
+
+class Miss(NamedTuple):
+    example: str
+    field: str
+    wanted: Any
+    got: Any
+
+
+@dataclass
+class Lesson:
+    rule: str | None  # None if no field could be learned
+    misses: list[Miss]  # the wanted values that the rule does not give
+    unshown: list[str]  # the fields that are empty in every example
+
+
+class _Draft(NamedTuple):
+    right: int
+    cost: float
+    page: dict[str, Any]
+
+
+def learn(examples: list[Example], start: list[str]) -> Lesson:
+    sheets = [_sheet(example) for example in examples]
+    if any(isinstance(example.fields, list) for example in examples):
+        best = _best_rows(sheets)
+    else:
+        best = _draft([(one.document.root, one.document, one.records[0]) for one in sheets])
+    text = None
+    if best and best.right:
+        urls = [url.replace("${", "$${") for url in start]
+        opening = {"start": urls[0] if len(urls) == 1 else urls} if urls else {}
+        text = block(opening | {"pages": {PAGE: best.page}}, levels=4)
+    pairs = [pair for sheet in sheets for record in sheet.records for pair in record.items()]
+    shown = {name for name, value in pairs if not is_empty(value)}
+    unshown = list(dict.fromkeys(name for name, _ in pairs if name not in shown))
+    return Lesson(text, _misses(text, examples, sheets), unshown)
+
+
+def _sheet(example: Example) -> Sheet:
+    records = example.fields if isinstance(example.fields, list) else [example.fields]
+    document = document_of(example.page)
+    try:
+        _ = document.root
+    except PageError as error:
+        raise UsageError(f"cannot read {example.name}: {error.reason}.") from None
+    # An exported item may serve as an example, and every rule gives its own keys.
+    wanted = ({k: v for k, v in record.items() if k not in ITEM_KEYS} for record in records)
+    return Sheet(document, list(map(_tidy, wanted)))
+
+
+def _tidy(value: Any) -> Any:
+    """A value that was copied from a browser has white space that a rule does not give."""
+    if isinstance(value, dict):
+        return {name: _tidy(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_tidy(part) for part in value]
+    if isinstance(value, str):
+        return "\n".join(filter(None, map(squeeze, value.splitlines())))
+    return value
+
+
+def _best_rows(sheets: list[Sheet]) -> _Draft | None:
+    drafts = (_with_rows(cost, each, sheets) for cost, each in rows.candidates(sheets))
+    return max(drafts, key=lambda draft: (draft.right, -draft.cost), default=None)
+
+
+def _with_rows(cost: float, each: str, sheets: list[Sheet]) -> _Draft:
+    scopes, peers, looked_at = [], [], []
+    for document, records in sheets:
+        sample = Sheet(document, records[: rows.MOST_SAMPLES])
+        found = rows.select(each, document)
+        scopes += [(row, document, record) for row, record in rows.pair(found, sample)]
+        peers += [(row, document) for row in found[: rows.MOST_SAMPLES]]
+        looked_at += [(row, document) for row in found[:_MOST_ROWS]]
+    draft = _draft(scopes, peers)
+    where = _where(draft.page["fields"], looked_at)
+    page = {"each": each} | where | draft.page
+    return _Draft(draft.right, draft.cost + 2 * cost + len(where), page)
+
+
+def _where(fields: dict[str, Any], places: list[tuple[Node, Document]]) -> dict[str, Any]:
+    """Leaves out the rows that hold none of the fields, by a field that all the others have."""
+    goal = Goal()
+    useful = [any(not is_empty(goal.read(f, *one)) for f in fields.values()) for one in places]
+    # An element counts for `where` even with no text, unless a step reads it.
+    with_text = (
+        mapping(spec, places[0][1]) | {"regex": r"\S"}
+        for spec in fields.values()
+        if isinstance(spec, str) and isinstance(places[0][0], HtmlNode)
+    )
+    for spec in [] if all(useful) else [*fields.values(), *with_text]:
+        if [goal.holds(spec, *one) for one in places] == useful:
+            return {"where": spec}
+    return {}
+
+
+def _draft(
+    scopes: list[tuple[Node, Document, Record]], peers: Sequence[tuple[Node, Document]] = ()
+) -> _Draft:
+    texts = (value for *_, record in scopes for value in record.values() if isinstance(value, str))
+    values = frozenset(text for text in texts if len(text) > 3)
+    fields, right, cost = {}, 0, 0.0
+    for name in dict.fromkeys(name for *_, record in scopes for name in record):
+        samples = [
+            Sample(row, page, record[name]) for row, page, record in scopes if name in record
+        ]
+        if ways := _ways(samples, Goal(words(name), values=values, peers=peers)):
+            specs = [short(spec) for _, spec in ways]
+            fields[name] = specs[0] if len(specs) == 1 else specs
+            right += _count_right(specs, samples, Goal(is_sample=True)) or 1
+            cost += sum(own for own, _ in ways)
+    return _Draft(right, cost, {"fields": fields})
+
+
+def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
+    """A field's value and its fallbacks. A list that no value gives may be the start of one."""
+    answers = _cover(samples, goal)
+    if not answers and any(isinstance(one.wanted, list) for one in samples):
+        answers = _cover(samples, replace(goal, is_sample=True))
+    return [(answer.cost, answer.spec) for answer in answers] or _nested(samples)
+
+
+def _nested(samples: list[Sample]) -> list[Guess]:
+    """For objects, or lists of them, that have to be put together from their parts."""
+    given = [one for one in samples if not is_empty(one.wanted)]
+    if given and all(isinstance(one.wanted, dict) for one in given):
+        draft = _draft([(scope, document, wanted) for scope, document, wanted in given])
+        return [(draft.cost, draft.page)] if draft.right else []
+    if given and all(map(_wants_rows, given)):
+        best = _best_rows([Sheet(one.document, one.wanted) for one in given])
+        if best and best.right:
+            spec = {"css": best.page["each"], "many": True, "fields": best.page["fields"]}
+            return [(best.cost, spec)]
+    return []
+
+
+def _wants_rows(sample: Sample) -> bool:
+    is_page = isinstance(sample.scope, HtmlNode) and sample.scope.node.tag == "html"
+    wanted = sample.wanted
+    return is_page and isinstance(wanted, list) and all(isinstance(one, dict) for one in wanted)
+
+
+def _cover(samples: list[Sample], goal: Goal) -> list[candidates.Answer]:
+    """One answer, and fallbacks for the samples whose pages are laid out in another way."""
+    answers: list[candidates.Answer] = []
+    right = 0
+    while len(answers) < _MOST_FALLBACKS:
+        specs = [answer.spec for answer in answers]
+        left = [one for one in samples if not (specs and _count_right(specs, [one], goal))]
+        if (answer := candidates.best(left, goal)) is None:
+            break
+        orders = [[*answers, answer], [answer, *answers]]
+        counts = [_count_right([one.spec for one in order], samples, goal) for order in orders]
+        if max(counts) <= right:
+            break
+        right, answers = max(counts), orders[counts.index(max(counts))]
+    return answers
+
+
+def _count_right(specs: list[Any], samples: list[Sample], goal: Goal) -> int:
+    return sum(goal.agrees(goal.read(specs, *one[:2]), one.wanted) for one in samples)
+
+
+def _misses(text: str | None, examples: list[Example], sheets: list[Sheet]) -> list[Miss]:
+    """By loading the rule as it is printed, and running it as a crawl would."""
+    extractor = (
+        Extractor(load(Bundle("learned", "learned.yaml", {"learned.yaml": text}))) if text else None
+    )
+    misses = []
+    for example, sheet in zip(examples, sheets, strict=True):
+        items = [item.data for item in extractor.extract(example.page).items] if extractor else []
+        for record in sheet.records:
+            wrong = ([n for n in record if not equal(item.get(n), record[n])] for item in items)
+            names, item = min(
+                zip(wrong, items, strict=True), key=lambda p: len(p[0]), default=(list(record), {})
+            )
+            misses += [
+                Miss(example.name, name, record[name], item.get(name))
+                for name in names
+                if not (is_empty(record[name]) and is_empty(item.get(name)))
+            ]
+    return misses

@@ -1,0 +1,217 @@
+"""Finds the last good values of one field again, and judges the selector that gives them."""
+
+import json
+from typing import Any, NamedTuple
+
+from crawlerhub.learn.repair.findings import EXAMPLES, FINDING_KEYS
+from crawlerhub.learn.search import candidates
+from crawlerhub.learn.search.candidates import Answer, Sample, is_absence
+from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.search.rows import Record
+from crawlerhub.learn.search.targets import Goal, bare, equal
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.yaml.writer import short
+
+_BROKEN = 1 / 4  # of the good values, that the rule no longer gives
+# The shares of the lost values that a new selector must give, since the site may have changed some.
+# A short value may well equal another on its page, as a price does its list price.
+_AGREEING, _AGREEING_IF_LONG = 2 / 3, 0.4
+_LONG = 20  # characters
+_OVERLOOKED = 0.12  # of them, that it may miss although they are still on their pages
+_SLIPS = 0.04  # of them, that it may miss in a way that no change of the value explains
+_WORTH = 8.0  # the cost that being right on all samples justifies
+_PLAIN = 3.2  # the most that a selector may cost when only one value speaks for it
+
+
+class Case(NamedTuple):
+    sample: Sample  # with the last good value
+    got: Any  # what the rule gives now
+    others: Record  # the last good values of the item's other fields
+
+
+class Verdict(NamedTuple):
+    new: Any  # None if there is no safe answer
+    evidence: str
+    examples: list[tuple[str, Any]]
+
+
+def choices(spec: Any) -> list[Any]:
+    return spec if isinstance(spec, list) else [spec]
+
+
+def goal_for(name: str, spec: Any, rule: Rule) -> Goal:
+    """A field keeps all its steps but those that say where it is."""
+    steps: dict[str, Any] = {}
+    for choice in reversed(choices(spec)):
+        steps |= choice if isinstance(choice, dict) else {"css": choice}
+    kept = {key: step for key, step in steps.items() if key not in FINDING_KEYS}
+    places = [steps.get(key, "") for key in ("css", "xpath", "label", "json")]
+    # The last word of a selector names the value, and the others its surroundings.
+    hints = words(" ".join([name, *(place.rpartition(" ")[2] for place in places)]))
+    old = {"regex": steps["regex"]} if "regex" in steps else {}
+    return Goal(hints, kept, old, rule, frozenset({"attr", "regex", "remove"} - steps.keys()))
+
+
+def is_emptied(cases: list[Case], goal: Goal) -> bool:
+    had = [case for case in cases if not is_absence(case.sample.wanted, goal)]
+    lost = sum(_is_blank(case.got, goal) for case in had)
+    return lost > 0 and lost >= _BROKEN * len(had)
+
+
+def is_misread(cases: list[Case], goal: Goal) -> bool:
+    """Whether the field reads another part of the page, and not values that have changed."""
+    had = [case for case in cases if not is_absence(case.sample.wanted, goal)]
+    wrong = [case for case in had if not goal.agrees(case.got, case.sample.wanted)]
+    if len(wrong) < max(2, len(had) / 2):
+        return False
+    if _variety(case.got for case in wrong) == 1 < _variety(case.sample.wanted for case in wrong):
+        return True
+    strange = [
+        case
+        for case in wrong
+        if any(equal(case.got, other) for other in case.others.values())
+        or not _akin(case.got, case.sample.wanted)
+    ]
+    return len(strange) >= max(3, 0.8 * len(wrong))
+
+
+def _akin(one: Any, other: Any) -> bool:
+    """A price that has changed is still a number, and an item pipeline leaves a text known."""
+    texts = [bare(str(value)) for value in (one, other)]
+    if all(sum(map(str.isdigit, text)) >= len(text) / 2 for text in texts):
+        return True
+    return texts[0] in texts[1] or texts[1] in texts[0]
+
+
+def _is_blank(value: Any, goal: Goal) -> bool:
+    parts = (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    )
+    return is_absence(value, goal) or (parts is not None and all(map(is_empty, parts)))
+
+
+def _variety(values: Any) -> int:
+    return len({json.dumps(value, sort_keys=True) for value in values})
+
+
+def refit(spec: Any, cases: list[Case], goal: Goal) -> Verdict:
+    working = [one for one in cases if _works(one, goal)]
+    # A value that the old selector still gives says nothing of the new layout.
+    open_cases = [one for one in cases if not _works(one, goal)]
+    lost = sum(not is_absence(case.sample.wanted, goal) for case in open_cases)
+    if len(working) > 1 and any(is_absence(one.sample.wanted, goal) for one in open_cases):
+        open_cases = [one for one in open_cases if not is_absence(one.sample.wanted, goal)]
+    answer = _search(spec, [case.sample for case in open_cases], goal)
+    if answer is None:
+        return Verdict(None, f"none of its {_values(lost)} is on the new pages", [])
+    right = [
+        open_cases[index]
+        for index in sorted(answer.right)
+        if not is_absence(open_cases[index].sample.wanted, goal)
+    ]
+    if objection := _objection(answer, right, open_cases, goal):
+        return Verdict(None, objection, [])
+    new = _with_old(answer.spec, spec, [case.sample for case in working + right], goal)
+    evidence = f"gives {len(right)} of the {_values(lost)} that the rule has lost"
+    evidence += "; the others have changed or gone" * (len(right) < lost)
+    examples = [(case.sample.document.url, case.sample.wanted) for case in right[:EXAMPLES]]
+    return Verdict(short(new), evidence, examples)
+
+
+def _values(count: int) -> str:
+    return f"{count} last good value{'s' * (count != 1)}"
+
+
+def _works(case: Case, goal: Goal) -> bool:
+    return not is_absence(case.sample.wanted, goal) and goal.agrees(case.got, case.sample.wanted)
+
+
+def _search(spec: Any, samples: list[Sample], goal: Goal) -> Answer | None:
+    """With the field's `remove` and without it, since what it names may have changed too."""
+    goals = [goal]
+    for choice in choices(spec)[:1]:
+        if isinstance(choice, dict) and "remove" in choice:
+            kept = goal.kept | goal.old | {"remove": choice["remove"]}
+            goals.insert(0, Goal(goal.hints, kept, rule=goal.rule))
+    answers = (candidates.best(samples, one, _WORTH / len(samples)) for one in goals)
+    return max(filter(None, answers), key=lambda answer: len(answer.right), default=None)
+
+
+def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal) -> str | None:
+    """Why the best selector may be right only by chance."""
+    given = [goal.read(answer.spec, *case.sample[:2]) for case in cases]
+    pairs = list(zip(cases, given, strict=True))
+    lost = [(case, got) for case, got in pairs if not is_absence(case.sample.wanted, goal)]
+    missed = [(case, got) for case, got in lost if not goal.agrees(got, case.sample.wanted)]
+    long = {text for case in right if len(text := str(case.sample.wanted)) >= _LONG}
+    if len(right) < (_AGREEING_IF_LONG if len(long) >= 5 else _AGREEING) * len(lost) - 0.01:
+        return f"no selector gives more than {len(right)} of its {_values(len(lost))}"
+    overlooked = sum(
+        _presence(case.sample, goal)
+        for case, got in missed
+        if not candidates.is_edit(case.sample.wanted, got)
+    )
+    if overlooked > _OVERLOOKED * len(lost) or answer.slips > _SLIPS * len(lost):
+        overlooked = max(round(overlooked), answer.slips)
+        return f"the best selector misses {overlooked} values that are still on their pages"
+    extra = [got for case, got in pairs if is_absence(case.sample.wanted, goal)]
+    if sum(not _is_blank(got, goal) for got in extra) > max(1, len(extra) / 3):
+        return "the best selector also gives values where the field had none"
+    if rival := _rival(lost):
+        return f"the best selector reads {rival}, which often has the same value"
+    if _variety(case.sample.wanted for case in right) == 1:
+        is_plain = answer.cost <= _PLAIN and not answer.doubt and len(missed) < 2
+        if not is_plain or (
+            len(str(right[0].sample.wanted)) < candidates.TELLING and answer.cost > 1
+        ):
+            return "only one value speaks for the best selector, and that may be chance"
+    return None
+
+
+def _presence(sample: Sample, goal: Goal) -> float:
+    """How surely a value is still on its page in its own right, and not as a mere mention."""
+    wanted = sample.wanted
+    if len(str(wanted)) < candidates.TELLING or (
+        isinstance(wanted, list) and not candidates.is_shown(sample)
+    ):
+        return 0
+    if not any(goal.unlike.isdisjoint(guess) for _, guess in candidates.guesses(sample, goal)):
+        return 0
+    return 0.5 if isinstance(wanted, int | float) else 1  # an old price may stand beside the new
+
+
+def _rival(pairs: list[tuple[Case, Any]]) -> str | None:
+    """Another field that the selector agrees with more often, where the two differ."""
+    for name in pairs[0][0].others:
+        apart = [
+            (equal(got, other), equal(got, case.sample.wanted))
+            for case, got in pairs
+            if not is_empty(other := case.others.get(name)) and other != case.sample.wanted
+        ]
+        if sum(theirs for theirs, _ in apart) > sum(ours for _, ours in apart):
+            return name
+    return None
+
+
+def _with_old(new: dict[str, Any], old: Any, samples: list[Sample], goal: Goal) -> Any:
+    """The old value stays as a fallback while some pages have the old layout."""
+
+    def count(spec: Any) -> int:
+        return sum(goal.agrees(goal.read(spec, *one[:2]), one.wanted) for one in samples)
+
+    def joined(specs: list[Any]) -> list[Any]:
+        """A default on any but the last would end the fallbacks there."""
+        *first, last = specs
+        return [*(_without_default(one) for one in first), last]
+
+    options = [new, joined([*choices(old), new]), joined([new, *choices(old)])]
+    counts = [count(option) for option in options]
+    # One page proves nothing: the old selector may have met the same value by chance.
+    enough = 1 if len(samples) < 10 else 2
+    return options[counts.index(max(counts))] if max(counts) - counts[0] >= enough else new
+
+
+def _without_default(spec: Any) -> Any:
+    return (
+        {k: step for k, step in spec.items() if k != "default"} if isinstance(spec, dict) else spec
+    )

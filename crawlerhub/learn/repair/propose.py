@@ -1,0 +1,201 @@
+"""Finds the rows, fields and links of a rule that no longer work on its stored pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from crawlerhub.extract import Document, PageError, Value
+from crawlerhub.extract.values.value import Context
+from crawlerhub.learn.repair import fix_field, fix_links, fix_rows
+from crawlerhub.learn.repair.findings import FINDING_KEYS, Finding
+from crawlerhub.learn.repair.fix_field import Case, choices
+from crawlerhub.learn.repair.fix_links import Trail
+from crawlerhub.learn.repair.fix_rows import Place
+from crawlerhub.learn.search.candidates import Sample
+from crawlerhub.learn.search.rows import Record, Sheet
+from crawlerhub.learn.search.targets import Goal, document_of
+from crawlerhub.learn.stored_pages import page_of
+from crawlerhub.protocol.messages import StoredPage
+from crawlerhub.rules import Link, Rule
+from crawlerhub.rules.yaml.writer import short
+
+MOST_PAGES = 30  # of one type
+_MOST_LISTS = 8  # pages whose rows or links are looked at
+_URL = "(link)"  # its name among the values of a row
+
+
+class _Copy(NamedTuple):
+    stored: StoredPage
+    document: Document
+
+
+def repair(rule: Rule, pages: Iterable[StoredPage]) -> list[Finding]:
+    """A finding for each part that is broken, with a new value where the evidence is enough."""
+    newest: dict[str, list[StoredPage]] = defaultdict(list)
+    for page in pages:
+        if page.current and (page.items or page.links):
+            kept = sorted([*newest[page.link.page], page], key=lambda p: (not p.failed, -p.fetched))
+            newest[page.link.page] = kept[:MOST_PAGES]
+    findings: list[Finding] = []
+    for name in rule.pages:
+        if copies := [copy for page in newest[name] if (copy := _open(page, rule))]:
+            findings += _PageType(rule, name, copies).findings()
+    return findings
+
+
+def _open(stored: StoredPage, rule: Rule) -> _Copy | None:
+    """None for a page that shows nothing of the site's layout, such as a block page."""
+    document, fail_if = document_of(page_of(stored), rule), rule.pages[stored.link.page].fail_if
+    try:
+        blocked = fail_if and Value(fail_if, Context(rule)).holds(document.root, document)
+        return _Copy(stored, document) if document.root and not blocked else None
+    except PageError:
+        return None
+
+
+class _PageType:
+    def __init__(self, rule: Rule, name: str, copies: list[_Copy]) -> None:
+        self.rule, self.name, self.copies = rule, name, copies
+        self.spec = rule.pages[name].model_dump(by_alias=True, exclude_unset=True, warnings=False)
+
+    def findings(self) -> Iterator[Finding]:
+        if self.spec.get("fields") and not self.spec.keys() & {"xslt", "extractor"}:
+            yield from self._items()
+        for number in range(len(self.spec.get("follow", ()))):
+            yield from self._follow(number)
+        if self.spec.get("next"):
+            yield from self._next()
+
+    def _finding(
+        self, label: str, path: tuple[Any, ...], old: Any, verdict: fix_field.Verdict
+    ) -> Finding:
+        return Finding(f"{self.name}.{label}", ("pages", self.name, *path), old, *verdict)
+
+    def _items(self) -> Iterator[Finding]:
+        fields, each = self.spec["fields"], self.spec.get("each")
+        sheets: list[Sheet] = []
+        earlier: dict[int, Record] = {}
+        for stored, document in (copy for copy in self.copies if copy.stored.items):
+            records = [{name: item.get(name) for name in fields} for item in stored.items]
+            sheets.append(Sheet(document, records))
+            earlier |= dict(zip(map(id, records), stored.earlier, strict=True))
+        if each:
+            verdict, places = fix_rows.places(each, fields, sheets[:_MOST_LISTS], self.rule)
+            if verdict:
+                yield self._finding("each", ("each",), each, verdict)
+        else:
+            places = [Place(one.document.root, one.document, one.records[0]) for one in sheets]
+        # Without an alarm, the values that a broken field gave have replaced the good ones.
+        before = [place._replace(record=earlier[id(place.record)]) for place in places]
+        for name, spec in fields.items():
+            verdict = self._value(name, spec, places, certain=True)
+            if verdict := verdict or self._value(name, spec, before, certain=False):
+                yield self._finding(name, ("fields", name), spec, verdict)
+
+    def _value(
+        self, name: str, spec: Any, places: list[Place], certain: bool
+    ) -> fix_field.Verdict | None:
+        """None for a value that works, or that is not `certain` to be broken and has no mend."""
+        goal = fix_field.goal_for(name, spec, self.rule)
+        if "value" in goal.kept or "download" in goal.kept:
+            return None
+        cases = [
+            Case(
+                Sample(scope, document, record.get(name)),
+                goal.read(spec, scope, document),
+                {other: value for other, value in record.items() if other != name},
+            )
+            for scope, document, record in places
+        ]
+        emptied = fix_field.is_emptied(cases, goal)
+        if not emptied and not fix_field.is_misread(cases, goal):
+            return None
+        verdict = fix_field.refit(spec, cases, goal)
+        return verdict if verdict.new is not None or (certain and emptied) else None
+
+    def _follow(self, number: int) -> Iterator[Finding]:
+        written = self.spec["follow"][number]
+        spec = fix_links.mapping(written, self.copies[0].document)
+        to, path = spec.get("to", self.name), ("follow", number)
+        label = f"follow to {to}"
+        good = self._good_links(number, to)
+        sheets = [
+            Sheet(document, [_record(link, spec) for link in links]) for document, links in good
+        ]
+        places = [Place(one.document.root, one.document, one.records[0]) for one in sheets]
+        if each := spec.get("each"):
+            verdict, places = fix_rows.places(each, spec.get("carry", {}), sheets, self.rule)
+            if verdict:
+                yield self._finding(f"{label}, each", (*path, "each"), each, verdict)
+                if verdict.new is None:
+                    return
+                spec = spec | {"each": verdict.new}
+        trails = [Trail(document, {link.url for link in links}) for document, links in good]
+        given = sum(len(self._urls(spec, trail.document)) for trail in trails)
+        if trails and given <= sum(len(trail.wanted) for trail in trails) / 2:
+            rows = (
+                places
+                if each
+                else [Place(s.document.root, s.document, r) for s in sheets for r in s.records]
+            )
+            origins = [Sample(scope, document, record[_URL]) for scope, document, record in rows]
+            verdict = fix_links.relink(spec, self.rule, self.name, trails, origins)
+            yield self._finding(label, path, spec if each else written, verdict)
+        for name, value in spec.get("carry", {}).items():
+            if verdict := self._value(name, value, places, certain=True):
+                yield self._finding(
+                    f"{label}, carry {name}", (*path, "carry", name), value, verdict
+                )
+
+    def _urls(self, spec: Any, document: Document) -> list[str]:
+        return fix_links.follow(fix_links.mapping(spec, document), self.rule, self.name, document)
+
+    def _good_links(self, number: int, to: str) -> list[tuple[Document, list[Link]]]:
+        """The last good links to a type, less those that the other link values account for."""
+        others = [spec for place, spec in enumerate(self.spec["follow"]) if place != number]
+        found = []
+        for stored, document in self.copies:
+            links = [link for link in stored.links if link.page == to and link.deeper]
+            rivals = [
+                one for one in others if fix_links.mapping(one, document).get("to", self.name) == to
+            ]
+            taken = (
+                {url for spec in rivals for url in self._urls(spec, document)} if links else set()
+            )
+            # The links of another value may all be new, and yet be as many as before.
+            if len(taken) < 0.8 * len(links):
+                found.append((document, [link for link in links if link.url not in taken]))
+        return [(document, links) for document, links in found if links][:_MOST_LISTS]
+
+    def _next(self) -> Iterator[Finding]:
+        written = self.spec["next"]
+        ways = [fix_links.mapping(way, self.copies[0].document) for way in choices(written)]
+        if any(way.keys() - FINDING_KEYS - {"merge"} for way in ways):
+            return  # a counter or a form, whose value is not the URL
+        goal = fix_field.goal_for("next", [_link_value(way) for way in ways], self.rule)
+        cases = []
+        for stored, document in self.copies:
+            wanted = next((link.url for link in stored.links if not link.deeper), None)
+            urls = (url for way in ways for url in self._urls(_link_value(way), document))
+            cases.append(Case(Sample(document.root, document, wanted), next(urls, None), {}))
+        if fix_field.is_emptied(cases, goal):
+            old = [{"attr": "href"} | _link_value(way) | {"as": "url"} for way in ways]
+            goal = Goal(goal.hints, {"as": "url"})
+            verdict = fix_field.refit(old, cases, goal)
+            if verdict.new is not None:
+                samples = [case.sample for case in cases]
+                ways = [fix_links.onward(way, samples, goal) for way in choices(verdict.new)]
+                new = short([fix_links.as_link(way) for way in ways])
+                verdict = verdict._replace(new=new[0] if len(new) == 1 else new)
+            yield self._finding("next", ("next",), written, verdict)
+
+
+def _link_value(way: dict[str, Any]) -> dict[str, Any]:
+    return {key: step for key, step in way.items() if key in FINDING_KEYS}
+
+
+def _record(link: Link, spec: dict[str, Any]) -> Record:
+    return {
+        _URL: link.url,
+        **{name: (link.carry or {}).get(name) for name in spec.get("carry", ())},
+    }

@@ -1,0 +1,1 @@
+"""Searching a page for the selectors that give a known value."""

@@ -1,0 +1,198 @@
+"""Chooses the way to read a value that is right on the most samples, and then the sturdiest."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from crawlerhub.extract import Document
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.documents.xml import XmlNode
+from crawlerhub.learn.search import in_data, in_html
+from crawlerhub.learn.search.labels import Guess
+from crawlerhub.learn.search.targets import Goal, Target, bare
+from crawlerhub.rules import is_empty
+from crawlerhub.rules.schema.models import Value as Spec
+
+TELLING = 4  # characters of a value that is hardly on a page by chance
+_SENTENCE = 40  # characters of a text that a page hardly shows after it has been replaced
+_ORIGINS = 4  # samples that guesses are made from; all samples judge them
+_MOST_TRIED = 1500
+_MOST_LOOKED_AT = 12
+_UNLIKE = 1.5  # a copy of a value in a link or a longer text may not keep up with it
+_SLIPS = 150.0  # the cost of a slip on every sample
+_QUOTING = 4.0  # for leaning on a text that is a value of this one page
+_PIECE = frozenset({"attr", "regex"})
+_SEPARATORS = ",;|/>·"
+_ORDER = [field.alias or name for name, field in Spec.model_fields.items()]
+
+
+class Sample(NamedTuple):
+    scope: Node  # a page's root, or a row
+    document: Document
+    wanted: Any  # empty: the value must be absent here
+
+
+class Answer(NamedTuple):
+    spec: dict[str, Any]
+    right: frozenset[int]  # the samples that it gets right
+    cost: float
+    doubt: float  # the part of the cost that is for matching other values too
+    slips: int  # misses that no change of the value can explain
+
+
+def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None:
+    """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
+    found, hopeless = _guesses(samples, goal)
+    shown = {number for number, sample in enumerate(samples) if is_shown(sample)}
+    winner, score = None, -math.inf
+    for cost, spec in found[:_MOST_TRIED]:
+        needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
+        if needed > len(samples) - hopeless:
+            break
+        right = _right(spec, samples, goal, needed)
+        if any(not is_absence(samples[index].wanted, goal) for index in right):
+            doubt = _doubt(spec, samples, right, goal)
+            cost += doubt + 3 * _voids(spec, goal.peers, goal) / (len(goal.peers) or 1)
+            slips = sum(_slips(spec, samples[number], goal) for number in shown - right)
+            if (own := worth * len(right) - cost - _SLIPS * slips / len(samples)) > score:
+                winner, score = Answer(spec, right, cost, doubt, slips), own
+    return winner
+
+
+def is_shown(sample: Sample) -> bool:
+    parts = sample.wanted if isinstance(sample.wanted, list) else [sample.wanted]
+    is_text = all(isinstance(part, str) for part in parts) and len("".join(parts)) >= TELLING
+    if not is_text or not isinstance(sample.scope, HtmlNode):
+        return False
+    text = bare(sample.scope.node.text_lexbor())
+    return all(bare(part) in text for part in parts)
+
+
+def _slips(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
+    """Whether a value that its page still shows is lost, cut short or passed over."""
+    got, wanted = goal.read(spec, sample.scope, sample.document), sample.wanted
+    if isinstance(got, list) and isinstance(wanted, list):
+        return all(one in wanted for one in got) or all(one in got for one in wanted)
+    if is_absence(got, goal) or (isinstance(got, str) and got in wanted):
+        return True
+    return len(wanted) >= _SENTENCE and not is_edit(wanted, got)
+
+
+def is_edit(old: Any, new: Any) -> bool:
+    """A text that has been touched up may still stand elsewhere on its page as it was."""
+    if not isinstance(old, str) or not isinstance(new, str):
+        return False
+    before, after = set(old.split()), set(new.split())
+    return len(before & after) >= max(len(before), len(after)) / 2
+
+
+def is_absence(wanted: Any, goal: Goal) -> bool:
+    return is_empty(wanted) or bool(wanted == goal.kept.get("default"))
+
+
+def _voids(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], goal: Goal) -> int:
+    return sum(is_absence(goal.read(spec, *place), goal) for place in places)
+
+
+def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
+    """Guesses, cheapest first, and how many samples are known to have no answer."""
+    costs: dict[str, Guess] = {}
+    hopeless = origins = 0
+    wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
+    for index in _spread(wanted)[:_MOST_LOOKED_AT]:
+        # A piece of an attribute, such as a word in a URL, is no field that was text before.
+        found = [
+            g for g in guesses(samples[index], goal) if not goal.unlike & g[1].keys() >= _PIECE
+        ]
+        for cost, spec in found:
+            name = json.dumps(spec, sort_keys=True)
+            cost += _UNLIKE * len(goal.unlike & spec.keys())
+            texts = "\n".join(spec.get(key, "") for key in ("label", "xpath", "regex"))
+            cost += _QUOTING * any(value in texts for value in goal.values)
+            if name not in costs or cost < costs[name][0]:
+                costs[name] = cost + len(name) / 2000, spec
+        hopeless += not found
+        origins += bool(found)
+        if origins == _ORIGINS:
+            break
+    ranked = sorted(costs.values(), key=lambda guess: guess[0])
+    return [(cost, in_order(spec | goal.kept)) for cost, spec in ranked], hopeless
+
+
+def _spread(indexes: list[int]) -> list[int]:
+    """So that the first few come from all over the list."""
+    step = max(len(indexes) // _ORIGINS, 1)
+    return [index for start in range(step) for index in indexes[start::step]]
+
+
+def in_order(spec: dict[str, Any]) -> dict[str, Any]:
+    """With the keys in the order in which their steps run."""
+    return dict(sorted(spec.items(), key=lambda pair: (*_ORDER, pair[0]).index(pair[0])))
+
+
+def guesses(sample: Sample, goal: Goal) -> Iterator[Guess]:
+    """The ways that may read the wanted value, found from this sample alone."""
+    wanted = sample.wanted
+    if isinstance(wanted, str) and (mark := _joiner(goal)):
+        yield from _for_one(sample, wanted.partition(mark)[0], Goal(goal.hints, rule=goal.rule))
+    elif isinstance(wanted, list) and not goal.kept.get("table"):
+        yield from _for_list(sample, wanted, goal)
+    else:
+        yield from _for_one(sample, wanted, goal)
+
+
+def _for_list(sample: Sample, wanted: list[Any], goal: Goal) -> Iterator[Guess]:
+    members = [member for member in wanted if not is_empty(member)]
+    for member in members[:1] + members[1:][-1:]:
+        for cost, spec in _for_one(sample, member, goal):
+            yield cost, spec if "clean" in goal.kept else spec | {"many": True}
+    if "clean" not in goal.kept and all(isinstance(member, str) for member in wanted):
+        for mark in _SEPARATORS if len(wanted) > 1 else ",":
+            for cost, spec in _for_one(sample, f"{mark} ".join(wanted), goal):
+                yield cost + 0.8, spec | {"clean": {"split": mark}}
+    if any(isinstance(member, dict) for member in wanted) and not goal.kept:
+        for cost, spec in _for_one(sample, wanted, Goal(goal.hints, {"table": True})):
+            yield cost, spec if "json" in spec else spec | {"table": True}
+
+
+def _joiner(goal: Goal) -> str | None:
+    """The mark with which the kept cleaners join several matches into one text."""
+    for cleaner in goal.kept.get("clean", ()):
+        if cleaner == "join" or (isinstance(cleaner, dict) and "join" in cleaner):
+            return " " if cleaner == "join" else str(cleaner["join"] or " ")
+    return None
+
+
+def _for_one(sample: Sample, value: Any, goal: Goal) -> Iterator[Guess]:
+    target, scope = Target(value, goal, sample.document), sample.scope
+    if isinstance(scope, HtmlNode):
+        return in_html.guesses(scope.node, target)
+    if isinstance(scope, XmlNode):
+        return in_data.in_xml(scope, target)
+    return in_data.in_data(scope.content(), target)
+
+
+def _right(spec: dict[str, Any], samples: list[Sample], goal: Goal, needed: int) -> frozenset[int]:
+    """The samples that a guess gets right; none, as soon as they cannot be enough."""
+    right: list[int] = []
+    for index, (scope, document, wanted) in enumerate(samples):
+        if len(right) + len(samples) - index < needed:
+            break
+        if goal.agrees(goal.read(spec, scope, document), wanted):
+            right.append(index)
+    return frozenset(right if len(right) >= needed else ())
+
+
+def _doubt(spec: dict[str, Any], samples: list[Sample], right: frozenset[int], goal: Goal) -> float:
+    """A cost for being right only because the value comes first among other matches."""
+    if spec.get("many"):
+        return 0.0
+    doubts = []
+    for index in sorted(right)[:_ORIGINS]:
+        found = goal.read(spec, *samples[index][:2], many=True)
+        others = len({repr(one) for one in found}) - 1 if isinstance(found, list) else 0
+        listed = isinstance(samples[index].wanted, list)
+        doubts.append(0.0 if listed or others < 1 else min(0.9 + 0.6 * math.log2(others), 3.5))
+    return sum(doubts) / len(doubts)

@@ -1,0 +1,189 @@
+"""Finds a value on an HTML page, and guesses at the ways to read it from there."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawlerhub.extract.documents.json_csv import find_json
+from crawlerhub.learn.search import css_selectors, dom, in_data, labels
+from crawlerhub.learn.search.costs import fit
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.labels import Guess
+from crawlerhub.learn.search.targets import Target, bare
+
+_MOST_SPOTS = 24
+_MOST_READINGS = 14
+_WRAPPERS = 4  # ancestors of the nearest holder that are tried too
+_MOST_CONTEXT = 2000  # characters that a text may hold besides the value
+_ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 0.6, "class": 1.2}
+_UNSEEN = ("script", "style", "noscript")
+
+
+class Spot(NamedTuple):
+    node: LexborNode  # an element, or a text node
+    readings: list[Guess]
+
+
+def guesses(scope: Element, target: Target) -> Iterator[Guess]:
+    yield from _within(scope, target)
+    if scope.tag == "html":
+        return
+    path = ""
+    for sibling in dom.run_on(scope):
+        path += f"+ {sibling.tag} "
+        for cost, spec in _within(sibling, target):
+            if spec.get("xpath", ".") == "." and "label" not in spec:
+                steps = {key: step for key, step in spec.items() if key != "xpath"}
+                yield cost + 3, {**steps, "css": (path + spec.get("css", "")).strip()}
+
+
+def _within(scope: Element, target: Target) -> Iterator[Guess]:
+    for spot in _promising([*_in_texts(scope, target), *_in_attributes(scope, target)], target):
+        for cost, way in _ways(spot, scope, target):
+            for more, steps in spot.readings[:_MOST_READINGS]:
+                # A regex is better run on the whole element: markup in a value ends a text node.
+                is_cut = "regex" in steps and way.get("css", "").endswith("::text")
+                yield cost + more + is_cut, way | steps
+    yield from _in_scripts(scope, target)
+
+
+def _promising(spots: list[Spot], target: Target) -> list[Spot]:
+    """A value may be all over its page, so the first spot in each kind of place counts most."""
+    seen: Counter[Any] = Counter()
+    ranked = []
+    for number, (node, readings) in enumerate(spot for spot in spots if spot.readings):
+        line = dom.lineage(node if node.is_element_node else node.parent or node)
+        place = (readings[0][1].get("attr"), *map(dom.kind, line))
+        seen[place] += 1
+        names = (css_selectors.names(one, target.goal.hints)[0][0] for one in line[:4])
+        promise = readings[0][0] + 0.3 * min(names) + 0.7 * seen[place] + 0.01 * number
+        ranked.append((promise + 0.1 * len(line), number, Spot(node, readings)))
+    return [spot for *_, spot in sorted(ranked, key=lambda entry: entry[:2])[:_MOST_SPOTS]]
+
+
+def _ways(spot: Spot, scope: Element, target: Target) -> Iterator[Guess]:
+    node, hints = spot.node, target.goal.hints
+    by_attribute = "attr" in spot.readings[0][1]
+    if node.is_text_node:
+        yield from labels.after_label(node, scope, hints)
+        if node.parent is not None and dom.same(node.parent, scope):
+            yield 1.8, {"xpath": "./text()"}
+        elif node.parent is not None:
+            for cost, css in css_selectors.selectors(node.parent, scope, hints):
+                yield cost + 0.7, {"css": f"{css}::text"}
+    elif dom.same(node, scope):
+        yield (0.5, {}) if by_attribute else (1.6, {"xpath": "."})
+    else:
+        yield from (
+            (cost, {"css": css}) for cost, css in css_selectors.selectors(node, scope, hints)
+        )
+        yield from labels.by_label(node, scope, hints)
+        if by_attribute:
+            yield from labels.by_own_text(node, hints)
+
+
+def _in_texts(scope: Element, target: Target) -> Iterator[Spot]:
+    seen: set[int] = set()
+    longest = 2 * len(str(target.value)) + _MOST_CONTEXT
+    for holder in _holders(scope, target):
+        for height, element in enumerate([*dom.lineage(holder, scope), scope][: _WRAPPERS + 1]):
+            if element.mem_id in seen or element.tag in ("html", "head"):
+                break
+            seen.add(element.mem_id)
+            text = dom.text_of(element)
+            if len(text) > longest:
+                break
+            readings = target.readings(text)
+            # A wrapper may hold more on other pages, which only a regex does not mind.
+            costs = [
+                cost + height * (0.15 if "regex" in steps else 0.7) for cost, steps in readings
+            ]
+            yield Spot(element, [(c, steps) for c, (_, steps) in zip(costs, readings, strict=True)])
+            is_mixed = dom.children(element) and element.tag != "body"
+            if is_mixed and not target.whole and text != target.value:
+                yield from _beside_children(element, target)
+
+
+def _holders(scope: Element, target: Target) -> Iterator[Element]:
+    """The innermost elements whose text may hold the value."""
+    waiting = [scope] if target.may_be_in(scope.text_lexbor()) else []
+    while waiting:
+        element = waiting.pop()
+        inner = [
+            child
+            for child in dom.children(element)
+            if child.tag not in _UNSEEN and target.may_be_in(child.text_lexbor())
+        ]
+        if not inner or target.may_be_in(element.text(deep=False)):
+            yield element
+        waiting += reversed(inner)
+
+
+def _beside_children(element: Element, target: Target) -> Iterator[Spot]:
+    """The value as an element's own text, beside children that say something else."""
+    for node in element.iter(include_text=True):
+        if node.is_text_node and (text := dom.text_of(node)) and target.may_be_in(text):
+            yield Spot(node, target.readings(text))
+    wanted = bare(str(target.value))
+    unwanted = [child for child in dom.children(element) if bare(child.text_lexbor()) not in wanted]
+    names = dict.fromkeys(css_selectors.names(child, frozenset())[0][1] for child in unwanted)
+    if isinstance(target.value, str) and 0 < len(names) <= 2:
+        rest = "".join(
+            node.text_lexbor() or ""
+            for node in element.iter(include_text=True)
+            if not node.is_comment_node and not any(dom.same(node, one) for one in unwanted)
+        )
+        if bare(rest) == wanted:
+            # Where the value has an element of its own, selecting that says more.
+            cost = 0.3 + 0.3 * len(names) + 1.2 * (wanted not in bare(element.text(deep=False)))
+            yield Spot(element, [(cost, {"remove": ", ".join(names)})])
+
+
+def _in_attributes(scope: Element, target: Target) -> Iterator[Spot]:
+    if target.whole:
+        return
+    resolve, hints = target.document.base.resolve, target.goal.hints
+    for element in scope.traverse():
+        for name, value in element.attributes.items() if element.is_element_node else ():
+            if not value or name == "style" or len(value) > _MOST_CONTEXT:
+                continue
+            if target.may_be_in(value) or (target.is_url and resolve(value) == target.value):
+                cost = _ATTRIBUTES.get(name, 0.9) + fit(name, hints)
+                readings = [
+                    (cost + more + 0.5 * ("regex" in steps), {"attr": name, **steps})
+                    for more, steps in target.readings(value.strip())
+                ]
+                yield Spot(element, readings)
+
+
+def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
+    for script in scope.css("script"):
+        source = script.text_lexbor()
+        is_linked_data = "ld+json" in (script.attributes.get("type") or "").lower()
+        if target.whole or not (is_linked_data or "\\" in source or target.may_be_in(source)):
+            continue
+        data = find_json(source)
+        if is_linked_data:
+            yield from _in_linked_data(data, target)
+            continue
+        names = css_selectors.names(script, target.goal.hints)
+        for cost, spec in in_data.in_data(data, target):
+            yield from ((1.0 + cost + more, {"css": css} | spec) for more, css in names)
+        if target.may_be_in(source):
+            for cost, steps in target.readings(source.strip())[:_MOST_READINGS]:
+                yield 4.0 + cost, {"css": "script"} | steps
+
+
+def _in_linked_data(data: Any, target: Target, depth: int = 0) -> Iterator[Guess]:
+    """From the outermost object that has a type."""
+    type_ = data.get("@type") if isinstance(data, dict) else None
+    type_ = type_[0] if isinstance(type_, list) and type_ else type_
+    if isinstance(type_, str):
+        for cost, spec in in_data.in_data(data, target):
+            yield 1.3 + cost + depth, {"jsonld": type_} | spec
+    parts = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    for part in parts:
+        if depth < 2:
+            yield from _in_linked_data(part, target, depth + isinstance(type_, str))

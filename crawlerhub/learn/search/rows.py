@@ -1,0 +1,246 @@
+"""Finds the rows that hold sample items, and the `each` that selects them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from crawlerhub.extract import Document, PageError
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.documents.xml import XmlNode
+from crawlerhub.extract.values.numbers import to_number
+from crawlerhub.extract.values.value import Context, Rows
+from crawlerhub.learn.search import dom, in_data, pick
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.targets import bare, models
+from crawlerhub.rules import is_empty
+
+Record = dict[str, Any]
+MOST_SAMPLES = 12  # of one page's items
+_MOST_EACH = 8
+_MOST_COMPARED = 30  # selectors
+_MOST_WEIGHED = 200  # rows of one page
+_MOST_HOMES = 5
+_HIGHEST = 6  # levels from a value up to its row
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+class Sheet(NamedTuple):
+    """A page, and some or all of the items that are wanted from it."""
+
+    document: Document
+    records: list[Record]
+
+
+class _Contents:
+    """What a part of a page says, for asking quickly whether a value is in it."""
+
+    def __init__(self, node: Node, document: Document) -> None:
+        self._urls: set[str | None] = set()
+        if isinstance(node, HtmlNode):
+            inside = (one for one in node.node.traverse() if one.is_element_node)
+            pairs = [pair for one in inside for pair in one.attributes.items()]
+            values = [value for name, value in pairs if value and name not in ("class", "style")]
+            self._urls = {document.base.resolve(value) for value in values if " " not in value}
+            self._text = " ".join([node.content(), *values])
+        elif isinstance(node, XmlNode):
+            self._text = f"{node.content()} {node.source()}"
+        else:
+            self._text = " ".join(
+                str(part)
+                for _, part in in_data.walk(node.content())
+                if not isinstance(part, dict | list)
+            )
+        self._bare = bare(self._text)
+        self._numbers = {to_number(found, None) for found in _NUMBER.findall(self._text)}
+
+    def weight(self, record: Record) -> float:
+        """How much of the record is here."""
+        return _weight_of([value for value in _values(record) if self.has(value)])
+
+    def has(self, value: Any) -> bool:
+        if isinstance(value, str):
+            return bare(value) in self._bare or value in self._urls
+        return value in self._numbers
+
+
+def _weight_of(values: list[Any]) -> float:
+    """A long value proves more than a short one."""
+    return sum(1 + min(len(str(value)), 20) / 10 for value in values)
+
+
+def _values(record: Record) -> list[Any]:
+    leaves = (part for _, part in in_data.walk(record) if not isinstance(part, dict | list | bool))
+    return [leaf for leaf in leaves if not is_empty(leaf)]
+
+
+def select(each: Any, document: Document) -> list[Node]:
+    """The rows of an `each` as it stands in a rule file."""
+    try:
+        return Rows(models(each), Context())(document)
+    except PageError:
+        return []
+
+
+def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
+    """Each record with the row that holds the most of it, if any holds enough."""
+    rows = _likely(rows, sheet.records) if len(rows) > _MOST_WEIGHED else rows
+    contents = [_Contents(row, sheet.document) for row in rows]
+    sizes = [len(row.source()) for row in rows]
+    offers = sorted(
+        (-weight, sizes[place], abs(number - place), number, place)
+        for number, record in enumerate(sheet.records)
+        for place, content in enumerate(contents)
+        if (weight := content.weight(record)) > 0
+    )
+    taken: dict[int, int] = {}
+    most: dict[int, float] = {}
+    for weight, _, _, number, place in offers:
+        # A record whose own row is taken has only a namesake in the others.
+        is_best = most.setdefault(number, weight) == weight
+        if is_best and number not in taken and place not in taken.values():
+            taken[number] = place
+    shares = {n: -most[n] / _weight_of(_values(sheet.records[n])) for n in taken}
+    least = max(shares.values(), default=0) / 2
+    return [(rows[taken[n]], sheet.records[n]) for n in sorted(taken) if shares[n] >= least]
+
+
+def _likely(rows: list[Node], records: list[Record]) -> list[Node]:
+    """Of a long list, the first rows and those whose source says a record's longest value."""
+    clues = {max(map(str, _values(record)), key=len, default="") for record in records} - {""}
+    first = _MOST_WEIGHED // 2
+    later = (row for row in rows[first:] if any(map(row.source().__contains__, clues)))
+    return [*rows[:first], *islice(later, first)]
+
+
+def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:
+    """The likeliest selectors for `each`, with their costs."""
+    costs: dict[str, float] = {}
+    for sheet in sorted(sheets, key=lambda sheet: -len(sheet.records))[:3]:
+        root = sheet.document.root
+        if isinstance(root, HtmlNode):
+            found = _in_html(root, sheet)
+        else:
+            found = _in_xml(root) if isinstance(root, XmlNode) else _in_data(root.content())
+        for cost, each in found:
+            costs[each] = max(cost, costs.get(each, cost))
+    ranked = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for each in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
+        pairs = [
+            (row, record, sheet.document)
+            for sheet in sheets[:3]
+            for row, record in pair(select(each, sheet.document), sheet)
+        ]
+        # Other ways to the same rows must not crowd out other rows.
+        seen[sources := tuple(row.source() for row, *_ in pairs)] += 1
+        if pairs and seen[sources] <= 2:
+            weight = round(sum(_weight_with_run_on(*one) for one in pairs), 3)
+            ranked.append((-weight, costs[each], each))
+    # A whole list holds every value too, so the heaviest is not always the best.
+    chosen = sorted(ranked)[:_MOST_EACH] + ranked[:2]
+    return list(dict.fromkeys((cost, each) for _, cost, each in chosen))
+
+
+def _weight_with_run_on(row: Node, record: Record, document: Document) -> float:
+    """The values in the siblings that a row runs on into count for a little less."""
+    own = _Contents(row, document)
+    if not isinstance(row, HtmlNode):
+        return own.weight(record)
+    rest = [value for value in _values(record) if not own.has(value)]
+    siblings = [_Contents(HtmlNode(one, row.tree), document) for one in dom.run_on(row.node)]
+    beside = [value for value in rest if any(one.has(value) for one in siblings)]
+    return own.weight(record) + 0.9 * _weight_of(beside)
+
+
+def _in_data(data: Any) -> Iterator[tuple[float, str]]:
+    for path, part in in_data.walk(data):
+        if isinstance(part, list) and part and isinstance(part[0], dict | list):
+            yield 0.1 * len(path), in_data.jmespath(path, every=True)
+
+
+def _in_xml(root: XmlNode) -> Iterator[tuple[float, str]]:
+    inner = root.element.iterdescendants(etree.Element)
+    counts = Counter(etree.QName(one).localname for one in inner if len(one) or one.attrib)
+    return ((1 / count, name) for name, count in counts.most_common(_MOST_EACH))
+
+
+def _in_html(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[float, str]]:
+    for height, level in _levels(root, sheet):
+        has_cells = all(row.tag == "tr" and row.css_first("td") for row in level)
+        is_headed = has_cells and _is_headed(level)
+        for cost, text in pick.alike(level, root, frozenset())[:3]:
+            rows = [row.node for row in select(text, sheet.document) if isinstance(row, HtmlNode)]
+            if has_cells and not all(row.css_first("td") for row in rows):  # a heading is no row
+                cost, text = cost + 0.3, f"{text}:has(td)"
+            if is_headed and any(dom.same(row, dom.first_peer(level[0])) for row in rows):
+                cost, text = cost + 0.3, f"{text}:not(:first-child)"
+            yield cost + 0.2 * height + 4.0 * (len(rows) == 1), text
+
+
+def _is_headed(rows: list[Element]) -> bool:
+    """Whether the rows' table starts with a heading that is written in ordinary cells."""
+    first = dom.first_peer(rows[0])
+    cells = [cell for cell in dom.children(first) if dom.text_of(cell)]
+    if not first.css_first("td") or any(dom.same(first, row) for row in rows):
+        return False
+
+    def is_bold(cell: Element) -> bool:
+        return any(dom.text_of(one) == dom.text_of(cell) for one in cell.css("b, strong"))
+
+    def has_digits(row: Element) -> bool:
+        return any(map(str.isdigit, dom.text_of(row)))
+
+    if all(map(is_bold, cells)) and not all(map(is_bold, dom.children(rows[0]))):
+        return True
+    return not has_digits(first) and all(map(has_digits, dom.after(first)))
+
+
+def _levels(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[int, list[Element]]]:
+    """Lists of elements, one for each record that is on the page, from the innermost outwards."""
+    finder = _Finder(root, sheet.document)
+    homes = [finder.homes(record) for record in sheet.records]
+    for setting, _ in Counter(_setting(one) for found in homes for one in found).most_common(4):
+        chosen = ([one for one in found if _setting(one) == setting] for found in homes)
+        level = list({found[0].mem_id: found[0] for found in chosen if found}.values())
+        for height in range(_HIGHEST):
+            if len({one.mem_id for one in level}) < len(level) or level[0].tag in ("body", "html"):
+                break
+            yield height, level
+            level = [one.parent for one in level if one.parent is not None]
+
+
+def _setting(element: Element) -> tuple[str | None, ...]:
+    return tuple(one.tag for one in dom.lineage(element))
+
+
+class _Finder:
+    def __init__(self, root: HtmlNode, document: Document) -> None:
+        self._root, self._document = root, document
+        self._contents: dict[int, _Contents] = {}
+
+    def homes(self, record: Record) -> list[Element]:
+        """The innermost elements that hold all of the record, or else one of its longest values."""
+        values = sorted(_values(record), key=lambda one: (isinstance(one, str), len(str(one))))
+        parts = [record, *({"": value} for value in reversed(values[-3:]))]
+        return [element for part in parts for element in self._innermost(part)]
+
+    def _innermost(self, record: Record) -> list[Element]:
+        whole = self._weight(self._root.node, record)
+        waiting, found = [self._root.node] * bool(whole), list[Element]()
+        while waiting and len(found) < _MOST_HOMES:
+            element = waiting.pop()
+            inner = [one for one in dom.children(element) if self._weight(one, record) >= whole]
+            found += [element] * (not inner)
+            waiting += reversed(inner)
+        return found
+
+    def _weight(self, element: Element, record: Record) -> float:
+        if element.mem_id not in self._contents:
+            node = HtmlNode(element, self._root.tree)
+            self._contents[element.mem_id] = _Contents(node, self._document)
+        return self._contents[element.mem_id].weight(record)

@@ -1,0 +1,210 @@
+"""A wanted value, and the steps that may turn a text or a datum into it."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawlerhub.extract import Document, Page, PageError, Value
+from crawlerhub.extract.documents.json_csv import DataNode, parse_fragment
+from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.values.value import Context
+from crawlerhub.learn.search import regexes
+from crawlerhub.learn.search.costs import Hints
+from crawlerhub.learn.search.labels import Guess
+from crawlerhub.rules import Rule, is_empty
+from crawlerhub.rules.schema.models import Value as Spec
+
+_MOMENT = re.compile(r"(\d{4})-\d\d-\d\d(T\d\d:\d\d.*)?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_LONGEST_CONVERTED = 120  # characters of a text that `as` is tried on
+_WHOLE_CLUE = 30  # characters; further on, `remove` may have left a gap
+_CASES = ("lower", "upper", "title")
+
+
+def document_of(page: Page, rule: Rule | None = None) -> Document:
+    """With no time limit, since learning reads a page thousands of times."""
+    if rule is None:
+        return Document(page, seconds=math.inf)
+    return Document(page, rule.fetch_for(page.link.page), rule.values, math.inf)
+
+
+def models(spec: Any) -> list[str | Spec]:
+    """A value as it stands in a rule file, as the fallbacks that the extractor compiles."""
+    specs = spec if isinstance(spec, list) else [spec]
+    return [one if isinstance(one, str) else Spec.model_validate(one) for one in specs]
+
+
+def bare(text: str) -> str:
+    return "".join(text.split()).casefold()
+
+
+def digits(text: str) -> str:
+    return re.sub(r"\D+", "", text)
+
+
+def equal(one: Any, other: Any) -> bool:
+    if is_empty(one) or is_empty(other):
+        return is_empty(one) and is_empty(other)
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def is_start(part: Any, whole: Any) -> bool:
+    """Whether a list is the first members of another."""
+    are_lists = isinstance(part, list) and isinstance(whole, list)
+    return are_lists and bool(part) and whole[: len(part)] == part
+
+
+@dataclass
+class Goal:
+    """What is known of a field besides its values."""
+
+    hints: Hints = frozenset()
+    kept: dict[str, Any] = field(default_factory=dict)  # steps that every guess must have
+    old: dict[str, Any] = field(default_factory=dict)  # steps to keep where they still work
+    rule: Rule | None = None
+    unlike: frozenset[str] = frozenset()  # steps that the field has so far done without
+    values: frozenset[str] = frozenset()  # of other fields, which are no labels
+    peers: Sequence[tuple[Node, Document]] = ()  # rows besides the samples, likely to have a value
+    is_sample: bool = False  # a wanted list may be only the start of the right one
+    _compiled: dict[str, Value] = field(default_factory=dict)
+
+    def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
+        """What the extractor makes of a value as it would stand in a rule file."""
+        try:
+            return self._value(spec, many)(scope, document)
+        except PageError:
+            return None
+
+    def holds(self, spec: Any, scope: Node, document: Document) -> bool:
+        """Whether a row would pass with the value as its `where`."""
+        try:
+            return self._value(spec, False).holds(scope, document)
+        except PageError:
+            return False
+
+    def _value(self, spec: Any, many: bool) -> Value:
+        name = json.dumps([spec, many])
+        if name not in self._compiled:
+            self._compiled[name] = Value(models(spec), Context(self.rule), many=many)
+        return self._compiled[name]
+
+    def agrees(self, got: Any, wanted: Any) -> bool:
+        """Markup is compared by its text, which a redesign leaves alone."""
+        if self.kept.get("html") and isinstance(got, str) and isinstance(wanted, str):
+            return bare(parse_fragment(got).content()) == bare(parse_fragment(wanted).content())
+        return equal(got, wanted) or (self.is_sample and is_start(wanted, got))
+
+
+class Target:
+    """One value, or one member of a list, to be found in one document."""
+
+    def __init__(self, value: Any, goal: Goal, document: Document) -> None:
+        self.goal, self.document = goal, document
+        self.whole = bool(
+            goal.kept.keys() & {"html", "table", "fields", "remove"}
+        )  # an element, not a text
+        if goal.kept.get("html") and isinstance(value, str):
+            value = parse_fragment(value).content()
+        self.value = value
+        self.is_url = isinstance(value, str) and value.startswith(("http://", "https://"))
+        self._is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        self._moment = _MOMENT.fullmatch(value) if isinstance(value, str) else None
+        self._finish = {
+            k: v for k, v in goal.kept.items() if k in ("clean", "as", "locale", "timezone")
+        }
+        self._clue = self._find_clue()
+
+    def _find_clue(self) -> str:
+        """What every text that gives the value holds, be it nothing."""
+        value = self.value
+        while isinstance(value, dict | list) and value:
+            value = max(value.values() if isinstance(value, dict) else value, key=_length)
+        cleaners = self.goal.kept.get("clean", [])
+        if any(
+            cleaner not in ("lower", "upper", "title", "squeeze", "strip") for cleaner in cleaners
+        ):
+            return ""
+        if self._is_number:
+            return digits(str(value)).strip("0")
+        if self._moment:
+            return self._moment[1][2:]
+        if not isinstance(value, str):
+            return ""
+        return bare(value.partition("\n")[0])[:_WHOLE_CLUE] if self.whole else bare(value)
+
+    def may_be_in(self, text: str) -> bool:
+        return not self._clue or self._clue in (digits(text) if self._is_number else bare(text))
+
+    def readings(self, datum: Any) -> list[Guess]:
+        """The steps that really give the value, cheapest first."""
+        if self.whole:
+            return [(0.0, {})] if isinstance(datum, str) and self.may_be_in(datum) else []
+        node, right = DataNode(datum), []
+        for cost, steps in self._guesses(datum):
+            got = self.goal.read(steps | self._finish, node, self.document)
+            if equal(got, self.value) or (isinstance(got, list) and self.value in got):
+                right.append((cost, steps))
+        return sorted(right, key=lambda guess: guess[0])
+
+    def _guesses(self, datum: Any) -> Iterator[Guess]:
+        is_text = isinstance(datum, str)
+        if self.goal.old:
+            yield -0.3, self.goal.old
+        if equal(datum, self.value):
+            yield 0.0, {}
+            if self._moment is None:
+                return
+        elif self._finish and (
+            not is_text or len(datum) <= _LONGEST_CONVERTED + len(str(self.value))
+        ):
+            yield (_excess(datum) if is_text and self._is_number else 0.0), {}
+        if not is_text:
+            return
+        if self._is_number:
+            yield from self._as_number(datum)
+        elif isinstance(self.value, bool):
+            yield 0.3, {"as": "bool"}
+        elif isinstance(self.value, str):
+            yield from self._as_text(datum)
+
+    def _as_number(self, text: str) -> Iterator[Guess]:
+        numbers = list(_NUMBER.finditer(text))
+        for cost, steps in ((0.0, {"as": "number"}), (0.3, {"as": "number", "locale": "de"})):
+            if len(text) <= _LONGEST_CONVERTED:
+                yield cost + _excess(text) + 1.0 * (len(numbers) > 1), steps
+            found = (one for one in numbers if digits(one[0]).strip("0") == self._clue)
+            for one, _ in zip(found, range(3), strict=False):
+                for more, regex in regexes.around(text, *one.span(), self.goal.hints):
+                    # Other pages may write it with a fraction or in groups.
+                    regex = re.sub(r"\(\\d(\+|\[.*?\\d\+)\)", lambda _: r"([\d.,]+)", regex)
+                    yield cost + more, {"regex": regex, **steps}
+
+    def _as_text(self, text: str) -> Iterator[Guess]:
+        value, hints = self.value, self.goal.hints
+        if self.is_url:
+            yield -0.01, {"as": "url"}
+        if self._moment and len(text) <= _LONGEST_CONVERTED and len(digits(text)) > 3:
+            type_ = "datetime" if self._moment[2] else "date"
+            yield 0.3 + _excess(text), {"as": type_}
+            yield 0.6 + _excess(text), {"as": type_, "locale": "en-GB"}
+        if text != value and bare(text) == bare(value):
+            yield 0.3, {"clean": "squeeze"}
+            yield from ((0.8, {"clean": name}) for name in _CASES)
+        elif len(text) > len(value):
+            folded = text.lower() if "clean" in self._finish else text
+            part = value.lower() if "clean" in self._finish else value
+            for start, end in regexes.places(folded, part) if len(folded) == len(text) else ():
+                for cost, regex in regexes.around(text, start, end, hints):
+                    yield cost, {"regex": regex}
+
+
+def _excess(text: str) -> float:
+    """`as` takes the first number or date, and other pages may have one on an earlier line."""
+    return len(text) / 80 + 1.5 * ("\n" in text)
+
+
+def _length(value: Any) -> int:
+    return len(value) if isinstance(value, str | list | dict) else 0

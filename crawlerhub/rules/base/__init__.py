@@ -1,0 +1,1 @@
+"""The parts that rules are made of: text files, templates, selectors and regexes."""

@@ -1,0 +1,253 @@
+"""Filling in `${name}`, with each value encoded for the place where it lands."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from html import escape
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from crawlerhub.errors import UsageError
+from crawlerhub.rules.urls.link import Extra, Link
+from crawlerhub.rules.urls.parsing import absolute
+
+SECRET_PREFIX = "CRAWLERHUB_SECRET_"
+RESERVED = ("task", "url", "value")
+
+Values = Mapping[str, Any]
+Encoder = Callable[[Any, str], str]  # a value and the text before it, to the value's text
+Lookup = Callable[[str], Any]
+
+_SLOT = re.compile(r"\$\$\{|\$\{([^{}]+)\}")
+_JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+_FORM_START = re.compile(r"[\w.%\[\]-]+=")
+# Stands for a secret while a request is encoded. No page can guess it.
+_MARK = f"s{os.urandom(12).hex()}"
+_MARKED = re.compile(rf"(?<!\$)(\$*+){_MARK}([0-9a-f]+)x")
+
+
+def is_empty(value: Any) -> bool:
+    """Null, "" and [] are empty; 0 and false are values."""
+    return value is None or value == "" or value == []
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def names_in(template: Any) -> Iterator[str]:
+    """The names that a template uses, at any depth."""
+    if isinstance(template, str):
+        yield from filter(None, _SLOT.findall(template))
+    elif isinstance(template, dict | list | tuple):
+        for part in template.items() if isinstance(template, dict) else template:
+            yield from names_in(part)
+
+
+def expand(text: str, values: Values) -> str:
+    """Plain text with its values filled in. A missing value, or a secret, gives nothing."""
+    return _fill(text, values.get, _plain)
+
+
+def expand_data(template: Any, values: Values) -> Any:
+    """`expand` at any depth. A string that is one `${name}` keeps the value's type."""
+    return _fill_data(template, values.get)
+
+
+def expand_known(text: str, values: Values) -> str:
+    """A template with these values filled in, and its other names left for `reveal_text`."""
+    if "${" not in text:
+        return text
+    filled = _fill(text, lambda name: values[name] if name in values else _mark(name), _plain)
+    return str(_seal(filled))
+
+
+def build_link(
+    url: str,
+    page: str,
+    values: Values,
+    *,
+    base: str | None = None,
+    method: str | None = None,
+    form: Mapping[str, Any] | None = None,
+    body: Any = None,
+    carry: dict[str, Any] | None = None,
+    priority: int = 0,
+    deeper: bool = True,
+    extra: Extra | None = None,
+) -> Link:
+    """The link that a rule's templates describe. A bad URL raises ValueError.
+
+    `url`, `form` and `body` are the rule's own text: scraped text belongs in `values`.
+    """
+    secrets = []
+
+    def lookup(name: str) -> Any:
+        if not name.startswith("secret."):
+            return values.get(name)
+        secrets.append(name)
+        return _mark(name)
+
+    address = absolute(_fill(url, lookup, _in_url), base)
+    request: Extra = {}
+    if form is not None:
+        request["form"] = _pairs(_fill_data(dict(form), lookup))
+    if body is not None:
+        request["body"] = _fill_body(body, lookup)
+    method = (method or ("POST" if request else "GET")).upper()
+    if method != "GET":
+        request["method"] = method
+    elif "form" in request:
+        address = _with_query(address, request.pop("form"))
+    if secrets:
+        address, request = _seal(address), _seal(request)
+        request["secrets"] = True
+    return Link(
+        address, page, carry or None, priority, deeper, (extra or Extra()) | request or None
+    )
+
+
+def reveal(link: Link) -> Link:
+    """The link with its secrets filled in, for sending and for nothing else."""
+    if not link.extra or not link.extra.get("secrets"):
+        return link
+    extra = link.extra.copy()
+    del extra["secrets"]
+    if "form" in extra:
+        extra["form"] = _fill_data(extra["form"], _secret)
+    if "body" in extra:
+        extra["body"] = _fill_body(extra["body"], _secret)
+    url = _fill(link.url, _secret, lambda value, _: quote(value, safe=""))
+    return link._replace(url=url, extra=extra)
+
+
+def reveal_text(text: str, values: Values | None = None) -> str:
+    """Text of the rule with its secrets filled in, and other names from `values`."""
+    known = values or {}
+    return _fill(text, lambda n: _secret(n) if n.startswith("secret.") else known.get(n), _plain)
+
+
+def redact(text: str) -> str:
+    """The text with every secret of this process hidden, however a request spells it."""
+    hidden = {
+        spelling: f"${{secret.{name.removeprefix(SECRET_PREFIX)}}}"
+        for name in os.environ
+        if name.startswith(SECRET_PREFIX) and (value := os.environ[name])
+        for spelling in _spellings(value)
+    }
+    if not hidden:
+        return text
+    longest_first = sorted(hidden, key=len, reverse=True)
+    return re.sub("|".join(map(re.escape, longest_first)), lambda found: hidden[found[0]], text)
+
+
+def _spellings(value: str) -> set[str]:
+    encoded = {quote(value, safe=""), quote(value), quote_plus(value), escape(value)}
+    quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value))
+    return {value, *encoded, *(text[1:-1] for text in quoted)}
+
+
+def _secret(name: str) -> str:
+    variable = SECRET_PREFIX + name.removeprefix("secret.")
+    if variable not in os.environ:
+        raise UsageError(f"the rule uses ${{{name}}}: set the variable {variable}")
+    return os.environ[variable]
+
+
+def _fill(text: str, lookup: Lookup, encode: Encoder) -> str:
+    if "${" not in text:
+        return text
+    filled, end = "", 0
+    for slot in _SLOT.finditer(text):
+        filled += text[end : slot.start()]
+        end = slot.end()
+        if slot[1] in (None, "$"):
+            filled += slot[1] or "${"
+        else:
+            filled += encode(lookup(slot[1]), filled)
+    return filled + text[end:]
+
+
+def _fill_data(template: Any, lookup: Lookup) -> Any:
+    if isinstance(template, str):
+        whole = _SLOT.fullmatch(template)
+        named = whole and whole[1] not in (None, "$")
+        return lookup(template[2:-1]) if named else _fill(template, lookup, _plain)
+    if isinstance(template, dict):
+        return {_fill(k, lookup, _plain): _fill_data(v, lookup) for k, v in template.items()}
+    if isinstance(template, list):
+        return [_fill_data(part, lookup) for part in template]
+    return template
+
+
+def _fill_body(body: Any, lookup: Lookup) -> Any:
+    if not isinstance(body, str):
+        return _fill_data(body, lookup)
+    if _JSON_START.match(body):
+        return _fill(body, lookup, _in_json)
+    if body.lstrip().startswith("<"):
+        return _fill(body, lookup, lambda value, _: escape(as_text(value)))
+    return _fill(body, lookup, _in_query if _FORM_START.match(body) else _plain)
+
+
+def _plain(value: Any, _before: str) -> str:
+    return as_text(value)
+
+
+def _in_query(value: Any, _before: str) -> str:
+    return quote(as_text(value), safe="", errors="replace")
+
+
+def _in_url(value: Any, before: str) -> str:
+    if "?" in before:
+        return _in_query(value, before)
+    text = as_text(value)
+    if not before or text.startswith("/"):
+        return text
+    # In a path, `C#` and `why?` are words, while `item?id=3` brings its own query.
+    return re.sub(r"#|\?(?![^=]+=)|%(?![0-9a-fA-F]{2})", lambda found: quote(found[0]), text)
+
+
+def _in_json(value: Any, before: str) -> str:
+    if '"' in _JSON_STRING.sub("", before):
+        return json.dumps(as_text(value), ensure_ascii=False)[1:-1]
+    if isinstance(value, str) and (_JSON_NUMBER.fullmatch(value) or _MARKED.fullmatch(value)):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _pairs(form: dict[str, Any]) -> list[list[str]]:
+    return [
+        [name, as_text(value)]
+        for name, given in form.items()
+        for value in (given if isinstance(given, list) else [given])
+    ]
+
+
+def _with_query(url: str, pairs: list[list[str]]) -> str:
+    url, hash_sign, fragment = url.partition("#")
+    query = "&".join(f"{_in_query(name, '')}={_in_query(value, '')}" for name, value in pairs)
+    return absolute(f"{url}{'&' if '?' in url else '?'}{query}{hash_sign}{fragment}")
+
+
+def _mark(name: str) -> str:
+    return f"{_MARK}{name.encode().hex()}x"
+
+
+def _seal(data: Any) -> Any:
+    """Filled-in data as a template again, in which only the marked names are slots."""
+    if isinstance(data, str):
+        return _MARKED.sub(_unmark, data.replace("${", "$${"))
+    if isinstance(data, dict):
+        return {_seal(key): _seal(value) for key, value in data.items()}
+    return [_seal(part) for part in data] if isinstance(data, list) else data
+
+
+def _unmark(marked: re.Match[str]) -> str:
+    # A bare `$` before the slot would escape it.
+    return "${$}" * len(marked[1]) + f"${{{bytes.fromhex(marked[2]).decode()}}}"

@@ -1,0 +1,1 @@
+"""Finding the mistakes in a rule that its schema does not show."""

@@ -1,0 +1,88 @@
+"""Finding the mistakes in a rule's `outputs`."""
+
+import re
+from pathlib import PureWindowsPath
+from urllib.parse import parse_qsl
+
+from crawlerhub.rules.checks.values import Problems, unknown_names
+from crawlerhub.rules.rule import Rule
+from crawlerhub.rules.schema.base import suggest
+from crawlerhub.rules.schema.outputs import KINDS, SQLITE, Output
+from crawlerhub.rules.yaml.reader import KeyPath
+
+_ADDRESSES = {
+    "sql": (
+        r"sqlite:///.|(postgres(ql)?|mysql|mariadb|mssql|oracle)(\+\w+)?://",
+        "sqlite:///shop.db or postgresql://user:${secret.DB}@host/shop",
+    ),
+    "mongodb": (r"mongodb(\+srv)?://[^/]+/[^?]", "mongodb://host/database"),
+    "webhook": (r"https?://[^/\s]\S*$", "https://example.com/hook"),
+    "notify": (r"\w+://", "ntfy://my-topic, or another Apprise URL"),
+}
+# Options by which a driver or a notice service would read a file, or load code, that a rule names.
+_LOCAL_OPTION = re.compile(
+    r"(?<!pro)file|template|^pgp|^plugin|^ssl_?(ca|cert|crl|key|root)|_dir$", re.I
+)
+_HEADER = re.compile(r"[\w-]+: [^\r\n\0]*", re.ASCII)
+_NAME = re.compile(r"\w[\w .-]*")
+
+
+def problems(rule: Rule) -> Problems:
+    seen = set()
+    for index, output in enumerate(rule.spec.outputs):
+        path = ("outputs", index)
+        if shape := list(_shape(output, path)):
+            yield from shape
+            continue
+        yield from _values(rule, output, path)
+        yield from _address(output.kind, output.address(rule.values), (*path, output.kind))
+        if (identity := output.identity(rule.values)) in seen:
+            yield path, "an output above is the same: remove one, or give each its own `name`"
+        seen.add(identity)
+
+
+def _shape(output: Output, path: KeyPath) -> Problems:
+    kinds = [kind for kind in KINDS if getattr(output, kind) is not None]
+    if not kinds:
+        yield path, f"this output names no target: add one of {', '.join(KINDS)}"
+    elif len(kinds) > 1:
+        yield (*path, kinds[1]), f"`{kinds[0]}` and `{kinds[1]}` are two outputs: make two entries"
+    for kind, keys in KINDS.items():
+        for key in keys:
+            if key in output.model_fields_set and kind not in kinds:
+                yield (*path, key), f"`{key}` belongs to a `{kind}` output: remove it"
+
+
+def _values(rule: Rule, output: Output, path: KeyPath) -> Problems:
+    for key in sorted(Output.late):
+        yield from unknown_names(getattr(output, key), rule.values, (*path, key), secrets=True)
+    for page in output.pages:
+        if page not in rule.pages:
+            mend = suggest(page, rule.pages, "page types")
+            yield (*path, "pages"), f"there is no page type `{page}`. {mend}"
+    for key in ("table", "collection"):
+        name = getattr(output, key)
+        if name is not None and not (_NAME.fullmatch(name) and len(name.encode()) <= 63):
+            yield (*path, key), f"`{name}` cannot name a {key}: use up to 63 letters, digits and _"
+    for name, text in output.headers.items():
+        if not _HEADER.fullmatch(f"{name}: {text}"):
+            yield (*path, "headers", name), f"`{name}` is no header: write `Name: one line`"
+    if output.timeout == 0:
+        yield (*path, "timeout"), "a `timeout` of 0 fails every delivery: write more seconds"
+
+
+def _address(kind: str, address: str, path: KeyPath) -> Problems:
+    """A URL that begins with a secret is the operator's, and is checked only when it is used."""
+    if kind == "jsonl" or (kind == "sql" and address.startswith(SQLITE)):
+        file = PureWindowsPath(address.removeprefix(SQLITE))
+        if file.anchor or ".." in file.parts or not file.name or "\0" in address:
+            folder = "the folder that CRAWLERHUB_OUTPUTS names"
+            yield path, f"`{address}` is no file inside {folder}: write a relative path without .."
+    elif kind in _ADDRESSES:
+        pattern, example = _ADDRESSES[kind]
+        if not address.startswith("${secret.") and not re.match(pattern, address):
+            yield path, f"`{kind}` takes a URL such as {example}"
+        for option, _ in parse_qsl(address.partition("?")[2].replace(";", "&")):
+            if kind != "webhook" and _LOCAL_OPTION.search(option):
+                mend = f"put the whole URL in a secret, and write `{kind}: ${{secret.NAME}}`"
+                yield path, f"`{option}` would let a rule read the hub's files: {mend}"

@@ -1,0 +1,235 @@
+"""Finding the mistakes in a rule that its shape alone does not show."""
+
+import codecs
+import re
+import time
+from collections.abc import Collection
+from itertools import islice
+
+from crawlerhub.rules import start
+from crawlerhub.rules.base.templates import RESERVED, build_link, expand, names_in
+from crawlerhub.rules.checks import outputs
+from crawlerhub.rules.checks.values import Problems, ValueChecker, one_of, region, unknown_names
+from crawlerhub.rules.rule import Rule
+from crawlerhub.rules.schema.base import suggest
+from crawlerhub.rules.schema.models import (
+    Fetch,
+    Follow,
+    Next,
+    PageType,
+    Render,
+    RequestValue,
+    Start,
+)
+from crawlerhub.rules.schema.schedule import next_after
+from crawlerhub.rules.scope import host_pattern
+from crawlerhub.rules.yaml.reader import KeyPath, Node
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+ITEM_KEYS = ("_url", "_page")
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class Checker:
+    def __init__(self, rule: Rule, source: Node) -> None:
+        self._rule, self._spec, self._source = rule, rule.spec, source
+        self._names = [*rule.values, *rule.carried, "url"]
+        self._values = ValueChecker(source, self._names, None)
+
+    def problems(self) -> Problems:
+        """Each mistake with the path of its key. Only the first is sure to make sense."""
+        spec = self._spec
+        for index, entry in enumerate(spec.start):
+            yield from self._start(entry, ("start", index))
+        for name, page in spec.pages.items():
+            yield from self._page(name, page, ("pages", name))
+        yield from self._scope()
+        yield from self._fetch(spec.fetch, ("fetch",))
+        yield from region(spec.locale, spec.timezone, ())
+        yield from self._login()
+        yield from self._expect()
+        yield from outputs.problems(self._rule)
+        if spec.schedule is not None:
+            try:
+                next_after(spec.schedule, time.time(), spec.timezone)
+            except ValueError as error:
+                yield ("schedule",), str(error)
+
+    def _start(self, entry: Start, path: KeyPath) -> Problems:
+        yield from one_of(entry, ("url", "sitemap", "file"), path, "make two entries")
+        if not (entry.url or entry.sitemap or entry.file):
+            yield path, "this start entry names no page: add `url`, `sitemap` or `file`"
+        for key, names in (("carry", entry.carry), ("for", entry.for_)):
+            for name in filter((*RESERVED, *ITEM_KEYS).__contains__, names):
+                yield (*path, key, name), f"the name `{name}` is reserved: choose another"
+        known = [*self._rule.values, *entry.for_]
+        yield from unknown_names(entry.for_, self._rule.values, (*path, "for"), secrets=False)
+        yield from unknown_names(entry.carry, known, (*path, "carry"), secrets=False)
+        known += self._names if entry.file else entry.carry
+        yield from unknown_names(entry.sitemap, known, (*path, "sitemap"), secrets=True)
+        yield from self._request(entry, known, path)
+        yield from self._to(entry.to, path)
+        yield from self._start_urls(entry, path)
+
+    def _start_urls(self, entry: Start, path: KeyPath) -> Problems:
+        rule, written = self._rule, entry.url or entry.sitemap or entry.file
+        try:
+            if (count := start.count(entry, rule.values)) > start.MAX_START_URLS:
+                limit = f"the limit is {start.MAX_START_URLS:,}: narrow it"
+                yield path, f"this start entry makes {count:,} URLs, and {limit}"
+            every = start.hosts(entry, rule.values, rule.bundle.files)
+            # A file may be long, and its bad lines are reported, not refused.
+            hosts = list(islice(every, 1) if entry.file else set(every))
+            if not hosts:
+                yield path, f"`{written}` gives no URL: list at least one, with its https://"
+            elif any(names_in(hosts)):
+                yield path, "the hub must know a URL's host: use a param for it, not a secret"
+        except ValueError as error:
+            filled = expand(written or "", rule.values)
+            example = "write it like https://example.com/page/{1..9}"
+            yield path, f"`{filled[:200]}` is no start URL ({error}): {example}"
+
+    def _page(self, name: str, page: PageType, path: KeyPath) -> Problems:
+        values = ValueChecker(self._source, self._names, self._rule.fetch_for(name).type)
+        if not name.strip():
+            yield path, "a page type needs a name: give it one"
+        for key in ("each", "where", "fail_if", "watch"):
+            yield from values.spec(getattr(page, key), (*path, key))
+        yield from values.named(page.fields, (*path, "fields"), ITEM_KEYS)
+        yield from values.text(page.match, "regex", (*path, "match"))
+        yield from one_of(page, ("xslt", "extractor"), path, "keep one")
+        yield from self._links(name, page, values, path)
+        yield from self._fields_named(name, page.key, (*path, "key"))
+        if page.fetch is not None:
+            yield from self._fetch(page.fetch, (*path, "fetch"))
+
+    def _links(self, name: str, page: PageType, values: ValueChecker, path: KeyPath) -> Problems:
+        yield from values.spec(page.follow or None, (*path, "follow"))
+        for index, link in enumerate(page.follow):
+            if isinstance(link, Follow):
+                yield from self._follow(link, values, (*path, "follow", index))
+        yield from values.spec(page.next, (*path, "next"))
+        for index, pager in enumerate(page.next if isinstance(page.next, list) else [page.next]):
+            if isinstance(pager, Next):
+                yield from self._next(name, pager, (*path, "next", index))
+
+    def _follow(self, link: Follow, values: ValueChecker, path: KeyPath) -> Problems:
+        yield from self._to(link.to, path)
+        yield from values.spec(link.each, (*path, "each"))
+        yield from values.named(link.carry, (*path, "carry"), (*RESERVED, *ITEM_KEYS))
+        yield from self._link_request(link, path)
+        yield from self._patterns(link.allow, (*path, "allow"))
+        yield from self._patterns(link.deny, (*path, "deny"))
+        for name in link.distinct:
+            if name not in self._rule.carried:
+                mend = suggest(name, self._rule.carried, "carried values")
+                yield (*path, "distinct"), f"`{name}` is not a carried value. {mend}"
+
+    def _next(self, page: str, pager: Next, path: KeyPath) -> Problems:
+        yield from self._link_request(pager, path)
+        yield from self._fields_named(page, pager.merge, (*path, "merge"))
+        if pager.step == 0:
+            yield (*path, "step"), "a `step` of 0 never reaches another page: write 1 or more"
+
+    def _link_request(self, link: RequestValue, path: KeyPath) -> Problems:
+        yield from self._values.text(link.submit, "css", (*path, "submit"))
+        yield from self._request(link, [*self._names, "value"], path)
+
+    def _request(self, link: Start | RequestValue, known: list[str], path: KeyPath) -> Problems:
+        yield from one_of(link, ("form", "body"), path, "a request sends one of them")
+        for key in ("url", "form", "body"):
+            yield from unknown_names(getattr(link, key), known, (*path, key), secrets=True)
+        if link.method is not None and link.method.upper() not in METHODS:
+            mend = suggest(link.method, METHODS, "methods")
+            yield (*path, "method"), f"unknown method `{link.method}`. {mend}"
+
+    def _to(self, page: str | None, path: KeyPath) -> Problems:
+        if page is not None and page not in self._spec.pages:
+            mend = suggest(page, self._spec.pages, "page types")
+            yield (*path, "to"), f"there is no page type `{page}`. {mend}"
+
+    def _fields_named(self, page: str, names: Collection[str], path: KeyPath) -> Problems:
+        if names and not _names_own_fields(self._spec.pages[page]):
+            known = [*self._rule.field_names(page), *self._rule.carried, *ITEM_KEYS]
+            for name in (name for name in names if name not in known):
+                yield path, f"`{page}` has no field `{name}`. {suggest(name, known, 'fields')}"
+
+    def _patterns(self, patterns: list[str], path: KeyPath) -> Problems:
+        for index, pattern in enumerate(patterns):
+            yield from self._values.text(pattern, "regex", (*path, index))
+
+    def _scope(self) -> Problems:
+        scope = self._spec.scope
+        yield from self._patterns(scope.allow, ("scope", "allow"))
+        yield from self._patterns(scope.deny, ("scope", "deny"))
+        for index, host in enumerate(scope.hosts):
+            try:
+                host_pattern(host)
+            except ValueError:
+                mend = "write example.com, example.com:8080 or '*.example.com'"
+                yield ("scope", "hosts", index), f"`{host}` is not a host: {mend}"
+
+    def _headers(self, fetch: Fetch, path: KeyPath) -> Problems:
+        known = [name for name in self._names if name != "url"]
+        for key in ("headers", "cookies"):
+            for name, text in getattr(fetch, key).items():
+                yield from unknown_names(text, known, (*path, key, name), secrets=True)
+                if re.search("[\r\n\0]", name + text):
+                    yield (*path, key, name), f"`{name}` holds a line break: write it on one line"
+        for name in (name for name in fetch.headers if not _HEADER_NAME.fullmatch(name)):
+            yield (*path, "headers", name), f"`{name}` is no header name: use letters, digits and -"
+
+    def _fetch(self, fetch: Fetch, path: KeyPath) -> Problems:
+        yield from self._headers(fetch, path)
+        yield from unknown_names(fetch.proxies, self._rule.values, (*path, "proxies"), secrets=True)
+        for index, proxy in enumerate(fetch.proxies):
+            scheme, named, _ = expand(proxy, self._rule.values).partition("://")
+            if named and scheme.lower() not in ("http", "https"):
+                mend = "write it like http://proxy.example.com:3128"
+                yield (*path, "proxies", index), f"{scheme}:// is no proxy URL: {mend}"
+        if fetch.timeout == 0:
+            yield (*path, "timeout"), "a `timeout` of 0 fails every page: write more seconds"
+        if fetch.encoding is not None and not _is_encoding(fetch.encoding):
+            mend = "write one such as utf-8, gbk, shift_jis or windows-1252"
+            yield (*path, "encoding"), f"unknown encoding `{fetch.encoding}`: {mend}"
+        if isinstance(fetch.render, Render):
+            if fetch.render.scroll < 0:
+                yield (*path, "render", "scroll"), "`scroll` is negative: write true or a count"
+            for key in ("wait_for", "click"):
+                yield from self._values.spec(getattr(fetch.render, key), (*path, "render", key))
+
+    def _login(self) -> Problems:
+        if (login := self._spec.login) is None:
+            return
+        values = self._rule.values
+        yield from unknown_names(login.url, values, ("login", "url"), secrets=True)
+        yield from unknown_names(login.form, values, ("login", "form"), secrets=True)
+        yield from self._values.spec(login.check, ("login", "check"))
+        try:
+            build_link(login.url, "", values)
+        except ValueError as error:
+            yield ("login", "url"), f"`{login.url}` is no login URL ({error}): write it in full"
+
+    def _expect(self) -> Problems:
+        if self._spec.expect is None or any(map(_names_own_fields, self._spec.pages.values())):
+            return
+        for name in self._spec.expect.fill:
+            if name not in self._rule.columns:
+                mend = suggest(name, self._rule.columns, "fields")
+                yield ("expect", "fill", name), f"no page type has a field `{name}`. {mend}"
+
+
+def _names_own_fields(page: PageType) -> bool:
+    """Whether the type's items may have fields that the rule does not list."""
+    return bool(page.xslt or page.extractor or (page.each is not None and not page.fields))
+
+
+def _is_encoding(name: str) -> bool:
+    try:
+        b"a".decode(codecs.lookup(name).name, "replace")
+    except (LookupError, ValueError):
+        from w3lib.encoding import resolve_encoding
+
+        return resolve_encoding(name) is not None
+    return True

@@ -1,0 +1,154 @@
+"""Finding the mistakes in one value: its selectors, regex and steps."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from crawlerhub.rules.base import selectors
+from crawlerhub.rules.base.patterns import regex_problem
+from crawlerhub.rules.base.templates import names_in
+from crawlerhub.rules.schema.base import suggest
+from crawlerhub.rules.schema.models import Value, ValueSpec
+from crawlerhub.rules.yaml.hints import is_attribute_selector, lost_to_comment, quoted
+from crawlerhub.rules.yaml.reader import KeyPath, Node
+
+Problems = Iterator[tuple[KeyPath, str]]
+
+_SELECT = ("css", "xpath", "jsonld", "label", "value")
+_READ = ("attr", "html", "table", "fields")
+_LANGUAGES: dict[str, tuple[str, Callable[[str], str | None]]] = {
+    "css": ("CSS", selectors.css_problem),
+    "xpath": ("XPath", selectors.xpath_problem),
+    "json": ("JMESPath", selectors.jmespath_problem),
+    "regex": ("regex", regex_problem),
+}
+
+
+class ValueChecker:
+    """Checks the values of one page type."""
+
+    def __init__(self, source: Node, names: Collection[str], page_format: str | None) -> None:
+        self._source, self._names, self._format = source, names, page_format
+
+    def spec(self, spec: ValueSpec | list[Any] | None, path: KeyPath) -> Problems:
+        if isinstance(spec, str):
+            yield from self.text(spec, self._language_of(spec), path)
+        elif isinstance(spec, list):
+            yield from self.misread_list(path)
+            if not spec:
+                yield path, "an empty list selects nothing: add a value, or quote the text"
+            for index, part in enumerate(spec):
+                yield from self.spec(part, (*path, index))
+        elif spec is not None:
+            yield from self._mapping(spec, path)
+
+    def named(
+        self, specs: dict[str, ValueSpec], path: KeyPath, reserved: Collection[str]
+    ) -> Problems:
+        for name, spec in specs.items():
+            if name in reserved or not name.strip():
+                yield (*path, name), f"the name `{name}` is reserved: choose another"
+            yield from self.spec(spec, (*path, name))
+
+    def text(self, text: str | None, language: str, path: KeyPath) -> Problems:
+        """A selector or regex, which YAML may have cut at a `#`."""
+        if text is None:
+            return
+        node = self._source.nearest(path)
+        if meant := lost_to_comment(text, node.after, language):
+            comment = "If it is a comment, put a space after the #"
+            yield path, f"YAML ends this value at the #: quote it, {quoted(meant)}. {comment}"
+        if language not in _LANGUAGES:
+            return
+        title, find_problem = _LANGUAGES[language]
+        if problem := find_problem(text):
+            cut = node.after.lstrip().startswith("#")
+            mend = "YAML ends the value at the #: quote it" if cut else _mend(text, language)
+            yield path, f"`{text}` is not valid {title} ({problem}). {mend}"
+
+    def misread_list(self, path: KeyPath) -> Problems:
+        node = self._source.nearest(path)
+        if not (node.plain and isinstance(node.value, list) and len(node.value) == 1):
+            return
+        if self._format in ("json", "csv"):  # where no CSS can be meant
+            return
+        only = node.value[0]
+        if only.plain and isinstance(only.value, str) and is_attribute_selector(only.value):
+            meant = f"[{only.value}]"
+            mend = f"quote it, {quoted(meant)}, or leave out the brackets"
+            yield path, f"YAML reads {meant} as a list: {mend}"
+
+    def _language_of(self, text: str) -> str:
+        """The language in which to judge a bare string: one in which it is valid, if any is."""
+        markup = selectors.language(text)
+        if self._format is not None:
+            return "json" if self._format in ("json", "csv") else markup
+        only_json = _LANGUAGES[markup][1](text) and not selectors.jmespath_problem(text)
+        return "json" if only_json else markup
+
+    def _mapping(self, value: Value, path: KeyPath) -> Problems:
+        parts = self._source.nearest(path).value
+        extended = isinstance(parts, dict) and len({part.file for part in parts.values()}) > 1
+        keep = "set the one that comes by `extends` to null" if extended else "keep one"
+        yield from one_of(value, _SELECT, path, f"{keep}, or write a list to try each in turn")
+        yield from one_of(value, _READ, path, keep)
+        yield from self.text(value.css, "css", (*path, "css"))
+        yield from self.text(value.xpath, "xpath", (*path, "xpath"))
+        yield from self.text(value.remove, "css", (*path, "remove"))
+        yield from self.text(value.label, "label", (*path, "label"))
+        yield from self.text(value.regex, "regex", (*path, "regex"))
+        yield from self.text(value.json_, "json", (*path, "json"))
+        yield from self.named(value.fields or {}, (*path, "fields"), ())
+        yield from unknown_names(value.value, self._names, (*path, "value"), secrets=False)
+        yield from region(value.locale, value.timezone, path)
+        for index, cleaner in enumerate(value.clean):
+            if isinstance(cleaner, dict) and len(cleaner) != 1:
+                mend = 'give each its own entry, as in [{split: ","}, lower]'
+                yield (*path, "clean", index), f"an entry of `clean` is one cleaner: {mend}"
+
+
+def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, mend: str) -> Problems:
+    given = [key for key in keys if (v := getattr(model, key)) is not None and v is not False]
+    if len(given) > 1:
+        yield (*path, given[1]), f"`{given[0]}` and `{given[1]}` contradict each other: {mend}"
+
+
+def unknown_names(template: Any, known: Collection[str], path: KeyPath, secrets: bool) -> Problems:
+    for name in names_in(template):
+        if not name.startswith("secret."):
+            if name not in known:
+                mend = "Add it to `params`, or write $${ for a literal ${"
+                hint = suggest(name, known, "names here").rstrip(".")
+                yield path, f"${{{name}}} is unknown. {hint}{'' if '?' in hint else '.'} {mend}"
+        elif not secrets:
+            yield path, f"${{{name}}} would be stored: use secrets only in requests"
+        elif not f"_{name.removeprefix('secret.')}".isidentifier() or name == "secret.":
+            yield path, f"${{{name}}} names no variable: use letters, digits and _"
+
+
+def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:
+    if locale is not None:
+        from babel import Locale, UnknownLocaleError
+
+        try:
+            Locale.parse(locale.replace("-", "_"))
+        except (ValueError, UnknownLocaleError):
+            yield (*path, "locale"), f"unknown locale `{locale}`: write one such as de or pt-BR"
+    if timezone is not None:
+        from zoneinfo import ZoneInfo, available_timezones
+
+        try:
+            ZoneInfo(timezone)
+        except (KeyError, ValueError, OSError):
+            hint = suggest(timezone, sorted(available_timezones()), "zones")
+            hint = hint if hint.endswith("?") else "Write one such as Europe/Berlin or UTC"
+            yield (*path, "timezone"), f"unknown time zone `{timezone}`. {hint}"
+
+
+def _mend(text: str, language: str) -> str:
+    if language == "regex":
+        return "Mend it; a backslash makes a sign such as ( or [ literal"
+    if language == "css" and text.startswith("/"):
+        return "For XPath, write `xpath:`"
+    if language == "css" and ("@" in text or "/" in text):
+        return "A bare XPath starts with / or ./, and an attribute is read with `attr:`"
+    return "Mend it; `crawlerhub try` shows what a selector finds"

@@ -1,0 +1,1 @@
+"""From the files in the rules folder to a loaded rule."""

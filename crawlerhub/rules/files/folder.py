@@ -1,0 +1,103 @@
+"""The folder of rule files, on disk or inside a zipped egg."""
+
+import re
+import unicodedata
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from crawlerhub.errors import NotFoundError, RuleError, UsageError
+from crawlerhub.rules.base.bundle import Bundle
+from crawlerhub.rules.base.text_files import legacy_encoding, unicode_encoding, unix_newlines
+from crawlerhub.rules.files.includes import ENDINGS, Kind, assemble
+from crawlerhub.rules.schema.base import suggest
+
+MAX_MEGABYTES: dict[Kind, int] = {"rule": 1, "stylesheet": 1, "list": 16}
+
+_TASK_NAME = re.compile(r"[^\W_][\w.-]{0,59}")
+
+
+def checked_task_name(task: str) -> str:
+    if not _TASK_NAME.fullmatch(task):
+        allowed = "up to 60 letters, digits, _, - and dots, beginning with a letter or digit"
+        raise UsageError(f"{task!r} cannot name a task: use {allowed}.")
+    return task
+
+
+class RuleFolder:
+    def __init__(self, root: str | Path | Traversable) -> None:
+        self.root: Traversable = Path(root) if isinstance(root, str) else root
+
+    def tasks(self) -> list[str]:
+        return sorted(self._files())
+
+    def file_of(self, task: str) -> str | None:
+        return min(self._files().get(task, ()), default=None)
+
+    def read(self, task: str) -> Bundle:
+        """The task's rule file with every file that it names."""
+        task = unicodedata.normalize("NFC", task)
+        known = self._files()
+        if task not in known:
+            raise NotFoundError(self._unknown(task, sorted(known)))
+        main, *others = sorted(known[task])
+        if others:
+            raise RuleError(f"{others[0]} is the task `{task}` too: rename or remove one", main)
+        files: dict[str, str] = {}
+
+        def collect(path: str, kind: Kind) -> str | None:
+            if (text := self.text(path, kind)) is not None:
+                files[path] = text
+            return text
+
+        assemble(main, collect)
+        return Bundle(task, main, files)
+
+    def _files(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for entry in self.root.iterdir() if self.root.is_dir() else ():
+            stem, dot, ending = entry.name.rpartition(".")
+            hidden = entry.name.startswith(("_", ".", "~$"))
+            if (dot + ending).lower() in ENDINGS and not hidden and entry.is_file():
+                # macOS spells file names decomposed; people type them composed.
+                files.setdefault(unicodedata.normalize("NFC", stem), []).append(entry.name)
+        return files
+
+    def _unknown(self, task: str, known: list[str]) -> str:
+        if not known:
+            state = "holds no rule file" if self.root.is_dir() else "does not exist"
+            mend = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
+            return f"unknown task `{task}`: the folder {self.root} {state}. {mend}"
+        listing, nearest = f"The tasks are: {', '.join(known)}", suggest(task, known, "tasks")
+        return f"unknown task `{task}`. {listing if nearest == listing else f'{nearest} {listing}'}"
+
+    def text(self, path: str, kind: Kind) -> str | None:
+        """One file of the folder, valid or not."""
+        file, limit = self.root.joinpath(*path.split("/")), MAX_MEGABYTES[kind] * 2**20
+        try:
+            if not file.is_file():
+                return None
+            if isinstance(file, Path) and isinstance(self.root, Path):
+                self._stay_inside(file, self.root, path)
+            with file.open("rb") as stream:
+                data = stream.read(limit + 1)
+        except OSError as error:
+            raise RuleError(f"cannot be read: {error.strerror}", path) from None
+        if len(data) > limit:
+            mend = "give many URLs to `crawlerhub add TASK --file`"
+            raise RuleError(f"larger than {MAX_MEGABYTES[kind]} MB: {mend}", path)
+        return unix_newlines(_decode(data, path, kind))
+
+    @staticmethod
+    def _stay_inside(file: Path, root: Path, path: str) -> None:
+        if not file.resolve().is_relative_to(root.resolve()):
+            raise RuleError("a link that leads outside the rules folder: copy the file in", path)
+
+
+def _decode(data: bytes, path: str, kind: Kind) -> str:
+    try:
+        return data.decode(unicode_encoding(data))
+    except UnicodeDecodeError as error:
+        if kind == "list":
+            return data.decode(legacy_encoding(data), "replace")
+        line = data.count(b"\n", 0, error.start) + 1
+        raise RuleError("this line is not UTF-8: save the file as UTF-8", path, line) from None

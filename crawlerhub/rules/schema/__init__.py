@@ -1,0 +1,1 @@
+"""The rule format: its keys, and the values that they take."""

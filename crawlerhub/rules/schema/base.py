@@ -1,0 +1,82 @@
+"""What every mapping in a rule file has in common: known keys, and params filled in."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, model_validator
+
+from crawlerhub.rules.base.templates import Values, as_text, expand, expand_data, names_in
+
+_REGEX_KEYS = {"regex", "allow", "deny", "match"}
+
+
+class KeyProblem(ValueError):
+    """A mistake at, or below, one key of the mapping being read."""
+
+    def __init__(self, problem: str, *path: str | int) -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+class UnknownKey(KeyProblem):
+    """A key that the mapping does not have."""
+
+
+def suggest(word: str, known: Iterable[str], what: str) -> str:
+    """The mend for a name that is not among the known ones."""
+    names = {name.lower(): name for name in known}
+    if close := difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.6):
+        return f"Did you mean `{names[close[0]]}`?"
+    return f"The {what} are: {', '.join(names.values())}" if names else f"There are no {what}"
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    # Keys whose `${name}` waits for a page or a worker. In all others, params are filled in here.
+    late: ClassVar[frozenset[str]] = frozenset()
+
+    @classmethod
+    def keys_in_file(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict):
+            return data
+        known = cls.keys_in_file()
+        for key in data:
+            if key not in known:
+                raise UnknownKey(f"unknown key `{key}`. {suggest(key, known, 'keys here')}", key)
+        if info.context is None:
+            return data
+        return {
+            key: value if key in cls.late else _with_params(value, key, info.context, (key,))
+            for key, value in data.items()
+        }
+
+
+def _with_params(value: Any, key: str, params: Values, path: tuple[str | int, ...]) -> Any:
+    if isinstance(value, list):
+        return [_with_params(v, key, params, (*path, i)) for i, v in enumerate(value)]
+    if isinstance(value, dict):
+        # Any other mapping is a model, which fills in its own.
+        if key in ("clean", "default", "options") or path in (("fields",), ("carry",)):
+            return {k: _with_params(v, key, params, (*path, k)) for k, v in value.items()}
+        return value
+    if not isinstance(value, str) or "${" not in value:
+        return value
+    for name in names_in(value):
+        if name not in params:
+            mend = f"{suggest(name, params, 'params')} (write $${{ for a literal ${{)"
+            raise KeyProblem(
+                f"${{{name}}} is not a param, and only params work here. {mend}", *path
+            )
+    if key in _REGEX_KEYS and not re.fullmatch(r"\$\{[^{}]+\}", value):
+        return expand(value, {name: re.escape(as_text(text)) for name, text in params.items()})
+    return expand_data(value, params)

@@ -1,0 +1,94 @@
+"""The entries of a rule's `outputs`: where items and notices go."""
+
+import re
+from typing import Any, Literal
+from urllib.parse import quote
+
+from pydantic import Field
+
+from crawlerhub.rules.base.templates import Values, expand_known, reveal_text
+from crawlerhub.rules.schema.base import Model
+from crawlerhub.rules.schema.types import Many, Seconds, Text
+from crawlerhub.rules.urls.fingerprint import digest
+
+# Each kind of output, with the keys that only it takes.
+KINDS = {
+    "sql": ("table",),
+    "mongodb": ("collection",),
+    "webhook": ("secret", "headers"),
+    "jsonl": (),
+    "plugin": ("options",),
+    "notify": ("when",),
+}
+SQLITE = "sqlite:///"
+
+_URL = re.compile(r"(?P<scheme>[\w+.-]+://)(?P<user>[^/?]*@)?(?P<place>[^?]*)(?P<query>.*)", re.S)
+_SLOT = re.compile(r"\$\$\{|\$\{[^{}]+\}")
+
+
+class Output(Model):
+    """One target. It names exactly one of sql, mongodb, webhook, jsonl, plugin and notify."""
+
+    late = frozenset({"sql", "mongodb", "webhook", "notify", "secret", "headers", "options"})
+
+    sql: str | None = Field(None, description="A database's URL: a row for each item.")
+    table: str | None = Field(None, description="For sql. Default: the task's name.")
+    mongodb: str | None = Field(None, description="A MongoDB URL that names a database.")
+    collection: str | None = Field(None, description="For mongodb. Default: the task's name.")
+    webhook: str | None = Field(None, description="A URL to which changes are posted.")
+    secret: Text | None = Field(None, description="For webhook: the key that signs requests.")
+    headers: dict[str, Text] = Field({}, description="For webhook: headers to send.")
+    jsonl: str | None = Field(None, description="A file in the outputs folder: a line per change.")
+    plugin: str | None = Field(None, description="An output plug-in, by its name.")
+    options: dict[str, Any] = Field({}, description="For plugin: its options.")
+    notify: str | None = Field(None, description="An Apprise URL that gets notices.")
+    when: Many[Literal["changes", "failed", "drift"]] = Field(
+        ["changes", "failed", "drift"],
+        min_length=1,
+        description="For notify: what is worth a notice.",
+    )
+    name: str | None = Field(
+        None, description="Keeps the output's place when its target is edited."
+    )
+    pages: Many[str] = Field([], description="Only items of these page types. Default: all.")
+    batch: int = Field(500, ge=1, le=10_000, description="The most changes sent at once.")
+    timeout: Seconds = Field(30, description="Seconds to wait for the target.")
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind) is not None)
+
+    def address(self, values: Values) -> str:
+        """The target with params filled in, and secrets not."""
+        return expand_known(getattr(self, self.kind), values)
+
+    def identity(self, values: Values) -> str:
+        """Outputs with the same identity share a cursor, from one version of a rule to the next."""
+        if self.name:
+            return digest([self.kind, self.name])
+        options = expand_known(repr(self.options), values)
+        place = [self.address(values), self.table, self.collection, options]
+        return digest([self.kind, place, sorted(self.pages)])
+
+    def label(self, values: Values) -> str:
+        """What people know the output by. It leaves out the parts of a URL that may be keys."""
+        if self.name:
+            return self.name
+        address = self.address(values)
+        if url := _URL.fullmatch(address):
+            shown = {"notify": "", "webhook": url["place"].partition("/")[0]}
+            address = url["scheme"] + shown.get(self.kind, url["place"])
+        return " ".join(filter(None, [self.kind, address, self.table, self.collection]))
+
+
+def reveal_url(template: str, values: Values) -> str:
+    """A URL with its secrets filled in: percent-encoded in the user's part and in the query."""
+
+    def encoded(part: str | None) -> str:
+        return _SLOT.sub(lambda slot: quote(reveal_text(slot[0], values), safe=""), part or "")
+
+    url = _URL.fullmatch(template)
+    if url is None:
+        return reveal_text(template, values).strip()
+    place = reveal_text(url["place"], values)
+    return url["scheme"] + encoded(url["user"]) + place + encoded(url["query"])

@@ -1,0 +1,93 @@
+"""The kinds of value that rule keys take, in every form that people write them."""
+
+import math
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field, GetJsonSchemaHandler
+
+from crawlerhub.rules.base.templates import as_text
+
+T = TypeVar("T")
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+_UNIT_NAMES = {
+    name: unit
+    for unit, names in {
+        "ms": "ms",
+        "s": "s sec secs second seconds",
+        "m": "m min mins minute minutes",
+        "h": "h hr hrs hour hours",
+        "d": "d day days",
+        "w": "w week weeks",
+    }.items()
+    for name in names.split()
+}
+_SPAN = re.compile(r"([0-9]+(?:\.[0-9]+)?) *([a-z]+) *")
+
+
+def seconds(text: str) -> float:
+    """The length of a time such as `30s`, `7d` or `1h30m`."""
+    spans = _SPAN.findall(text[:100])
+    if not spans or _SPAN.sub("", text[:100]) or any(u not in _UNIT_NAMES for _, u in spans):
+        raise ValueError(f"`{text}` is not a length of time: write 30s, 15m, 6h, 7d or 2w")
+    return sum(float(number) * _UNITS[_UNIT_NAMES[unit]] for number, unit in spans)
+
+
+def _seconds(value: Any) -> Any:
+    return seconds(value) if isinstance(value, str) and value[-1:].isalpha() else value
+
+
+def _age(value: Any) -> float:
+    try:
+        return {"always": 0, "never": math.inf}[value]
+    except (KeyError, TypeError):
+        pass
+    try:
+        return seconds(as_text(value))
+    except ValueError:
+        raise ValueError("write `always`, `never` or an age such as 12h or 7d") from None
+
+
+def _lifetime(value: Any) -> float:
+    try:
+        return math.inf if value == "forever" else seconds(as_text(value))
+    except ValueError:
+        raise ValueError("write `forever` or a length of time such as 12h or 90d") from None
+
+
+def _share(value: Any) -> float:
+    text = as_text(value).strip()
+    try:
+        share = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        share = math.nan
+    if not 0 <= share <= 1:
+        raise ValueError("write a share from 0% to 100%, with its % sign")
+    return share
+
+
+def _text(value: Any) -> Any:
+    return as_text(value) if isinstance(value, bool | int | float) else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+class _OrOne:
+    """Tells editors that one thing may stand for a list of it."""
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        schema = handler(core)
+        return {"anyOf": [schema["items"], schema]}
+
+
+Many = Annotated[list[T], BeforeValidator(_listed), _OrOne()]
+Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
+Seconds = Annotated[
+    float, Field(ge=0, le=86_400), BeforeValidator(_seconds, json_schema_input_type=float | str)
+]
+Age = Annotated[float, BeforeValidator(_age, json_schema_input_type=str)]
+Lifetime = Annotated[float, BeforeValidator(_lifetime, json_schema_input_type=str)]
+Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=str | float)]

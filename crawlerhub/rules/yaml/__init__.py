@@ -1,0 +1,1 @@
+"""Reading and writing the YAML or JSON of a rule file."""

@@ -1,0 +1,65 @@
+import gzip
+
+import pytest
+
+from crawlerhub.extract.base import limits
+from crawlerhub.rules import Link
+from tests.extract.helpers import ORIGIN, extractor_for, links_of, page_of
+
+A, B = f"{ORIGIN}/a?x=1&reg=2", f"{ORIGIN}/b"
+URLSET = f"""
+  <?xml version="1.0"?><?xml-stylesheet href="s.xsl"?><urlset xmlns="s" xmlns:image="i">
+  <url><loc>\n {A.replace("&", "&amp;")} </loc><image:loc>{ORIGIN}/i.png</image:loc></url>
+  <!-- <url><loc>{ORIGIN}/old</loc></url> -->
+  <url><loc><![CDATA[{B}]]></loc></url><url><loc>{B}</loc></url></urlset>"""
+FORMS = {
+    "xml": URLSET,
+    "gzip": gzip.compress(URLSET.encode()),
+    "utf-16": URLSET.encode("utf-16"),
+    "prefixed, with a bare ampersand": f"<s:urlset><s:loc>{A}</s:loc><s:loc>/b</s:loc></s:urlset>",
+    "text": f"\ufeff{A}\r\n\r\n {B} \r\n",
+    "gzipped text": gzip.compress(f"{A}\n".encode()) + gzip.compress(B.encode()),
+    "rss": f"<rss><link>/</link><item><link>{A}</link></item><item><guid>/b</guid></item></rss>",
+    "atom": f'<feed><entry><link href="{A}"/></entry><entry><link href="/b"/></entry></feed>',
+}
+
+
+def read(body, to="detail", page=None):
+    link = Link(f"{ORIGIN}/sitemap.xml", to, {"from": "map"}, extra={"sitemap": True})
+    return extractor_for(page or {}).extract(page_of(body, link=link))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_sitemap_gives_its_urls(form):
+    assert read(FORMS[form]).links == [Link(u, "detail", {"from": "map"}, 0, False) for u in (A, B)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [f"<sitemapindex><sitemap><loc>{B}</loc></sitemap></sitemapindex>", f"Allow: /\nSitemap: {B}"],
+)
+def test_an_index_leads_to_more_sitemaps(body):
+    [link] = read(body, to="").links
+    assert (link.url, link.page, link.extra) == (B, "", {"sitemap": True})
+
+
+def test_urls_with_no_type_get_one():
+    assert [link.page for link in read(URLSET, to="").links] == ["page", "page"]
+
+
+def test_an_empty_sitemap_is_no_failure():
+    assert links_of(read('<urlset xmlns="s"/>')) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (URLSET[:-30], "broken sitemap: it is cut short"),
+        (FORMS["gzip"][:-20], "broken gzip file: it is cut short"),
+        (f"<html><h1>Not found</h1>\n{B}", "not a sitemap"),
+        (gzip.compress(b" " * 2_000), "too large"),
+    ],
+)
+def test_a_broken_sitemap_fails_with_its_reason(body, reason, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000)
+    assert read(body).failure.startswith(reason)
