@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.extract.child_process import child
 from crawlerhub.rules import Bundle, Link, load
 
@@ -27,9 +27,9 @@ GROWING: dict[str, dict[str, Any]] = {
 }
 
 
-def compiled(page_type: dict[str, Any]) -> Extractor:
+def compiled(page_type: dict[str, Any]) -> RuleExtractor:
     text = json.dumps({"pages": {"page": page_type}})
-    return Extractor(load(Bundle("bench", "bench.json", {"bench.json": text})), seconds=60)
+    return RuleExtractor(load(Bundle("bench", "bench.json", {"bench.json": text})), seconds=60)
 
 
 def page(body: str | bytes, path: str = "list") -> Page:
@@ -44,7 +44,7 @@ def cpu() -> float:
     return time.process_time() + float(child.call(60, 60, time.process_time))
 
 
-def seconds(extractor: Extractor, pages: list[Page], results: int | None = None) -> float:
+def seconds(extractor: RuleExtractor, pages: list[Page], results: int | None = None) -> float:
     """The mean CPU time for a page."""
     start = cpu()
     for one in pages:

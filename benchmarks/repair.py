@@ -21,8 +21,8 @@ from redesigns import Redesign, change_value, erase_value
 
 from crawlerhub.demo.catalogue import PRODUCTS
 from crawlerhub.demo.shop import Request, Shop
-from crawlerhub.extract import Extractor, Page
-from crawlerhub.learn.repair.apply import mended
+from crawlerhub.extract import Page, RuleExtractor
+from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.propose import repair
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, Rule, load
@@ -94,7 +94,7 @@ SITES = [
 
 
 def values(rule: Rule, bodies: list[bytes]) -> list[dict[str, Any]]:
-    extractor = Extractor(rule)
+    extractor = RuleExtractor(rule)
     pages = (Page(link.url, body, "text/html", link, "utf-8") for link, body in linked(bodies))
     return [extractor.extract(page).items[0].data for page in pages]
 
@@ -156,12 +156,12 @@ def trial(site: Site, bodies: list[bytes], seed: int, gone: str) -> Counter[str]
         if gone in proposed:
             print(f"  {site.name}, seed {seed}: {gone} has gone, but got {proposed[gone]}")
         return Counter({"gone": 1, "proposed for gone": int(gone in proposed)})
-    before, after = values(rule, new), values(load(mended(rule.bundle, findings)), new)
+    before, after = values(rule, new), values(load(apply_findings(rule.bundle, findings)), new)
     counts = Counter[str]()
     for name in site.fields:
         is_broken = share_right(name, before, truths) < RIGHT
         is_right = share_right(name, after, truths) >= RIGHT
-        counts.update(broken=is_broken, mended=is_broken and is_right)
+        counts.update(broken=is_broken, apply_findings=is_broken and is_right)
         counts.update(wrong=name in proposed and not is_right)
         if not is_right:
             print(f"  {site.name}, seed {seed}: {name} got {proposed.get(name, 'no proposal')}")

@@ -25,12 +25,12 @@ _BOOT = (
 )
 
 
-class Child:
+class ChildProcess:
     """Calls functions in another process, one at a time."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._answers: SimpleQueue[Any] = SimpleQueue()
+        self._results: SimpleQueue[Any] = SimpleQueue()
         self._reader: threading.Thread | None = None
         self._lock = threading.RLock()
         self._done: set[tuple[Any, ...]] = set()
@@ -49,30 +49,30 @@ class Child:
         """The function's result. TimeoutError past `cpu`; PageError past `clock`, or on a crash."""
         with self._lock:
             try:
-                answer = self._ask((cpu, function, arguments), clock)
+                result = self._request((cpu, function, arguments), clock)
             except BaseException:
                 self.stop()
                 raise
-            if isinstance(answer, BaseException):
-                raise answer
-            return answer
+            if isinstance(result, BaseException):
+                raise result
+            return result
 
-    def _ask(self, request: Any, seconds: float) -> Any:
+    def _request(self, request: Any, seconds: float) -> Any:
         if self._process is None:
             self._process = self._start()
         assert self._process.stdin is not None
         with suppress(OSError):  # a process that has died gives no answer
             _send(request, self._process.stdin)
         try:
-            answer = self._answers.get(timeout=seconds)
+            result = self._results.get(timeout=seconds)
         except Empty:
             raise too_late() from None
-        if answer is EOFError:
+        if result is EOFError:
             status = self._process.wait()
             if status == -getattr(signal, "SIGPROF", 0):
                 raise TimeoutError
             raise PageError(f"extraction crashed: its process ended with {status}")
-        return answer
+        return result
 
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-c", _BOOT, *map(str, sys.path)]
@@ -80,8 +80,8 @@ class Child:
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
-        self._answers = SimpleQueue()
-        self._reader = threading.Thread(target=_relay, args=(process.stdout, self._answers))
+        self._results = SimpleQueue()
+        self._reader = threading.Thread(target=_read_results, args=(process.stdout, self._results))
         self._reader.daemon = True
         self._reader.start()
         return process
@@ -96,7 +96,7 @@ class Child:
                 pass
 
 
-child = Child()  # one for the whole process, started at its first call
+child = ChildProcess()  # one for the whole process, started at its first call
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:
@@ -104,11 +104,11 @@ def _send(message: Any, stream: IO[bytes]) -> None:
     stream.flush()
 
 
-def _relay(stream: IO[bytes], answers: "SimpleQueue[Any]") -> None:
+def _read_results(stream: IO[bytes], results: "SimpleQueue[Any]") -> None:
     with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
         while True:
-            answers.put(pickle.load(stream))
-    answers.put(EOFError)
+            results.put(pickle.load(stream))
+    results.put(EOFError)
 
 
 def _limit_cpu(seconds: float) -> None:
@@ -126,7 +126,7 @@ def _end_with(parent: int) -> None:
 def serve() -> None:
     """The child's side."""
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what plug-ins print must not mix with the answers
     with suppress(ImportError, OSError, ValueError):
         import resource
@@ -138,9 +138,9 @@ def serve() -> None:
             _limit_cpu(cpu)
             gc.disable()  # a large page makes millions of objects, and little garbage
             try:
-                _send(function(*arguments), answers)
+                _send(function(*arguments), results)
             except Exception as error:
-                _send(error, answers)
+                _send(error, results)
             gc.enable()
             _limit_cpu(0)
     os._exit(0)

@@ -9,10 +9,10 @@ from crawlerhub.extract.base.result import Extraction, Page, PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.page_type import PageReader
-from crawlerhub.extract.rule_extractor import Extractor
+from crawlerhub.extract.rule_extractor import RuleExtractor
 from crawlerhub.extract.selectors.query import Query, cuts
 from crawlerhub.extract.values.steps import apply_step
-from crawlerhub.extract.values.value import Choice, Value
+from crawlerhub.extract.values.value import Choice, CompiledValue
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.base.templates import as_text
 
@@ -34,7 +34,7 @@ class Explainer:
         self.rows = [row for row in self._all_rows if not where or where.holds(row, document)]
 
     @classmethod
-    def of(cls, extractor: Extractor, page: Page, extraction: Extraction) -> "Explainer | None":
+    def of(cls, extractor: RuleExtractor, page: Page, extraction: Extraction) -> "Explainer | None":
         """None where no selector has run: a sitemap, a plug-in, or a page that cannot be read."""
         readable = (extraction.failure or "required").startswith("required")
         if not readable or (page.link.extra or {}).get("sitemap"):
@@ -76,12 +76,12 @@ class Explainer:
                 yield f"{label}: each: {why_empty(follower.each.value, document.root, document)}"
             elif not any(follower.target.matches(scope, document) for scope in scopes):
                 yield f"{label}: {why_empty(follower.target.value, scopes[0], document)}"
-        for way in pager.ways if pager else ():
-            if not way.target.matches(document.root, document):
-                yield f"next: {why_empty(way.target.value, document.root, document) or 'false'}"
+        for choice in pager.choices if pager else ():
+            if not choice.target.matches(document.root, document):
+                yield f"next: {why_empty(choice.target.value, document.root, document) or 'false'}"
 
 
-def why_empty(value: Value, scope: Node, document: Document) -> str | None:
+def why_empty(value: CompiledValue, scope: Node, document: Document) -> str | None:
     """What happened to each fallback; None if one of them gives a value of its own."""
     causes = [_cause(choice, scope, document) for choice in value.choices]
     return None if None in causes else "; then ".join(filter(None, causes))

@@ -12,7 +12,7 @@ from crawlerhub.extract.links.order import in_page_order
 from crawlerhub.extract.links.paging import Pager, state_of
 from crawlerhub.extract.selectors.query import css
 from crawlerhub.extract.values.convert import json_ready
-from crawlerhub.extract.values.value import Context, Value
+from crawlerhub.extract.values.value import CompiledValue, Context
 from crawlerhub.rules import Rule, is_empty
 
 
@@ -26,13 +26,17 @@ class PageReader:
             Follower(link, rule, name, context.at("follow", number))
             for number, link in enumerate(spec.follow)
         ]
-        ways = spec.next if isinstance(spec.next, list) else [spec.next] if spec.next else []
-        self.pager = Pager(ways, rule, name, context.at("next")) if ways else None
+        choices = spec.next if isinstance(spec.next, list) else [spec.next] if spec.next else []
+        self.pager = Pager(choices, rule, name, context.at("next")) if choices else None
         self._targets = [(follower.target, follower.each) for follower in self.followers]
-        self._targets += [(way.target, None) for way in (self.pager.ways if self.pager else ())]
+        self._targets += [
+            (choice.target, None) for choice in (self.pager.choices if self.pager else ())
+        ]
         self._ordered = ordered and len(self._targets) > 1
-        self._fail_if = Value(spec.fail_if, context.at("fail_if")) if spec.fail_if else None
-        self._watch = Value(spec.watch, context.at("watch"), many=True) if spec.watch else None
+        self._fail_if = CompiledValue(spec.fail_if, context.at("fail_if")) if spec.fail_if else None
+        self._watch = (
+            CompiledValue(spec.watch, context.at("watch"), many=True) if spec.watch else None
+        )
 
     def read(self, document: Document) -> Extraction:
         if self._fail_if is not None and self._fail_if.holds(document.root, document):

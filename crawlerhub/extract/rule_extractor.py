@@ -14,7 +14,7 @@ from crawlerhub.extract.documents.html import HtmlNode, parses_soon
 from crawlerhub.extract.links.sitemaps import read_sitemap
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
-from crawlerhub.extract.values.value import Choice, Context, Value
+from crawlerhub.extract.values.value import Choice, CompiledValue, Context
 from crawlerhub.rules import Link, Rule, load
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 _TAGS = ("a", "button", "div", "form", "header", "img", "input", "li", "nav", "p", "span", "ul")
 
 
-class Extractor:
+class RuleExtractor:
     def __init__(self, rule: Rule, seconds: float = limits.SECONDS, ordered: bool = False) -> None:
         """Compile the rule. RuleError if it names a plug-in that is not there.
 
@@ -33,7 +33,7 @@ class Extractor:
         self._ordered = ordered or rule.spec.scope.max_pages is not None
         self.readers = {name: PageReader(rule, name, self._ordered) for name in rule.pages}
         login, self._login = rule.spec.login, Context(rule, ("login", "check"))
-        self._check = Value(login.check, self._login) if login else None
+        self._check = CompiledValue(login.check, self._login) if login else None
         self._late: set[str] = set()
 
     def extract(self, page: Page) -> Extraction:
@@ -109,20 +109,20 @@ class Extractor:
 
     def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
         """Call one of our methods: here if it is sure to end soon, else in the child process."""
-        if _is_quick(document, costs) or self._portable is None:
+        if _is_quick(document, costs) or self._pickled is None:
             return getattr(self, method)(document)
         from crawlerhub.extract.child_process import child
 
         try:
-            child.once(_prepare, self._portable)  # starting and compiling are not the page's time
+            child.once(_prepare, self._pickled)  # starting and compiling are not the page's time
             # The child keeps the same limit, and gives up by itself wherever it can.
             cpu, clock = document.seconds * 1.05, self._seconds * limits.CLOCK
-            return child.call(cpu, clock, _call, self._portable, method, document.page)
+            return child.call(cpu, clock, _call, self._pickled, method, document.page)
         except TimeoutError:
             raise too_slow(document.seconds) from None
 
     @cached_property
-    def _portable(self) -> bytes | None:
+    def _pickled(self) -> bytes | None:
         """What a child needs to compile the rule; None if it could not import its plug-ins."""
         text = "".join(self.rule.bundle.files.values())
         used = {key: plugin for key, plugin in plugins.registry.items() if key[1] in text}
@@ -167,16 +167,16 @@ def _is_quick(document: Document, costs: set[Cost]) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _compiled(portable: bytes) -> Extractor:
-    bundle, params, options, used = pickle.loads(portable)
+def _compiled(pickled: bytes) -> RuleExtractor:
+    bundle, params, options, used = pickle.loads(pickled)
     plugins.registry.update(used)
-    return Extractor(load(bundle, params), *options)
+    return RuleExtractor(load(bundle, params), *options)
 
 
-def _prepare(portable: bytes) -> None:
-    _compiled(portable)
+def _prepare(pickled: bytes) -> None:
+    _compiled(pickled)
 
 
-def _call(portable: bytes, method: str, page: Page) -> Any:
-    extractor = _compiled(portable)
+def _call(pickled: bytes, method: str, page: Page) -> Any:
+    extractor = _compiled(pickled)
     return getattr(extractor, method)(extractor.open(page))

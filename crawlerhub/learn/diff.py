@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from crawlerhub.extract import Extraction, Extractor, Item
+from crawlerhub.extract import Extraction, Item, RuleExtractor
 from crawlerhub.learn.search.targets import equal
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.messages import StoredPage
@@ -40,7 +40,7 @@ class Diff:
 
 
 def diff(old: Rule, new: Rule, pages: Iterable[StoredPage]) -> Diff:
-    extractors, result = (Extractor(old), Extractor(new)), Diff()
+    extractors, result = (RuleExtractor(old), RuleExtractor(new)), Diff()
     fields: dict[tuple[str, str], FieldDiff] = {}
     for stored in pages:
         page, type_ = page_of(stored), stored.link.page

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from crawlerhub.errors import UsageError
-from crawlerhub.extract import Document, Extractor, Page, PageError
+from crawlerhub.extract import Document, Page, PageError, RuleExtractor
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node, squeeze
 from crawlerhub.learn.repair.fix_links import mapping
@@ -13,7 +13,7 @@ from crawlerhub.learn.search import candidates, rows
 from crawlerhub.learn.search.candidates import Sample
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.labels import Guess
-from crawlerhub.learn.search.rows import Record, Sheet
+from crawlerhub.learn.search.rows import Record, SamplePage
 from crawlerhub.learn.search.targets import Goal, document_of, equal
 from crawlerhub.rules import Bundle, is_empty, load
 from crawlerhub.rules.checks.rule import ITEM_KEYS
@@ -38,7 +38,7 @@ class Miss(NamedTuple):
 
 
 @dataclass
-class Lesson:
+class LearnedRule:
     rule: str | None  # None if no field could be learned
     misses: list[Miss]  # the wanted values that the rule does not give
     unshown: list[str]  # the fields that are empty in every example
@@ -50,24 +50,29 @@ class _Draft(NamedTuple):
     page: dict[str, Any]
 
 
-def learn(examples: list[Example], start: list[str]) -> Lesson:
-    sheets = [_sheet(example) for example in examples]
+def learn(examples: list[Example], start: list[str]) -> LearnedRule:
+    sample_pages = [_sample_page(example) for example in examples]
     if any(isinstance(example.fields, list) for example in examples):
-        best = _best_rows(sheets)
+        best = _best_rows(sample_pages)
     else:
-        best = _draft([(one.document.root, one.document, one.records[0]) for one in sheets])
+        best = _draft([(one.document.root, one.document, one.records[0]) for one in sample_pages])
     text = None
     if best and best.right:
         urls = [url.replace("${", "$${") for url in start]
         opening = {"start": urls[0] if len(urls) == 1 else urls} if urls else {}
         text = block(opening | {"pages": {PAGE: best.page}}, levels=4)
-    pairs = [pair for sheet in sheets for record in sheet.records for pair in record.items()]
+    pairs = [
+        pair
+        for sample_page in sample_pages
+        for record in sample_page.records
+        for pair in record.items()
+    ]
     shown = {name for name, value in pairs if not is_empty(value)}
     unshown = list(dict.fromkeys(name for name, _ in pairs if name not in shown))
-    return Lesson(text, _misses(text, examples, sheets), unshown)
+    return LearnedRule(text, _misses(text, examples, sample_pages), unshown)
 
 
-def _sheet(example: Example) -> Sheet:
+def _sample_page(example: Example) -> SamplePage:
     records = example.fields if isinstance(example.fields, list) else [example.fields]
     document = document_of(example.page)
     try:
@@ -76,7 +81,7 @@ def _sheet(example: Example) -> Sheet:
         raise UsageError(f"cannot read {example.name}: {error.reason}.") from None
     # An exported item may serve as an example, and every rule gives its own keys.
     wanted = ({k: v for k, v in record.items() if k not in ITEM_KEYS} for record in records)
-    return Sheet(document, list(map(_tidy, wanted)))
+    return SamplePage(document, list(map(_tidy, wanted)))
 
 
 def _tidy(value: Any) -> Any:
@@ -90,15 +95,15 @@ def _tidy(value: Any) -> Any:
     return value
 
 
-def _best_rows(sheets: list[Sheet]) -> _Draft | None:
-    drafts = (_with_rows(cost, each, sheets) for cost, each in rows.candidates(sheets))
+def _best_rows(sample_pages: list[SamplePage]) -> _Draft | None:
+    drafts = (_with_rows(cost, each, sample_pages) for cost, each in rows.candidates(sample_pages))
     return max(drafts, key=lambda draft: (draft.right, -draft.cost), default=None)
 
 
-def _with_rows(cost: float, each: str, sheets: list[Sheet]) -> _Draft:
+def _with_rows(cost: float, each: str, sample_pages: list[SamplePage]) -> _Draft:
     scopes, peers, looked_at = [], [], []
-    for document, records in sheets:
-        sample = Sheet(document, records[: rows.MOST_SAMPLES])
+    for document, records in sample_pages:
+        sample = SamplePage(document, records[: rows.MOST_SAMPLES])
         found = rows.select(each, document)
         scopes += [(row, document, record) for row, record in rows.pair(found, sample)]
         peers += [(row, document) for row in found[: rows.MOST_SAMPLES]]
@@ -145,10 +150,10 @@ def _draft(
 
 def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
     """A field's value and its fallbacks. A list that no value gives may be the start of one."""
-    answers = _cover(samples, goal)
-    if not answers and any(isinstance(one.wanted, list) for one in samples):
-        answers = _cover(samples, replace(goal, is_sample=True))
-    return [(answer.cost, answer.spec) for answer in answers] or _nested(samples)
+    chosen = _cover(samples, goal)
+    if not chosen and any(isinstance(one.wanted, list) for one in samples):
+        chosen = _cover(samples, replace(goal, is_sample=True))
+    return [(candidate.cost, candidate.spec) for candidate in chosen] or _nested(samples)
 
 
 def _nested(samples: list[Sample]) -> list[Guess]:
@@ -158,7 +163,7 @@ def _nested(samples: list[Sample]) -> list[Guess]:
         draft = _draft([(scope, document, wanted) for scope, document, wanted in given])
         return [(draft.cost, draft.page)] if draft.right else []
     if given and all(map(_wants_rows, given)):
-        best = _best_rows([Sheet(one.document, one.wanted) for one in given])
+        best = _best_rows([SamplePage(one.document, one.wanted) for one in given])
         if best and best.right:
             spec = {"css": best.page["each"], "many": True, "fields": best.page["fields"]}
             return [(best.cost, spec)]
@@ -171,36 +176,40 @@ def _wants_rows(sample: Sample) -> bool:
     return is_page and isinstance(wanted, list) and all(isinstance(one, dict) for one in wanted)
 
 
-def _cover(samples: list[Sample], goal: Goal) -> list[candidates.Answer]:
+def _cover(samples: list[Sample], goal: Goal) -> list[candidates.Candidate]:
     """One answer, and fallbacks for the samples whose pages are laid out in another way."""
-    answers: list[candidates.Answer] = []
+    chosen: list[candidates.Candidate] = []
     right = 0
-    while len(answers) < _MOST_FALLBACKS:
-        specs = [answer.spec for answer in answers]
+    while len(chosen) < _MOST_FALLBACKS:
+        specs = [candidate.spec for candidate in chosen]
         left = [one for one in samples if not (specs and _count_right(specs, [one], goal))]
-        if (answer := candidates.best(left, goal)) is None:
+        if (candidate := candidates.best(left, goal)) is None:
             break
-        orders = [[*answers, answer], [answer, *answers]]
+        orders = [[*chosen, candidate], [candidate, *chosen]]
         counts = [_count_right([one.spec for one in order], samples, goal) for order in orders]
         if max(counts) <= right:
             break
-        right, answers = max(counts), orders[counts.index(max(counts))]
-    return answers
+        right, chosen = max(counts), orders[counts.index(max(counts))]
+    return chosen
 
 
 def _count_right(specs: list[Any], samples: list[Sample], goal: Goal) -> int:
     return sum(goal.agrees(goal.read(specs, *one[:2]), one.wanted) for one in samples)
 
 
-def _misses(text: str | None, examples: list[Example], sheets: list[Sheet]) -> list[Miss]:
+def _misses(
+    text: str | None, examples: list[Example], sample_pages: list[SamplePage]
+) -> list[Miss]:
     """By loading the rule as it is printed, and running it as a crawl would."""
     extractor = (
-        Extractor(load(Bundle("learned", "learned.yaml", {"learned.yaml": text}))) if text else None
+        RuleExtractor(load(Bundle("learned", "learned.yaml", {"learned.yaml": text})))
+        if text
+        else None
     )
     misses = []
-    for example, sheet in zip(examples, sheets, strict=True):
+    for example, sample_page in zip(examples, sample_pages, strict=True):
         items = [item.data for item in extractor.extract(example.page).items] if extractor else []
-        for record in sheet.records:
+        for record in sample_page.records:
             wrong = ([n for n in record if not equal(item.get(n), record[n])] for item in items)
             names, item = min(
                 zip(wrong, items, strict=True), key=lambda p: len(p[0]), default=(list(record), {})

@@ -12,11 +12,11 @@ from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.patterns import Patterns
 from crawlerhub.rules.base.templates import expand_known, names_in
 from crawlerhub.rules.schema.models import Fetch, Follow, Next, RuleFile, Value
-from crawlerhub.rules.scope import Fence
+from crawlerhub.rules.scope import CompiledScope
 from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import is_private
-from crawlerhub.rules.yaml.reader import Node
+from crawlerhub.rules.yaml.reader import YamlNode
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Rule:
         spec: RuleFile,
         params: dict[str, Any],
         overridden: dict[str, str],
-        source: Node,
+        source: YamlNode,
     ) -> None:
         self.task, self.bundle, self.spec, self.pages = bundle.task, bundle, spec, spec.pages
         self.params, self.overridden = params, overridden
@@ -75,7 +75,7 @@ class Rule:
 
     def refusal(self, url: str, added: Callable[[str], bool] = lambda host: False) -> str | None:
         """Why the URL is out of scope. `added` says whether an added URL has a given host."""
-        return self._fence.refusal(url, added)
+        return self._scope.refusal(url, added)
 
     def rejected_lines(self) -> Iterator[str]:
         """A message for each line of a start file that gives no URL."""
@@ -161,8 +161,8 @@ class Rule:
         }
 
     @cached_property
-    def _fence(self) -> Fence:
-        return Fence(self.spec.scope, lambda: self._start_hosts)
+    def _scope(self) -> CompiledScope:
+        return CompiledScope(self.spec.scope, lambda: self._start_hosts)
 
     @cached_property
     def _matches(self) -> list[tuple[str, Patterns]]:

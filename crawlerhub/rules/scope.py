@@ -12,7 +12,7 @@ NOT_ALLOWED = "matches no scope.allow"
 RUNAWAY = "a scope regex took too long"
 
 
-class Fence:
+class CompiledScope:
     """A rule's `scope`, compiled."""
 
     def __init__(self, scope: Scope, start_hosts: Callable[[], Iterable[str]]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crawlerhub.rules.base.templates import Values, build_link, expand, expand_data
-from crawlerhub.rules.base.url_lists import Listed, read_url_list
+from crawlerhub.rules.base.url_lists import ListedUrl, read_url_list
 from crawlerhub.rules.schema.models import Start
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import scope_host
@@ -55,7 +55,7 @@ def count(entry: Start, values: Values) -> int:
     return math.prod(map(len, [*ranges, *_choices(entry, values)]))
 
 
-def listed(text: str) -> Iterator[Listed]:
+def listed(text: str) -> Iterator[ListedUrl]:
     return read_url_list(io.BytesIO(text.encode(errors="replace")))
 
 

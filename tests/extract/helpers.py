@@ -3,18 +3,18 @@
 import json
 from typing import Any
 
-from crawlerhub.extract import Extraction, Extractor, Page
+from crawlerhub.extract import Extraction, Page, RuleExtractor
 from crawlerhub.rules import Bundle, Link, load
 
 ORIGIN = "http://shop.test"
 URL = f"{ORIGIN}/cat/list.html"
 
 
-def extractor_for(page: dict, top: dict | None = None, **options: Any) -> Extractor:
+def extractor_for(page: dict, top: dict | None = None, **options: Any) -> RuleExtractor:
     """A rule whose first type, `page`, is given, and which has a type `detail` to lead to."""
     rule = {**(top or {}), "pages": {"page": page, "detail": {"fields": {"title": "h1"}}}}
     text = json.dumps(rule, ensure_ascii=False)
-    return Extractor(load(Bundle("task", "task.json", {"task.json": text})), **options)
+    return RuleExtractor(load(Bundle("task", "task.json", {"task.json": text})), **options)
 
 
 def page_of(body: str | bytes, type_: str = "text/html", link: Link | None = None) -> Page:

@@ -4,7 +4,7 @@ import json
 import textwrap
 import zlib
 
-from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 from crawlerhub.rules import Bundle, Link, load
 
@@ -22,13 +22,13 @@ def rule_of(text):
 
 
 def items(rule, body, number=0):
-    found = Extractor(rule).extract(page(body, number)).items
+    found = RuleExtractor(rule).extract(page(body, number)).items
     return [{name: value for name, value in item.data.items() if name[0] != "_"} for item in found]
 
 
 def stored(rule, old_bodies, new_bodies):
     """The new pages as an alarm leaves them: with the items and links of the old."""
-    extractor, pages = Extractor(rule), []
+    extractor, pages = RuleExtractor(rule), []
     for number, (old, new) in enumerate(zip(old_bodies, new_bodies, strict=True)):
         good, now = extractor.extract(page(old, number)), page(new, number)
         shot, data = Snapshot(zlib.compress(now.body), ""), [item.data for item in good.items]

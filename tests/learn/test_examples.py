@@ -21,7 +21,7 @@ def framed(body, number):
     return FRAME.format(head=head, body=body, extra=extra)
 
 
-def taught(bodies, wanted):
+def learn_from(bodies, wanted):
     pairs = enumerate(zip(bodies, wanted, strict=False))
     return learn([Example(f"p{n}", page(body, n), fields) for n, (body, fields) in pairs], [])
 
@@ -60,11 +60,11 @@ def test_a_value_is_found_by_its_name_or_label_and_not_by_its_position(layout, e
     bodies = [
         framed(template.replace("@", name).replace("\0", "@"), n) for n, name in enumerate(NAMES)
     ]
-    lesson = taught(bodies, [{"author": name} for name in NAMES[:examples]])
-    assert LAYOUTS[layout] in lesson.rule
-    assert not lesson.misses
-    rule = rule_of(lesson.rule)
-    assert [items(rule, body)[0]["author"] for body in bodies] == NAMES, lesson.rule
+    learned = learn_from(bodies, [{"author": name} for name in NAMES[:examples]])
+    assert LAYOUTS[layout] in learned.rule
+    assert not learned.misses
+    rule = rule_of(learned.rule)
+    assert [items(rule, body)[0]["author"] for body in bodies] == NAMES, learned.rule
 
 
 @pytest.mark.parametrize(
@@ -106,11 +106,11 @@ def test_a_value_is_found_by_its_name_or_label_and_not_by_its_position(layout, e
 )
 def test_numbers_dates_links_and_lists_come_as_they_were_given(template, texts, values):
     bodies = [framed(template.format(text), n + 1) for n, text in enumerate(texts)]
-    lesson = taught(bodies, [{"value": value} for value in values[:2]])
-    assert not lesson.misses
-    rule = rule_of(lesson.rule)
+    learned = learn_from(bodies, [{"value": value} for value in values[:2]])
+    assert not learned.misses
+    rule = rule_of(learned.rule)
     got = [items(rule, body)[0]["value"] for body in bodies]
-    assert [None if one == "" else one for one in got] == values, lesson.rule
+    assert [None if one == "" else one for one in got] == values, learned.rule
 
 
 BOOKS = [
@@ -143,8 +143,8 @@ ROWS = {
 def test_sample_rows_give_every_row_and_no_other(layout, samples):
     frame, row = ROWS[layout]
     body = framed(frame.format("".join(row.format(**book) for book in BOOKS)), 0)
-    lesson = taught([body], [BOOKS[:samples]])
-    assert items(rule_of(lesson.rule), body) == BOOKS, lesson.rule
+    learned = learn_from([body], [BOOKS[:samples]])
+    assert items(rule_of(learned.rule), body) == BOOKS, learned.rule
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_sample_rows_give_every_row_and_no_other(layout, samples):
 def test_a_row_runs_on_into_a_sibling_that_says_more_than_it_does(frame, row):
     posts = [{"title": f"Q{n}", "by": name, "votes": 70 + n} for n, name in enumerate(NAMES)]
     body = frame.format("".join(row.format(**post) for post in posts))
-    assert items(rule_of(taught([body], [posts[2:]]).rule), body) == posts
+    assert items(rule_of(learn_from([body], [posts[2:]]).rule), body) == posts
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_a_row_runs_on_into_a_sibling_that_says_more_than_it_does(frame, row):
 )
 def test_a_value_does_not_lean_on_what_stands_beside_it_by_chance(template, wanted, texts):
     first, other = map(template.format, texts)
-    rule = taught([first], [wanted]).rule
+    rule = learn_from([first], [wanted]).rule
     assert items(rule_of(rule), other) == [wanted], rule
 
 
@@ -184,9 +184,11 @@ def test_objects_lists_of_objects_and_the_start_of_a_list_are_learned():
     cards = "".join("<li class=book><b>{name}</b> <i>${price}</i>".format(**b) for b in BOOKS)
     body = framed(f"<h1>Ada</h1><address>Leeds</address><ul>{cards}</ul>", 0)
     shop, names = {"name": "Ada", "town": "Leeds"}, [book["name"] for book in BOOKS]
-    lesson = taught([body], [{"shop": shop, "books": BOOKS, "names": names[:2], "_page": "old"}])
-    assert items(rule_of(lesson.rule), body) == [{"shop": shop, "books": BOOKS, "names": names}]
-    assert [(miss.field, miss.got) for miss in lesson.misses] == [("names", names)]
+    learned = learn_from(
+        [body], [{"shop": shop, "books": BOOKS, "names": names[:2], "_page": "old"}]
+    )
+    assert items(rule_of(learned.rule), body) == [{"shop": shop, "books": BOOKS, "names": names}]
+    assert [(miss.field, miss.got) for miss in learned.misses] == [("names", names)]
 
 
 def test_json_and_xml_give_paths():
@@ -198,31 +200,33 @@ def test_json_and_xml_give_paths():
         f"<item><title>{b['name']}</title><p v='{b['price']}'/></item>" for b in BOOKS
     )
     for body in (json.dumps(answer), f"<rss><channel><title>All</title>{entries}</channel></rss>"):
-        lesson = taught([body], [BOOKS[:2]])
-        assert items(rule_of(lesson.rule), body) == BOOKS, lesson.rule
+        learned = learn_from([body], [BOOKS[:2]])
+        assert items(rule_of(learned.rule), body) == BOOKS, learned.rule
 
 
 def test_pages_in_two_layouts_give_fallbacks():
     bodies = ["<h1>Ada</h1><p>Hi</p>", "<p>1</p><div class=name>Bo</div><p>2</p>"]
-    lesson = taught(bodies, [{"name": "Ada"}, {"name": "Bo"}])
-    assert "name: [h1, .name]" in lesson.rule or "name: [.name, h1]" in lesson.rule
+    learned = learn_from(bodies, [{"name": "Ada"}, {"name": "Bo"}])
+    assert "name: [h1, .name]" in learned.rule or "name: [.name, h1]" in learned.rule
 
 
 def test_a_value_that_is_not_on_the_page_is_named_and_never_invented():
-    lesson = taught(["<h1>Ada</h1><p>19999</p>"], [{"name": "Ada", "isbn": "978", "year": 1999}])
-    assert [(miss.field, miss.wanted) for miss in lesson.misses] == [
+    learned = learn_from(
+        ["<h1>Ada</h1><p>19999</p>"], [{"name": "Ada", "isbn": "978", "year": 1999}]
+    )
+    assert [(miss.field, miss.wanted) for miss in learned.misses] == [
         ("isbn", "978"),
         ("year", 1999),
     ]
-    assert items(rule_of(lesson.rule), "<h1>Bo</h1>") == [{"name": "Bo"}]
-    hopeless = taught(["<h1>Ada</h1>"], [{"isbn": "978", "tags": []}])
+    assert items(rule_of(learned.rule), "<h1>Bo</h1>") == [{"name": "Bo"}]
+    hopeless = learn_from(["<h1>Ada</h1>"], [{"isbn": "978", "tags": []}])
     assert (hopeless.rule, hopeless.unshown) == (None, ["tags"])
 
 
 def test_names_that_need_quoting_still_give_a_rule_that_loads():
     body = """<p class="1st a:b">Ada</p><dl><dt>It's "${x}":<dd>Bo<dt>#yes<dd>Cy</dl>"""
     wanted = {"null": "Ada", "a: b": "Bo", "名": "Cy"}
-    assert items(rule_of(taught([body], [wanted]).rule), body) == [wanted]
+    assert items(rule_of(learn_from([body], [wanted]).rule), body) == [wanted]
 
 
 def test_three_pages_of_the_postgresql_manual_teach_the_rest():
@@ -238,5 +242,5 @@ def test_three_pages_of_the_postgresql_manual_teach_the_rest():
         """
     )
     bodies = [path.read_text("utf-8") for path in sorted(folder.glob("sql-drop*.html"))]
-    rule = rule_of(taught(bodies, [items(truth, body)[0] for body in bodies[:3]]).rule)
+    rule = rule_of(learn_from(bodies, [items(truth, body)[0] for body in bodies[:3]]).rule)
     assert [items(rule, body) for body in bodies] == [items(truth, body) for body in bodies]

@@ -23,7 +23,7 @@ def check(
 ) -> None:
     """Validate rule files. Nothing is fetched."""
     from crawlerhub.connect import rule_folder
-    from crawlerhub.extract import Extractor, load_plugins
+    from crawlerhub.extract import RuleExtractor, load_plugins
     from crawlerhub.hub.outputs.targets.plugin import check_plugins
     from crawlerhub.rules import load
 
@@ -39,7 +39,7 @@ def check(
         task = _RULE_ENDING.sub("", Path(given).name) if _RULE_ENDING.search(given) else given
         try:
             rule = load(folder.read(task), params)
-            Extractor(rule)
+            RuleExtractor(rule)
             check_plugins(rule)
         except UsageError as error:
             # Tasks that extend one broken base share its error.

@@ -66,7 +66,7 @@ def _show_diff(found: "Diff") -> None:
 def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions = None) -> None:
     """Apply the current rules to the stored pages and update their items. Nothing is fetched."""
     from crawlerhub.crawl.run.reextract import reextract as apply
-    from crawlerhub.extract import Extractor
+    from crawlerhub.extract import RuleExtractor
     from crawlerhub.rules import load
     from crawlerhub.text import counted, summarise
 
@@ -74,7 +74,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
     with existing_hub() as hub:
         status = _with_pages(hub, task, params)
         if (bundle := _rule_file(task)) is not None:
-            Extractor(load(bundle, status.params))
+            RuleExtractor(load(bundle, status.params))
             _publish(hub, bundle)
         result = apply(hub, task, status.params, quiet(overrides) | overrides)
         rule = load(hub.bundle(task), status.params)
@@ -109,7 +109,7 @@ def repair(
 ) -> None:
     """Propose new selectors for the fields, rows and links that broke."""
     from crawlerhub.connect import rule_folder
-    from crawlerhub.learn.repair.apply import mended
+    from crawlerhub.learn.repair.apply import apply_findings
     from crawlerhub.learn.repair.propose import repair as examine
     from crawlerhub.protocol.calls import all_stored
     from crawlerhub.rules import load
@@ -130,7 +130,7 @@ def repair(
     if fixes and apply:
         from crawlerhub.rules.files.rewrite import rewrite
 
-        edited = mended(bundle, fixes)
+        edited = apply_findings(bundle, fixes)
         load(edited, status.params)
         path = rewrite(folder, edited)
         tell(f"Edited {path}. See the effect with: crawlerhub diff {task}")

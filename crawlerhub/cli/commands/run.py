@@ -53,7 +53,7 @@ def run_task(
     from crawlerhub.connect import import_task, join_run, open_hub
     from crawlerhub.crawl.run.launch import crawl
     from crawlerhub.export import path_and_format
-    from crawlerhub.extract import Extractor, load_plugins
+    from crawlerhub.extract import RuleExtractor, load_plugins
     from crawlerhub.rules import load
     from crawlerhub.text import summarise
 
@@ -65,7 +65,7 @@ def run_task(
     with closing(open_hub(config)) as hub:
         import_task(hub, config, task)
         if not config.url:  # a worker's token may not read rules until it has a run
-            Extractor(load(hub.bundle(task), params))
+            RuleExtractor(load(hub.bundle(task), params))
         started = hub.run(join_run(hub, config, task, params))
         # Workers are told the run, so that one that comes up late does not start another.
         ours = {"CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}

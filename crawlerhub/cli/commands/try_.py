@@ -13,7 +13,7 @@ from crawlerhub.cli.output import say, say_json, warn
 from crawlerhub.errors import UsageError
 
 if TYPE_CHECKING:
-    from crawlerhub.extract import Extraction, Extractor, Page
+    from crawlerhub.extract import Extraction, Page, RuleExtractor
     from crawlerhub.extract.explain import Explainer
     from crawlerhub.rules import Link, RuleFolder
 
@@ -38,11 +38,11 @@ def try_(
 ) -> None:
     """Show what a rule makes of one page, and why a field is empty. No item is stored."""
     from crawlerhub.cli.fixtures import Fixture, result_of
-    from crawlerhub.extract import Extractor
+    from crawlerhub.extract import RuleExtractor
     from crawlerhub.rules import load
 
     folder = _folder()
-    extractor = Extractor(load(folder.read(task), parse_params(param)), ordered=True)
+    extractor = RuleExtractor(load(folder.read(task), parse_params(param)), ordered=True)
     fetched = _page(extractor, source, url, page)
     fixture = Fixture.of(Path(str(folder.root)), extractor.rule, fetched)
     extraction = extractor.extract(fetched)
@@ -86,13 +86,13 @@ def test(
 
 def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
     from crawlerhub.cli.fixtures import Fixture
-    from crawlerhub.extract import Extractor
+    from crawlerhub.extract import RuleExtractor
     from crawlerhub.rules import load
 
     try:
         fixture = Fixture.read(path)
         rule = load(folder.read(task), fixture.params)
-        extraction = Extractor(rule, ordered=True).extract(fixture.page)
+        extraction = RuleExtractor(rule, ordered=True).extract(fixture.page)
     except UsageError as error:
         warn(f"error: {error}")
         return error.exit_status
@@ -114,7 +114,7 @@ def _folder() -> "RuleFolder":
     return rule_folder(config)
 
 
-def _page(extractor: "Extractor", source: str, url: str | None, page: str | None) -> "Page":
+def _page(extractor: "RuleExtractor", source: str, url: str | None, page: str | None) -> "Page":
     from crawlerhub.cli.saved_page import from_file
     from crawlerhub.probe import fetch_page, link_for
     from crawlerhub.rules.schema.base import suggest
@@ -127,7 +127,7 @@ def _page(extractor: "Extractor", source: str, url: str | None, page: str | None
     return fetch_page(rule, link_for(rule, source, page))
 
 
-def _report(extractor: "Extractor", page: "Page", extraction: "Extraction") -> Iterator[str]:
+def _report(extractor: "RuleExtractor", page: "Page", extraction: "Extraction") -> Iterator[str]:
     from crawlerhub.extract.explain import Explainer
     from crawlerhub.text import counted
 
@@ -161,7 +161,7 @@ def _item_lines(extraction: "Extraction", explainer: "Explainer | None") -> Iter
         yield from ("", f"{len(extraction.items):,} items in all; --json prints every one")
 
 
-def _link_line(extractor: "Extractor", link: "Link") -> str:
+def _link_line(extractor: "RuleExtractor", link: "Link") -> str:
     extra = link.extra or {}
     refusal = extractor.rule.refusal(link.url, lambda _: not extractor.rule.spec.start)
     parts = [

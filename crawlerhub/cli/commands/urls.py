@@ -16,7 +16,7 @@ from crawlerhub.errors import UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.protocol.messages import Url
-    from crawlerhub.rules.base.url_lists import Listed
+    from crawlerhub.rules.base.url_lists import ListedUrl
 
 BATCH = 10_000  # the most URLs that a hub takes in one call
 
@@ -165,7 +165,7 @@ class _Source:
         self._file = "-" if urls == ["-"] and not file else file
         self.rejected = 0
 
-    def batches(self) -> Iterator[list["Listed"]]:
+    def batches(self) -> Iterator[list["ListedUrl"]]:
         rows = self._rows()
         while batch := list(islice(rows, BATCH)):
             yield batch
@@ -177,10 +177,10 @@ class _Source:
         place = f"{'stdin' if self._file == '-' else self._file}:{line}: " if line else ""
         warn(printable(f"{place}rejected {url}: {reason}"))
 
-    def _rows(self) -> Iterator["Listed"]:
-        from crawlerhub.rules.base.url_lists import Listed
+    def _rows(self) -> Iterator["ListedUrl"]:
+        from crawlerhub.rules.base.url_lists import ListedUrl
 
-        yield from (Listed(0, url.strip(), None, None) for url in self._urls if url != "-")
+        yield from (ListedUrl(0, url.strip(), None, None) for url in self._urls if url != "-")
         for row in _read(self._file) if self._file else ():
             if row.problem:
                 self.reject(row.line, row.url, row.problem)
@@ -188,7 +188,7 @@ class _Source:
                 yield row
 
 
-def _read(file: str) -> Iterator["Listed"]:
+def _read(file: str) -> Iterator["ListedUrl"]:
     from pathlib import Path
 
     from crawlerhub.rules.base.url_lists import read_url_list

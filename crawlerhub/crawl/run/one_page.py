@@ -24,7 +24,7 @@ from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.session import Session
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.extract import Extractor, Page, load_plugins
+from crawlerhub.extract import Page, RuleExtractor, load_plugins
 from crawlerhub.protocol.messages import MAX_BATCH, Lease
 from crawlerhub.rules import Link, Rule, host_of, is_private, load, scope_host
 from crawlerhub.rules.base.templates import redact
@@ -81,7 +81,7 @@ class SingleSpider(Spider):
         rule, url = self.rule, self.link.url
         guard = Guard(rule, rule.public and not is_private(url))
         trip = ActiveLease(Lease("", 0, 0, self.link, host_of(url), 0, 0, 1), 0)
-        trip.assign(CompiledJob(rule, Extractor(rule), guard, Session()))
+        trip.assign(CompiledJob(rule, RuleExtractor(rule), guard, Session()))
         return trip
 
     async def _refusal(self, _: int, url: str) -> str | None:

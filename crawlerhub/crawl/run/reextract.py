@@ -16,7 +16,7 @@ from crawlerhub.crawl.run import launch
 from crawlerhub.crawl.state.failures import ClosingError, PageFailure
 from crawlerhub.crawl.state.lease import TASK
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.extract import Extractor, Item, Page
+from crawlerhub.extract import Item, Page, RuleExtractor
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.calls import ManagedHub, all_stored
 from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
@@ -37,7 +37,7 @@ def reextract(
 ) -> Reextracted:
     """A process can do this once, and only in its main thread."""
     version = hub.status(task, params).version
-    extractor = Extractor(load(hub.bundle(task, version), params))
+    extractor = RuleExtractor(load(hub.bundle(task, version), params))
     project = launch.project_settings()
     project.setdict(dict(settings), "cmdline")
     process = AsyncCrawlerProcess(project)
@@ -63,7 +63,7 @@ class _StoredSpider(Spider):
     task: str
     params: Params
     version: int
-    extractor: Extractor
+    extractor: RuleExtractor
     result: Reextracted | CrawlerhubError | None = None
 
     @classmethod

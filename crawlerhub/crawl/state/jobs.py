@@ -11,7 +11,7 @@ from crawlerhub.crawl.state.hub_client import AsyncHub
 from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.session import Session
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
-from crawlerhub.extract import Extractor
+from crawlerhub.extract import RuleExtractor
 from crawlerhub.protocol.messages import Job
 from crawlerhub.rules import Rule, load
 
@@ -23,7 +23,7 @@ KEPT = 256
 @dataclass(slots=True)
 class CompiledJob:
     rule: Rule
-    extractor: Extractor
+    extractor: RuleExtractor
     guard: Guard
     session: Session  # shared by all runs and versions of a dataset
 
@@ -69,7 +69,7 @@ class Jobs:
 
     def _build(self, job: Job) -> CompiledJob:
         rule = load(job.bundle, job.params)
-        extractor = Extractor(rule)
+        extractor = RuleExtractor(rule)
         logger.info(
             "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
         )

@@ -30,7 +30,7 @@ _ROOT = re.compile(
 )
 _XML_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _GZIP = b"\x1f\x8b"
-_SOUND_FOR_A_FLAW = 10  # characters; in other encodings, few pass for UTF-8 by chance
+_VALID_PER_INVALID = 10  # characters; in other encodings, few pass for UTF-8 by chance
 
 
 def unpack(body: bytes) -> bytes:
@@ -61,21 +61,21 @@ def decode(page: Page, forced: str | None) -> tuple[str, str]:
     if label and read_bom(body)[0] is None:
         return resolve_encoding(label) or label, to_unicode(body, label)
     encoding, text = html_to_unicode(page.content_type or None, body, url=page.url)
-    if encoding != "utf-8" and _is_flawed_utf8(body, page.content_type):
+    if encoding != "utf-8" and _is_mostly_utf8(body, page.content_type):
         return "utf-8", body.decode(errors="replace")
     return encoding, text
 
 
-def _is_flawed_utf8(body: bytes, content_type: str) -> bool:
+def _is_mostly_utf8(body: bytes, content_type: str) -> bool:
     """A summary cut within a character must not turn the guess for a whole page to another."""
     if read_bom(body)[0] or http_content_type_encoding(content_type):
         return False
     if html_body_declared_encoding(body):
         return False
     text = body.decode(errors="replace")
-    flaws = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - flaws
-    return 0 < flaws * _SOUND_FOR_A_FLAW <= sound
+    invalid = text.count("\ufffd")
+    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
+    return 0 < invalid * _VALID_PER_INVALID <= valid
 
 
 def refuse_binary(page: Page, source: str) -> None:

@@ -41,7 +41,7 @@ class Document:
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
         self._cpu_deadline = time.thread_time() + self.seconds
         self._deadline = time.monotonic() + seconds * limits.CLOCK
-        self._next_look = min(time.monotonic() + self.seconds, self._deadline)
+        self._next_check = min(time.monotonic() + self.seconds, self._deadline)
         self._last_json: tuple[str, Any] = "", None
         self._forced = fetch.type if fetch else None
         self._media = page.content_type.partition(";")[0].strip().lower()
@@ -90,11 +90,11 @@ class Document:
 
     def check_time(self) -> None:
         """Raise PageError once the page has used up its time."""
-        if (now := time.monotonic()) > self._next_look:  # the CPU's clock costs more to read
+        if (now := time.monotonic()) > self._next_check:  # the CPU's clock costs more to read
             left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
             if left <= 0:
                 raise too_late() if now >= self._deadline else too_slow(self.seconds)
-            self._next_look = now + left
+            self._next_check = now + left
 
     def _data_kind(self) -> str:
         try:

@@ -12,7 +12,7 @@ from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.nodes import Node, squeeze
 
 if TYPE_CHECKING:
-    from crawlerhub.extract.documents.lxml_tree import Mirror
+    from crawlerhub.extract.documents.lxml_tree import LxmlTree
     from crawlerhub.extract.selectors.query import Query
 
 _BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
@@ -73,10 +73,10 @@ class Tree:
         self.root = root
 
     @cached_property
-    def mirror(self) -> Mirror:
-        from crawlerhub.extract.documents.lxml_tree import Mirror
+    def lxml_tree(self) -> LxmlTree:
+        from crawlerhub.extract.documents.lxml_tree import LxmlTree
 
-        return Mirror(self.root)
+        return LxmlTree(self.root)
 
 
 class HtmlNode(Node):
@@ -90,7 +90,7 @@ class HtmlNode(Node):
     def select(self, query: Query, first: bool = False) -> list[Any]:
         tree = self.tree
         if query.native is None:
-            found = tree.mirror.select(query, self.node)
+            found = tree.lxml_tree.select(query, self.node)
             return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
         if first and not (query.attribute or query.own_text):
             node = self.node.css_first(query.native)

@@ -17,9 +17,9 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NOT_NAME = re.compile("[\0- &<>/\"'{}\ufffe\uffff]")
 
 
-class Mirror:
+class LxmlTree:
     def __init__(self, root: LexborNode, parser: Any = _PARSER) -> None:
-        self.root = parser.makeelement(_NOT_NAME.sub("_", root.tag or ""), _tamed(root))
+        self.root = parser.makeelement(_NOT_NAME.sub("_", root.tag or ""), _legal_attributes(root))
         self.nodes: dict[Any, LexborNode] = {self.root: root}
         self.elements: dict[int, Any] = {root.mem_id: self.root}
         probe = root.parser.create_node("i")
@@ -46,7 +46,7 @@ class Mirror:
                     try:
                         last = make(parent, tag, child.attributes)
                     except (ValueError, TypeError):
-                        last = make(parent, _NOT_NAME.sub("_", tag), _tamed(child))
+                        last = make(parent, _NOT_NAME.sub("_", tag), _legal_attributes(child))
                     nodes[last] = child
                     elements[child.mem_id] = last
                     waiting.append((child, last))
@@ -71,5 +71,5 @@ def _legal(text: str) -> str:
     return _NOT_XML.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
-def _tamed(node: LexborNode) -> dict[str, str]:
+def _legal_attributes(node: LexborNode) -> dict[str, str]:
     return {_NOT_NAME.sub("_", k): _legal(v or "") for k, v in node.attributes.items()}

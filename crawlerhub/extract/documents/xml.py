@@ -15,7 +15,7 @@ from crawlerhub.extract.documents.nodes import Node, squeeze
 from crawlerhub.extract.documents.xpath import evaluate
 from crawlerhub.extract.selectors.query import Query
 
-_SLIP = re.compile(
+_AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d{1,8}|#x[0-9a-fA-F]{1,8}|\w{1,40});)?", re.S
 )
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]);")
@@ -30,7 +30,7 @@ def parse_xml(source: str) -> XmlNode:
         return XmlNode(_parse(source))
     except etree.XMLSyntaxError:
         try:
-            return XmlNode(_parse(_mended(source)))
+            return XmlNode(_parse(_with_faults_fixed(source)))
         except etree.XMLSyntaxError as error:
             raise PageError(f"not well-formed XML: {error.msg}") from None
 
@@ -42,19 +42,19 @@ def _parse(source: str) -> Any:
     return etree.fromstring(source.lstrip().encode(), parser)
 
 
-def _mended(source: str) -> str:
+def _with_faults_fixed(source: str) -> str:
     """Without bare ampersands, HTML's entities, control characters and undeclared prefixes."""
     declared = set(re.findall(r"<!ENTITY\s+(\w+)", source))
 
-    def mend(slip: re.Match[str]) -> str:
-        name = slip[1] or ""
-        if slip[0][0] == "<" or name[:1] == "#" or name in declared:
-            return slip[0]
+    def fix(fault: re.Match[str]) -> str:
+        name = fault[1] or ""
+        if fault[0][0] == "<" or name[:1] == "#" or name in declared:
+            return fault[0]
         if known := html5.get(f"{name};"):
             return "".join(f"&#{ord(character)};" for character in known)
-        return f"&amp;{slip[0][1:]}"
+        return f"&amp;{fault[0][1:]}"
 
-    source = _SLIP.sub(mend, _CONTROL.sub(" ", source))
+    source = _AMPERSAND.sub(fix, _CONTROL.sub(" ", source))
     root = _ROOT.search(source)
     if root is None:
         return source

@@ -7,7 +7,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.steps import Groups
-from crawlerhub.extract.values.value import Context, Rows, Value, compile_fields
+from crawlerhub.extract.values.value import CompiledValue, Context, Rows, compile_fields
 from crawlerhub.plugins import extractor
 from crawlerhub.rules.schema.models import PageType
 
@@ -16,7 +16,7 @@ class Selectors:
     def __init__(self, spec: PageType, context: Context) -> None:
         self.fields = compile_fields(spec.fields, context.at("fields"))
         self.each = Rows(spec.each, context.at("each")) if spec.each else None
-        self.where = Value(spec.where, context.at("where")) if spec.where else None
+        self.where = CompiledValue(spec.where, context.at("where")) if spec.where else None
         self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)
 
     def rows(self, document: Document) -> list[Node]:

@@ -47,7 +47,9 @@ def transform(document: Document, stylesheet: Any) -> Iterator[dict[str, Any]]:
     if not isinstance(root, HtmlNode | XmlNode):
         raise PageError(f"XSLT failed: it needs HTML or XML, and the page is {document.kind}")
     try:
-        result = stylesheet(root.tree.mirror.root if isinstance(root, HtmlNode) else root.element)
+        result = stylesheet(
+            root.tree.lxml_tree.root if isinstance(root, HtmlNode) else root.element
+        )
     except etree.XSLTError as error:
         raise PageError(f"XSLT failed: {str(error).splitlines()[0][:300]}") from None
     items = [] if result.getroot() is None else _children(result.getroot())

@@ -11,7 +11,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.convert import json_ready
-from crawlerhub.extract.values.value import Context, Rows, Value, compile_fields
+from crawlerhub.extract.values.value import CompiledValue, Context, Rows, compile_fields
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.base.patterns import Patterns
 from crawlerhub.rules.base.templates import build_link
@@ -97,7 +97,7 @@ class Target:
             part is not None for part in (own.url, own.method, own.form, own.body, own.submit)
         )
         read = _read_value if self.builds or as_value else read_link
-        self.value = Value(spec, context, many=True, read=read)
+        self.value = CompiledValue(spec, context, many=True, read=read)
         self.reads = bool(self.value.choices[0].selects or own.attr or own.regex or own.json_)
         self._submit = context.query(own.submit, "css") if own.submit else None
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.extract.documents.lxml_tree import Mirror
+from crawlerhub.extract.documents.lxml_tree import LxmlTree
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import build_link
 
@@ -130,7 +130,7 @@ def _fields(form: LexborNode, scope: LexborNode, url: str) -> dict[str, list[str
     for control in {n.mem_id: n for n in scope.css("input, select, textarea") + outside}.values():
         kind = (control.attrs.get("type") or "").lower()
         if "disabled" not in control.attrs and kind not in ("button", "file"):
-            copy.append(Mirror(control, html_parser).root)
+            copy.append(LxmlTree(control, html_parser).root)
     body = form2request(copy, click=False, method="POST").body.decode()
     fields: dict[str, list[str]] = {}
     for name, text in parse_qsl(body, keep_blank_values=True):

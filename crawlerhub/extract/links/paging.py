@@ -27,9 +27,9 @@ def state_of(link: Link) -> dict[str, Any]:
 class Pager:
     def __init__(self, specs: list[str | Next], rule: Rule, page: str, context: Context) -> None:
         self._rule = rule
-        self.ways = [_Way(spec, page, context) for spec in specs]
-        self.merge = [name for way in self.ways for name in way.spec.merge]
-        self.counts = any(way.counts for way in self.ways)
+        self.choices = [_NextChoice(spec, page, context) for spec in specs]
+        self.merge = [name for choice in self.choices for name in choice.spec.merge]
+        self.counts = any(choice.counts for choice in self.choices)
 
     def after(self, document: Document, fingerprint: str) -> Link | None:
         """The link to the next page, with what that page must know of this one."""
@@ -41,9 +41,9 @@ class Pager:
         state: dict[str, Any] = {"seen": seen[:1] + seen[1:][-_REMEMBERED:]}
         if self.merge:
             state["visited"] = visited
-        for way in self.ways:
-            count = way.count(document) if way.counts else None
-            for request in way.requests(document, count):
+        for choice in self.choices:
+            count = choice.count(document) if choice.counts else None
+            for request in choice.requests(document, count):
                 extra = (request.extra or Extra()) | Extra(paging=state | {"value": count})
                 if distinct := (asked.extra or {}).get("distinct"):
                     extra["distinct"] = distinct
@@ -53,7 +53,7 @@ class Pager:
         return None
 
 
-class _Way:
+class _NextChoice:
     """One of the fallbacks of `next`."""
 
     def __init__(self, spec: str | Next, page: str, context: Context) -> None:

@@ -168,7 +168,7 @@ class Choice:
             yield f"as {type_}", convert
 
 
-class Value:
+class CompiledValue:
     """A value with its fallbacks. Call it with a page's root, or a row, and the document."""
 
     def __init__(
@@ -212,7 +212,7 @@ class Rows:
     """An `each`."""
 
     def __init__(self, spec: ValueSpec, context: Context) -> None:
-        self.value = Value(spec, context, many=True, rows=True)
+        self.value = CompiledValue(spec, context, many=True, rows=True)
 
     def __call__(self, document: Document) -> list[Node]:
         found = self.value(document.root, document)
@@ -220,8 +220,8 @@ class Rows:
         return [as_node(row) for row in rows if row is not None]
 
 
-def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, Value]:
-    return {name: Value(spec, context.at(name)) for name, spec in specs.items()}
+def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, CompiledValue]:
+    return {name: CompiledValue(spec, context.at(name)) for name, spec in specs.items()}
 
 
 def _true(value: Any) -> bool:

@@ -90,7 +90,7 @@ class Composer:
     def _where(self, fields: list[Part]) -> list[Part]:
         """Rows that hold none of the fields, such as the headings in a table, give no item."""
         rows = {row.mem_id for row in self.rows}
-        owners = {one.mem_id: row.mem_id for row in self.rows for one in dom.run_on(row)}
+        owners = {one.mem_id: row.mem_id for row in self.rows for one in dom.continuation(row)}
         owners |= {row: row for row in rows}
 
         def holding(elements: Iterable[Element]) -> set[int]:

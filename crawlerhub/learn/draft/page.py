@@ -70,7 +70,7 @@ def place_of(element: Element, rows: list[Element]) -> tuple[Element | None, str
     if (row := row_of(element, rows)) is not None:
         return row, ""
     line = {one.mem_id for one in dom.lineage(element)}
-    runs = [list(dom.run_on(row)) for row in rows]
+    runs = [list(dom.continuation(row)) for row in rows]
     for run in runs:
         for length, sibling in enumerate(run, 1):
             if sibling.mem_id in line:

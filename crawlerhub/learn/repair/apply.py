@@ -15,7 +15,7 @@ from crawlerhub.rules.yaml.writer import flow
 Path = tuple[str | int, ...]
 
 
-def mended(bundle: Bundle, findings: Iterable[Finding]) -> Bundle:
+def apply_findings(bundle: Bundle, findings: Iterable[Finding]) -> Bundle:
     """Only the task's own file changes: other tasks may rest on the file that it extends."""
     for finding in findings:
         if finding.new is not None:

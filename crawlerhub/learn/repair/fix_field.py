@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from crawlerhub.learn.repair.findings import EXAMPLES, FINDING_KEYS
 from crawlerhub.learn.search import candidates
-from crawlerhub.learn.search.candidates import Answer, Sample, is_absence
+from crawlerhub.learn.search.candidates import Candidate, Sample, is_absence
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.rows import Record
 from crawlerhub.learn.search.targets import Goal, bare, equal
@@ -18,7 +18,7 @@ _BROKEN = 1 / 4  # of the good values, that the rule no longer gives
 _AGREEING, _AGREEING_IF_LONG = 2 / 3, 0.4
 _LONG = 20  # characters
 _OVERLOOKED = 0.12  # of them, that it may miss although they are still on their pages
-_SLIPS = 0.04  # of them, that it may miss in a way that no change of the value explains
+_UNEXPLAINED = 0.04  # of them, that it may miss in a way that no change of the value explains
 _WORTH = 8.0  # the cost that being right on all samples justifies
 _PLAIN = 3.2  # the most that a selector may cost when only one value speaks for it
 
@@ -29,7 +29,7 @@ class Case(NamedTuple):
     others: Record  # the last good values of the item's other fields
 
 
-class Verdict(NamedTuple):
+class Proposal(NamedTuple):
     new: Any  # None if there is no safe answer
     evidence: str
     examples: list[tuple[str, Any]]
@@ -94,28 +94,28 @@ def _variety(values: Any) -> int:
     return len({json.dumps(value, sort_keys=True) for value in values})
 
 
-def refit(spec: Any, cases: list[Case], goal: Goal) -> Verdict:
+def propose(spec: Any, cases: list[Case], goal: Goal) -> Proposal:
     working = [one for one in cases if _works(one, goal)]
     # A value that the old selector still gives says nothing of the new layout.
     open_cases = [one for one in cases if not _works(one, goal)]
     lost = sum(not is_absence(case.sample.wanted, goal) for case in open_cases)
     if len(working) > 1 and any(is_absence(one.sample.wanted, goal) for one in open_cases):
         open_cases = [one for one in open_cases if not is_absence(one.sample.wanted, goal)]
-    answer = _search(spec, [case.sample for case in open_cases], goal)
-    if answer is None:
-        return Verdict(None, f"none of its {_values(lost)} is on the new pages", [])
+    candidate = _search(spec, [case.sample for case in open_cases], goal)
+    if candidate is None:
+        return Proposal(None, f"none of its {_values(lost)} is on the new pages", [])
     right = [
         open_cases[index]
-        for index in sorted(answer.right)
+        for index in sorted(candidate.right)
         if not is_absence(open_cases[index].sample.wanted, goal)
     ]
-    if objection := _objection(answer, right, open_cases, goal):
-        return Verdict(None, objection, [])
-    new = _with_old(answer.spec, spec, [case.sample for case in working + right], goal)
+    if objection := _objection(candidate, right, open_cases, goal):
+        return Proposal(None, objection, [])
+    new = _with_old(candidate.spec, spec, [case.sample for case in working + right], goal)
     evidence = f"gives {len(right)} of the {_values(lost)} that the rule has lost"
     evidence += "; the others have changed or gone" * (len(right) < lost)
     examples = [(case.sample.document.url, case.sample.wanted) for case in right[:EXAMPLES]]
-    return Verdict(short(new), evidence, examples)
+    return Proposal(short(new), evidence, examples)
 
 
 def _values(count: int) -> str:
@@ -126,20 +126,22 @@ def _works(case: Case, goal: Goal) -> bool:
     return not is_absence(case.sample.wanted, goal) and goal.agrees(case.got, case.sample.wanted)
 
 
-def _search(spec: Any, samples: list[Sample], goal: Goal) -> Answer | None:
+def _search(spec: Any, samples: list[Sample], goal: Goal) -> Candidate | None:
     """With the field's `remove` and without it, since what it names may have changed too."""
     goals = [goal]
     for choice in choices(spec)[:1]:
         if isinstance(choice, dict) and "remove" in choice:
             kept = goal.kept | goal.old | {"remove": choice["remove"]}
             goals.insert(0, Goal(goal.hints, kept, rule=goal.rule))
-    answers = (candidates.best(samples, one, _WORTH / len(samples)) for one in goals)
-    return max(filter(None, answers), key=lambda answer: len(answer.right), default=None)
+    found = (candidates.best(samples, one, _WORTH / len(samples)) for one in goals)
+    return max(filter(None, found), key=lambda candidate: len(candidate.right), default=None)
 
 
-def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal) -> str | None:
+def _objection(
+    candidate: Candidate, right: list[Case], cases: list[Case], goal: Goal
+) -> str | None:
     """Why the best selector may be right only by chance."""
-    given = [goal.read(answer.spec, *case.sample[:2]) for case in cases]
+    given = [goal.read(candidate.spec, *case.sample[:2]) for case in cases]
     pairs = list(zip(cases, given, strict=True))
     lost = [(case, got) for case, got in pairs if not is_absence(case.sample.wanted, goal)]
     missed = [(case, got) for case, got in lost if not goal.agrees(got, case.sample.wanted)]
@@ -151,8 +153,8 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
         for case, got in missed
         if not candidates.is_edit(case.sample.wanted, got)
     )
-    if overlooked > _OVERLOOKED * len(lost) or answer.slips > _SLIPS * len(lost):
-        overlooked = max(round(overlooked), answer.slips)
+    if overlooked > _OVERLOOKED * len(lost) or candidate.unexplained > _UNEXPLAINED * len(lost):
+        overlooked = max(round(overlooked), candidate.unexplained)
         return f"the best selector misses {overlooked} values that are still on their pages"
     extra = [got for case, got in pairs if is_absence(case.sample.wanted, goal)]
     if sum(not _is_blank(got, goal) for got in extra) > max(1, len(extra) / 3):
@@ -160,9 +162,9 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
     if rival := _rival(lost):
         return f"the best selector reads {rival}, which often has the same value"
     if _variety(case.sample.wanted for case in right) == 1:
-        is_plain = answer.cost <= _PLAIN and not answer.doubt and len(missed) < 2
+        is_plain = candidate.cost <= _PLAIN and not candidate.ambiguity and len(missed) < 2
         if not is_plain or (
-            len(str(right[0].sample.wanted)) < candidates.TELLING and answer.cost > 1
+            len(str(right[0].sample.wanted)) < candidates.DISTINCTIVE and candidate.cost > 1
         ):
             return "only one value speaks for the best selector, and that may be chance"
     return None
@@ -171,7 +173,7 @@ def _objection(answer: Answer, right: list[Case], cases: list[Case], goal: Goal)
 def _presence(sample: Sample, goal: Goal) -> float:
     """How surely a value is still on its page in its own right, and not as a mere mention."""
     wanted = sample.wanted
-    if len(str(wanted)) < candidates.TELLING or (
+    if len(str(wanted)) < candidates.DISTINCTIVE or (
         isinstance(wanted, list) and not candidates.is_shown(sample)
     ):
         return 0

@@ -11,7 +11,7 @@ from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.links.follow import Follower, Keyed
 from crawlerhub.extract.values.value import Context
 from crawlerhub.learn.repair.findings import EXAMPLES, FINDING_KEYS
-from crawlerhub.learn.repair.fix_field import Verdict, goal_for
+from crawlerhub.learn.repair.fix_field import Proposal, goal_for
 from crawlerhub.learn.search import candidates
 from crawlerhub.learn.search.candidates import Sample
 from crawlerhub.learn.search.labels import Guess
@@ -21,12 +21,12 @@ from crawlerhub.rules.schema.models import Follow
 from crawlerhub.rules.yaml.writer import short
 
 _AGREEING = 0.6  # of the good links, that a new selector must give
-_STRANGERS = 1 / 3  # of the links that it gives, that may be unknown
+_UNKNOWN = 1 / 3  # of the links that it gives, that may be unknown
 _MOST_TRIED = 250
 _ORIGINS = 4
 
 
-class Trail(NamedTuple):
+class PageLinks(NamedTuple):
     """A page, and the URLs that one link value used to give on it."""
 
     document: Document
@@ -80,42 +80,47 @@ def as_link(guess: dict[str, Any]) -> dict[str, Any]:
     return {key: step for key, step in guess.items() if (key, step) not in implied}
 
 
-def relink(
-    spec: dict[str, Any], rule: Rule, page: str, trails: list[Trail], origins: list[Sample]
-) -> Verdict:
+def propose(
+    spec: dict[str, Any],
+    rule: Rule,
+    page: str,
+    linking_pages: list[PageLinks],
+    origins: list[Sample],
+) -> Proposal:
     """`origins` are pages or rows, each with one of the URLs that are wanted from it."""
     kept = {key: step for key, step in spec.items() if key not in FINDING_KEYS}
-    total = sum(len(trail.wanted) for trail in trails)
-    known = {url for trail in trails for url in trail.wanted}
+    total = sum(len(expected.wanted) for expected in linking_pages)
+    known = {url for expected in linking_pages for url in expected.wanted}
     best, score = None, float("inf")
     for cost, guess in _guesses(spec, rule, page, origins)[:_MOST_TRIED]:
         if cost >= score:
             break
-        given = [follow(guess | kept, rule, page, trail.document) for trail in trails]
+        given = [follow(guess | kept, rule, page, expected.document) for expected in linking_pages]
         right = sum(
-            len(one.wanted.intersection(urls)) for one, urls in zip(trails, given, strict=True)
+            len(one.wanted.intersection(urls))
+            for one, urls in zip(linking_pages, given, strict=True)
         )
-        strangers = sum(url not in known for urls in given for url in urls) / max(
+        unknown = sum(url not in known for urls in given for url in urls) / max(
             sum(map(len, given)), 1
         )
-        if (own := cost + 20 * (1 - right / total) + 12 * strangers) < score:
-            best, score = (guess, given, right, strangers), own
+        if (own := cost + 20 * (1 - right / total) + 12 * unknown) < score:
+            best, score = (guess, given, right, unknown), own
     if best is None:
-        return Verdict(None, f"none of its {total} last good links is on the new pages", [])
-    guess, given, right, strangers = best
+        return Proposal(None, f"none of its {total} last good links is on the new pages", [])
+    guess, given, right, unknown = best
     if right < _AGREEING * total:
-        return Verdict(
+        return Proposal(
             None, f"no selector gives more than {right} of its {total} last good links", []
         )
-    if strangers > _STRANGERS:
-        return Verdict(None, "the best selector also gives many links that the rule never had", [])
+    if unknown > _UNKNOWN:
+        return Proposal(None, "the best selector also gives many links that the rule never had", [])
     examples = [
-        (one.document.url, urls[0]) for one, urls in zip(trails, given, strict=True) if urls
+        (one.document.url, urls[0]) for one, urls in zip(linking_pages, given, strict=True) if urls
     ]
     evidence = f"gives {right} of its {total} last good links"
     if others := sum(map(len, given)) - right:
         evidence += f", and {others} more"
-    return Verdict(short(guess | kept), evidence, examples[:EXAMPLES])
+    return Proposal(short(guess | kept), evidence, examples[:EXAMPLES])
 
 
 def _guesses(spec: dict[str, Any], rule: Rule, page: str, origins: list[Sample]) -> list[Guess]:

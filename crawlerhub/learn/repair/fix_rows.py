@@ -6,10 +6,10 @@ from crawlerhub.extract import Document
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.learn.repair import fix_field
 from crawlerhub.learn.repair.findings import EXAMPLES
-from crawlerhub.learn.repair.fix_field import Verdict
+from crawlerhub.learn.repair.fix_field import Proposal
 from crawlerhub.learn.search import candidates, rows
 from crawlerhub.learn.search.candidates import Sample
-from crawlerhub.learn.search.rows import Record, Sheet
+from crawlerhub.learn.search.rows import Record, SamplePage
 from crawlerhub.rules import Rule
 
 _MOST_ROWS = 60  # in all
@@ -25,53 +25,53 @@ class Place(NamedTuple):
 
 
 def places(
-    each: Any, fields: dict[str, Any], sheets: list[Sheet], rule: Rule
-) -> tuple[Verdict | None, list[Place]]:
+    each: Any, fields: dict[str, Any], pages: list[SamplePage], rule: Rule
+) -> tuple[Proposal | None, list[Place]]:
     """A verdict if `each` is broken, and the rows that its fields can be tried on."""
-    had = sum(len(sheet.records) for sheet in sheets)
-    share = max(_MOST_ROWS // max(len(sheets), 1), 1)
-    samples = [Sheet(document, records[:share]) for document, records in sheets]
-    wanted = sum(len(sheet.records) for sheet in samples)
+    had = sum(len(page.records) for page in pages)
+    share = max(_MOST_ROWS // max(len(pages), 1), 1)
+    samples = [SamplePage(document, records[:share]) for document, records in pages]
+    wanted = sum(len(page.records) for page in samples)
     found = _paired(each, samples)
     # Rows that are as many as before, and hold other items, are news and no fault.
-    renewed = _count(each, sheets) > had / 2 and _gives_values(each, fields, sheets, rule)
+    renewed = _count(each, pages) > had / 2 and _gives_values(each, fields, pages, rule)
     if len(found) >= _AGREEING * wanted or renewed:
         return None, found
     options: list[tuple[int, float, str, list[Place]]] = []
     for cost, new in rows.candidates(samples):
         paired = _paired(new, samples)
-        enough = len(paired) >= _AGREEING * wanted and _count(new, sheets) <= 2 * had + 2
+        enough = len(paired) >= _AGREEING * wanted and _count(new, pages) <= 2 * had + 2
         if enough and len(options) < _MOST_TRIED:
-            surplus = abs(_count(new, sheets) - had) / had
+            surplus = abs(_count(new, pages) - had) / had
             options.append((-_reach(fields, paired, rule), cost + 10 * surplus, new, paired))
     if not options:
-        return Verdict(None, f"no selector gives rows that hold its {had} last good items", []), []
+        return Proposal(None, f"no selector gives rows that hold its {had} last good items", []), []
     *_, new, paired = min(options, key=lambda option: option[:2])
     evidence = (
-        f"gives {_count(new, sheets)} rows where there were {had}, "
+        f"gives {_count(new, pages)} rows where there were {had}, "
         f"and they hold {len(paired)} of {wanted} last good items"
     )
     examples = [(place.document.url, place.record) for place in paired[:EXAMPLES]]
-    return Verdict(new, evidence, examples), paired
+    return Proposal(new, evidence, examples), paired
 
 
-def _paired(each: Any, sheets: list[Sheet]) -> list[Place]:
+def _paired(each: Any, pages: list[SamplePage]) -> list[Place]:
     return [
-        Place(row, sheet.document, record)
-        for sheet in sheets
-        for row, record in rows.pair(rows.select(each, sheet.document), sheet)
+        Place(row, page.document, record)
+        for page in pages
+        for row, record in rows.pair(rows.select(each, page.document), page)
     ]
 
 
-def _count(each: Any, sheets: list[Sheet]) -> int:
-    return sum(len(rows.select(each, sheet.document)) for sheet in sheets)
+def _count(each: Any, pages: list[SamplePage]) -> int:
+    return sum(len(rows.select(each, page.document)) for page in pages)
 
 
-def _gives_values(each: Any, fields: dict[str, Any], sheets: list[Sheet], rule: Rule) -> bool:
+def _gives_values(each: Any, fields: dict[str, Any], pages: list[SamplePage], rule: Rule) -> bool:
     goals = [(spec, fix_field.goal_for(name, spec, rule)) for name, spec in fields.items()]
     filled = [
         sum(not candidates.is_absence(goal.read(spec, row, document), goal) for spec, goal in goals)
-        for document, _ in sheets
+        for document, _ in pages
         for row in rows.select(each, document)[:_MOST_ROWS]
     ]
     return not goals or sum(filled) > len(filled) * len(goals) / 2

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from crawlerhub.extract import Document, PageError, Value
+from crawlerhub.extract import CompiledValue, Document, PageError
 from crawlerhub.extract.values.value import Context
 from crawlerhub.learn.repair import fix_field, fix_links, fix_rows
 from crawlerhub.learn.repair.findings import FINDING_KEYS, Finding
 from crawlerhub.learn.repair.fix_field import Case, choices
-from crawlerhub.learn.repair.fix_links import Trail
+from crawlerhub.learn.repair.fix_links import PageLinks
 from crawlerhub.learn.repair.fix_rows import Place
 from crawlerhub.learn.search.candidates import Sample
-from crawlerhub.learn.search.rows import Record, Sheet
+from crawlerhub.learn.search.rows import Record, SamplePage
 from crawlerhub.learn.search.targets import Goal, document_of
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.messages import StoredPage
@@ -47,7 +47,7 @@ def _open(stored: StoredPage, rule: Rule) -> _Copy | None:
     """None for a page that shows nothing of the site's layout, such as a block page."""
     document, fail_if = document_of(page_of(stored), rule), rule.pages[stored.link.page].fail_if
     try:
-        blocked = fail_if and Value(fail_if, Context(rule)).holds(document.root, document)
+        blocked = fail_if and CompiledValue(fail_if, Context(rule)).holds(document.root, document)
         return _Copy(stored, document) if document.root and not blocked else None
     except PageError:
         return None
@@ -67,34 +67,34 @@ class _PageType:
             yield from self._next()
 
     def _finding(
-        self, label: str, path: tuple[Any, ...], old: Any, verdict: fix_field.Verdict
+        self, label: str, path: tuple[Any, ...], old: Any, proposal: fix_field.Proposal
     ) -> Finding:
-        return Finding(f"{self.name}.{label}", ("pages", self.name, *path), old, *verdict)
+        return Finding(f"{self.name}.{label}", ("pages", self.name, *path), old, *proposal)
 
     def _items(self) -> Iterator[Finding]:
         fields, each = self.spec["fields"], self.spec.get("each")
-        sheets: list[Sheet] = []
+        pages: list[SamplePage] = []
         earlier: dict[int, Record] = {}
         for stored, document in (copy for copy in self.copies if copy.stored.items):
             records = [{name: item.get(name) for name in fields} for item in stored.items]
-            sheets.append(Sheet(document, records))
+            pages.append(SamplePage(document, records))
             earlier |= dict(zip(map(id, records), stored.earlier, strict=True))
         if each:
-            verdict, places = fix_rows.places(each, fields, sheets[:_MOST_LISTS], self.rule)
-            if verdict:
-                yield self._finding("each", ("each",), each, verdict)
+            proposal, places = fix_rows.places(each, fields, pages[:_MOST_LISTS], self.rule)
+            if proposal:
+                yield self._finding("each", ("each",), each, proposal)
         else:
-            places = [Place(one.document.root, one.document, one.records[0]) for one in sheets]
+            places = [Place(one.document.root, one.document, one.records[0]) for one in pages]
         # Without an alarm, the values that a broken field gave have replaced the good ones.
         before = [place._replace(record=earlier[id(place.record)]) for place in places]
         for name, spec in fields.items():
-            verdict = self._value(name, spec, places, certain=True)
-            if verdict := verdict or self._value(name, spec, before, certain=False):
-                yield self._finding(name, ("fields", name), spec, verdict)
+            proposal = self._value(name, spec, places, certain=True)
+            if proposal := proposal or self._value(name, spec, before, certain=False):
+                yield self._finding(name, ("fields", name), spec, proposal)
 
     def _value(
         self, name: str, spec: Any, places: list[Place], certain: bool
-    ) -> fix_field.Verdict | None:
+    ) -> fix_field.Proposal | None:
         """None for a value that works, or that is not `certain` to be broken and has no mend."""
         goal = fix_field.goal_for(name, spec, self.rule)
         if "value" in goal.kept or "download" in goal.kept:
@@ -110,8 +110,8 @@ class _PageType:
         emptied = fix_field.is_emptied(cases, goal)
         if not emptied and not fix_field.is_misread(cases, goal):
             return None
-        verdict = fix_field.refit(spec, cases, goal)
-        return verdict if verdict.new is not None or (certain and emptied) else None
+        proposal = fix_field.propose(spec, cases, goal)
+        return proposal if proposal.new is not None or (certain and emptied) else None
 
     def _follow(self, number: int) -> Iterator[Finding]:
         written = self.spec["follow"][number]
@@ -119,32 +119,35 @@ class _PageType:
         to, path = spec.get("to", self.name), ("follow", number)
         label = f"follow to {to}"
         good = self._good_links(number, to)
-        sheets = [
-            Sheet(document, [_record(link, spec) for link in links]) for document, links in good
+        pages = [
+            SamplePage(document, [_record(link, spec) for link in links])
+            for document, links in good
         ]
-        places = [Place(one.document.root, one.document, one.records[0]) for one in sheets]
+        places = [Place(one.document.root, one.document, one.records[0]) for one in pages]
         if each := spec.get("each"):
-            verdict, places = fix_rows.places(each, spec.get("carry", {}), sheets, self.rule)
-            if verdict:
-                yield self._finding(f"{label}, each", (*path, "each"), each, verdict)
-                if verdict.new is None:
+            proposal, places = fix_rows.places(each, spec.get("carry", {}), pages, self.rule)
+            if proposal:
+                yield self._finding(f"{label}, each", (*path, "each"), each, proposal)
+                if proposal.new is None:
                     return
-                spec = spec | {"each": verdict.new}
-        trails = [Trail(document, {link.url for link in links}) for document, links in good]
-        given = sum(len(self._urls(spec, trail.document)) for trail in trails)
-        if trails and given <= sum(len(trail.wanted) for trail in trails) / 2:
+                spec = spec | {"each": proposal.new}
+        linking_pages = [
+            PageLinks(document, {link.url for link in links}) for document, links in good
+        ]
+        given = sum(len(self._urls(spec, expected.document)) for expected in linking_pages)
+        if linking_pages and given <= sum(len(expected.wanted) for expected in linking_pages) / 2:
             rows = (
                 places
                 if each
-                else [Place(s.document.root, s.document, r) for s in sheets for r in s.records]
+                else [Place(s.document.root, s.document, r) for s in pages for r in s.records]
             )
             origins = [Sample(scope, document, record[_URL]) for scope, document, record in rows]
-            verdict = fix_links.relink(spec, self.rule, self.name, trails, origins)
-            yield self._finding(label, path, spec if each else written, verdict)
+            proposal = fix_links.propose(spec, self.rule, self.name, linking_pages, origins)
+            yield self._finding(label, path, spec if each else written, proposal)
         for name, value in spec.get("carry", {}).items():
-            if verdict := self._value(name, value, places, certain=True):
+            if proposal := self._value(name, value, places, certain=True):
                 yield self._finding(
-                    f"{label}, carry {name}", (*path, "carry", name), value, verdict
+                    f"{label}, carry {name}", (*path, "carry", name), value, proposal
                 )
 
     def _urls(self, spec: Any, document: Document) -> list[str]:
@@ -181,13 +184,13 @@ class _PageType:
         if fix_field.is_emptied(cases, goal):
             old = [{"attr": "href"} | _link_value(way) | {"as": "url"} for way in ways]
             goal = Goal(goal.hints, {"as": "url"})
-            verdict = fix_field.refit(old, cases, goal)
-            if verdict.new is not None:
+            proposal = fix_field.propose(old, cases, goal)
+            if proposal.new is not None:
                 samples = [case.sample for case in cases]
-                ways = [fix_links.onward(way, samples, goal) for way in choices(verdict.new)]
+                ways = [fix_links.onward(way, samples, goal) for way in choices(proposal.new)]
                 new = short([fix_links.as_link(way) for way in ways])
-                verdict = verdict._replace(new=new[0] if len(new) == 1 else new)
-            yield self._finding("next", ("next",), written, verdict)
+                proposal = proposal._replace(new=new[0] if len(new) == 1 else new)
+            yield self._finding("next", ("next",), written, proposal)
 
 
 def _link_value(way: dict[str, Any]) -> dict[str, Any]:

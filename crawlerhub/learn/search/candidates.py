@@ -15,13 +15,13 @@ from crawlerhub.learn.search.targets import Goal, Target, bare
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.schema.models import Value as Spec
 
-TELLING = 4  # characters of a value that is hardly on a page by chance
+DISTINCTIVE = 4  # characters of a value that is hardly on a page by chance
 _SENTENCE = 40  # characters of a text that a page hardly shows after it has been replaced
 _ORIGINS = 4  # samples that guesses are made from; all samples judge them
 _MOST_TRIED = 1500
 _MOST_LOOKED_AT = 12
 _UNLIKE = 1.5  # a copy of a value in a link or a longer text may not keep up with it
-_SLIPS = 150.0  # the cost of a slip on every sample
+_UNEXPLAINED = 150.0  # the cost of a slip on every sample
 _QUOTING = 4.0  # for leaning on a text that is a value of this one page
 _PIECE = frozenset({"attr", "regex"})
 _SEPARATORS = ",;|/>·"
@@ -34,43 +34,47 @@ class Sample(NamedTuple):
     wanted: Any  # empty: the value must be absent here
 
 
-class Answer(NamedTuple):
+class Candidate(NamedTuple):
     spec: dict[str, Any]
     right: frozenset[int]  # the samples that it gets right
     cost: float
-    doubt: float  # the part of the cost that is for matching other values too
-    slips: int  # misses that no change of the value can explain
+    ambiguity: float  # the part of the cost that is for matching other values too
+    unexplained: int  # misses that no change of the value can explain
 
 
-def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Answer | None:
+def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Candidate | None:
     """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
-    found, hopeless = _guesses(samples, goal)
+    found, not_found = _guesses(samples, goal)
     shown = {number for number, sample in enumerate(samples) if is_shown(sample)}
     winner, score = None, -math.inf
     for cost, spec in found[:_MOST_TRIED]:
         needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
-        if needed > len(samples) - hopeless:
+        if needed > len(samples) - not_found:
             break
         right = _right(spec, samples, goal, needed)
         if any(not is_absence(samples[index].wanted, goal) for index in right):
-            doubt = _doubt(spec, samples, right, goal)
-            cost += doubt + 3 * _voids(spec, goal.peers, goal) / (len(goal.peers) or 1)
-            slips = sum(_slips(spec, samples[number], goal) for number in shown - right)
-            if (own := worth * len(right) - cost - _SLIPS * slips / len(samples)) > score:
-                winner, score = Answer(spec, right, cost, doubt, slips), own
+            ambiguity = _ambiguity(spec, samples, right, goal)
+            cost += ambiguity + 3 * _count_empty(spec, goal.peers, goal) / (len(goal.peers) or 1)
+            unexplained = sum(
+                _is_unexplained(spec, samples[number], goal) for number in shown - right
+            )
+            if (
+                own := worth * len(right) - cost - _UNEXPLAINED * unexplained / len(samples)
+            ) > score:
+                winner, score = Candidate(spec, right, cost, ambiguity, unexplained), own
     return winner
 
 
 def is_shown(sample: Sample) -> bool:
     parts = sample.wanted if isinstance(sample.wanted, list) else [sample.wanted]
-    is_text = all(isinstance(part, str) for part in parts) and len("".join(parts)) >= TELLING
+    is_text = all(isinstance(part, str) for part in parts) and len("".join(parts)) >= DISTINCTIVE
     if not is_text or not isinstance(sample.scope, HtmlNode):
         return False
     text = bare(sample.scope.node.text_lexbor())
     return all(bare(part) in text for part in parts)
 
 
-def _slips(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
+def _is_unexplained(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
     """Whether a value that its page still shows is lost, cut short or passed over."""
     got, wanted = goal.read(spec, sample.scope, sample.document), sample.wanted
     if isinstance(got, list) and isinstance(wanted, list):
@@ -92,14 +96,14 @@ def is_absence(wanted: Any, goal: Goal) -> bool:
     return is_empty(wanted) or bool(wanted == goal.kept.get("default"))
 
 
-def _voids(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], goal: Goal) -> int:
+def _count_empty(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], goal: Goal) -> int:
     return sum(is_absence(goal.read(spec, *place), goal) for place in places)
 
 
 def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
     """Guesses, cheapest first, and how many samples are known to have no answer."""
     costs: dict[str, Guess] = {}
-    hopeless = origins = 0
+    not_found = origins = 0
     wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
     for index in _spread(wanted)[:_MOST_LOOKED_AT]:
         # A piece of an attribute, such as a word in a URL, is no field that was text before.
@@ -113,12 +117,12 @@ def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
             cost += _QUOTING * any(value in texts for value in goal.values)
             if name not in costs or cost < costs[name][0]:
                 costs[name] = cost + len(name) / 2000, spec
-        hopeless += not found
+        not_found += not found
         origins += bool(found)
         if origins == _ORIGINS:
             break
     ranked = sorted(costs.values(), key=lambda guess: guess[0])
-    return [(cost, in_order(spec | goal.kept)) for cost, spec in ranked], hopeless
+    return [(cost, in_order(spec | goal.kept)) for cost, spec in ranked], not_found
 
 
 def _spread(indexes: list[int]) -> list[int]:
@@ -170,8 +174,8 @@ def _for_one(sample: Sample, value: Any, goal: Goal) -> Iterator[Guess]:
     if isinstance(scope, HtmlNode):
         return in_html.guesses(scope.node, target)
     if isinstance(scope, XmlNode):
-        return in_data.in_xml(scope, target)
-    return in_data.in_data(scope.content(), target)
+        return in_data.xml_guesses(scope, target)
+    return in_data.guesses(scope.content(), target)
 
 
 def _right(spec: dict[str, Any], samples: list[Sample], goal: Goal, needed: int) -> frozenset[int]:
@@ -185,14 +189,16 @@ def _right(spec: dict[str, Any], samples: list[Sample], goal: Goal, needed: int)
     return frozenset(right if len(right) >= needed else ())
 
 
-def _doubt(spec: dict[str, Any], samples: list[Sample], right: frozenset[int], goal: Goal) -> float:
+def _ambiguity(
+    spec: dict[str, Any], samples: list[Sample], right: frozenset[int], goal: Goal
+) -> float:
     """A cost for being right only because the value comes first among other matches."""
     if spec.get("many"):
         return 0.0
-    doubts = []
+    ambiguities = []
     for index in sorted(right)[:_ORIGINS]:
         found = goal.read(spec, *samples[index][:2], many=True)
         others = len({repr(one) for one in found}) - 1 if isinstance(found, list) else 0
         listed = isinstance(samples[index].wanted, list)
-        doubts.append(0.0 if listed or others < 1 else min(0.9 + 0.6 * math.log2(others), 3.5))
-    return sum(doubts) / len(doubts)
+        ambiguities.append(0.0 if listed or others < 1 else min(0.9 + 0.6 * math.log2(others), 3.5))
+    return sum(ambiguities) / len(ambiguities)

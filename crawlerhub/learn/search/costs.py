@@ -52,5 +52,5 @@ def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
     fitting = fit(text, hints)
     if fitting:
         return fitting
-    doubt = 0.0 if text.endswith((":", "：")) else 0.2 if marked else 2.0
-    return doubt + 2 * any(map(str.isdigit, text)) + 0.5 * (text.count(" ") > 2)
+    ambiguity = 0.0 if text.endswith((":", "：")) else 0.2 if marked else 2.0
+    return ambiguity + 2 * any(map(str.isdigit, text)) + 0.5 * (text.count(" ") > 2)

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract.documents.html import HtmlNode, Tree
 
 Element = LexborNode
-_LONGEST_RUN_ON = 3
+_LONGEST_CONTINUATION = 3
 
 
 def same(one: Element, other: Element) -> bool:
@@ -47,9 +47,11 @@ def after(element: Element) -> Iterator[Element]:
         step = step.next
 
 
-def run_on(row: Element) -> Iterator[Element]:
+def continuation(row: Element) -> Iterator[Element]:
     """The siblings that a row may run on into, as a dt does into its dd."""
-    return islice(takewhile(lambda other: kind(other) != kind(row), after(row)), _LONGEST_RUN_ON)
+    return islice(
+        takewhile(lambda other: kind(other) != kind(row), after(row)), _LONGEST_CONTINUATION
+    )
 
 
 def first_peer(element: Element) -> Element:

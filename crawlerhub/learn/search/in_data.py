@@ -38,7 +38,7 @@ def jmespath(path: Path, every: bool = False) -> str:
     return "".join(parts).removeprefix(".") or "@"
 
 
-def in_data(data: Any, target: Target) -> Iterator[Guess]:
+def guesses(data: Any, target: Target) -> Iterator[Guess]:
     for path, part in walk(data):
         if isinstance(part, dict | list):
             readings: list[Guess] = [(0.0, {})] if equal(part, target.value) else []
@@ -61,7 +61,7 @@ def in_data(data: Any, target: Target) -> Iterator[Guess]:
                 )
 
 
-def in_xml(scope: XmlNode, target: Target) -> Iterator[Guess]:
+def xml_guesses(scope: XmlNode, target: Target) -> Iterator[Guess]:
     hints = target.goal.hints
     for element in scope.element.iter(etree.Element):
         line = [element, *element.iterancestors()]

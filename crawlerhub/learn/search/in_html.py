@@ -13,7 +13,7 @@ from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.labels import Guess
 from crawlerhub.learn.search.targets import Target, bare
 
-_MOST_SPOTS = 24
+_MOST_OCCURRENCES = 24
 _MOST_READINGS = 14
 _WRAPPERS = 4  # ancestors of the nearest holder that are tried too
 _MOST_CONTEXT = 2000  # characters that a text may hold besides the value
@@ -21,7 +21,7 @@ _ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value"
 _UNSEEN = ("script", "style", "noscript")
 
 
-class Spot(NamedTuple):
+class Occurrence(NamedTuple):
     node: LexborNode  # an element, or a text node
     readings: list[Guess]
 
@@ -31,7 +31,7 @@ def guesses(scope: Element, target: Target) -> Iterator[Guess]:
     if scope.tag == "html":
         return
     path = ""
-    for sibling in dom.run_on(scope):
+    for sibling in dom.continuation(scope):
         path += f"+ {sibling.tag} "
         for cost, spec in _within(sibling, target):
             if spec.get("xpath", ".") == "." and "label" not in spec:
@@ -40,32 +40,39 @@ def guesses(scope: Element, target: Target) -> Iterator[Guess]:
 
 
 def _within(scope: Element, target: Target) -> Iterator[Guess]:
-    for spot in _promising([*_in_texts(scope, target), *_in_attributes(scope, target)], target):
-        for cost, way in _ways(spot, scope, target):
-            for more, steps in spot.readings[:_MOST_READINGS]:
+    for occurrence in _promising(
+        [*_in_texts(scope, target), *_in_attributes(scope, target)], target
+    ):
+        for cost, way in _ways(occurrence, scope, target):
+            for more, steps in occurrence.readings[:_MOST_READINGS]:
                 # A regex is better run on the whole element: markup in a value ends a text node.
                 is_cut = "regex" in steps and way.get("css", "").endswith("::text")
                 yield cost + more + is_cut, way | steps
     yield from _in_scripts(scope, target)
 
 
-def _promising(spots: list[Spot], target: Target) -> list[Spot]:
+def _promising(occurrences: list[Occurrence], target: Target) -> list[Occurrence]:
     """A value may be all over its page, so the first spot in each kind of place counts most."""
     seen: Counter[Any] = Counter()
     ranked = []
-    for number, (node, readings) in enumerate(spot for spot in spots if spot.readings):
+    for number, (node, readings) in enumerate(
+        occurrence for occurrence in occurrences if occurrence.readings
+    ):
         line = dom.lineage(node if node.is_element_node else node.parent or node)
         place = (readings[0][1].get("attr"), *map(dom.kind, line))
         seen[place] += 1
         names = (css_selectors.names(one, target.goal.hints)[0][0] for one in line[:4])
         promise = readings[0][0] + 0.3 * min(names) + 0.7 * seen[place] + 0.01 * number
-        ranked.append((promise + 0.1 * len(line), number, Spot(node, readings)))
-    return [spot for *_, spot in sorted(ranked, key=lambda entry: entry[:2])[:_MOST_SPOTS]]
+        ranked.append((promise + 0.1 * len(line), number, Occurrence(node, readings)))
+    return [
+        occurrence
+        for *_, occurrence in sorted(ranked, key=lambda entry: entry[:2])[:_MOST_OCCURRENCES]
+    ]
 
 
-def _ways(spot: Spot, scope: Element, target: Target) -> Iterator[Guess]:
-    node, hints = spot.node, target.goal.hints
-    by_attribute = "attr" in spot.readings[0][1]
+def _ways(occurrence: Occurrence, scope: Element, target: Target) -> Iterator[Guess]:
+    node, hints = occurrence.node, target.goal.hints
+    by_attribute = "attr" in occurrence.readings[0][1]
     if node.is_text_node:
         yield from labels.after_label(node, scope, hints)
         if node.parent is not None and dom.same(node.parent, scope):
@@ -84,7 +91,7 @@ def _ways(spot: Spot, scope: Element, target: Target) -> Iterator[Guess]:
             yield from labels.by_own_text(node, hints)
 
 
-def _in_texts(scope: Element, target: Target) -> Iterator[Spot]:
+def _in_texts(scope: Element, target: Target) -> Iterator[Occurrence]:
     seen: set[int] = set()
     longest = 2 * len(str(target.value)) + _MOST_CONTEXT
     for holder in _holders(scope, target):
@@ -100,7 +107,9 @@ def _in_texts(scope: Element, target: Target) -> Iterator[Spot]:
             costs = [
                 cost + height * (0.15 if "regex" in steps else 0.7) for cost, steps in readings
             ]
-            yield Spot(element, [(c, steps) for c, (_, steps) in zip(costs, readings, strict=True)])
+            yield Occurrence(
+                element, [(c, steps) for c, (_, steps) in zip(costs, readings, strict=True)]
+            )
             is_mixed = dom.children(element) and element.tag != "body"
             if is_mixed and not target.whole and text != target.value:
                 yield from _beside_children(element, target)
@@ -121,11 +130,11 @@ def _holders(scope: Element, target: Target) -> Iterator[Element]:
         waiting += reversed(inner)
 
 
-def _beside_children(element: Element, target: Target) -> Iterator[Spot]:
+def _beside_children(element: Element, target: Target) -> Iterator[Occurrence]:
     """The value as an element's own text, beside children that say something else."""
     for node in element.iter(include_text=True):
         if node.is_text_node and (text := dom.text_of(node)) and target.may_be_in(text):
-            yield Spot(node, target.readings(text))
+            yield Occurrence(node, target.readings(text))
     wanted = bare(str(target.value))
     unwanted = [child for child in dom.children(element) if bare(child.text_lexbor()) not in wanted]
     names = dict.fromkeys(css_selectors.names(child, frozenset())[0][1] for child in unwanted)
@@ -138,10 +147,10 @@ def _beside_children(element: Element, target: Target) -> Iterator[Spot]:
         if bare(rest) == wanted:
             # Where the value has an element of its own, selecting that says more.
             cost = 0.3 + 0.3 * len(names) + 1.2 * (wanted not in bare(element.text(deep=False)))
-            yield Spot(element, [(cost, {"remove": ", ".join(names)})])
+            yield Occurrence(element, [(cost, {"remove": ", ".join(names)})])
 
 
-def _in_attributes(scope: Element, target: Target) -> Iterator[Spot]:
+def _in_attributes(scope: Element, target: Target) -> Iterator[Occurrence]:
     if target.whole:
         return
     resolve, hints = target.document.base.resolve, target.goal.hints
@@ -155,7 +164,7 @@ def _in_attributes(scope: Element, target: Target) -> Iterator[Spot]:
                     (cost + more + 0.5 * ("regex" in steps), {"attr": name, **steps})
                     for more, steps in target.readings(value.strip())
                 ]
-                yield Spot(element, readings)
+                yield Occurrence(element, readings)
 
 
 def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
@@ -169,7 +178,7 @@ def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
             yield from _in_linked_data(data, target)
             continue
         names = css_selectors.names(script, target.goal.hints)
-        for cost, spec in in_data.in_data(data, target):
+        for cost, spec in in_data.guesses(data, target):
             yield from ((1.0 + cost + more, {"css": css} | spec) for more, css in names)
         if target.may_be_in(source):
             for cost, steps in target.readings(source.strip())[:_MOST_READINGS]:
@@ -181,7 +190,7 @@ def _in_linked_data(data: Any, target: Target, depth: int = 0) -> Iterator[Guess
     type_ = data.get("@type") if isinstance(data, dict) else None
     type_ = type_[0] if isinstance(type_, list) and type_ else type_
     if isinstance(type_, str):
-        for cost, spec in in_data.in_data(data, target):
+        for cost, spec in in_data.guesses(data, target):
             yield 1.3 + cost + depth, {"jsonld": type_} | spec
     parts = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
     for part in parts:

@@ -56,16 +56,16 @@ def outermost(elements: list[Element]) -> list[Element]:
 
 def alike(elements: list[Element], scope: HtmlNode, hints: Hints) -> list[css_selectors.Css]:
     """CSS that matches all the elements, with a cost for each unlike thing that it matches too."""
-    wanted, kinds = {one.mem_id for one in elements}, {_setting(one) for one in elements}
+    wanted, kinds = {one.mem_id for one in elements}, {_ancestry(one) for one in elements}
     ranked = {}
     for cost, text in sorted(css_selectors.selectors(elements[0], scope.node, hints), reverse=True):
         found = [match.node for match in scope.select(css(text))]
         if wanted <= {one.mem_id for one in found}:
-            ranked[text] = cost + 3.0 * any(_setting(one) not in kinds for one in found)
+            ranked[text] = cost + 3.0 * any(_ancestry(one) not in kinds for one in found)
     return sorted((cost, text) for text, cost in ranked.items())
 
 
-def _setting(element: Element) -> tuple[Any, ...]:
+def _ancestry(element: Element) -> tuple[Any, ...]:
     """What the members of one list share, and their doubles in a sidebar do not."""
     line = dom.lineage(element)
     parent = classes[0] if len(line) > 1 and (classes := dom.classes(line[1])) else None

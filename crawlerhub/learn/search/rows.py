@@ -24,12 +24,12 @@ MOST_SAMPLES = 12  # of one page's items
 _MOST_EACH = 8
 _MOST_COMPARED = 30  # selectors
 _MOST_WEIGHED = 200  # rows of one page
-_MOST_HOMES = 5
+_MOST_CONTAINERS = 5
 _HIGHEST = 6  # levels from a value up to its row
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
-class Sheet(NamedTuple):
+class SamplePage(NamedTuple):
     """A page, and some or all of the items that are wanted from it."""
 
     document: Document
@@ -86,14 +86,14 @@ def select(each: Any, document: Document) -> list[Node]:
         return []
 
 
-def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
+def pair(rows: list[Node], page: SamplePage) -> list[tuple[Node, Record]]:
     """Each record with the row that holds the most of it, if any holds enough."""
-    rows = _likely(rows, sheet.records) if len(rows) > _MOST_WEIGHED else rows
-    contents = [_Contents(row, sheet.document) for row in rows]
+    rows = _likely(rows, page.records) if len(rows) > _MOST_WEIGHED else rows
+    contents = [_Contents(row, page.document) for row in rows]
     sizes = [len(row.source()) for row in rows]
     offers = sorted(
         (-weight, sizes[place], abs(number - place), number, place)
-        for number, record in enumerate(sheet.records)
+        for number, record in enumerate(page.records)
         for place, content in enumerate(contents)
         if (weight := content.weight(record)) > 0
     )
@@ -104,9 +104,9 @@ def pair(rows: list[Node], sheet: Sheet) -> list[tuple[Node, Record]]:
         is_best = most.setdefault(number, weight) == weight
         if is_best and number not in taken and place not in taken.values():
             taken[number] = place
-    shares = {n: -most[n] / _weight_of(_values(sheet.records[n])) for n in taken}
+    shares = {n: -most[n] / _weight_of(_values(page.records[n])) for n in taken}
     least = max(shares.values(), default=0) / 2
-    return [(rows[taken[n]], sheet.records[n]) for n in sorted(taken) if shares[n] >= least]
+    return [(rows[taken[n]], page.records[n]) for n in sorted(taken) if shares[n] >= least]
 
 
 def _likely(rows: list[Node], records: list[Record]) -> list[Node]:
@@ -117,13 +117,13 @@ def _likely(rows: list[Node], records: list[Record]) -> list[Node]:
     return [*rows[:first], *islice(later, first)]
 
 
-def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:
+def candidates(pages: list[SamplePage]) -> list[tuple[float, str]]:
     """The likeliest selectors for `each`, with their costs."""
     costs: dict[str, float] = {}
-    for sheet in sorted(sheets, key=lambda sheet: -len(sheet.records))[:3]:
-        root = sheet.document.root
+    for page in sorted(pages, key=lambda page: -len(page.records))[:3]:
+        root = page.document.root
         if isinstance(root, HtmlNode):
-            found = _in_html(root, sheet)
+            found = _in_html(root, page)
         else:
             found = _in_xml(root) if isinstance(root, XmlNode) else _in_data(root.content())
         for cost, each in found:
@@ -132,27 +132,27 @@ def candidates(sheets: list[Sheet]) -> list[tuple[float, str]]:
     seen: Counter[tuple[str, ...]] = Counter()
     for each in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
         pairs = [
-            (row, record, sheet.document)
-            for sheet in sheets[:3]
-            for row, record in pair(select(each, sheet.document), sheet)
+            (row, record, page.document)
+            for page in pages[:3]
+            for row, record in pair(select(each, page.document), page)
         ]
         # Other ways to the same rows must not crowd out other rows.
         seen[sources := tuple(row.source() for row, *_ in pairs)] += 1
         if pairs and seen[sources] <= 2:
-            weight = round(sum(_weight_with_run_on(*one) for one in pairs), 3)
+            weight = round(sum(_weight_with_continuation(*one) for one in pairs), 3)
             ranked.append((-weight, costs[each], each))
     # A whole list holds every value too, so the heaviest is not always the best.
     chosen = sorted(ranked)[:_MOST_EACH] + ranked[:2]
     return list(dict.fromkeys((cost, each) for _, cost, each in chosen))
 
 
-def _weight_with_run_on(row: Node, record: Record, document: Document) -> float:
+def _weight_with_continuation(row: Node, record: Record, document: Document) -> float:
     """The values in the siblings that a row runs on into count for a little less."""
     own = _Contents(row, document)
     if not isinstance(row, HtmlNode):
         return own.weight(record)
     rest = [value for value in _values(record) if not own.has(value)]
-    siblings = [_Contents(HtmlNode(one, row.tree), document) for one in dom.run_on(row.node)]
+    siblings = [_Contents(HtmlNode(one, row.tree), document) for one in dom.continuation(row.node)]
     beside = [value for value in rest if any(one.has(value) for one in siblings)]
     return own.weight(record) + 0.9 * _weight_of(beside)
 
@@ -169,12 +169,12 @@ def _in_xml(root: XmlNode) -> Iterator[tuple[float, str]]:
     return ((1 / count, name) for name, count in counts.most_common(_MOST_EACH))
 
 
-def _in_html(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[float, str]]:
-    for height, level in _levels(root, sheet):
+def _in_html(root: HtmlNode, page: SamplePage) -> Iterator[tuple[float, str]]:
+    for height, level in _levels(root, page):
         has_cells = all(row.tag == "tr" and row.css_first("td") for row in level)
         is_headed = has_cells and _is_headed(level)
         for cost, text in pick.alike(level, root, frozenset())[:3]:
-            rows = [row.node for row in select(text, sheet.document) if isinstance(row, HtmlNode)]
+            rows = [row.node for row in select(text, page.document) if isinstance(row, HtmlNode)]
             if has_cells and not all(row.css_first("td") for row in rows):  # a heading is no row
                 cost, text = cost + 0.3, f"{text}:has(td)"
             if is_headed and any(dom.same(row, dom.first_peer(level[0])) for row in rows):
@@ -200,12 +200,14 @@ def _is_headed(rows: list[Element]) -> bool:
     return not has_digits(first) and all(map(has_digits, dom.after(first)))
 
 
-def _levels(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[int, list[Element]]]:
+def _levels(root: HtmlNode, page: SamplePage) -> Iterator[tuple[int, list[Element]]]:
     """Lists of elements, one for each record that is on the page, from the innermost outwards."""
-    finder = _Finder(root, sheet.document)
-    homes = [finder.homes(record) for record in sheet.records]
-    for setting, _ in Counter(_setting(one) for found in homes for one in found).most_common(4):
-        chosen = ([one for one in found if _setting(one) == setting] for found in homes)
+    finder = _Finder(root, page.document)
+    containers = [finder.containers(record) for record in page.records]
+    for ancestry, _ in Counter(_ancestry(one) for found in containers for one in found).most_common(
+        4
+    ):
+        chosen = ([one for one in found if _ancestry(one) == ancestry] for found in containers)
         level = list({found[0].mem_id: found[0] for found in chosen if found}.values())
         for height in range(_HIGHEST):
             if len({one.mem_id for one in level}) < len(level) or level[0].tag in ("body", "html"):
@@ -214,7 +216,7 @@ def _levels(root: HtmlNode, sheet: Sheet) -> Iterator[tuple[int, list[Element]]]
             level = [one.parent for one in level if one.parent is not None]
 
 
-def _setting(element: Element) -> tuple[str | None, ...]:
+def _ancestry(element: Element) -> tuple[str | None, ...]:
     return tuple(one.tag for one in dom.lineage(element))
 
 
@@ -223,7 +225,7 @@ class _Finder:
         self._root, self._document = root, document
         self._contents: dict[int, _Contents] = {}
 
-    def homes(self, record: Record) -> list[Element]:
+    def containers(self, record: Record) -> list[Element]:
         """The innermost elements that hold all of the record, or else one of its longest values."""
         values = sorted(_values(record), key=lambda one: (isinstance(one, str), len(str(one))))
         parts = [record, *({"": value} for value in reversed(values[-3:]))]
@@ -232,7 +234,7 @@ class _Finder:
     def _innermost(self, record: Record) -> list[Element]:
         whole = self._weight(self._root.node, record)
         waiting, found = [self._root.node] * bool(whole), list[Element]()
-        while waiting and len(found) < _MOST_HOMES:
+        while waiting and len(found) < _MOST_CONTAINERS:
             element = waiting.pop()
             inner = [one for one in dom.children(element) if self._weight(one, record) >= whole]
             found += [element] * (not inner)

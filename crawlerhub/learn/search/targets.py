@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawlerhub.extract import Document, Page, PageError, Value
+from crawlerhub.extract import CompiledValue, Document, Page, PageError
 from crawlerhub.extract.documents.json_csv import DataNode, parse_fragment
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.value import Context
@@ -69,7 +69,7 @@ class Goal:
     values: frozenset[str] = frozenset()  # of other fields, which are no labels
     peers: Sequence[tuple[Node, Document]] = ()  # rows besides the samples, likely to have a value
     is_sample: bool = False  # a wanted list may be only the start of the right one
-    _compiled: dict[str, Value] = field(default_factory=dict)
+    _compiled: dict[str, CompiledValue] = field(default_factory=dict)
 
     def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
         """What the extractor makes of a value as it would stand in a rule file."""
@@ -85,10 +85,10 @@ class Goal:
         except PageError:
             return False
 
-    def _value(self, spec: Any, many: bool) -> Value:
+    def _value(self, spec: Any, many: bool) -> CompiledValue:
         name = json.dumps([spec, many])
         if name not in self._compiled:
-            self._compiled[name] = Value(models(spec), Context(self.rule), many=many)
+            self._compiled[name] = CompiledValue(models(spec), Context(self.rule), many=many)
         return self._compiled[name]
 
     def agrees(self, got: Any, wanted: Any) -> bool:

@@ -64,7 +64,7 @@ def expand_known(text: str, values: Values) -> str:
     if "${" not in text:
         return text
     filled = _fill(text, lambda name: values[name] if name in values else _mark(name), _plain)
-    return str(_seal(filled))
+    return str(_as_template(filled))
 
 
 def build_link(
@@ -105,7 +105,7 @@ def build_link(
     elif "form" in request:
         address = _with_query(address, request.pop("form"))
     if secrets:
-        address, request = _seal(address), _seal(request)
+        address, request = _as_template(address), _as_template(request)
         request["secrets"] = True
     return Link(
         address, page, carry or None, priority, deeper, (extra or Extra()) | request or None
@@ -239,13 +239,13 @@ def _mark(name: str) -> str:
     return f"{_MARK}{name.encode().hex()}x"
 
 
-def _seal(data: Any) -> Any:
+def _as_template(data: Any) -> Any:
     """Filled-in data as a template again, in which only the marked names are slots."""
     if isinstance(data, str):
         return _MARKED.sub(_unmark, data.replace("${", "$${"))
     if isinstance(data, dict):
-        return {_seal(key): _seal(value) for key, value in data.items()}
-    return [_seal(part) for part in data] if isinstance(data, list) else data
+        return {_as_template(key): _as_template(value) for key, value in data.items()}
+    return [_as_template(part) for part in data] if isinstance(data, list) else data
 
 
 def _unmark(marked: re.Match[str]) -> str:

@@ -27,19 +27,19 @@ _BETWEEN_CELLS = re.compile(r"""\t|(?<=")\s*[,;]|[,;\s]\s*(?=[<"']?https?://)|\s
 _PACKED = ("PK\x03\x04", "\x1f", "%PDF", "{\\rtf", "SQLite format")
 
 
-class Listed(NamedTuple):
+class ListedUrl(NamedTuple):
     line: int
     url: str  # absolute; for a rejected line, the start of its text
     carry: dict[str, str] | None  # the other named columns
     problem: str | None  # why the line is rejected
 
 
-def read_url_list(stream: BinaryIO) -> Iterator[Listed]:
+def read_url_list(stream: BinaryIO) -> Iterator[ListedUrl]:
     """Every URL of the list and every rejected line, in order. Titles and headers give nothing."""
     lines = read_lines(stream)
     head = list(islice(lines, SAMPLE_LINES))
     if head[0].startswith(_PACKED) or "\0\0\0" in head[0]:
-        yield Listed(1, "", None, "not a text file: save the list as CSV or plain text")
+        yield ListedUrl(1, "", None, "not a text file: save the list as CSV or plain text")
         return
     layout = sniff([line[:MAX_LINE_LENGTH] for line in head])
     numbered = islice(enumerate(chain(head, lines), 1), layout.first, None)
@@ -49,7 +49,7 @@ def read_url_list(stream: BinaryIO) -> Iterator[Listed]:
         yield from _from_table(numbered, layout, layout.delimiter)
 
 
-def _from_lines(numbered: Iterable[tuple[int, str]]) -> Iterator[Listed]:
+def _from_lines(numbered: Iterable[tuple[int, str]]) -> Iterator[ListedUrl]:
     for number, line in numbered:
         if _BARE.fullmatch(line):
             yield _listed(number, line)
@@ -65,13 +65,13 @@ def _loose_cells(line: str) -> list[str]:
     return [line.strip(PADDING)] if cells[0].count("://") > 1 and "\t" not in line else cells
 
 
-def _unnamed(number: int, line: str, cells: list[str]) -> list[Listed]:
+def _unnamed(number: int, line: str, cells: list[str]) -> list[ListedUrl]:
     return [_listed(number, url) for url in [*filter(is_url, cells)] or [line.strip(PADDING)]]
 
 
 def _from_table(
     numbered: Iterator[tuple[int, str]], layout: Layout, delimiter: str
-) -> Iterator[Listed]:
+) -> Iterator[ListedUrl]:
     header, column = layout.header, layout.column
     carried = _carried_columns(layout)
     for number, line in _records(numbered, delimiter):
@@ -83,14 +83,14 @@ def _from_table(
             yield from _unnamed(number, line, cells)
         elif any(cells[len(header) :]):
             problem = f"more cells than the header has: quote text that holds {delimiter!r}"
-            yield Listed(number, line[:200], None, problem)
+            yield ListedUrl(number, line[:200], None, problem)
         else:
             cells += [""] * (len(header) - len(cells))
             if cells[column]:
                 carry = {name: cells[index] for name, index in carried.items()}
                 yield _listed(number, cells[column], carry or None)
             else:
-                yield Listed(number, line[:200], None, "its URL cell is empty")
+                yield ListedUrl(number, line[:200], None, "its URL cell is empty")
 
 
 def _carried_columns(layout: Layout) -> dict[str, int]:
@@ -119,16 +119,18 @@ def _records(numbered: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tu
         yield number, line
 
 
-def _listed(number: int, text: str, carry: dict[str, str] | None = None) -> Listed:
+def _listed(number: int, text: str, carry: dict[str, str] | None = None) -> ListedUrl:
     if text[:1] + text[-1:] in ('""', "''", "<>"):
         text = text[1:-1]
     if "\ufffd" in text:
-        return Listed(number, text[:200], None, "its encoding is unknown: save the list as UTF-8")
+        return ListedUrl(
+            number, text[:200], None, "its encoding is unknown: save the list as UTF-8"
+        )
     try:
-        return Listed(number, absolute(text), carry, None)
+        return ListedUrl(number, absolute(text), carry, None)
     except ValueError as error:
-        return Listed(number, text[:200], None, str(error))
+        return ListedUrl(number, text[:200], None, str(error))
 
 
-def _too_long(number: int, line: str) -> Listed:
-    return Listed(number, line[:200], None, f"a line of over {MAX_LINE_LENGTH:,} characters")
+def _too_long(number: int, line: str) -> ListedUrl:
+    return ListedUrl(number, line[:200], None, f"a line of over {MAX_LINE_LENGTH:,} characters")

@@ -58,8 +58,8 @@ def _values(rule: Rule, output: Output, path: KeyPath) -> Problems:
         yield from unknown_names(getattr(output, key), rule.values, (*path, key), secrets=True)
     for page in output.pages:
         if page not in rule.pages:
-            mend = suggest(page, rule.pages, "page types")
-            yield (*path, "pages"), f"there is no page type `{page}`. {mend}"
+            fix = suggest(page, rule.pages, "page types")
+            yield (*path, "pages"), f"there is no page type `{page}`. {fix}"
     for key in ("table", "collection"):
         name = getattr(output, key)
         if name is not None and not (_NAME.fullmatch(name) and len(name.encode()) <= 63):
@@ -84,5 +84,5 @@ def _address(kind: str, address: str, path: KeyPath) -> Problems:
             yield path, f"`{kind}` takes a URL such as {example}"
         for option, _ in parse_qsl(address.partition("?")[2].replace(";", "&")):
             if kind != "webhook" and _LOCAL_OPTION.search(option):
-                mend = f"put the whole URL in a secret, and write `{kind}: ${{secret.NAME}}`"
-                yield path, f"`{option}` would let a rule read the hub's files: {mend}"
+                fix = f"put the whole URL in a secret, and write `{kind}: ${{secret.NAME}}`"
+                yield path, f"`{option}` would let a rule read the hub's files: {fix}"

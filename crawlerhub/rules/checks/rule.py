@@ -23,7 +23,7 @@ from crawlerhub.rules.schema.models import (
 )
 from crawlerhub.rules.schema.schedule import next_after
 from crawlerhub.rules.scope import host_pattern
-from crawlerhub.rules.yaml.reader import KeyPath, Node
+from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 ITEM_KEYS = ("_url", "_page")
@@ -32,7 +32,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 class Checker:
-    def __init__(self, rule: Rule, source: Node) -> None:
+    def __init__(self, rule: Rule, source: YamlNode) -> None:
         self._rule, self._spec, self._source = rule, rule.spec, source
         self._names = [*rule.values, *rule.carried, "url"]
         self._values = ValueChecker(source, self._names, None)
@@ -123,8 +123,8 @@ class Checker:
         yield from self._patterns(link.deny, (*path, "deny"))
         for name in link.distinct:
             if name not in self._rule.carried:
-                mend = suggest(name, self._rule.carried, "carried values")
-                yield (*path, "distinct"), f"`{name}` is not a carried value. {mend}"
+                fix = suggest(name, self._rule.carried, "carried values")
+                yield (*path, "distinct"), f"`{name}` is not a carried value. {fix}"
 
     def _next(self, page: str, pager: Next, path: KeyPath) -> Problems:
         yield from self._link_request(pager, path)
@@ -141,13 +141,13 @@ class Checker:
         for key in ("url", "form", "body"):
             yield from unknown_names(getattr(link, key), known, (*path, key), secrets=True)
         if link.method is not None and link.method.upper() not in METHODS:
-            mend = suggest(link.method, METHODS, "methods")
-            yield (*path, "method"), f"unknown method `{link.method}`. {mend}"
+            fix = suggest(link.method, METHODS, "methods")
+            yield (*path, "method"), f"unknown method `{link.method}`. {fix}"
 
     def _to(self, page: str | None, path: KeyPath) -> Problems:
         if page is not None and page not in self._spec.pages:
-            mend = suggest(page, self._spec.pages, "page types")
-            yield (*path, "to"), f"there is no page type `{page}`. {mend}"
+            fix = suggest(page, self._spec.pages, "page types")
+            yield (*path, "to"), f"there is no page type `{page}`. {fix}"
 
     def _fields_named(self, page: str, names: Collection[str], path: KeyPath) -> Problems:
         if names and not _names_own_fields(self._spec.pages[page]):
@@ -167,8 +167,8 @@ class Checker:
             try:
                 host_pattern(host)
             except ValueError:
-                mend = "write example.com, example.com:8080 or '*.example.com'"
-                yield ("scope", "hosts", index), f"`{host}` is not a host: {mend}"
+                fix = "write example.com, example.com:8080 or '*.example.com'"
+                yield ("scope", "hosts", index), f"`{host}` is not a host: {fix}"
 
     def _headers(self, fetch: Fetch, path: KeyPath) -> Problems:
         known = [name for name in self._names if name != "url"]
@@ -186,13 +186,13 @@ class Checker:
         for index, proxy in enumerate(fetch.proxies):
             scheme, named, _ = expand(proxy, self._rule.values).partition("://")
             if named and scheme.lower() not in ("http", "https"):
-                mend = "write it like http://proxy.example.com:3128"
-                yield (*path, "proxies", index), f"{scheme}:// is no proxy URL: {mend}"
+                fix = "write it like http://proxy.example.com:3128"
+                yield (*path, "proxies", index), f"{scheme}:// is no proxy URL: {fix}"
         if fetch.timeout == 0:
             yield (*path, "timeout"), "a `timeout` of 0 fails every page: write more seconds"
         if fetch.encoding is not None and not _is_encoding(fetch.encoding):
-            mend = "write one such as utf-8, gbk, shift_jis or windows-1252"
-            yield (*path, "encoding"), f"unknown encoding `{fetch.encoding}`: {mend}"
+            fix = "write one such as utf-8, gbk, shift_jis or windows-1252"
+            yield (*path, "encoding"), f"unknown encoding `{fetch.encoding}`: {fix}"
         if isinstance(fetch.render, Render):
             if fetch.render.scroll < 0:
                 yield (*path, "render", "scroll"), "`scroll` is negative: write true or a count"
@@ -216,8 +216,8 @@ class Checker:
             return
         for name in self._spec.expect.fill:
             if name not in self._rule.columns:
-                mend = suggest(name, self._rule.columns, "fields")
-                yield ("expect", "fill", name), f"no page type has a field `{name}`. {mend}"
+                fix = suggest(name, self._rule.columns, "fields")
+                yield ("expect", "fill", name), f"no page type has a field `{name}`. {fix}"
 
 
 def _names_own_fields(page: PageType) -> bool:

@@ -9,7 +9,7 @@ from crawlerhub.rules.base.templates import names_in
 from crawlerhub.rules.schema.base import suggest
 from crawlerhub.rules.schema.models import Value, ValueSpec
 from crawlerhub.rules.yaml.hints import is_attribute_selector, lost_to_comment, quoted
-from crawlerhub.rules.yaml.reader import KeyPath, Node
+from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 Problems = Iterator[tuple[KeyPath, str]]
 
@@ -26,7 +26,7 @@ _LANGUAGES: dict[str, tuple[str, Callable[[str], str | None]]] = {
 class ValueChecker:
     """Checks the values of one page type."""
 
-    def __init__(self, source: Node, names: Collection[str], page_format: str | None) -> None:
+    def __init__(self, source: YamlNode, names: Collection[str], page_format: str | None) -> None:
         self._source, self._names, self._format = source, names, page_format
 
     def spec(self, spec: ValueSpec | list[Any] | None, path: KeyPath) -> Problems:
@@ -62,8 +62,8 @@ class ValueChecker:
         title, find_problem = _LANGUAGES[language]
         if problem := find_problem(text):
             cut = node.after.lstrip().startswith("#")
-            mend = "YAML ends the value at the #: quote it" if cut else _mend(text, language)
-            yield path, f"`{text}` is not valid {title} ({problem}). {mend}"
+            fix = "YAML ends the value at the #: quote it" if cut else _fix(text, language)
+            yield path, f"`{text}` is not valid {title} ({problem}). {fix}"
 
     def misread_list(self, path: KeyPath) -> Problems:
         node = self._source.nearest(path)
@@ -74,8 +74,8 @@ class ValueChecker:
         only = node.value[0]
         if only.plain and isinstance(only.value, str) and is_attribute_selector(only.value):
             meant = f"[{only.value}]"
-            mend = f"quote it, {quoted(meant)}, or leave out the brackets"
-            yield path, f"YAML reads {meant} as a list: {mend}"
+            fix = f"quote it, {quoted(meant)}, or leave out the brackets"
+            yield path, f"YAML reads {meant} as a list: {fix}"
 
     def _language_of(self, text: str) -> str:
         """The language in which to judge a bare string: one in which it is valid, if any is."""
@@ -102,23 +102,23 @@ class ValueChecker:
         yield from region(value.locale, value.timezone, path)
         for index, cleaner in enumerate(value.clean):
             if isinstance(cleaner, dict) and len(cleaner) != 1:
-                mend = 'give each its own entry, as in [{split: ","}, lower]'
-                yield (*path, "clean", index), f"an entry of `clean` is one cleaner: {mend}"
+                fix = 'give each its own entry, as in [{split: ","}, lower]'
+                yield (*path, "clean", index), f"an entry of `clean` is one cleaner: {fix}"
 
 
-def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, mend: str) -> Problems:
+def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, fix: str) -> Problems:
     given = [key for key in keys if (v := getattr(model, key)) is not None and v is not False]
     if len(given) > 1:
-        yield (*path, given[1]), f"`{given[0]}` and `{given[1]}` contradict each other: {mend}"
+        yield (*path, given[1]), f"`{given[0]}` and `{given[1]}` contradict each other: {fix}"
 
 
 def unknown_names(template: Any, known: Collection[str], path: KeyPath, secrets: bool) -> Problems:
     for name in names_in(template):
         if not name.startswith("secret."):
             if name not in known:
-                mend = "Add it to `params`, or write $${ for a literal ${"
+                fix = "Add it to `params`, or write $${ for a literal ${"
                 hint = suggest(name, known, "names here").rstrip(".")
-                yield path, f"${{{name}}} is unknown. {hint}{'' if '?' in hint else '.'} {mend}"
+                yield path, f"${{{name}}} is unknown. {hint}{'' if '?' in hint else '.'} {fix}"
         elif not secrets:
             yield path, f"${{{name}}} would be stored: use secrets only in requests"
         elif not f"_{name.removeprefix('secret.')}".isidentifier() or name == "secret.":
@@ -144,7 +144,7 @@ def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:
             yield (*path, "timezone"), f"unknown time zone `{timezone}`. {hint}"
 
 
-def _mend(text: str, language: str) -> str:
+def _fix(text: str, language: str) -> str:
     if language == "regex":
         return "Mend it; a backslash makes a sign such as ( or [ literal"
     if language == "css" and text.startswith("/"):

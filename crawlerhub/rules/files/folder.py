@@ -65,8 +65,8 @@ class RuleFolder:
     def _unknown(self, task: str, known: list[str]) -> str:
         if not known:
             state = "holds no rule file" if self.root.is_dir() else "does not exist"
-            mend = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
-            return f"unknown task `{task}`: the folder {self.root} {state}. {mend}"
+            fix = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
+            return f"unknown task `{task}`: the folder {self.root} {state}. {fix}"
         listing, nearest = f"The tasks are: {', '.join(known)}", suggest(task, known, "tasks")
         return f"unknown task `{task}`. {listing if nearest == listing else f'{nearest} {listing}'}"
 
@@ -83,8 +83,8 @@ class RuleFolder:
         except OSError as error:
             raise RuleError(f"cannot be read: {error.strerror}", path) from None
         if len(data) > limit:
-            mend = "give many URLs to `crawlerhub add TASK --file`"
-            raise RuleError(f"larger than {MAX_MEGABYTES[kind]} MB: {mend}", path)
+            fix = "give many URLs to `crawlerhub add TASK --file`"
+            raise RuleError(f"larger than {MAX_MEGABYTES[kind]} MB: {fix}", path)
         return unix_newlines(_decode(data, path, kind))
 
     @staticmethod

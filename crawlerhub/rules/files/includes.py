@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from crawlerhub.errors import RuleError
-from crawlerhub.rules.yaml.reader import Node, parse
+from crawlerhub.rules.yaml.reader import YamlNode, parse
 
 ENDINGS = (".yaml", ".yml", ".json")
 MAX_EXTENDS = 20
@@ -14,7 +14,7 @@ Kind = Literal["rule", "stylesheet", "list"]
 Reader = Callable[[str, Kind], str | None]  # a path in the rules folder, to its text if it exists
 
 
-def assemble(main: str, read: Reader) -> Node:
+def assemble(main: str, read: Reader) -> YamlNode:
     """The rule file over its bases, with stylesheets as text and lists by their full paths."""
     text = read(main, "rule")
     if text is None:
@@ -27,11 +27,11 @@ def assemble(main: str, read: Reader) -> Node:
     for entry in _parts(root.child("start"), by_name=False):
         if (node := entry.child("file")) and isinstance(node.value, str | int | float):
             path = _named_file(node, "list", read)[0]
-            entry.value = entry.value | {"file": Node(path, node.file, node.line)}
+            entry.value = entry.value | {"file": YamlNode(path, node.file, node.line)}
     return root
 
 
-def _extended(root: Node, read: Reader, chain: list[str]) -> Node:
+def _extended(root: YamlNode, read: Reader, chain: list[str]) -> YamlNode:
     root.value.pop("$schema", None)
     if (node := root.child("extends")) is None:
         return root
@@ -45,7 +45,7 @@ def _extended(root: Node, read: Reader, chain: list[str]) -> Node:
     return root.over(_extended(parse(text, path), read, [*chain, path]))
 
 
-def _named_file(node: Node, kind: Kind, read: Reader) -> tuple[str, str]:
+def _named_file(node: YamlNode, kind: Kind, read: Reader) -> tuple[str, str]:
     name = str(node.value).strip().replace("\\", "/")
     path = posixpath.normpath(posixpath.join(posixpath.dirname(node.file), name))
     if path.split("/")[0] in ("", "..") or ":" in path or "\0" in path:
@@ -65,7 +65,7 @@ def _named_file(node: Node, kind: Kind, read: Reader) -> tuple[str, str]:
     raise RuleError(problem, node.file, node.line)
 
 
-def _parts(node: Node | None, by_name: bool) -> Iterator[Node]:
+def _parts(node: YamlNode | None, by_name: bool) -> Iterator[YamlNode]:
     if node is None:
         return
     if isinstance(node.value, list):

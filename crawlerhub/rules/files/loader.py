@@ -16,7 +16,7 @@ from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.base import KeyProblem, UnknownKey, suggest
 from crawlerhub.rules.schema.models import SHAPES, RuleFile
 from crawlerhub.rules.yaml.hints import lost_to_comment, quoted
-from crawlerhub.rules.yaml.reader import KeyPath, Node
+from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 _TIGHT_COLON = re.compile(r"[\w-]+[:：](?!//)")
 _EXPECTED = {
@@ -48,7 +48,7 @@ def load(bundle: Bundle, params: Mapping[str, str] | None = None) -> Rule:
     return rule
 
 
-def _refuse_comments_as_values(node: Node) -> None:
+def _refuse_comments_as_values(node: YamlNode) -> None:
     if node.value is None and (meant := lost_to_comment("", node.after, "css")):
         problem = f"YAML reads {meant} as a comment: quote it, {quoted(meant)}"
         raise RuleError(problem, node.file, node.line)
@@ -57,7 +57,7 @@ def _refuse_comments_as_values(node: Node) -> None:
             _refuse_comments_as_values(part)
 
 
-def _drop_empty_sections(source: Node) -> None:
+def _drop_empty_sections(source: YamlNode) -> None:
     """A section whose lines are all commented out is as good as none."""
     sections = ("params", "start", "scope", "fetch", "outputs")
     source.value = {
@@ -70,7 +70,7 @@ def _drop_empty_sections(source: Node) -> None:
         page.value = {} if page.value is None else page.value
 
 
-def _first_error(error: ValidationError, source: Node) -> RuleError:
+def _first_error(error: ValidationError, source: YamlNode) -> RuleError:
     found = []
     for details in error.errors(include_url=False):
         cause = details.get("ctx", {}).get("error")
@@ -82,7 +82,7 @@ def _first_error(error: ValidationError, source: Node) -> RuleError:
     return min(found, key=lambda error: error.line or 0)
 
 
-def _describe(details: dict[str, Any], path: KeyPath, node: Node, parent: Node) -> str:
+def _describe(details: dict[str, Any], path: KeyPath, node: YamlNode, parent: YamlNode) -> str:
     kind, context = details["type"], details.get("ctx", {})
     key = next((step for step in reversed(path) if isinstance(step, str)), "")
     key = str(path[-2]) if path[-2:] in (("scroll", "bool"), ("scroll", "int")) else key
@@ -108,7 +108,7 @@ def _describe(details: dict[str, Any], path: KeyPath, node: Node, parent: Node) 
     return f"`{key}` {details['msg'].removeprefix('Input ')}"
 
 
-def _wrong_type(key: str, expected: str, node: Node) -> str:
+def _wrong_type(key: str, expected: str, node: YamlNode) -> str:
     if node.value is None:
         return f"`{key}` has no value: give it {expected}, or remove it"
     if expected == "text" and node.plain and isinstance(node.value, list):
@@ -116,8 +116,8 @@ def _wrong_type(key: str, expected: str, node: Node) -> str:
         return f"`{key}` takes text, not a list: if {meant} is the text, quote it, {quoted(meant)}"
     if isinstance(node.value, list | dict):
         shape = "a list" if isinstance(node.value, list) else "a mapping"
-        mend = ": if it is text, quote it" if expected.startswith("text") else ""
-        return f"`{key}` takes {expected}, but YAML reads this as {shape}{mend}"
+        fix = ": if it is text, quote it" if expected.startswith("text") else ""
+        return f"`{key}` takes {expected}, but YAML reads this as {shape}{fix}"
     if "mapping" in expected and _TIGHT_COLON.match(as_text(node.value)):
         return _spaced(node.value)
     return f"`{key}` takes {expected}, not `{as_text(node.value)[:80]}`"

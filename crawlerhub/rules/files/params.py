@@ -7,20 +7,20 @@ from typing import Any
 from crawlerhub.errors import RuleError, UsageError
 from crawlerhub.rules.base.templates import RESERVED, as_text, expand_data, names_in
 from crawlerhub.rules.schema.base import suggest
-from crawlerhub.rules.yaml.reader import Node
+from crawlerhub.rules.yaml.reader import YamlNode
 
 MAX_PARAM_LENGTH = 100_000
 
 
 def resolve(
-    task: str, source: Node | None, given: Mapping[str, str]
+    task: str, source: YamlNode | None, given: Mapping[str, str]
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The params' values, and those overrides that differ from their default."""
-    nodes: dict[str, Node] = source.value if source and isinstance(source.value, dict) else {}
+    nodes: dict[str, YamlNode] = source.value if source and isinstance(source.value, dict) else {}
     for name in given:
         if name not in nodes:
-            mend = suggest(name, nodes, "params")
-            raise UsageError(f"the task `{task}` has no param `{name}`. {mend}")
+            fix = suggest(name, nodes, "params")
+            raise UsageError(f"the task `{task}` has no param `{name}`. {fix}")
     params: dict[str, Any] = {}
     overridden = {}
     for name, node in nodes.items():
@@ -30,17 +30,17 @@ def resolve(
     return params, overridden
 
 
-def _default(name: str, node: Node, earlier: dict[str, Any]) -> Any:
+def _default(name: str, node: YamlNode, earlier: dict[str, Any]) -> Any:
     if name in RESERVED or name.partition(".")[0] == "secret":
         raise RuleError(f"the name `{name}` is reserved: rename this param", node.file, node.line)
     written = node.data()
     length = len(as_text(written))
     for used in names_in(written):
         if used not in earlier:
-            mend = suggest(used, earlier, "names above")
+            fix = suggest(used, earlier, "names above")
             if used.startswith("secret."):
-                mend = "Write the secret where it is sent"
-            problem = f"a param can use only the params above it, not ${{{used}}}. {mend}"
+                fix = "Write the secret where it is sent"
+            problem = f"a param can use only the params above it, not ${{{used}}}. {fix}"
             raise RuleError(problem, node.file, node.line)
         length += len(as_text(earlier[used]))
         if length > MAX_PARAM_LENGTH:

@@ -73,10 +73,8 @@ def _with_params(value: Any, key: str, params: Values, path: tuple[str | int, ..
         return value
     for name in names_in(value):
         if name not in params:
-            mend = f"{suggest(name, params, 'params')} (write $${{ for a literal ${{)"
-            raise KeyProblem(
-                f"${{{name}}} is not a param, and only params work here. {mend}", *path
-            )
+            fix = f"{suggest(name, params, 'params')} (write $${{ for a literal ${{)"
+            raise KeyProblem(f"${{{name}}} is not a param, and only params work here. {fix}", *path)
     if key in _REGEX_KEYS and not re.fullmatch(r"\$\{[^{}]+\}", value):
         return expand(value, {name: re.escape(as_text(text)) for name, text in params.items()})
     return expand_data(value, params)

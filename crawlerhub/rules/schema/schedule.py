@@ -34,8 +34,8 @@ def next_after(schedule: str, when: float, timezone: str | None = None) -> float
         return next(CronSim(_NAMED.get(text, text), moment)).timestamp()
     except (CronSimError, StopIteration) as error:
         cause = str(error).lower() or "it never comes"
-        mend = "write `every 30s`, `every 6h` or a cron line such as '0 6 * * 1-5'"
-        raise ValueError(f"`{schedule}` is not a schedule ({cause}): {mend}") from None
+        fix = "write `every 30s`, `every 6h` or a cron line such as '0 6 * * 1-5'"
+        raise ValueError(f"`{schedule}` is not a schedule ({cause}): {fix}") from None
 
 
 def _interval(text: str) -> float:

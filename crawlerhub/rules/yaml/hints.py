@@ -51,8 +51,8 @@ def syntax_problem(error: MarkedYAMLError, lines: list[str]) -> tuple[str, int]:
             return f"YAML misreads {text}: quote it, {quoted(text)}", number + 1
     if in_braces:
         return "a bracket, brace or comma is missing, or not closed: add it", opened + 1
-    mend = "Line it up with the keys beside it, and put `: ` after each key"
-    return f"not valid YAML ({problem}). {mend}", here + 1
+    fix = "Line it up with the keys beside it, and put `: ` after each key"
+    return f"not valid YAML ({problem}). {fix}", here + 1
 
 
 def _misread(line: str, in_braces: bool) -> str | None:

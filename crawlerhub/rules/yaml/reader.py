@@ -27,7 +27,7 @@ _DATA_KEYS = {"default", "value", "body", "options"}
 
 
 @dataclass(slots=True)
-class Node:
+class YamlNode:
     value: Any  # a scalar, a list of nodes, or a dict of nodes
     file: str
     line: int  # of its key, if it has one
@@ -43,14 +43,14 @@ class Node:
             return [node.data() for node in self.value]
         return self.value
 
-    def child(self, step: str | int) -> "Node | None":
+    def child(self, step: str | int) -> "YamlNode | None":
         """The part at `step`. One thing written alone is the first of a list."""
         if isinstance(step, str):
             return self.value.get(step) if isinstance(self.value, dict) else None
-        parts: list[Node] = self.value if isinstance(self.value, list) else [self]
+        parts: list[YamlNode] = self.value if isinstance(self.value, list) else [self]
         return parts[step] if step < len(parts) else None
 
-    def nearest(self, path: KeyPath) -> "Node":
+    def nearest(self, path: KeyPath) -> "YamlNode":
         """The part at `path`, or the last one that exists on the way there."""
         node = self
         for step in path:
@@ -59,7 +59,7 @@ class Node:
             node = child
         return node
 
-    def over(self, base: "Node") -> "Node":
+    def over(self, base: "YamlNode") -> "YamlNode":
         """This node merged key by key over `base`, in which null removes a key."""
         if not (isinstance(self.value, dict) and isinstance(base.value, dict)):
             return self
@@ -69,18 +69,18 @@ class Node:
                 del merged[key]
             else:
                 merged[key] = node.over(merged[key]) if key in merged else node
-        return Node(merged, self.file, self.line, self.plain)
+        return YamlNode(merged, self.file, self.line, self.plain)
 
 
-def parse(text: str, file: str) -> Node:
+def parse(text: str, file: str) -> YamlNode:
     """The mapping that a rule file holds."""
     text = unix_newlines(text.removeprefix("\ufeff"))
     is_json = file.lower().endswith(".json")
     try:
         root = _Builder(text, file, is_json).document()
     except json.JSONDecodeError as error:
-        mend = "Look for a missing or extra comma, quote or bracket"
-        raise RuleError(f"not valid JSON: {error.msg}. {mend}", file, error.lineno) from None
+        fix = "Look for a missing or extra comma, quote or bracket"
+        raise RuleError(f"not valid JSON: {error.msg}. {fix}", file, error.lineno) from None
     except ReaderError as error:
         problem = f"the control character U+{error.character:04X} is not allowed: delete it"
         raise RuleError(problem, file, text.count("\n", 0, error.position) + 1) from None
@@ -102,14 +102,14 @@ class _Builder:
 
     def __init__(self, text: str, file: str, is_json: bool) -> None:
         self._text, self._file, self._is_json = text, file, is_json
-        self._anchors: dict[str, Node] = {}
+        self._anchors: dict[str, YamlNode] = {}
         if is_json:
             json.loads(text, parse_int=str)
             # JSON allows tabs and characters that YAML does not; strings are read from `_text`.
             text = re.sub(r"[^\n -~]", " ", text)
         self._events: Iterator[Any] = YAML(typ="safe", pure=True).parse(text)
 
-    def document(self) -> Node:
+    def document(self) -> YamlNode:
         next(self._events)
         if isinstance(next(self._events), events.StreamEndEvent):
             raise RuleError("the file is empty: it needs `pages:`", self._file, 1)
@@ -122,7 +122,7 @@ class _Builder:
     def _error(self, problem: str, event: Any) -> RuleError:
         return RuleError(problem, self._file, event.start_mark.line + 1)
 
-    def _node(self, event: Any, path: KeyPath) -> Node:
+    def _node(self, event: Any, path: KeyPath) -> YamlNode:
         if isinstance(event, events.AliasEvent):
             node = self._alias(event)
         elif event.tag is not None:
@@ -140,44 +140,44 @@ class _Builder:
             raise self._error(f"{limits}, counting aliases: put many URLs in a `file`", event)
         return node
 
-    def _alias(self, event: Any) -> Node:
+    def _alias(self, event: Any) -> YamlNode:
         if (node := self._anchors.get(event.anchor)) is None:
             problem = f"*{event.anchor} names no finished anchor: quote text that starts with `*`"
             raise self._error(problem, event)
         size = node.size + (len(node.value) // 100 if isinstance(node.value, str) else 0)
-        return Node(node.value, node.file, node.line, node.plain, node.after, size, node.height)
+        return YamlNode(node.value, node.file, node.line, node.plain, node.after, size, node.height)
 
-    def _scalar(self, event: Any, path: KeyPath) -> Node:
+    def _scalar(self, event: Any, path: KeyPath) -> YamlNode:
         start, end, line = event.start_mark.index, event.end_mark.index, event.start_mark.line + 1
         if self._is_json or event.style:
             value = json.loads(self._text[start:end]) if self._is_json else event.value
             if isinstance(value, str):
                 # Escapes write some characters as two halves, and may leave one alone.
                 value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            return Node(value, self._file, line)
+            return YamlNode(value, self._file, line)
         if problem := pasted_problem(event.value):
             raise self._error(problem, event)
         after = self._text[end : end + 200].partition("\n")[0]
-        return Node(_typed(event.value, path), self._file, line, plain=True, after=after)
+        return YamlNode(_typed(event.value, path), self._file, line, plain=True, after=after)
 
-    def _collection(self, start: Any, path: KeyPath) -> Node:
+    def _collection(self, start: Any, path: KeyPath) -> YamlNode:
         is_list = isinstance(start, events.SequenceStartEvent)
         value = self._items(path) if is_list else self._entries(path)
         parts = list(value.values()) if isinstance(value, dict) else value
-        node = Node(value, self._file, start.start_mark.line + 1, bool(start.flow_style))
+        node = YamlNode(value, self._file, start.start_mark.line + 1, bool(start.flow_style))
         node.size += sum(part.size for part in parts)
         node.height += max((part.height for part in parts), default=0)
         return node
 
-    def _items(self, path: KeyPath) -> list[Node]:
-        items: list[Node] = []
+    def _items(self, path: KeyPath) -> list[YamlNode]:
+        items: list[YamlNode] = []
         while not isinstance(event := next(self._events), events.SequenceEndEvent):
             items.append(self._node(event, (*path, len(items))))
         return items
 
-    def _entries(self, path: KeyPath) -> dict[str, Node]:
-        entries: dict[str, Node] = {}
-        inherited: dict[str, Node] = {}
+    def _entries(self, path: KeyPath) -> dict[str, YamlNode]:
+        entries: dict[str, YamlNode] = {}
+        inherited: dict[str, YamlNode] = {}
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
                 raise self._error("a key must be text: quote what starts with `{` or `[`", event)
@@ -198,8 +198,8 @@ class _Builder:
                 entries[key] = node
         return inherited | entries
 
-    def _merged(self, node: Node, event: Any) -> dict[str, Node]:
-        merged: dict[str, Node] = {}
+    def _merged(self, node: YamlNode, event: Any) -> dict[str, YamlNode]:
+        merged: dict[str, YamlNode] = {}
         for part in node.value if isinstance(node.value, list) else [node]:
             if not isinstance(part.value, dict):
                 raise self._error("`<<` takes a mapping, or a list of mappings", event)

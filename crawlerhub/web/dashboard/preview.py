@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.extract.explain import Explainer
 from crawlerhub.rules import Link, scope_host
 
@@ -19,7 +19,7 @@ class Preview:
     remarks: list[str]  # why a value is empty, and what was counted
 
     @classmethod
-    def of(cls, extractor: Extractor, page: Page) -> "Preview":
+    def of(cls, extractor: RuleExtractor, page: Page) -> "Preview":
         extraction = extractor.extract(page)
         remarks = [f"{note} ({count}×)" for note, count in extraction.notes.items()]
         if explainer := Explainer.of(extractor, page, extraction):

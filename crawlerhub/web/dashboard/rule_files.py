@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crawlerhub.errors import RuleError, UsageError
-from crawlerhub.extract import Extractor, load_plugins
+from crawlerhub.extract import RuleExtractor, load_plugins
 from crawlerhub.hub.outputs.targets.plugin import check_plugins
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Bundle, load
@@ -70,14 +70,14 @@ class Source:
         return Bundle(self.bundle.task, main, files)
 
 
-def compiled(view: View, bundle: Bundle, params: Params | None = None) -> Extractor:
+def compiled(view: View, bundle: Bundle, params: Params | None = None) -> RuleExtractor:
     """RuleError for all that `crawlerhub check` refuses."""
     load_plugins(view.config.plugins)
     rule = load(bundle)
     if kept := {name: text for name, text in (params or {}).items() if name in rule.params}:
         rule = load(bundle, kept)
     check_plugins(rule)
-    return Extractor(rule)
+    return RuleExtractor(rule)
 
 
 def save(view: View, new: Bundle, stamp: str) -> str:

@@ -5,7 +5,7 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlerhub.extract import Document, Value
+from crawlerhub.extract import CompiledValue, Document
 from crawlerhub.extract.selectors.query import Query, css
 from crawlerhub.rules.schema.models import Value as Spec
 from tests.extract.helpers import page_of
@@ -31,7 +31,7 @@ def document_of(random):
 
 def values(document, **spec):
     """A value on the whole page, and in many of its elements as rows."""
-    value = Value(Spec.model_validate(spec))
+    value = CompiledValue(Spec.model_validate(spec))
     return [value(row, document) for row in [document.root, *document.root.select(css("div, b"))]]
 
 

@@ -4,7 +4,7 @@ import textwrap
 import pytest
 
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.learn.repair.apply import mended
+from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.findings import Finding
 from crawlerhub.rules import Bundle, load
 
@@ -15,7 +15,7 @@ NEW = {"css": "#now", "as": "number"}
 
 def edited(files, new=NEW, main="shop.yaml", old=None):
     finding = Finding("page.price", ("pages", "page", "fields", "price"), old, new, "")
-    return mended(Bundle("shop", main, files), [finding])
+    return apply_findings(Bundle("shop", main, files), [finding])
 
 
 def indented(text):

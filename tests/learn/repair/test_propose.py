@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from crawlerhub.extract import Extractor
-from crawlerhub.learn.repair.apply import mended
+from crawlerhub.extract import RuleExtractor
+from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.propose import repair
 from crawlerhub.rules import load
 from tests.learn.helpers import SITE, items, page, rule_of, stored
@@ -37,13 +37,13 @@ def fields(**specs):
     return rule_of({"pages": {"page": {"fields": specs}}})
 
 
-def mend(rule, old, new):
+def repaired(rule, old, new):
     findings = repair(rule, stored(rule, old, new))
-    return {one.name: one.new for one in findings}, load(mended(rule.bundle, findings))
+    return {one.name: one.new for one in findings}, load(apply_findings(rule.bundle, findings))
 
 
 @pytest.mark.parametrize(
-    ("spec", "old", "new", "mended_spec"),
+    ("spec", "old", "new", "new_spec"),
     [
         ("h1", "<h1>{name}</h1>", "<p>Hi</p><h2 class=title>{name}</h2>", ".title"),
         (
@@ -104,16 +104,16 @@ def mend(rule, old, new):
         ("h1", "<h1>{name}</h1>", "<h1>The shop</h1><h2 class=name>{name}</h2>", ".name"),
     ],
 )
-def test_a_broken_field_gets_a_new_selector_and_keeps_its_other_steps(spec, old, new, mended_spec):
-    proposed, _ = mend(fields(value=spec), pages(old), pages(new, CHANGED))
-    assert proposed == {"page.value": mended_spec}
+def test_a_broken_field_gets_a_new_selector_and_keeps_its_other_steps(spec, old, new, new_spec):
+    proposed, _ = repaired(fields(value=spec), pages(old), pages(new, CHANGED))
+    assert proposed == {"page.value": new_spec}
 
 
 def test_fields_that_have_swapped_places_are_found_again():
     rule = fields(name="li:nth-child(1)", price={"css": "li:nth-child(2)"})
     old = pages("<ul><li>{name}<li>${price}</ul>")
     new = pages("<ul><li class=cost>${price}<li class=what>{name}</ul>")
-    assert mend(rule, old, new)[0] == {"page.name": ".what", "page.price": ".cost"}
+    assert repaired(rule, old, new)[0] == {"page.name": ".what", "page.price": ".cost"}
 
 
 def test_values_that_were_overwritten_with_no_alarm_are_found_from_their_history():
@@ -126,7 +126,7 @@ def test_values_that_were_overwritten_with_no_alarm_are_found_from_their_history
 def test_nothing_is_proposed_while_the_rule_works_though_every_value_has_changed():
     rule = fields(price={"css": ".price", "as": "number"})
     new = [f"<p class=price>{t['price'] - 1}</p><s>{t['price']}</s>" for t in THINGS]
-    assert mend(rule, pages("<p class=price>{price}</p>"), new)[0] == {}
+    assert repaired(rule, pages("<p class=price>{price}</p>"), new)[0] == {}
 
 
 @pytest.mark.parametrize(
@@ -138,13 +138,13 @@ def test_nothing_is_proposed_while_the_rule_works_though_every_value_has_changed
     ],
 )
 def test_nothing_is_proposed_for_a_field_that_has_gone(old, new):
-    assert mend(fields(value=".v"), pages(old), pages(new))[0] == {"page.value": None}
+    assert repaired(fields(value=".v"), pages(old), pages(new))[0] == {"page.value": None}
 
 
 def test_a_field_that_has_gone_does_not_get_the_selector_of_one_that_is_often_equal():
     things = [t | {"sale": t["price"] - 2 * (t["n"] % 6 == 0)} for t in THINGS]
     old = pages("<p class=list>{price} USD</p><p class=sale>{sale} USD</p>", things)
-    proposed, _ = mend(
+    proposed, _ = repaired(
         fields(price=".list", sale=".sale"), old, pages("<p class=x>{price} USD</p>")
     )
     assert proposed == {"page.price": ".x", "page.sale": None}
@@ -154,7 +154,7 @@ def test_the_old_selector_stays_as_a_fallback_while_some_pages_have_the_old_layo
     rule = fields(stock={"css": ".s", "as": "int", "default": 0})
     old = pages("<p class=s>{price}</p>")
     new = old[:5] + pages("<p>1</p><b class=left>{price}</b>")[5:]
-    _, edited = mend(rule, old, new)
+    _, edited = repaired(rule, old, new)
     assert [items(edited, body) for body in new] == [items(rule, body) for body in old]
 
 
@@ -172,7 +172,7 @@ def test_rows_are_found_again_with_their_fields():
     old = lists("<table>{rows}</table>", "<tr><td class=n>{name}<td class=p>{price}")
     frame = "<ul><li>Home</ul><ul class=all>{rows}</ul>"
     new = lists(frame, "<li class=hit><b>${price}</b><div><h3>{name}</h3></div>", CHANGED)
-    proposed, edited = mend(rule, old, new)
+    proposed, edited = repaired(rule, old, new)
     assert proposed["page.each"] == ".hit"
     got = [item for body in new for item in items(edited, body)]
     assert got == [{"name": thing["name"], "price": thing["price"]} for thing in CHANGED]
@@ -199,10 +199,10 @@ def test_links_carried_values_and_next_are_found_again(follow):
         "<section class=tile data-ref={word}><h2><a href=/thing/{word}>{name}</a></h2>"
         "<a href=/cart/{word}>Buy</a><b>${price}</b></section>",
     )
-    _, edited = mend(rule, old, new)
+    _, edited = repaired(rule, old, new)
 
     def links(rule, bodies):
-        found = (Extractor(rule).extract(page(body, n)).links for n, body in enumerate(bodies))
+        found = (RuleExtractor(rule).extract(page(body, n)).links for n, body in enumerate(bodies))
         return [[(link.url, link.page, link.carry) for link in links] for links in found]
 
     assert links(edited, new) == links(rule, old), edited.bundle.files
@@ -211,13 +211,13 @@ def test_links_carried_values_and_next_are_found_again(follow):
 def test_a_next_link_known_from_the_first_page_is_not_taken_for_the_previous_on_the_second():
     rule = rule_of({"pages": {"page": {"next": "a.next"}}})
     link = "<a class={} href=/list/{}>{}</a>".format
-    _, edited = mend(rule, [link("next", 2, "Older")], [link("pager", 2, "Older")])
+    _, edited = repaired(rule, [link("next", 2, "Older")], [link("pager", 2, "Older")])
     second = page(link("pager", 1, "Newer") + link("pager", 3, "Older"))
-    assert [one.url for one in Extractor(edited).extract(second).links] == [f"{SITE}/list/3"]
+    assert [one.url for one in RuleExtractor(edited).extract(second).links] == [f"{SITE}/list/3"]
 
 
 def test_links_that_have_gone_get_no_proposal():
     rule = rule_of({"pages": {"page": {"follow": "a.go"}}})
     old = lists("{rows}", "<a class=go href=/thing/{word}>x</a>")
     new = lists("{rows}", "<a href=/other/{word}>x</a>")
-    assert mend(rule, old, new)[0] == {"page.follow to page": None}
+    assert repaired(rule, old, new)[0] == {"page.follow to page": None}

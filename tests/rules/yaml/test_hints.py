@@ -8,7 +8,7 @@ def with_field(written: str) -> str:
 
 
 @pytest.mark.parametrize(
-    ("written", "mend"),
+    ("written", "fix"),
     [
         ("#id", "'#id'"),
         ("#main h1", "'#main h1'"),
@@ -45,15 +45,15 @@ def with_field(written: str) -> str:
         (r'{regex: "\bin stock"}', "single quotes"),
     ],
 )
-def test_misread_value_is_refused_with_its_line_and_the_quoting(written, mend):
+def test_misread_value_is_refused_with_its_line_and_the_quoting(written, fix):
     found = error(with_field(written))
     assert (found.file, found.line) == ("t.yaml", 5)
     assert "quote" in found.problem
-    assert mend in found.problem
+    assert fix in found.problem
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "mend"),
+    ("text", "line", "fix"),
     [
         ("pages:\n  p:\n    each: #rows\n    fields: {a: b}", 3, "'#rows'"),
         ("pages:\n  p:\n    next: #next", 3, "'#next'"),
@@ -83,10 +83,10 @@ def test_misread_value_is_refused_with_its_line_and_the_quoting(written, mend):
         ("pages:\n  p:\n    fields:\n      a: b\n        c: d", 5, "Line it up"),
     ],
 )
-def test_bad_yaml_names_the_line_and_the_mend(text, line, mend):
+def test_bad_yaml_names_the_line_and_the_fix(text, line, fix):
     found = error(text)
     assert found.line == line
-    assert mend in found.problem
+    assert fix in found.problem
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlerhub.errors import UsageError
-from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.learn.draft.compose import Composer, rule_text
 from crawlerhub.learn.draft.model import Draft, PageType
 from crawlerhub.probe import fetch_with_assets
@@ -63,7 +63,7 @@ class Picking:
     def extract(self, html=LIST):
         rule = load(Bundle("t", "t.yaml", {"t.yaml": self.text}))
         page = Page(START, html.encode(), "text/html", Link(START, "list"))
-        return Extractor(rule).extract(page)
+        return RuleExtractor(rule).extract(page)
 
 
 def test_two_like_things_make_rows_with_fields_inside_and_outside_them():

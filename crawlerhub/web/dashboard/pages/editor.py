@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form
 from starlette.responses import JSONResponse, Response
 
 from crawlerhub.errors import NotFoundError, RuleError, StorageError
-from crawlerhub.extract import Extractor, Page
+from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.learn.diff import diff
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.probe import fetch_page, link_for
@@ -88,7 +88,7 @@ def preview(
     return view.page("preview", preview=Preview.of(extractor, fetched), shown=SHOWN)
 
 
-def _edited(view: TaskView, text: str) -> Extractor:
+def _edited(view: TaskView, text: str) -> RuleExtractor:
     return rule_files.compiled(view, Source.of(view, view.task).edited(text), view.params)
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form
 from starlette.responses import Response
 
 from crawlerhub.errors import UsageError
-from crawlerhub.learn.repair.apply import mended
+from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.findings import Finding
 from crawlerhub.learn.repair.propose import repair
 from crawlerhub.rules import Bundle
@@ -53,4 +53,4 @@ def _proposal(view: TaskView, source: Source) -> tuple[list[Finding], Bundle]:
     bundle = source.edited(source.text)
     rule = rule_files.compiled(view, bundle, view.params).rule
     findings = repair(rule, view.stored_pages())
-    return findings, mended(bundle, findings)
+    return findings, apply_findings(bundle, findings)
