@@ -83,20 +83,22 @@ class Items:
         copies: dict[str, int] = {}
         # A fragment belongs to whichever link came first, and would differ from run to run.
         url = document.url if self._rule.spec.scope.keep_fragments else document.url.split("#")[0]
-        items = []
+        items, page_key = [], ""
         for record in records:
             data = {**carried, **record, "_url": url, "_page": self._page}
             key = self._own_key(data, document)
             if key is None:
-                key = self._rule.key(
-                    document.page.link.answered_at(document.url)._replace(page=self._page)
-                )
+                key = page_key = page_key or self._page_key(document)
                 if by_content:
                     key = digest([key, record])
                     copies[key] = copies.get(key, 0) + 1
                     key = f"{key}-{copies[key]}"
             items.append(Item(key, data, self._downloads))
         return items
+
+    def _page_key(self, document: Document) -> str:
+        link = document.page.link.answered_at(document.url)
+        return self._rule.key(link._replace(page=self._page))
 
     def _own_key(self, data: Record, document: Document) -> str | None:
         if not self._key:

@@ -16,6 +16,8 @@ from crawlerhub.extract.values import numbers
 
 Finish = Callable[[Any, Document], Any]
 
+# A union that is written inside a function is built anew at every call.
+_FRACTIONS, _MAPPINGS = float | Decimal, dict | Mapping
 _NOUNS = {"int": "an integer", "bool": "yes or no", "url": "a URL", "datetime": "a date"}
 
 
@@ -102,21 +104,19 @@ def _date_parser(day_only: bool, locale: str | None, timezone: str | None) -> Fi
 def json_ready(value: Any, document: Document, depth: int = 0) -> Any:
     """The value as every JSON library and database takes it."""
     if isinstance(value, str):
-        return (
-            value if type(value) is str and value.isascii() and "\0" not in value else _text(value)
-        )
+        return _text(value)
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else str(value)
-    if isinstance(value, float | Decimal):
+    if isinstance(value, _FRACTIONS):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, date):
         return value.isoformat()
     if depth > limits.DATA_DEPTH:
         raise PageError(f"nested too deep: more than {limits.DATA_DEPTH} levels in an item")
     document.check_time()
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, _MAPPINGS):
         return {_text(str(k)): json_ready(v, document, depth + 1) for k, v in value.items()}
     if isinstance(value, list | tuple):
         return [json_ready(one, document, depth + 1) for one in value]
@@ -125,6 +125,8 @@ def json_ready(value: Any, document: Document, depth: int = 0) -> Any:
 
 def _text(text: str) -> str:
     """Without lone surrogates, which UTF-8 lacks, and NUL, which PostgreSQL refuses."""
+    if type(text) is str and text.isascii() and "\0" not in text:
+        return text
     try:
         text.encode()
     except UnicodeEncodeError:

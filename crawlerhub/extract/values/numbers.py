@@ -13,6 +13,8 @@ _NUMBER = re.compile(
         (?P<unit>\s?[万萬亿億]|[kK](?!\w))?""",
     re.VERBOSE,
 )
+# Most numbers are written as in code. Three digits after the point may be a group, as in 1.250.
+_PLAIN = re.compile(r"\d+(?:\.\d\d?)?").fullmatch
 _UNITS = {"万": 4, "萬": 4, "亿": 8, "億": 8, "k": 3, "K": 3}
 _ARABIC = str.maketrans("٫٬", ".,")
 _SUPERSCRIPT = re.compile("[¹²³⁰-⁹¼-¾⅐-⅞]")
@@ -44,7 +46,7 @@ def to_number(value: Any, locale: str | None) -> int | float | None:
 
 def _plain_digits(written: str, decimal: str | None) -> str | None:
     """Digits with a point at most, or None if the marks make no number, as in 1.2.3."""
-    if written.isdecimal():
+    if _PLAIN(written):
         return written
     spaced = re.sub("[ '’]", "", written)
     marks, groups = re.findall("[.,]", spaced), re.split("[.,]", spaced)
