@@ -23,6 +23,13 @@ def crash(value):
     os._exit(7)
 
 
+@extractor("parsel")
+def by_parsel(document, options):
+    if "drop" in options:
+        document.selector.css(options["drop"]).drop()
+    yield {"found": getattr(document.selector, options["method"])(options["query"]).getall()}
+
+
 @extractor("sizes")
 def sizes(document, options):
     if document.body == b"raise":

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
@@ -19,6 +19,9 @@ from crawlerhub.extract.documents.json_csv import (
 )
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.rules.schema.models import Fetch
+
+if TYPE_CHECKING:
+    from parsel import Selector
 
 TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
 
@@ -68,6 +71,22 @@ class Document:
 
             return parse_xml(self.source)
         return DataNode(parse_csv(self.source) if self.kind == "csv" else self._json, self.source)
+
+    @cached_property
+    def selector(self) -> "Selector":
+        """The page as a parsel Selector, for plug-ins.
+
+        Markup is parsed anew, so that a plug-in which drops elements changes no field or link.
+        """
+        from parsel import Selector
+
+        if self.kind == "html":
+            return Selector(self.source, type="html", base_url=self.url)
+        if self.kind == "xml":
+            from crawlerhub.extract.documents.xml import parse_xml
+
+            return Selector(root=parse_xml(self.source).element, type="xml")
+        return Selector(root=self.root.content(), type="json")
 
     @cached_property
     def base(self) -> Base:

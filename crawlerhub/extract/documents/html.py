@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.nodes import Node, squeeze
+from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
 
 if TYPE_CHECKING:
     from crawlerhub.extract.documents.lxml_tree import LxmlTree
@@ -21,7 +21,6 @@ _BLOCKS = """address article aside blockquote br caption center dd details dialo
 _EDGE = "\0"  # the parser lets no NUL into text
 _GAPS = dict.fromkeys(_BLOCKS.split(), _EDGE) | {"td": " ", "th": " "}
 _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
-_SOURCES = frozenset({"script", "style"})
 
 
 def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
@@ -117,7 +116,7 @@ class HtmlNode(Node):
         if child is None:
             return ""
         if child.next is None and (text := child.text_content) is not None:
-            return text.strip() if self.node.tag in _SOURCES else " ".join(text.split())
+            return text.strip() if self.node.tag in SOURCE_TAGS else " ".join(text.split())
         lines = map(squeeze, _flow(self.node).split(_EDGE))
         return "\n".join(filter(None, lines))
 
@@ -155,11 +154,6 @@ def _attribute(node: LexborNode, name: str) -> str | None:
     if value is not None:
         return value.strip()
     return "" if name in attributes else None
-
-
-def text_match(text: str, parent: str | None) -> str:
-    """What a selected text node reads as."""
-    return text.strip() if parent in _SOURCES else squeeze(text)
 
 
 def _own_texts(nodes: list[LexborNode]) -> list[str]:

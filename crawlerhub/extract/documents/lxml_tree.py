@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 from selectolax.lexbor import LexborNode
 
-from crawlerhub.extract.documents.xpath import evaluate
+from crawlerhub.extract.documents.xpath import ElementSelector, evaluate
 from crawlerhub.extract.selectors.query import Query
 
 _PARSER = etree.HTMLParser()
@@ -25,12 +25,16 @@ class LxmlTree:
         probe = root.parser.create_node("i")
         probe.attrs["class"] = "A"
         self._dialect = "quirks" if probe.css_matches(".a") else "html"
+        self._scope = ElementSelector(root=self.root, type="html")
         self._copy(root)
 
     def select(self, query: Query, node: LexborNode) -> list[Any]:
         """The matches, with elements as lexbor's nodes."""
-        found = evaluate(query, self.elements[node.mem_id], self._dialect)
-        return [self.nodes[match] if etree.iselement(match) else match for match in found]
+        element = self.elements[node.mem_id]
+        if self._scope.root is not element:  # The fields of a row are read one after another.
+            self._scope = ElementSelector(root=element, type="html")
+        found = evaluate(query, self._scope, self._dialect)
+        return [self.nodes[m.root] if isinstance(m, ElementSelector) else m for m in found]
 
     def _copy(self, root: LexborNode) -> None:
         nodes, elements, make = self.nodes, self.elements, etree.SubElement

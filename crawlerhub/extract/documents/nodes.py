@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from abc import abstractmethod
+from typing import Any
 
-if TYPE_CHECKING:
-    from crawlerhub.extract.selectors.query import Query
+from crawlerhub.extract.selectors.query import Query
+
+SOURCE_TAGS = frozenset({"script", "style"})  # Their text is code, in which white space matters.
 
 
-class Node(ABC):
-    """A page, a row or a match."""
+class Node:
+    """A page, a row or a match.
+
+    It does not derive from ABC, whose `isinstance` is slow, and is asked of every match.
+    """
 
     __slots__ = ()
 
@@ -41,3 +45,8 @@ class Node(ABC):
 def squeeze(text: str) -> str:
     """The text with each run of white space as one space, and none at its ends."""
     return " ".join(text.split())
+
+
+def text_match(text: str, parent: str | None) -> str:
+    """The value of a selected text node, given the tag of the element that holds it."""
+    return text.strip() if parent in SOURCE_TAGS else squeeze(text)

@@ -1,4 +1,4 @@
-"""XML, such as RSS and Atom, read by lxml."""
+"""XML, such as RSS and Atom, read through parsel."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from lxml import etree
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.html import parse_html
 from crawlerhub.extract.documents.nodes import Node, squeeze
-from crawlerhub.extract.documents.xpath import evaluate
+from crawlerhub.extract.documents.xpath import ElementSelector, evaluate
 from crawlerhub.extract.selectors.query import Query
 
 _AMPERSAND = re.compile(
@@ -21,21 +21,23 @@ _AMPERSAND = re.compile(
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]);")
 _ROOT = re.compile(r"<[^\W\d][\w:.-]*")
 _PREFIX = re.compile(r"[<\s]([a-zA-Z][\w-]{0,30}):\w")
+_NOTHING: tuple[list[Any], ...] = ([], [""], [0])  # What a path, string() and count() give.
 _XHTML = "{http://www.w3.org/1999/xhtml}"
 
 
 def parse_xml(source: str) -> XmlNode:
     """The root element. The usual slips of feeds are mended, but a cut file is refused."""
     try:
-        return XmlNode(_parse(source))
+        return XmlNode.of(_parse(source))
     except etree.XMLSyntaxError:
         try:
-            return XmlNode(_parse(_with_faults_fixed(source)))
+            return XmlNode.of(_parse(_with_faults_fixed(source)))
         except etree.XMLSyntaxError as error:
             raise PageError(f"not well-formed XML: {error.msg}") from None
 
 
 def _parse(source: str) -> Any:
+    # parsel's own parser recovers from every error, so it would take a cut feed for a whole one.
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities="internal", no_network=True, huge_tree=True
     )
@@ -65,27 +67,33 @@ def _with_faults_fixed(source: str) -> str:
 
 
 class XmlNode(Node):
-    __slots__ = ("element",)
+    """An element of an XML document."""
 
-    def __init__(self, element: Any) -> None:
-        self.element = element
+    __slots__ = ("_selector", "element")
+
+    def __init__(self, selector: ElementSelector) -> None:
+        self._selector, self.element = selector, selector.root
+
+    @classmethod
+    def of(cls, element: Any) -> XmlNode:
+        return cls(ElementSelector(root=element, type="xml"))
 
     def select(self, query: Query, first: bool = False) -> list[Any]:
         # Names as written come first, so that `link` in a feed is not its `atom:link`.
-        found = evaluate(query, self.element, "xml")
-        if found in ([], [""], [0]):
-            found = evaluate(query, self.element, "loose-xml")
-        return [XmlNode(match) if etree.iselement(match) else match for match in found]
+        found = evaluate(query, self._selector, "xml")
+        if found in _NOTHING:
+            found = evaluate(query, self._selector, "loose-xml")
+        return [XmlNode(m) if isinstance(m, ElementSelector) else m for m in found]
 
     def content(self) -> str:
         if not len(self.element):
             return squeeze(self.element.text or "")
         if any(str(child.tag).startswith(_XHTML) for child in self.element):
             return parse_html(self.source()).content()
-        return squeeze("".join(self.element.xpath("descendant::text()")))
+        return squeeze(self._selector.xpath("string()").get(""))
 
     def source(self) -> str:
-        return str(etree.tostring(self.element, encoding="unicode", with_tail=False))
+        return str(self._selector.get())
 
     def attr(self, name: str) -> str | None:
         value = self.element.get(name)
@@ -95,9 +103,8 @@ class XmlNode(Node):
         return None if value is None else str(value).strip()
 
     def without(self, query: Query) -> XmlNode:
-        copy = XmlNode(deepcopy(self.element))
+        copy = XmlNode.of(deepcopy(self.element))
         for match in copy.select(query):
             if isinstance(match, XmlNode) and match.element is not copy.element:
-                match.element.tag = "crawlerhub-removed"
-        etree.strip_elements(copy.element, "crawlerhub-removed", with_tail=False)
+                match._selector.drop()
         return copy

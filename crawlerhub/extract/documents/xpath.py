@@ -1,14 +1,15 @@
-"""XPath and CSS on an lxml tree, with namespaces optional."""
+"""Runs XPath and CSS on an lxml tree through parsel, with namespaces optional."""
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from lxml import etree
+from parsel import Selector, SelectorList
 
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.html import text_match
-from crawlerhub.extract.documents.nodes import squeeze
+from crawlerhub.extract.documents.nodes import squeeze, text_match
+from crawlerhub.extract.selectors.css import to_xpath
 from crawlerhub.extract.selectors.query import Query
 
 _EXSLT = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
@@ -22,53 +23,86 @@ _TOKEN = re.compile(
 )
 
 
-def evaluate(query: Query, element: Any, dialect: str) -> list[Any]:
-    """The matches below an element. The dialect is html, quirks, xml or loose-xml."""
+class ElementSelector(Selector):
+    """A parsel selector whose text matches know the element that they come from."""
+
+    __slots__ = ()
+
+    # An attribute, a script's text and other text are each trimmed in their own way, and only
+    # lxml's "smart strings" tell them apart.
+    _lxml_smart_strings = True
+    # These two save a third of the cost of a short query. lxml registers the EXSLT functions anew
+    # for every query that has their namespaces, and parsel's own list class is a slow alias.
+    _default_namespaces: ClassVar[dict[str, str]] = {}  # type: ignore[misc]
+    selectorlist_cls = SelectorList
+
+
+def evaluate(query: Query, scope: ElementSelector, dialect: str) -> list[Any]:
+    """The matches below an element: elements as selectors, and all else as plain values.
+
+    The dialect is html, quirks, xml or loose-xml.
+    """
     try:
-        found = _compile(query.text, query.language, dialect)(element)
-    except etree.XPathError as error:
-        raise PageError(f"bad XPath: {error} in {query.text}") from None
-    if not isinstance(found, list):
-        return [int(found) if isinstance(found, float) and found.is_integer() else found]
-    if not query.takes_self:  # the element itself matches only where no other does
-        others = _matches([match for match in found if _owner(match) is not element])
+        found = scope.xpath(*_as_xpath(query.text, query.language, dialect))
+    except ValueError as error:
+        if not isinstance(error.__context__, etree.XPathError):
+            raise
+        # parsel's message quotes the rewritten expression, which the rule's author never saw.
+        raise PageError(f"bad XPath: {error.__context__} in {query.text}") from None
+    if (
+        not query.takes_self and len(found) > 1
+    ):  # The element itself matches only where no other does.
+        others = _matches([match for match in found if _owner(match.root) is not scope.root])
         if others:
             return others
     return _matches(found)
 
 
-def _matches(found: list[Any]) -> list[Any]:
-    return [match for match in map(_plain, found) if match is not None]
+def _matches(found: list[ElementSelector]) -> list[Any]:
+    values = []
+    for match in found:
+        node = match.root
+        if type(getattr(node, "tag", None)) is str:  # A comment has a tag too, but not as text.
+            values.append(match)
+        elif (value := _value(node)) is not None:
+            values.append(value)
+    return values
 
 
-def _owner(match: Any) -> Any:
-    """The element that a match is, or is the text or an attribute of."""
-    if not isinstance(match, str):
-        return match
-    parent = match.getparent()  # type: ignore[attr-defined]
-    return parent.getparent() if match.is_tail else parent  # type: ignore[attr-defined]
+def _owner(node: Any) -> Any:
+    """The element that a node is, or whose text or attribute it is."""
+    if not isinstance(node, str):
+        return node
+    parent = node.getparent()  # type: ignore[attr-defined]
+    return parent.getparent() if node.is_tail else parent  # type: ignore[attr-defined]
 
 
-def _plain(match: Any) -> Any:
-    """An element as it is, and any other node as text. White space between tags is no match."""
-    if isinstance(match, tuple):  # a namespace's prefix and name
-        return match[1]
-    if not isinstance(match, str):
-        return match if isinstance(match.tag, str) else squeeze(match.text or "")
-    if match.is_attribute:  # type: ignore[attr-defined]
-        return match.strip()
-    return text_match(match, getattr(_owner(match), "tag", None)) or None
+def _value(node: Any) -> Any:
+    """The value of a result that is not an element. White space between tags gives None."""
+    if isinstance(node, str):
+        return _text(node)
+    if etree.iselement(node):  # It is a comment or a processing instruction.
+        return squeeze(node.text or "")
+    if isinstance(node, tuple):  # A namespace node is a prefix and a URI.
+        return node[1]
+    return int(node) if isinstance(node, float) and node.is_integer() else node
+
+
+def _text(node: Any) -> str | None:
+    if node.is_attribute:
+        return str(node.strip())
+    parent = node.getparent()
+    if parent is None:  # A function such as concat() has made it, so its spaces are meant.
+        return str(node)
+    owner = parent.getparent() if node.is_tail else parent
+    return text_match(node, getattr(owner, "tag", None)) or None
 
 
 @lru_cache(maxsize=4096)
-def _compile(text: str, language: str, dialect: str) -> Any:
-    if language != "xpath":
-        from crawlerhub.extract.selectors.css import to_xpath
-
-        text = to_xpath(text, dialect)
-    if "has-class" in text:
-        import parsel  # noqa: F401  (it registers the function)
-    return etree.XPath(_free_names(text, dialect), namespaces=_EXSLT)
+def _as_xpath(text: str, language: str, dialect: str) -> tuple[str, dict[str, str] | None]:
+    """The expression that parsel runs for a selector, and the namespaces that it needs."""
+    xpath = _free_names(text if language == "xpath" else to_xpath(text, dialect), dialect)
+    return xpath, {name: uri for name, uri in _EXSLT.items() if f"{name}:" in xpath} or None
 
 
 def _free_names(xpath: str, dialect: str) -> str:

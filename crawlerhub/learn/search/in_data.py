@@ -70,7 +70,7 @@ def xml_guesses(scope: XmlNode, target: Target) -> Iterator[Guess]:
         if names:
             ways.append((0.8, {"css": names[0]}))
         texts = {etree.QName(name).localname: text for name, text in element.items()}
-        for attr, text in {"": XmlNode(element).content(), **texts}.items():
+        for attr, text in {"": XmlNode.of(element).content(), **texts}.items():
             if target.may_be_in(text) and (attr or not len(element)):
                 for cost, steps in target.readings(text)[:_MOST_READINGS]:
                     cost += fit(" ".join([attr, *names[:1]]), hints)
