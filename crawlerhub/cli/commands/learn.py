@@ -61,17 +61,13 @@ def _shortfall(miss: "Miss") -> str:
 
 def _read(file: str) -> "list[Example]":
     from crawlerhub.learn.examples import Example
-    from crawlerhub.rules.base.text_files import legacy_encoding, unicode_encoding
+    from crawlerhub.rules.base.text_files import decode
 
     try:
         data = sys.stdin.buffer.read() if file == "-" else Path(file).expanduser().read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}.") from None
-    try:
-        text = data.decode(unicode_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode(legacy_encoding(data), "replace")
-    entries = list(_entries(text.removeprefix("\ufeff"), file))
+    entries = list(_entries(decode(data).removeprefix("\ufeff"), file))
     if not 0 < len(entries) <= MOST_EXAMPLES:
         problem = f"holds {len(entries)} examples: give from 1 to {MOST_EXAMPLES}; 3 are plenty"
         raise RuleError(problem, file)

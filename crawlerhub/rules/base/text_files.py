@@ -1,38 +1,32 @@
-"""Reading text files in whatever encoding a person saved them."""
+"""Reads a user's file as text, in whatever encoding it was saved."""
 
 import codecs
-import re
 from collections.abc import Iterator
+from json import detect_encoding as unicode_encoding
 from typing import BinaryIO
+
+from frostwork.encoding import autodetect_encoding, codec_name
 
 MAX_LINE_LENGTH = 100_000
 
-_CHUNK = 2**18
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_BLOCK = 2**18
 
 
-def unicode_encoding(head: bytes) -> str:
-    """The Unicode encoding that the file's first bytes point to."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    even, odd = head[0:400:2].count(0), head[1:400:2].count(0)
-    if max(even, odd) > max(len(head[:400]) // 8, 4 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
+def decode_unicode(data: bytes) -> str:
+    """The text of a file that must be UTF-8, UTF-16 or UTF-32. Others raise UnicodeDecodeError."""
+    return data.decode(unicode_encoding(data))
 
 
-def legacy_encoding(sample: bytes) -> str:
-    """The likeliest code page of text that is not UTF-8."""
-    from w3lib.encoding import html_to_unicode
+def decode(data: bytes) -> str:
+    """The text of a file that may also be in a legacy code page, as spreadsheets write them."""
+    return data.decode(encoding_of(data), "replace")
 
-    return html_to_unicode(None, sample)[0]
+
+def encoding_of(data: bytes) -> str:
+    # json knows the forms of Unicode, but no code page. frostwork knows the code pages as Firefox
+    # does, and always takes valid UTF-8 for UTF-8, but it does not know UTF-16 without a mark.
+    form = unicode_encoding(data)
+    return form if form != "utf-8" else codec_name(autodetect_encoding(data)) or form
 
 
 def unix_newlines(text: str) -> str:
@@ -41,27 +35,30 @@ def unix_newlines(text: str) -> str:
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:
     """The stream's lines. One that is longer than MAX_LINE_LENGTH may lose the excess."""
-    legacy = None
-    for text in _whole_lines(stream):
-        if not text.isascii() and (legacy or _UNDECODED.search(text)):
-            data = text.encode(errors="surrogateescape")
-            legacy = legacy or legacy_encoding(data)
-            text = data.decode(legacy, "replace")
-        yield from text.split("\n")
-
-
-def _whole_lines(stream: BinaryIO) -> Iterator[str]:
-    data = stream.read(_CHUNK)
-    encoding = unicode_encoding(data)
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
     rest = ""
-    while data:
-        text = rest + decoder.decode(data)
-        held = "\r" if text.endswith("\r") else ""  # its \n may be in the next chunk
-        lines, newline, rest = unix_newlines(text.removesuffix(held)).rpartition("\n")
-        if newline:
-            yield lines
+    for block in _decoded_blocks(stream):
+        text = rest + block
+        held = "\r" if text.endswith("\r") else ""  # Its \n may be in the next block.
+        *lines, rest = unix_newlines(text.removesuffix(held)).split("\n")
+        yield from lines
         rest = rest[: MAX_LINE_LENGTH + 1] + held
-        data = stream.read(_CHUNK)
-    yield unix_newlines(rest + decoder.decode(b"", final=True))
+    yield from unix_newlines(rest).split("\n")
+
+
+def _decoded_blocks(stream: BinaryIO) -> Iterator[str]:
+    encoding = "utf-8"
+    decoder = codecs.getincrementaldecoder(encoding)()
+    while block := _read_block(stream):
+        if encoding == "utf-8":  # A code page may first show itself far down a list.
+            encoding = encoding_of(block)
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
+        yield decoder.decode(block)
+    yield decoder.decode(b"", final=True)
+
+
+def _read_block(stream: BinaryIO) -> bytes:
+    """The next bytes, up to an ASCII one: UTF-8 that is cut within a character is not valid."""
+    block = bytearray(stream.read(_BLOCK))
+    while not block[-1:].isascii() and (byte := stream.read(1)):
+        block += byte
+    return bytes(block)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
 from crawlerhub.rules.base.bundle import Bundle
-from crawlerhub.rules.base.text_files import legacy_encoding, unicode_encoding, unix_newlines
+from crawlerhub.rules.base.text_files import decode, decode_unicode, unix_newlines
 from crawlerhub.rules.files.includes import ENDINGS, Kind, assemble
 from crawlerhub.rules.schema.base import suggest
 
@@ -95,9 +95,7 @@ class RuleFolder:
 
 def _decode(data: bytes, path: str, kind: Kind) -> str:
     try:
-        return data.decode(unicode_encoding(data))
+        return decode(data) if kind == "list" else decode_unicode(data)
     except UnicodeDecodeError as error:
-        if kind == "list":
-            return data.decode(legacy_encoding(data), "replace")
         line = data.count(b"\n", 0, error.start) + 1
         raise RuleError("this line is not UTF-8: save the file as UTF-8", path, line) from None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawlerhub.errors import StorageError
 from crawlerhub.rules.base.bundle import Bundle
-from crawlerhub.rules.base.text_files import unicode_encoding
+from crawlerhub.rules.base.text_files import encoding_of
 from crawlerhub.rules.files.folder import RuleFolder
 
 _BOM = "\ufeff"
@@ -20,8 +20,9 @@ def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         old = path.read_bytes() if path.exists() else b""
+        # Python's utf-16 and utf-32 codecs would write this machine's byte order, not the file's.
         marked = next((form for form in _FORMS if old.startswith(_BOM.encode(form))), None)
-        encoding = marked or (unicode_encoding(old) if old else "utf-8").removesuffix("-sig")
+        encoding = marked or encoding_of(old)
         text = _BOM * bool(marked) + bundle.files[bundle.main].removeprefix(_BOM)
         ending = "\r\n" if "\r\n" in old.decode(encoding) else "\n"
         draft.write_bytes(text.replace("\n", ending).encode(encoding))
