@@ -7,8 +7,7 @@ from crawlerhub.extract.base.result import Extraction, Item, PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.items import Items, Record, digest
-from crawlerhub.extract.links.follow import Follower, Keyed
-from crawlerhub.extract.links.order import in_page_order
+from crawlerhub.extract.links.follow import Follower, Keyed, in_page_order
 from crawlerhub.extract.links.paging import Pager, state_of
 from crawlerhub.extract.selectors.query import css
 from crawlerhub.extract.values.convert import json_ready

@@ -128,7 +128,7 @@ def repair(
     fixes = [finding for finding in findings if finding.new is not None]
     tell = warn if as_json else say
     if fixes and apply:
-        from crawlerhub.rules.files.rewrite import rewrite
+        from crawlerhub.rules.files.folder import rewrite
 
         edited = apply_findings(bundle, fixes)
         load(edited, status.params)

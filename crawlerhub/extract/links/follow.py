@@ -1,7 +1,7 @@
 """`follow`: from a page's matches to links, each with its deduplication key."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -240,3 +240,28 @@ class Follower:
             return (not self._allow or self._allow.search(url)) and not self._deny.search(url)
         except TimeoutError:
             raise PageError(f"regex took too long: allow or deny, on {url[:200]}") from None
+
+
+def in_page_order(
+    links: Keyed, targets: Iterable[tuple[Target, Rows | None]], rule: Rule, document: Document
+) -> list[Link]:
+    """Each as it is first written. One that no element gave follows its predecessor."""
+    if not isinstance(document.root, HtmlNode):
+        return list(links.values())
+    numbers = {node.mem_id: number for number, node in enumerate(document.root.node.traverse())}
+    first: dict[str, tuple[int, str]] = {}
+    for target, each in targets:
+        for scope in each(document) if each else [document.root]:
+            for match in target.value.choices[0].select(scope, document):
+                written = read_link(match, document) if isinstance(match, HtmlNode) else None
+                if isinstance(written, str) and (url := document.base.resolve(written)):
+                    key, found = (
+                        rule.key(Link(url, target.page)),
+                        (numbers.get(match.node.mem_id, 0), url),
+                    )
+                    first[key] = min(found, first.get(key, found))
+    place, placed = 0, []
+    for key, link in links.items():
+        place, url = first.get(key, (place, link.url))
+        placed.append((place, link._replace(url=url)))
+    return [link for _, link in sorted(placed, key=lambda pair: pair[0])]

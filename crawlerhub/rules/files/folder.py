@@ -1,19 +1,24 @@
 """The folder of rule files, on disk or inside a zipped egg."""
 
+import os
 import re
+import shutil
 import unicodedata
+from contextlib import suppress
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from crawlerhub.errors import NotFoundError, RuleError, UsageError
+from crawlerhub.errors import NotFoundError, RuleError, StorageError, UsageError
 from crawlerhub.rules.base.bundle import Bundle
-from crawlerhub.rules.base.text_files import decode, decode_unicode, unix_newlines
+from crawlerhub.rules.base.text_files import decode, decode_unicode, encoding_of, unix_newlines
 from crawlerhub.rules.files.includes import ENDINGS, Kind, assemble
 from crawlerhub.rules.schema.base import suggest
 
 MAX_MEGABYTES: dict[Kind, int] = {"rule": 1, "stylesheet": 1, "list": 16}
 
 _TASK_NAME = re.compile(r"[^\W_][\w.-]{0,59}")
+_BOM = "\ufeff"
+_FORMS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
 def checked_task_name(task: str) -> str:
@@ -99,3 +104,25 @@ def _decode(data: bytes, path: str, kind: Kind) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise RuleError("this line is not UTF-8: save the file as UTF-8", path, line) from None
+
+
+def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
+    named = Path(str(folder.root), bundle.main)
+    path = named.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        old = path.read_bytes() if path.exists() else b""
+        # Python's utf-16 and utf-32 codecs would write this machine's byte order, not the file's.
+        marked = next((form for form in _FORMS if old.startswith(_BOM.encode(form))), None)
+        encoding = marked or encoding_of(old)
+        text = _BOM * bool(marked) + bundle.files[bundle.main].removeprefix(_BOM)
+        ending = "\r\n" if "\r\n" in old.decode(encoding) else "\n"
+        draft.write_bytes(text.replace("\n", ending).encode(encoding))
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise StorageError(f"Cannot write {named}: {error.strerror}.") from None
+    return named

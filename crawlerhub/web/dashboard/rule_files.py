@@ -11,9 +11,8 @@ from crawlerhub.extract import RuleExtractor, load_plugins
 from crawlerhub.hub.outputs.targets.plugin import check_plugins
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Bundle, load
-from crawlerhub.rules.files.folder import MAX_MEGABYTES, checked_task_name
+from crawlerhub.rules.files.folder import MAX_MEGABYTES, checked_task_name, rewrite
 from crawlerhub.rules.files.includes import Kind, assemble
-from crawlerhub.rules.files.rewrite import rewrite
 from crawlerhub.web.dashboard.view import View
 
 _SAVING = threading.Lock()

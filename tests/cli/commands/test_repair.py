@@ -7,8 +7,7 @@ import pytest
 
 from crawlerhub.cli.commands.repair import repair
 from crawlerhub.demo import serving
-from crawlerhub.rules import Bundle, RuleFolder
-from crawlerhub.rules.files.rewrite import rewrite
+from crawlerhub.rules import RuleFolder
 from tests.programs import free_port
 from tests.web.servers import served
 
@@ -104,16 +103,3 @@ def test_a_mended_carry_leads_to_a_run_and_not_to_accepting_the_loss(
         hub.publish(RuleFolder(project.folder / "rules").read("shop"))
     repair("shop")
     assert capsys.readouterr().out.endswith("To end the alarm: crawlerhub run shop\n")
-
-
-@pytest.mark.parametrize(
-    ("mark", "encoding", "ending"),
-    [("", "utf-8", "\n"), ("\ufeff", "utf-8", "\r\n"), ("\ufeff", "utf-16-be", "\r\n")],
-)
-def test_a_rule_file_keeps_its_encoding_and_line_ends(tmp_path, mark, encoding, ending):
-    text = f"{mark}# 店{ending}pages: {{page: {{fields: {{name: h1}}}}}}{ending}"
-    (tmp_path / "shop.yaml").write_bytes(text.encode(encoding))
-    folder = RuleFolder(tmp_path)
-    new = folder.read("shop").files["shop.yaml"].replace("h1", "h2")
-    path = rewrite(folder, Bundle("shop", "shop.yaml", {"shop.yaml": new}))
-    assert path.read_bytes() == text.replace("h1", "h2").encode(encoding)

@@ -4,7 +4,8 @@ import zipfile
 import pytest
 
 from crawlerhub.errors import NotFoundError, RuleError
-from crawlerhub.rules import RuleFolder, load
+from crawlerhub.rules import Bundle, RuleFolder, load
+from crawlerhub.rules.files.folder import rewrite
 from tests.rules.helpers import PAGES
 
 BASE = """\
@@ -128,3 +129,16 @@ def test_a_link_may_not_lead_out_of_the_folder(folder):
     (rules.root / "inside.yaml").symlink_to("_real.yaml")
     assert refusal(rules).startswith("t.yaml:1: `_out.yaml`: a link that leads outside")
     assert list(load(rules.read("inside")).pages) == ["p"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "ending"),
+    [("", "utf-8", "\n"), ("\ufeff", "utf-8", "\r\n"), ("\ufeff", "utf-16-be", "\r\n")],
+)
+def test_a_rule_file_keeps_its_encoding_and_line_ends(tmp_path, mark, encoding, ending):
+    text = f"{mark}# 店{ending}pages: {{page: {{fields: {{name: h1}}}}}}{ending}"
+    (tmp_path / "shop.yaml").write_bytes(text.encode(encoding))
+    folder = RuleFolder(tmp_path)
+    new = folder.read("shop").files["shop.yaml"].replace("h1", "h2")
+    path = rewrite(folder, Bundle("shop", "shop.yaml", {"shop.yaml": new}))
+    assert path.read_bytes() == text.replace("h1", "h2").encode(encoding)
