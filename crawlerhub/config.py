@@ -46,7 +46,8 @@ class Config:
         database = self.sqlite_path
         here = [Path("scrapy.cfg"), Path(self.rules).expanduser()]
         here += [database] if database and not database.is_absolute() else []
-        if any(map(Path.exists, here)) or "SCRAPY_PROJECT" in os.environ:  # scrapyd sets it
+        # scrapyd sets SCRAPY_PROJECT, and its working folder is to be used as it is.
+        if any(map(Path.exists, here)) or "SCRAPY_PROJECT" in os.environ:
             return self
         root = next((up for up in Path.cwd().parents if (up / "scrapy.cfg").is_file()), None)
         if root is None or not (root / self.rules).is_dir():

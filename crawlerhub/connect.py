@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def rule_folder(config: Config) -> RuleFolder:
-    """Under scrapyd, by default the one in the egg, even if an installed copy of the code runs."""
+    """The folder of rule files. Under scrapyd, the default is the one in the deployed egg."""
     if config.rules == Config.rules and "SCRAPY_PROJECT" in os.environ:
         for egg in (path for path in sys.path if path.endswith(".egg") and is_zipfile(path)):
             if (rules := ZipPath(egg, "crawlerhub/packaged_rules/")).exists():
@@ -83,7 +83,7 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
 
 
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
-    """The task's unfinished run, or a new one, seeded also with what waits in its Redis inlet."""
+    """Join the task's unfinished run or start one, after adding its start URLs from Redis."""
     if config.redis_url and not config.url:
         from crawlerhub.relay.start_urls import StartUrlReader
 
@@ -92,13 +92,16 @@ def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
 
 
 def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub | None:
-    """The hub as the worker for a run, or for any, reaches it through Redis, if that is on."""
+    """Wrap a worker's hub so that it leases through Redis, or give None if Redis is not set.
+
+    `run` is the run that the worker works on, or None if it takes any.
+    """
     if not config.redis_url:
         return None
     from crawlerhub.relay.relayed_hub import RelayedHub
 
     if run is None and not config.url:
-        # Only a task that the hub knows has an inlet.
+        # Start URLs are read from Redis only for tasks that the hub knows, so all are imported.
         for task in set(rule_folder(config).tasks()) - {known.task for known in hub.tasks()}:
             try:
                 import_task(hub, config, task)

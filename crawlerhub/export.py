@@ -1,4 +1,4 @@
-"""Items as a file: JSON Lines, JSON, CSV, XML or Excel, with one item in memory at a time."""
+"""Writes items as JSON Lines, JSON, CSV, XML or Excel, with one in memory at a time."""
 
 import csv
 import io
@@ -20,10 +20,10 @@ from crawlerhub.errors import StorageError, UsageError
 Item = dict[str, Any]
 Rows = Iterator[list[Any]]
 
-EXCEL_ITEMS = 1_048_575  # a sheet's rows, less the header
+EXCEL_ITEMS = 1_048_575  # The header takes one of a sheet's rows.
 EXCEL_COLUMNS = 16_384
 EXCEL_CHARACTERS = 32_767
-EXCEL_EXACT = 10**15  # Excel rounds longer integers
+EXCEL_EXACT = 10**15  # Excel rounds integers from this size on.
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
 _NOT_XML = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -61,7 +61,7 @@ def format_of(path: str | Path, format: str | None = None) -> str:
 
 
 def path_and_format(text: str) -> tuple[str, str]:
-    """Of Scrapy's FILE or FILE:FORMAT. The path `-` is standard output."""
+    """Split Scrapy's FILE or FILE:FORMAT into its parts. The path `-` is standard output."""
     named = re.fullmatch(r"(.+):(\w+)", text)
     path, format = named.groups() if named else (text, None)
     path = "-" if path == "stdout:" else path.removeprefix("file://")
@@ -73,14 +73,15 @@ def path_and_format(text: str) -> tuple[str, str]:
 def to_json(value: Any) -> bytes:
     try:
         return orjson.dumps(value)
-    except TypeError:  # orjson takes no lone surrogates, nor integers past 64 bits
+    except TypeError:  # orjson refuses lone surrogates, and integers past 64 bits.
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
         return text.encode(errors="backslashreplace")
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+    # A pipe or a device cannot be replaced, so it is written to directly.
+    if path.exists() and not path.is_file():
         with path.open("wb") as stream:
             yield stream
         return
@@ -225,7 +226,7 @@ def _excel_cell(sheet: Any, row: int, column: int, value: Any, name: str) -> Non
     else:
         text = value if isinstance(value, str) else to_json(value).decode()
         text = text.encode(errors="replace").decode()
-        units = len(text.encode("utf-16-le")) // 2  # as Excel counts
+        units = len(text.encode("utf-16-le")) // 2  # Excel counts UTF-16 code units.
         _check_excel(units, EXCEL_CHARACTERS, f"characters in a cell ({name!r} of item {row})")
         sheet.write_string(row, column, text)
 

@@ -1,4 +1,4 @@
-"""A run in a few lines, for a terminal or a log."""
+"""Words runs, counts and names for a terminal, a log or the dashboard."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Tally
 MOST_REASONS = 5
 LONGEST_EXAMPLE = 200
 
-# Control codes, line breaks, bidirectional overrides and lone surrogates.
+# These are control codes, line breaks, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

@@ -8,7 +8,8 @@ __all__ = ["main"]
 
 def main() -> None:
     try:
-        from crawlerhub.cli.app import run_app  # here, as Ctrl-C may come during the imports
+        # The import is inside the `try` because Ctrl-C may come while it runs.
+        from crawlerhub.cli.app import run_app
 
         run_app()
     except KeyboardInterrupt:

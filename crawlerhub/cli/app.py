@@ -1,7 +1,4 @@
-"""The list of commands, and how their errors reach the user.
-
-Commands import what is heavy when they run, so that each pays only for what it uses.
-"""
+"""Lists the commands, and shows their errors to the user."""
 
 import io
 import os
@@ -70,9 +67,9 @@ def run_app() -> None:
     except CrawlerhubError as error:
         warn(f"error: {error}")
         sys.exit(error.exit_status)
-    except OSError as error:  # a full disk, say, or a reader that has gone
+    except OSError as error:  # The disk may be full, or the reader of a pipe may have gone.
         if not isinstance(error, BrokenPipeError):
             warn(f"error: {error}")
-        # Or Python would try to send the rest at exit, and complain again.
+        # Otherwise Python would try to flush the rest at exit, and report the error again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""How a command finds and opens its hub."""
+"""Finds a command's settings, and opens its hub."""
 
 import configparser
 import os
@@ -23,12 +23,12 @@ def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
 
 
 def setting(name: str, overrides: Mapping[str, str] | None = None) -> Any:
-    """As a crawl here sees it: `-s`, then the environment, then the project's settings."""
+    """A setting as a crawl here would see it: from `-s`, the environment, or else the project."""
     return (overrides or {}).get(name) or os.environ.get(name) or _project_settings().get(name)
 
 
 def _project_settings() -> Mapping[str, Any]:
-    """Those of the Scrapy project around this folder, found without importing Scrapy."""
+    """The settings of the Scrapy project around this folder, found without importing Scrapy."""
     module = os.environ.get("SCRAPY_SETTINGS_MODULE")
     files = (folder / "scrapy.cfg" for folder in (Path.cwd(), *Path.cwd().parents))
     if file := next(filter(Path.is_file, files), None):
@@ -49,7 +49,7 @@ def _project_settings() -> Mapping[str, Any]:
 
 @contextmanager
 def existing_hub() -> Iterator["ManagedHub"]:
-    """The hub as it stands. No rule file is read, and no database is created."""
+    """Open the hub without reading a rule file or creating a database."""
     from crawlerhub.connect import open_hub
 
     with closing(open_hub(configuration(), create=False)) as hub:
@@ -58,7 +58,7 @@ def existing_hub() -> Iterator["ManagedHub"]:
 
 @contextmanager
 def hub_with(task: str) -> Iterator["ManagedHub"]:
-    """The hub, once it has the task's rule file. A task that it knows needs no file."""
+    """Open the hub and import the task's rule file. A task that the hub knows needs no file."""
     from crawlerhub.connect import import_task, open_hub
 
     config = configuration()

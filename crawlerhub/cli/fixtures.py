@@ -27,7 +27,7 @@ def result_of(extraction: Extraction) -> dict[str, Any]:
 
 @dataclass
 class Fixture:
-    path: Path  # of its JSON file; the body lies beside it, byte for byte
+    path: Path  # This is its JSON file. The response's body lies beside it, unchanged.
     page: Page
     params: dict[str, str]
     expected: dict[str, Any]
@@ -103,7 +103,8 @@ def _link_differences(*lists: list[dict[str, str]]) -> Iterator[str]:
 def _difference(name: str, before: Any, after: Any) -> str:
     old, new = _shown(before), _shown(after)
     same = next(i for i, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1])
-    start = same - 30 if same > 60 else 0  # of long values, the part that differs
+    # Long values are shown from just before their first difference.
+    start = same - 30 if same > 60 else 0
     old, new = (
         "…" * bool(start) + text[start : start + 120] + "…" * (len(text) > start + 120)
         for text in (old, new)

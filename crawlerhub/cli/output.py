@@ -1,4 +1,4 @@
-"""What commands print. Scraped text passes through here, and stays text."""
+"""Prints for the commands, escaping the control codes that scraped text may hold."""
 
 import sys
 from collections.abc import Iterable, Sequence

@@ -14,7 +14,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
-STOP_SECONDS = 60  # a page in flight may use all of its timeout
+# A worker needs this long to stop, because a page in flight may use all of its timeout.
+STOP_SECONDS = 60
 _LONGEST_PAUSE = 15.0
 
 
@@ -31,7 +32,10 @@ def child_workers(
 
 
 class WorkerProcesses:
-    """Passive workers. One that ends is replaced, ever more slowly if they keep ending."""
+    """The workers of `serve`.
+
+    One that ends is replaced, after a growing pause if they keep ending.
+    """
 
     def __init__(self, count: int, settings: Mapping[str, str]) -> None:
         self._count, self._settings = count, settings
@@ -61,7 +65,7 @@ def _start(
     command = [sys.executable, "-P", "-m", __name__]
     child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
     assert child.stdin
-    # Not as arguments, where other users could read a token.
+    # The settings go through the pipe, because other users could read a token in the arguments.
     child.stdin.write(json.dumps([task, params, settings]).encode() + b"\n")
     return child
 

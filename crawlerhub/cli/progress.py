@@ -23,7 +23,7 @@ def showing_progress(config: Config, run: Run) -> Iterator[None]:
 
     def watch(show: Callable[[Run], None]) -> None:
         while not stopped.wait(pause):
-            # The worker reports a hub that is down; the display only tries again.
+            # Errors are ignored here, because the worker already reports a hub that is down.
             with suppress(CrawlerhubError), closing(open_hub(config)) as hub:
                 show(hub.run(run.id))
                 while not stopped.wait(pause):
@@ -40,7 +40,7 @@ def showing_progress(config: Config, run: Run) -> Iterator[None]:
 
 
 def _position(run: Run) -> tuple[int, int, str]:
-    """The pages that are settled, all that are known, and the same in words."""
+    """The number of finished pages, the number of known pages, and a line that gives both."""
     total = sum(run.urls.values())
     settled = total - run.urls.get("pending", 0) - run.urls.get("leased", 0)
     facts = [f"{settled:,} of {counted(total, 'page')}", counted(run.items, "item")]

@@ -1,4 +1,4 @@
-"""A saved page, as `try` and `learn` need it."""
+"""Reads a page from a file, for `try` and `learn`."""
 
 import mimetypes
 from pathlib import Path
@@ -11,7 +11,7 @@ from crawlerhub.rules import Link, Rule
 
 
 def from_file(rule: Rule, name: str, url: str | None, page: str | None) -> Page:
-    """A saved page. Without `url`, its links are relative to the first start URL."""
+    """Read a saved page. Without `url`, its links are relative to the first start URL."""
     path = Path(name).expanduser()
     try:
         body = path.read_bytes()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-# For each category: its colour's hue, the kinds of product, and what sets them apart.
+# Each category has a hue for its pictures, kinds of product, and materials.
 RANGES = {
     "Kitchen": (18, ["Teapot", "Mug", "Bowl", "Jug"], ["Enamel", "Stoneware", "Copper", "Glass"]),
     "Garden": (135, ["Planter", "Trowel", "Lantern", "Sieve"], ["Zinc", "Brass", "Tin", "Steel"]),

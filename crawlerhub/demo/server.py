@@ -46,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self) -> None:
-        with suppress(ConnectionError):  # a crawler may hang up at any time
+        with suppress(ConnectionError):  # A crawler may hang up at any time.
             super().handle()
 
     def do_GET(self) -> None:

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from crawlerhub.demo.catalogue import OFFERS, ORDERS, PRODUCTS, RANGES, Product
 
 USER, PASSWORD = "demo", "open-sesame"
-FORM_TOKEN = "b7e1c40d"  # a hidden field that a login must send back
+FORM_TOKEN = "b7e1c40d"  # This is a hidden field of the form, which a login must send back.
 PAGE_SIZE = 6
 API_PAGE_SIZE = 10
 OFFERS_PAGE_SIZE = 4

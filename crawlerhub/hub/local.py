@@ -72,11 +72,12 @@ class LocalHub:
         self.inline = database.inline
         self._read = database.read
         self._news = threading.Condition()
-        self.listeners: list[Callable[[], None]] = []  # told when there may be new work
+        # These are called whenever there may be new work.
+        self.listeners: list[Callable[[], None]] = []
         self._reaped = 0.0
 
     def write(self, work: Callable[[Tx], T]) -> T:
-        """A transaction that may make work for the workers that wait."""
+        """Run a transaction, then wake the waiting workers, for whom it may have made work."""
         result = self.context.database.write(work)
         self.announce()
         return result
@@ -114,7 +115,8 @@ class LocalHub:
             over = grant.state not in (None, "running", "paused")
             if grant.leases or grant.recalled or over or left <= 0:
                 return grant
-            # Other processes may share the database, so the wait also ends by itself.
+            # The wait has a timeout, because other processes that share the database cannot wake
+            # it.
             with self._news:
                 self._news.wait(min(grant.retry_in, left))
 
@@ -215,7 +217,7 @@ class LocalHub:
             lambda tx: workers.listing(tx, self.context.clock(), self.context.lease_seconds)
         )
 
-    # Upkeep of rules
+    # Repair
 
     def stored(
         self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
@@ -294,7 +296,7 @@ class LocalHub:
         limit: int,
         work: Callable[[Tx, int], list[T]],
     ) -> list[T]:
-        """Read from a dataset, which a run names if one is given."""
+        """Read a list from the dataset of `run`, or else from the one that `params` name."""
         _within_limit(limit)
 
         def read(tx: Tx) -> list[T]:

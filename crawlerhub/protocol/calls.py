@@ -40,7 +40,7 @@ class Route(NamedTuple):
     method: str
     path: str
     summary: str
-    for_workers: bool = False  # the worker token may call it
+    for_workers: bool = False  # The worker token may make this call.
 
 
 def _route(method: str, path: str, summary: str, for_workers: bool = False) -> Callable[[F], F]:
@@ -56,7 +56,8 @@ def _route(method: str, path: str, summary: str, for_workers: bool = False) -> C
 class Hub(Protocol):
     """All that a worker needs."""
 
-    inline: bool  # calls are quick and local: make them on the event loop, with no `Ask.wait`
+    # Calls are quick and local, so a worker makes them on its event loop, with no `Ask.wait`.
+    inline: bool
 
     @_route("POST", "/tasks/{task}/runs", "Start a run")
     def start(self, task: str, params: Params | None = None) -> int:
@@ -95,7 +96,7 @@ class Hub(Protocol):
 
 
 class ManagedHub(Hub, Protocol):
-    """What commands and the API need besides."""
+    """The further calls that commands and the API need."""
 
     @_route("POST", "/tasks", "Publish a rule file")
     def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
@@ -122,7 +123,7 @@ class ManagedHub(Hub, Protocol):
 
     @_route("GET", "/tasks/{task}/runs", "List its runs")
     def runs(self, task: str, limit: int = 50) -> list[Run]:
-        """The newest first, from every dataset."""
+        """The runs of all the task's datasets, the newest first."""
 
     @_route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run")
     def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...
@@ -170,7 +171,7 @@ class ManagedHub(Hub, Protocol):
         limit: int = 1000,
         run: int | None = None,
     ) -> list[Change]:
-        """Those of `run`, by default of the last run that had any, with `seq` above `after`."""
+        """The changes with `seq` above `after`, of `run` or else of the last run with any."""
 
     @_route("GET", "/workers", "List the workers")
     def workers(self) -> list[WorkerStatus]: ...

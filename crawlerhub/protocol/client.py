@@ -1,4 +1,4 @@
-"""The hub over HTTP."""
+"""Makes the protocol's calls on a hub over HTTP."""
 
 import inspect
 from collections.abc import Callable
@@ -22,7 +22,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _CONNECT_SECONDS = 5
-# A worker's calls are safe to repeat. Others, such as seeding a run, may be long and are not.
+# A worker's calls are safe to repeat, so they time out soon. Others, such as seeding a run, may
+# take long and are not safe to repeat.
 _WORKER_SECONDS, _COMMAND_SECONDS = http.MAX_WAIT + 30, 3600
 _BAD_TLS = ("CERTIFICATE_VERIFY_FAILED", "WRONG_VERSION_NUMBER")
 
@@ -51,7 +52,7 @@ def _remote(
 
 @cache
 def _result_type(name: str) -> TypeAdapter[Any]:
-    # The tuple lets the configuration reach an answer that is itself a dataclass.
+    # The result is wrapped in a tuple, because pydantic takes no config for a bare dataclass.
     result = get_type_hints(getattr(ManagedHub, name))["return"]
     return TypeAdapter(tuple[result], config=http.MESSAGES)  # type: ignore[valid-type]
 
@@ -66,12 +67,14 @@ class HttpHub:
         self._headers = {"Content-Type": "application/json"}
         if token:
             self._headers["Authorization"] = f"Bearer {http.checked_token(token)}"
-        # A session would look at the environment and at its cookies for every call.
+        # The adapter is used directly, because a session reads the environment and cookies at every
+        # call.
         self._adapter = HTTPAdapter(pool_maxsize=32)
         with requests.Session() as session:
             self._options = session.merge_environment_settings(self.url, {}, False, True, None)
         if is_private(self.url):
-            self._options["proxies"] = {}  # http_proxy is there for the sites
+            # A proxy in the environment is meant for the crawled sites, not for a hub nearby.
+            self._options["proxies"] = {}
 
     start = _remote(ManagedHub.start)
     job = _remote(ManagedHub.job)
@@ -132,7 +135,7 @@ class HttpHub:
         path, rest = route.path, {}
         for name, value in arguments.items():
             if f"{{{name}}}" in route.path:
-                if value == "" or "/" in str(value):  # no path can carry it
+                if value == "" or "/" in str(value):  # Such a value would lead to another route.
                     raise NotFoundError(f"The hub has no {name} {value!r}. Give its bare name.")
                 path = path.replace(f"{{{name}}}", quote(str(value), safe="", errors="replace"))
             elif value is not None:

@@ -23,7 +23,8 @@ from crawlerhub.protocol.messages import Report
 
 PREFIX = "/api/v1"
 MAX_BODY = 64 * 2**20
-MAX_WAIT = 30.0  # seconds; proxies commonly give up on an answer after 60
+# A long poll lasts at most this many seconds, because proxies commonly give up after 60.
+MAX_WAIT = 30.0
 MESSAGES = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64", allow_inf_nan=False)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,7 +41,7 @@ def encode(value: Any) -> bytes:
 
 
 def refused(token: str, cause: object) -> Report:
-    """What stands in for a report that the hub cannot take, so that its batch goes through."""
+    """The failure that replaces a report the hub cannot take, so that its batch goes through."""
     return Report(token, "failed", f"the hub refused its report: {cause}")
 
 
@@ -77,7 +78,7 @@ def _plain(value: Any) -> Any:
 
 
 def _without_surrogates(value: Any) -> Any:
-    """Half a surrogate pair, which a badly encoded page may hold, has no form in UTF-8."""
+    """Replace lone surrogates, which a badly encoded page may hold and UTF-8 cannot."""
     if isinstance(value, str):
         return _SURROGATE.sub("\ufffd", value)
     if isinstance(value, list | tuple):

@@ -19,17 +19,19 @@ Origin = Literal["file", "push", "editor", "rollback"]
 ChangeKind = Literal["added", "changed", "removed"]
 DriftKind = Literal["field", "items", "links", "next"]
 Outcome = Literal[
-    "done",  # extracted; the report holds all of the page's items and links
-    "unchanged",  # HTTP 304: the page keeps its items and still leads to its links
-    "quiet",  # its `watch` value is as it was: nothing below it is fetched
-    "redirected",  # it leads to `final_url`, which this worker has already extracted in this run
-    "retry",  # this attempt failed, and another may work
-    "deferred",  # not the URL's fault (a proxy, robots.txt): again later, using up no attempt
-    "failed",  # for good; with status 404 or 410, evidence that its items are gone
-    "skipped",  # not fetched, or not wanted, on purpose
+    "done",  # The page was extracted, and the report holds all of its items and links.
+    # The site answered 304. The page keeps its items, and its stored links are followed.
+    "unchanged",
+    "quiet",  # The page's `watch` value is unchanged, so nothing below it is fetched.
+    "redirected",  # It leads to `final_url`, which this worker has already extracted in this run.
+    "retry",  # This attempt failed, and another may work.
+    # A proxy or robots.txt was at fault. The URL is tried later, and uses up no attempt.
+    "deferred",
+    "failed",  # It failed for good. Status 404 or 410 is evidence that its items are gone.
+    "skipped",  # The page was left out on purpose.
 ]
 
-MAX_BATCH = 10_000  # the most URLs, reports or rows in one call
+MAX_BATCH = 10_000  # One call takes or gives at most this many URLs, reports or rows.
 
 
 @dataclass(slots=True)
@@ -41,13 +43,13 @@ class Job:
     version: int
     bundle: Bundle
     params: Params
-    public: bool  # no start or added URL names a loopback, private or link-local address
+    public: bool  # No start URL or added URL names a loopback, private or link-local address.
 
 
 @dataclass(slots=True)
 class WorkerId:
-    id: str  # new for every process
-    machine: str  # a hub on the same machine sees at once that `pid` has died
+    id: str  # Every process has a new one.
+    machine: str  # A hub on the same machine can see at once that `pid` has died.
     pid: int
 
     @classmethod
@@ -64,46 +66,55 @@ class Ask:
     """
 
     worker: WorkerId
-    limit: int  # the most new leases wanted; may be 0
-    run: int | None = None  # None: any run
-    held: list[str] = field(default_factory=list)  # every unreported token; others are handed back
-    started: list[str] = field(default_factory=list)  # held tokens with a delay, done with asking
-    wait: float = 0  # seconds that the hub may wait for work before it answers with none
+    limit: int  # The worker wants at most this many new leases. It may be 0.
+    run: int | None = None  # None asks for work from any run.
+    # These are the tokens of all unreported leases. The hub takes back any that is not listed.
+    held: list[str] = field(default_factory=list)
+    # These held leases have a delay and have sent their request, so that the host's next turn may
+    # begin.
+    started: list[str] = field(default_factory=list)
+    wait: float = 0  # The hub may wait this many seconds for work before it answers with none.
     leaving: bool = False
-    claims: list[tuple[int, str]] | None = None  # runs and hosts offered in Redis; None: any
+    # These are the runs and hosts that were offered in Redis. None allows any.
+    claims: list[tuple[int, str]] | None = None
 
 
 @dataclass(slots=True)
 class Lease:
     token: str
     run: int
-    version: int  # of the rules to apply
+    version: int  # This version of the rules applies.
     link: Link
     host: str
-    wait: float  # seconds from now to its earliest start
-    delay: float  # the worker keeps this gap between its requests to the host
-    slots: int  # and has at most this many at once; the newest lease for the host counts
+    wait: float  # The request starts no sooner than this many seconds from now.
+    delay: float  # The worker keeps this gap between its requests to the host.
+    # It has at most this many requests to the host at once. The newest lease for the host counts.
+    slots: int
     referer: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    watched: str | None = None  # the `watch` digest that makes the page quiet
-    keep: bool = False  # send a snapshot; a page whose extraction fails is sent unasked
-    trap: str | None = None  # the digest of the text that would make the page a trap
+    # If the page's `watch` value has this digest, its outcome is "quiet".
+    watched: str | None = None
+    # The hub wants a snapshot. A page whose extraction fails is sent without being asked for.
+    keep: bool = False
+    trap: str | None = None  # If the page's text has this digest, the page is a trap.
 
 
 @dataclass(slots=True)
 class Grant:
     leases: list[Lease] = field(default_factory=list)
-    recalled: list[str] = field(default_factory=list)  # drop these unless their fetch has begun
-    state: RunState | None = None  # of the run that was asked for
-    retry_in: float = 0.5  # when to ask again, if nothing is reported before
+    # The worker drops the leases with these tokens, unless their fetch has begun.
+    recalled: list[str] = field(default_factory=list)
+    state: RunState | None = None  # This is the state of the run that was asked for.
+    # The worker asks again after this many seconds, unless it reports before.
+    retry_in: float = 0.5
 
 
 @dataclass(slots=True)
 class Snapshot:
     """A response as it was fetched."""
 
-    body: bytes  # compressed with zlib
+    body: bytes  # It is compressed with zlib.
     content_type: str
     encoding: str | None = None
 
@@ -112,17 +123,19 @@ class Snapshot:
 class Report:
     token: str
     outcome: Outcome
-    reason: str | None = None  # failures are grouped by the part before the first ": "
-    status: int | None = None  # HTTP; 429 and 503 slow the host down
-    final_url: str | None = None  # if redirected
-    items: list[tuple[str, dict[str, Any]]] = field(default_factory=list)  # key, JSON-ready data
+    reason: str | None = None  # Failures are grouped by the part before the first ": ".
+    status: int | None = None  # This is the HTTP status. 429 and 503 slow the host down.
+    final_url: str | None = None  # It is set only after a redirect.
+    # Each item is its key and its data, ready for JSON.
+    items: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    digest: str | None = None  # of the page's text
+    digest: str | None = None  # This is the digest of the page's text.
     watched: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    rest: float = 0  # seconds for which every worker leaves the host alone (Retry-After)
-    crawl_delay: float | None = None  # from robots.txt; 0 if it names none
+    # Every worker leaves the host alone for this many seconds, as Retry-After asks.
+    rest: float = 0
+    crawl_delay: float | None = None  # This comes from robots.txt, and is 0 if that names none.
     notes: dict[str, int] = field(default_factory=dict)
     snapshot: Snapshot | None = None
 
@@ -131,22 +144,27 @@ class Report:
 class Tally:
     """What the pages of one type gave in a run."""
 
-    pages: int = 0  # extracted, with or without success
+    pages: int = 0  # This counts the pages that were extracted, with or without success.
     items: int = 0
     links: int = 0
-    filled: dict[str, int] = field(default_factory=dict)  # items with a value, by field
+    # This counts the items that have a value, by field.
+    filled: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
 class Stats:
     types: dict[str, Tally] = field(default_factory=dict)
-    failed: dict[str, int] = field(default_factory=dict)  # URLs by reason
+    # This counts URLs by reason, as does `skipped`.
+    failed: dict[str, int] = field(default_factory=dict)
     skipped: dict[str, int] = field(default_factory=dict)
-    outside: dict[str, int] = field(default_factory=dict)  # links outside the scope, by reason
+    # This counts the links outside the scope, by reason.
+    outside: dict[str, int] = field(default_factory=dict)
     notes: dict[str, int] = field(default_factory=dict)
-    samples: dict[str, list[str]] = field(default_factory=dict)  # a few for each reason or note
-    changes: dict[str, int] = field(default_factory=dict)  # added, changed, removed
-    unchanged: int = 0  # pages that kept their items without being extracted
+    # These are a few examples for each reason or note.
+    samples: dict[str, list[str]] = field(default_factory=dict)
+    # This counts the added, changed and removed items.
+    changes: dict[str, int] = field(default_factory=dict)
+    unchanged: int = 0  # So many pages kept their items without being extracted.
 
 
 @dataclass(slots=True)
@@ -155,10 +173,11 @@ class Alarm:
 
     page: str
     kind: DriftKind
-    measure: str  # the field, or the page type that the links lead to
-    before: float  # the share of items that fill the field; else so many on a page
+    measure: str  # This is the field, or the page type that the links lead to.
+    # For a field, this is the share of items that fill it. Otherwise it is a number per page.
+    before: float
     now: float
-    run: int  # that raised it
+    run: int  # This run raised the alarm.
 
     def __str__(self) -> str:
         if self.kind == "field":
@@ -175,23 +194,24 @@ class Run:
     task: str
     params: Params
     state: RunState
-    reason: str | None  # why it failed
+    reason: str | None  # This says why the run failed.
     partial: bool
     started: float
     ended: float | None
     urls: dict[UrlState, int]
-    items: int  # that its dataset holds now
+    items: int  # Its dataset holds this many items now.
     stats: Stats
-    alarms: list[Alarm] = field(default_factory=list)  # raised by then, and still standing
+    # These were raised by this run or an earlier one, and still stand.
+    alarms: list[Alarm] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class OutputStatus:
     name: str
-    delivered: int  # changes, or notices
-    waiting: int  # changes that it has yet to get
-    sent: float | None  # when it last took a batch
-    error: str | None  # why its last try failed
+    delivered: int  # So many changes, or notices, have been delivered.
+    waiting: int  # So many changes have yet to be delivered.
+    sent: float | None  # The target last took a batch at this time.
+    error: str | None  # This says why the last try failed.
 
 
 @dataclass(slots=True)
@@ -200,10 +220,13 @@ class Status:
     version: int
     params: Params
     items: int
-    urls: dict[UrlState, int]  # of the latest run, with URLs added since as pending
+    # These are the latest run's URLs. Those added since count as pending.
+    urls: dict[UrlState, int]
     run: Run | None
-    error: str | None  # what is wrong with the rule file; the last good version stays in use
-    next_run: float | None = None  # by its schedule; in the past while no hub is serving
+    # This is what is wrong with the rule file. The last good version stays in use.
+    error: str | None
+    # The schedule is next due at this time, which lies in the past while no hub is serving.
+    next_run: float | None = None
     outputs: list[OutputStatus] = field(default_factory=list)
 
 
@@ -226,8 +249,8 @@ class Url:
     expiries: int
     depth: int
     added: bool
-    parent: str | None  # the URL that linked to it
-    run: int | None  # that saw it last
+    parent: str | None  # This is the URL that linked to it.
+    run: int | None  # This run saw it last.
     fetched: float | None
 
 
@@ -235,16 +258,17 @@ class Url:
 class UrlHistory:
     """Why a URL was fetched, or was not."""
 
-    rows: list[Url]  # one for each page type or request under which the library knows it
-    path: list[str]  # the links that led to the first of them, from a start URL down
-    refusal: str | None  # why the scope keeps it out
+    # There is one for each page type or request under which the library knows the URL.
+    rows: list[Url]
+    path: list[str]  # These URLs led to the first row, from a start URL down.
+    refusal: str | None  # This says why the scope keeps the URL out.
 
 
 @dataclass(slots=True)
 class Added:
     new: int = 0
     known: int = 0
-    rejected: list[tuple[str, str]] = field(default_factory=list)  # URL, reason
+    rejected: list[tuple[str, str]] = field(default_factory=list)  # Each is a URL and the reason.
 
 
 @dataclass(slots=True)
@@ -258,12 +282,12 @@ class StoredItem:
 
 @dataclass(slots=True)
 class Change:
-    seq: int  # in commit order, within its dataset
+    seq: int  # This numbers the changes of a dataset in commit order.
     run: int
     change: ChangeKind
     page: str
     key: str
-    item: dict[str, Any]  # for a removal, its last values
+    item: dict[str, Any]  # For a removal, these are the item's last values.
     before: dict[str, Any] | None
 
 
@@ -271,14 +295,15 @@ class Change:
 class StoredPage:
     id: int
     link: Link
-    url: str  # after redirects
+    url: str  # This is the URL after redirects.
     failed: bool
     fetched: float
     snapshot: Snapshot
-    current: bool  # the site has served or confirmed it since the last full run began
-    items: list[dict[str, Any]]  # as the hub has them; during an alarm, as it had them before
-    earlier: list[dict[str, Any]]  # the same items before the site last changed them
-    links: list[Link]  # that it had before this fetch, or before the alarm
+    current: bool  # The site has served or confirmed this copy since the last full run began.
+    # These are its items in the hub. During an alarm, they are those from before the alarm.
+    items: list[dict[str, Any]]
+    earlier: list[dict[str, Any]]  # These are the same items before the site last changed them.
+    links: list[Link]  # The page had these links before this fetch, or before the alarm.
 
 
 @dataclass(slots=True)
@@ -286,25 +311,27 @@ class ReextractedPage:
     """A stored page, extracted again."""
 
     id: int
-    fetched: float  # of the stored page
+    fetched: float  # This is when the stored page was fetched.
     version: int
     failure: str | None = None
     items: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     notes: dict[str, int] = field(default_factory=dict)
-    lasting: bool = True  # it stands for a fetch: the page need not be fetched for the new rule
+    # The result is as good as a fetch, so the page need not be fetched again for the new rule.
+    lasting: bool = True
 
 
 @dataclass(slots=True)
 class Reextracted:
     run: Run
-    not_stored: int  # pages; known after the last call
+    not_stored: int  # So many pages had no stored copy. It is known only after the last call.
 
 
 @dataclass(slots=True)
 class Accepted:
     alarms: list[Alarm]
-    changes: dict[str, int] = field(default_factory=dict)  # those that had been held back
+    # This counts the changes that had been held back.
+    changes: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -319,6 +346,6 @@ class WorkerStatus:
 
 
 def this_machine() -> str:
-    """Names the space of process ids: containers may share a host name and see other processes."""
+    """A name for this space of process ids. Containers may share a host name but not their ids."""
     space = Path("/proc/self/ns/pid")
     return socket.gethostname() + (f"/{space.stat().st_ino}" if space.exists() else "")

@@ -1,1 +1,1 @@
-"""scrapy-redis between the hub and its workers. Redis is never the truth."""
+"""Passes work between the hub and its workers through scrapy-redis. Redis may be lost any time."""

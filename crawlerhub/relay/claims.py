@@ -11,16 +11,16 @@ from crawlerhub.protocol.calls import Hub
 from crawlerhub.protocol.messages import Ask, Grant
 from crawlerhub.relay.connection import OFFERING, Health, connect, key
 
-Lane = tuple[int, str]  # a run and a host
+Lane = tuple[int, str]  # A lane is a run's id and a host.
 
-_AT_ONCE = 64  # offers pulled in one call
+_AT_ONCE = 64  # At most this many offers are pulled in one call.
 _MOST_LANES = 512
-_KEPT = 1.0  # seconds for which a lane is claimed after its last offer or lease
+_KEPT = 1.0  # A lane stays claimed for this many seconds after its last offer or lease.
 _LONGEST_WAIT = 1.0
 
 
 class Claims:
-    """Leases only where there was an offer. While no hub makes any, it leases directly."""
+    """Leases only from lanes that were offered, or from any lane while no hub makes offers."""
 
     def __init__(self, hub: Hub, url: str) -> None:
         self._hub, self._server = hub, connect(url)
@@ -31,7 +31,7 @@ class Claims:
     def lease(self, ask: Ask) -> Grant:
         self._pull(ask)
         if self._queues is None:
-            # Waits are short, to notice when offers start.
+            # The wait is short, so that the worker notices when offers start.
             return self._hub.lease(replace(ask, wait=min(ask.wait, 2 * _LONGEST_WAIT)))
         now = monotonic()
         self._lanes = {lane: seen for lane, seen in self._lanes.items() if seen > now - _KEPT}
@@ -81,7 +81,7 @@ def _queues_of(offering: bytes | None, run: int | None) -> list[str] | None:
 
 
 def _lanes_of(offers: Iterable[bytes]) -> Iterable[Lane]:
-    """Others may write to Redis, so what is no offer is dropped."""
+    """The lanes that offers name. Others may write to Redis, so anything else is dropped."""
     for offer in offers:
         try:
             meta = orjson.loads(offer)["meta"]

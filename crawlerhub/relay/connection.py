@@ -15,10 +15,12 @@ from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)
 
-Redis = Any  # redis-py types every answer as possibly awaitable
+Redis = Any  # redis-py types every result as possibly awaitable, which no caller could use.
 
-OFFERING = "crawlerhub:offering"  # the running tasks; it expires when no hub makes offers
-_TIMEOUT = 1.5  # a worker must ask the hub every few seconds, whatever Redis does
+# This key holds the running runs by task. It expires when no hub makes offers.
+OFFERING = "crawlerhub:offering"
+# It is short because a worker must ask the hub every few seconds, whatever Redis does.
+_TIMEOUT = 1.5
 _REST = 2.0
 
 

@@ -1,4 +1,4 @@
-"""The hub's side: keeps offers in scrapy-redis's queues, and reads the inlets."""
+"""The hub's side: keeps offers in scrapy-redis's queues, and takes start URLs from Redis."""
 
 import threading
 from types import SimpleNamespace
@@ -14,11 +14,12 @@ from crawlerhub.hub.services.failures import logging_failures
 from crawlerhub.relay.connection import OFFERING, Health, connect, key
 from crawlerhub.relay.start_urls import StartUrlReader
 
-_LOW = 32  # a queue with fewer offers is filled up
-_OFTEN, _SELDOM = 0.03, 0.25  # seconds between rounds, with and without news from the hub
-_LIFE = 5  # seconds for which what a dead hub left in Redis stays there
+_LOW = 32  # A queue with fewer offers than this is filled up.
+# These are the seconds between rounds, with and without news from the hub.
+_OFTEN, _SELDOM = 0.03, 0.25
+_LIFE = 5  # The keys expire after this many seconds, so that a dead hub leaves nothing behind.
 
-# An offer is its URL and lane alone, so that one made again is the same member of the set.
+# An offer holds only its URL and lane, so that one made again is the same member of the set.
 _JSON = SimpleNamespace(
     dumps=lambda request: orjson.dumps({"url": request["url"], "meta": request["meta"]}),
     loads=orjson.loads,
@@ -77,7 +78,7 @@ class OfferPublisher:
 
 
 def _queue(server: Any, task: str) -> PriorityQueue:
-    """A sorted set, in which an offer that is made again replaces itself."""
+    """A task's queue of offers. It is a sorted set, so an offer made again replaces itself."""
     return PriorityQueue(server, SimpleNamespace(name=task), key("%(spider)s", "requests"), _JSON)
 
 

@@ -25,7 +25,7 @@ class RelayedHub:
         self.refusal, self.run, self.items = hub.refusal, hub.run, hub.items
 
     def close(self) -> None:
-        """The hub itself stays open."""
+        """Close the connections to Redis. The hub itself stays open."""
         if self._publisher:
             self._publisher.close()
         self._claims.close()

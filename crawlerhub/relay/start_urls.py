@@ -24,13 +24,17 @@ from crawlerhub.rules.urls.link import Extra
 logger = logging.getLogger(__name__)
 
 _BATCH = 1000
-_LONGEST = 2**20  # bytes in a message
+_LONGEST = 2**20  # A message may have this many bytes.
 _MOST_REJECTED = 10_000
 _DEEPEST = 32
 
 
 class StartUrlReader:
-    """With a task, for the run that this process works on. Without, for all, starting runs."""
+    """Moves start URLs from Redis into the hub.
+
+    Given a task, it reads only that task's, for the run that this process works on. Otherwise it
+    reads those of every task, and starts runs for them.
+    """
 
     def __init__(self, hub: LocalHub, task: str | None = None, params: Params | None = None):
         self._hub, self._task, self._params = hub, task, params
@@ -81,7 +85,7 @@ class StartUrlReader:
             logger.warning("Set aside in %s: %d, as %s", rejected, len(problems), problems[0][1])
 
     def _add(self, task: str, messages: list[bytes]) -> list[tuple[bytes, str]]:
-        """Gives the messages that add no URL, each with the reason."""
+        """Add the messages' URLs. Gives the messages that add none, each with the reason."""
         good, problems = [], []
         for message in messages:
             try:

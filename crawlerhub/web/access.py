@@ -1,4 +1,4 @@
-"""Who may ask the hub, and how much they may send."""
+"""Checks who may call the hub, and how much they may send."""
 
 import hmac
 import ipaddress
@@ -17,7 +17,8 @@ from crawlerhub.rules.urls.parsing import split_port
 
 Role = Literal["manager", "worker"]
 
-_LARGEST_ANONYMOUS = 8 * 2**20  # the dashboard's forms, which sign in by cookie
+# A body with no token may be this large, as the dashboard's forms sign in by cookie instead.
+_LARGEST_ANONYMOUS = 8 * 2**20
 
 
 def is_loopback(name: str) -> bool:
@@ -81,7 +82,10 @@ class AccessMiddleware:
 
 
 def _foreign(headers: Headers) -> str | None:
-    """A page in the user's browser can reach loopback, by a form or by a name of its own."""
+    """Why a hub without a token refuses a request, if it does.
+
+    Any page in the user's browser can reach loopback, by a form or by DNS rebinding.
+    """
     host, origin = headers.get("host", ""), headers.get("origin")
     if not is_loopback(split_port(host)[0]):
         return "Without a token, the Host must be localhost or a loopback address."

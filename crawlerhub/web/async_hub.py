@@ -14,17 +14,19 @@ from crawlerhub.protocol.messages import Ask, Grant
 T = TypeVar("T")
 _THREADS = 4
 _LEAST_PAUSE = (
-    0.05  # the least time between two looks for one idle worker, however busy the others are
+    # The hub is asked for one idle worker at most once in this many seconds, however busy it is.
+    0.05
 )
 
 
 class AsyncHub:
     def __init__(self, hub: LocalHub) -> None:
         self.hub = hub
-        # Threads that share SQLite spend their time handing each other the interpreter's lock.
+        # SQLite gets one thread, because several would spend their time handing each other the GIL.
         self._for_workers = ThreadPoolExecutor(1 if hub.inline else _THREADS, "workers")
         self._for_others = ThreadPoolExecutor(_THREADS, "commands")
-        self._wakeups: dict[str, asyncio.Event] = {}  # of each worker's newest call
+        # By worker, this holds the event that wakes its newest call.
+        self._wakeups: dict[str, asyncio.Event] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self._closing = False
         hub.listeners.append(self._announce)
@@ -34,7 +36,10 @@ class AsyncHub:
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
     async def lease(self, ask: Ask, gone: Callable[[], Awaitable[Any]]) -> Grant:
-        """`gone` returns when the caller has hung up."""
+        """Lease, waiting for work without holding a thread.
+
+        `gone` returns once the caller hangs up.
+        """
         self._loop = asyncio.get_running_loop()
         worker, wakeup = ask.worker.id, asyncio.Event()
         self._wakeups[worker] = wakeup
@@ -72,11 +77,13 @@ class AsyncHub:
             if pause < 0 or self._closing:
                 return replace(grant, retry_in=0 if pause < 0 else grant.retry_in)
             await asyncio.sleep(min(pause, _LEAST_PAUSE))
-            # Other processes may share the database, so the wait also ends by itself.
+            # The wait has a timeout, because other processes that share the database cannot wake
+            # it.
             with suppress(TimeoutError):
                 await asyncio.wait_for(wakeup.wait(), max(pause - _LEAST_PAUSE, 0))
             wakeup.clear()
-            # An older call's `held` would hand back what a newer one was given.
+            # A call that a newer one has replaced must not ask again: its `held` lacks the newer
+            # leases, which the hub would take back.
             if hang_up.done() or self._wakeups.get(worker) is not wakeup:
                 return grant
             grant = await self._look(ask)

@@ -12,7 +12,8 @@ from fastapi import FastAPI
 
 from crawlerhub.errors import CrawlerhubError, UsageError
 
-_KEEP_ALIVE = 120  # seconds; longer than proxies keep theirs, so that they close first
+# This is more seconds than proxies keep a connection, so that they close it first.
+_KEEP_ALIVE = 120
 _GRACE = 5
 
 
@@ -27,7 +28,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise UsageError(
             f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
         ) from None
-    # Connections inherit it. Without it, an answer's body waits 40 ms behind its headers.
+    # Connections inherit this option. Without it, a response's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -41,10 +42,10 @@ def url_of(listener: socket.socket) -> str:
 
 @contextmanager
 def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
-    """Gives the server's URL once it answers."""
+    """Run the server, and give its URL once it answers."""
     config = uvicorn.Config(
         app,
-        http="h11",  # unlike httptools, it limits the size of headers
+        http="h11",  # Unlike httptools, h11 limits the size of headers.
         ws="none",
         log_config=None,
         log_level="warning",

@@ -35,14 +35,14 @@ def check(
         raise UsageError(f"there is no rule file in {folder.root}. {advice}")
     errors = set()
     for given in tasks:
-        # A shell completes `rules/books.yaml` more readily than `books`.
+        # A path is accepted too, because a shell completes `rules/books.yaml` but not `books`.
         task = _RULE_ENDING.sub("", Path(given).name) if _RULE_ENDING.search(given) else given
         try:
             rule = load(folder.read(task), params)
             RuleExtractor(rule)
             check_plugins(rule)
         except UsageError as error:
-            # Tasks that extend one broken base share its error.
+            # Tasks that extend one broken base have the same error, which is shown once.
             if str(error) not in errors:
                 warn(f"error: {error}")
             errors.add(str(error))
@@ -92,7 +92,7 @@ def _schema_text() -> str:
 
 
 def _start_url(text: str) -> str:
-    """The URL as typed, so that a range in it survives, and safe to put in a template."""
+    """The URL as typed, so that a range in it survives, with `${` escaped for the rule file."""
     from crawlerhub.rules import absolute
 
     try:

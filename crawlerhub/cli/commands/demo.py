@@ -12,7 +12,7 @@ import typer
 from crawlerhub.cli.commands.run import run_task
 from crawlerhub.cli.connect import existing_hub
 
-SERVE_PORT = 8765  # the default `base` in rules/shop*.yaml
+SERVE_PORT = 8765  # This is the port of the default `base` in rules/shop*.yaml.
 SHOWN_ITEMS = 10
 
 

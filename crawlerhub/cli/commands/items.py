@@ -67,7 +67,7 @@ def changes(
 
 
 def _dataset(hub: "ManagedHub", task: str, params: list[str] | None, run: int | None) -> "Params":
-    """The dataset's params, settled once: which is the latest may change between two batches."""
+    """The dataset's params. They are looked up once, as the latest dataset may change meanwhile."""
     from crawlerhub.text import dataset_name
 
     if run is None:

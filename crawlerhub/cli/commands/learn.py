@@ -76,7 +76,7 @@ def _read(file: str) -> "list[Example]":
 
 
 def _entries(text: str, file: str) -> Iterator[dict[str, Any]]:
-    """JSON values one after another, so that an example may also be spread over lines."""
+    """Read JSON values one after another, so that an example may also be spread over lines."""
     position, line = 0, 1
     while (start := _GAP.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line = text.count("\n", 0, start) + 1
@@ -106,7 +106,7 @@ def _is_url(name: str) -> bool:
 
 
 def _page(name: str, folder: Path) -> "Page":
-    """A file is looked for beside the examples, then in the working folder."""
+    """Fetch a URL, or read a file from beside the examples or else from the working folder."""
     from crawlerhub.cli import saved_page
     from crawlerhub.learn.examples import PAGE
     from crawlerhub.probe import fetch_page, link_for

@@ -93,7 +93,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
 
 
 def _publish(hub: "ManagedHub", bundle: "Bundle") -> None:
-    """A remote hub's rules are its own, as in a crawl."""
+    """Publish the file to a local hub. As in a crawl, only `push` changes a remote hub's rules."""
     if not configuration().url:
         hub.publish(bundle)
     elif bundle != hub.bundle(bundle.task):
@@ -135,7 +135,7 @@ def repair(
         path = rewrite(folder, edited)
         tell(f"Edited {path}. See the effect with: crawlerhub diff {task}")
         push = f"crawlerhub push {task} && " * bool(configuration().url)
-        # Only a run follows links, and carries values along them.
+        # A fixed link needs a run, because re-extraction follows no links and carries no values.
         command = "run" if any(one.path[2] in ("follow", "next") for one in fixes) else "reextract"
         tell(f"Then bring the items up to date with: {push}crawlerhub {command} {task}")
     elif fixes:
@@ -158,7 +158,7 @@ def _show_findings(
             say(f"    {brief(value)}  {url}")
         say("")
     task, alarms = status.task, status.run.alarms if status.run else []
-    # The file may already fix what the published rule lacks.
+    # An edited file may already fix what raised an alarm, so then no alarm counts as unexplained.
     unexplained = [] if is_edited else [one for one in alarms if not _explains(findings, one)]
     unexplained = [one for one in unexplained if not _is_carried(one, rule)]
     for alarm in unexplained:
@@ -175,7 +175,7 @@ def _show_findings(
 
 
 def _is_carried(alarm: "Alarm", rule: "Rule") -> bool:
-    """Whether it is about a value that is read beside a link, and so reaches items in a run."""
+    """Whether the alarm is about a carried value, which only a run can bring to the items."""
     from crawlerhub.rules.schema.models import Follow
 
     own = rule.pages[alarm.page].fields if alarm.page in rule.pages else {}

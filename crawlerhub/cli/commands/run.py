@@ -57,14 +57,15 @@ def run_task(
     from crawlerhub.rules import load
     from crawlerhub.text import summarise
 
-    # What is wrong with the call is said once, and before there is a run.
+    # A bad call is refused here, so that it starts no run and not every worker reports it.
     if output:
         path_and_format(output)
     config = configuration(settings)
     load_plugins(config.plugins)
     with closing(open_hub(config)) as hub:
         import_task(hub, config, task)
-        if not config.url:  # a worker's token may not read rules until it has a run
+        # A remote hub may refuse this read, as a worker's token reads only the rules of a run.
+        if not config.url:
             RuleExtractor(load(hub.bundle(task), params))
         started = hub.run(join_run(hub, config, task, params))
         # Workers are told the run, so that one that comes up late does not start another.

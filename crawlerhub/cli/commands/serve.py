@@ -16,7 +16,7 @@ from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)
 
-_TICK = 0.4  # seconds between looks at the rules folder and at the workers
+_TICK = 0.4  # The rules folder and the workers are checked this many seconds apart.
 
 
 def serve(
@@ -82,12 +82,12 @@ def serve(
 def _log_to_terminal() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%F %T")
     logging.getLogger("crawlerhub").setLevel(logging.INFO)
-    # The database's thread gives up the interpreter at each statement, and waits this long for it.
+    # A thread gives up the GIL at each SQL statement, and may wait this long to get it back.
     sys.setswitchinterval(0.0005)
 
 
 def _catch_stops() -> list[int]:
-    """The signals that have come. A second one ends the process at once."""
+    """A list that collects the signals to stop. A second such signal ends the process at once."""
     stops: list[int] = []
 
     def catch(number: int, frame: object) -> None:

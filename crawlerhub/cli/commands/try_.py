@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from crawlerhub.extract.explain import Explainer
     from crawlerhub.rules import Link, RuleFolder
 
-_SHOWN = 10  # items, and links to each page type; --json has them all
+_SHOWN = 10  # This many items are shown, and this many links to each page type. --json prints all.
 _WIDTH = 200
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from crawlerhub.protocol.messages import Url
     from crawlerhub.rules.base.url_lists import ListedUrl
 
-BATCH = 10_000  # the most URLs that a hub takes in one call
+BATCH = 10_000  # A hub takes at most this many URLs in one call.
 
 Urls = Annotated[list[str] | None, typer.Argument(metavar="URL", show_default=False)]
 UrlFile = Annotated[
@@ -71,7 +71,8 @@ def add(
 
     source = _Source(urls, file)
     dataset = parse_params(params)
-    gc.set_threshold(20 * BATCH)  # a batch holds no cycles, and searching it for them is slow
+    # A batch holds no reference cycles, and the collector's search for them is slow.
+    gc.set_threshold(20 * BATCH)
     new = known = 0
     with hub_with(task) as hub:
         for batch in source.batches():

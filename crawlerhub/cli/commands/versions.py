@@ -26,7 +26,9 @@ def push(
         for task in tasks:
             try:
                 say(f"{task}: version {hub.publish(folder.read(task), 'push')}")
-                import_task(hub, config, task)  # or the next run would undo a rollback
+                # The file is recorded as imported too, or the next run would import it and undo a
+                # rollback.
+                import_task(hub, config, task)
             except UsageError as error:
                 warn(f"error: {error}")
                 refused = True

@@ -1,4 +1,4 @@
-"""Lends ready URLs to a worker, taking runs and hosts in turn."""
+"""Leases ready URLs to a worker, taking runs and hosts in turn."""
 
 import os
 from collections.abc import Iterable
@@ -21,8 +21,10 @@ from crawlerhub.hub.url_library.revisit import DueUrls
 from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
 from crawlerhub.rules.schema.models import Fetch
 
-_SPARE_LANES = 32  # looked at besides one for each lease, as some hosts are busy
-# Seconds until the next look: when work waits for a host, when it may come, and when none is open.
+# One lane is read for each lease that is wanted, and this many more as some hosts are busy.
+_SPARE_LANES = 32
+# A worker asks again after this many seconds: when ready URLs wait for their host, when a running
+# run has none ready, and when nothing is running.
 _CONTENDED, _EXPECTING, _IDLE = 0.1, 0.25, 0.5
 
 _RUNS = (
@@ -53,7 +55,7 @@ class _Parent(TypedDict):
 
 
 def lease(context: HubContext, ask: Ask) -> Grant:
-    """One transaction for each run, so that none holds two datasets' locks."""
+    """Serve each run in a transaction of its own, so that none holds two datasets' locks."""
 
     def check_in(tx: Tx) -> tuple[list[str], bool, list[_RunningRun]]:
         now = context.clock()
@@ -78,7 +80,7 @@ def lease(context: HubContext, ask: Ask) -> Grant:
                 grant.retry_in = 0
     if ask.run is not None:
         sql = "SELECT state FROM runs WHERE id = ?"
-        # Only a finished run is ever deleted.
+        # A run that no longer exists has finished, because no other kind is ever deleted.
         grant.state = context.database.read(lambda tx: tx.value(sql, ask.run)) or "finished"
     return grant
 
@@ -98,7 +100,7 @@ def _serve(
 
 
 class _Leaser:
-    """Serves one worker from one run."""
+    """Makes the leases that one worker gets from one run."""
 
     def __init__(self, run: LockedRun, worker: str, has_suspect: bool) -> None:
         self.run, self.worker, self.has_suspect = run, worker, has_suspect
@@ -146,7 +148,8 @@ class _Leaser:
         own = Limits(fetch.delay, fetch.concurrency)
         limits = host.limits(run.id, own, fetch.robots)
         slots, room = host.share(worker, limits)
-        # Filling the slots of many hosts comes before queueing behind those of one.
+        # A host gets a fair share of the quota, or enough to fill its slots, so that many hosts are
+        # fetched in parallel.
         count = min(room, most, max(fair, slots))
         if count <= 0:
             return

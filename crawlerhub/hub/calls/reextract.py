@@ -1,4 +1,4 @@
-"""The two ways out of an alarm: take in stored pages as a mended rule reads them, or accept."""
+"""Ends a drift alarm, by storing re-extracted pages or by accepting the new values."""
 
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
@@ -27,7 +27,7 @@ def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
     locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
     accepted = Accepted(alarms.standing(tx, dataset))
     alarms.accept(tx, dataset)
-    # An unfinished run applies what is held when it ends.
+    # An unfinished run needs nothing more here: it applies the held changes when it ends.
     if (
         latest is None
         or latest["ended"] is None
@@ -37,7 +37,7 @@ def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
     run = LockedRun(context, tx, locked, latest)
     before = dict(run.progress.stats.changes)
     store.release(run)
-    # A later poll has moved the marks that removal goes by.
+    # Removal goes by the run that saw each URL last, so it is unsafe once a later run has polled.
     is_last = run.id == tx.value("SELECT MAX(id) FROM runs WHERE dataset = ?", dataset)
     if is_last and run.progress.urls["done"] and run.state != "stopped":
         removal.remove_if_complete(run)
@@ -64,7 +64,7 @@ def reextract(
     rows = {
         row["id"]: row for row in tx.among(_StoredUrl, sql, (page.id for page in pages), dataset)
     }
-    # A page that has been fetched again since it was read has newer items.
+    # A page that was fetched again meanwhile is left out, because its items are newer than these.
     unchanged = {p.id: p for p in pages if p.id in rows and rows[p.id]["stored"] == p.fetched}
     if any(page.version != run.version for page in pages):
         raise UsageError(f"The rules of {run.task} have changed meanwhile. Start again.")
@@ -77,7 +77,10 @@ def reextract(
 
 
 def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> LockedRun:
-    """A re-extraction is a partial run that has always ended, so no worker joins it."""
+    """The re-extraction's run.
+
+    It is partial, and ended from the start so that no worker joins it.
+    """
     locked = datasets.lock(tx, dataset)
     if busy := datasets.unfinished_run(tx, dataset):
         raise UsageError(
@@ -100,7 +103,8 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
         progress.count("failed" if page.failure else "done", page.failure, row["url"])
         for what, count in page.notes.items():
             progress.note(progress.stats.notes, what, row["url"], count)
-        # Pages that have always failed are far more common among the stored than on the site.
+        # A page that failed before and still fails is not counted: failures are far more common
+        # among stored pages than on the site, and would look like drift.
         progress.tally(row["page"]).pages += not (page.failure and row["failed"])
         if not page.failure:
             progress.tally(row["page"]).links += len(page.links)
@@ -126,7 +130,7 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
 def _signature_and_links(
     run: LockedRun, row: _StoredUrl, page: ReextractedPage
 ) -> tuple[str | None, bytes | None]:
-    """The page's signature and links. One that was due whatever the rule stays due."""
+    """The signature and links to store. A page without a signature keeps none, and so stays due."""
     if not page.lasting:
         return row["signature"], row["links"]
     return row["signature"] and signature(run.rule, row), pack_links(page.links)
@@ -140,7 +144,8 @@ def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
     if alarms.check(run, stored=True):
         return
     store.release(run)
-    # During an alarm, a row may have moved unseen to a page that is not stored.
+    # After an alarm, a missing item may have moved to a page that is not stored, so the items of
+    # types with such pages stay.
     unsure = ["", *(unread if had_alarm else ())]
     sql = (
         "SELECT i.* FROM items i JOIN snapshots s ON s.url = i.url WHERE i.dataset = ?"

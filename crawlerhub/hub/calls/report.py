@@ -24,7 +24,8 @@ from crawlerhub.rules import Link
 
 _LONGEST_BACK_OFF = 300
 _DEFERRAL = 1.0
-_POLL_RETRY = 600  # a page that keeps failing is not tried at every poll
+# A page that keeps failing waits this many seconds, so that not every poll tries it.
+_POLL_RETRY = 600
 
 
 class _UrlDataset(TypedDict):
@@ -38,7 +39,7 @@ class _ReportedUrl(QueuedUrl):
 
 
 def store_reports(context: HubContext, worker: str, reports: list[Report]) -> list[bool]:
-    """One transaction for each dataset in the batch."""
+    """Store the reports, in one transaction for each dataset, and say which were accepted."""
     sql = "SELECT q.url, r.dataset FROM queue q JOIN runs r ON r.id = q.run WHERE q.url IN ({})"
     urls = [queue.url_of(one.token) for one in reports]
     found = context.database.read(lambda tx: tx.among(_UrlDataset, sql, urls))
@@ -116,7 +117,8 @@ class _Batch:
         self._rule_of = cache(run.rule_of)
         self._endings: list[Ending] = []
         self._extracted: list[tuple[_ReportedUrl, Report]] = []
-        self._broken: list[tuple[_ReportedUrl, Report]] = []  # fetched, but extraction failed
+        # These pages were fetched, but their extraction failed.
+        self._broken: list[tuple[_ReportedUrl, Report]] = []
         self._redirected: list[tuple[_ReportedUrl, Report, Link]] = []
         self._unchanged: list[int] = []
         self._quiet: list[int] = []
@@ -185,7 +187,7 @@ class _Batch:
             self._extracted.append((row, one))
 
     def _target(self, row: _ReportedUrl, one: Report) -> Link | None:
-        """Where a redirect has led, if that is another URL of the library."""
+        """The link to where a redirect has led, or None if that counts as the same URL."""
         if one.final_url is None:
             return None
         link = link_of(row)
@@ -196,7 +198,10 @@ class _Batch:
         return None if same else target
 
     def _store_at_target(self, row: _ReportedUrl, one: Report, link: Link) -> None:
-        """Give a redirected page's content to its final URL, to which the first now only leads."""
+        """Store a redirected page under its final URL.
+
+        The first URL keeps only a link to that one.
+        """
         run, tx = self.run, self.run.tx
         pointer = Report(one.token, "redirected", None, links=[link])
         self._extracted.append((row, replace(pointer, digest=one.digest, watched=one.watched)))
@@ -254,7 +259,11 @@ class _Batch:
         return sources
 
     def _signature(self, row: _ReportedUrl, one: Report) -> str | None:
-        """A watched page that changes within a run stays due: the run follows only new links."""
+        """The page's signature, or None to leave it due.
+
+        A watched page that is read twice in a run stays due, because the second time only its new
+        links are followed, and the pages behind the others may have changed too.
+        """
         if one.watched and (row["fetched"] or 0) > self.run.started:
             return None
         return signature(self._rule_of(row["version"]), row)
@@ -267,7 +276,8 @@ class _Batch:
         sql = "UPDATE urls SET fetched = ?, kept = ? WHERE id IN ({})"
         tx.run_among(sql, self._quiet, run.now, -run.id)
         if self._quiet:
-            # No link is followed from a quiet page, so failures below it get their next try here.
+            # An unchanged watched page has its links left alone, so failed URLs would never be
+            # reached again. They are queued here instead.
             sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.again <= ? AND u.run < ? LIMIT 1000"
             queue.requeue(run, tx.all(LibraryUrl, sql, run.dataset, run.now, run.id))
         return discovery.stored_sources(tx, self._unchanged)

@@ -1,4 +1,4 @@
-"""Starts, pauses, resumes and stops runs."""
+"""Starts, pauses, resumes, stops and ends runs."""
 
 import shlex
 
@@ -23,7 +23,8 @@ from crawlerhub.rules.base.templates import as_text
 from crawlerhub.text import dataset_name
 
 OUTDATED = "read before the rule was edited, and due again in the next run"
-_IDLE_RUNS_LAST = 60  # seconds, in which their workers can still ask how they ended
+# A poll that found nothing is kept this many seconds, so that its workers can ask how it ended.
+_IDLE_RUNS_LAST = 60
 
 
 def start(context: HubContext, tx: Tx, dataset: int) -> int:
@@ -45,7 +46,7 @@ def start(context: HubContext, tx: Tx, dataset: int) -> int:
 
 
 def create(context: HubContext, tx: Tx, dataset: int, partial: bool) -> LockedRun:
-    """An empty run, for a caller that holds the dataset's lock and queues its URLs."""
+    """Create an empty run. The caller holds the dataset's lock, and queues the run's URLs."""
     cursors.adopt(context, tx, dataset)
     [row] = tx.all(
         RunRow,
@@ -64,7 +65,7 @@ def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
         return None
     run = LockedRun(context, tx, locked, latest)
     if run.state == "stopped":
-        # Its queue has gone, so it can never be complete.
+        # A stopped run has lost its queue and can never be complete, so a new run takes its place.
         return create(context, tx, dataset, partial=True)
     if not run.unfinished:
         run.state, run.reason = "running", None
@@ -98,7 +99,7 @@ def _note_outdated(run: LockedRun) -> None:
 
 
 def none_unfinished(tx: Tx, task: str, dataset: DatasetRow | None, action: Action) -> UsageError:
-    """The run that was meant may belong to another dataset than the one used last."""
+    """The error for a dataset with no unfinished run. It names another dataset that has one."""
     name = dataset_name(task, parse(dataset["params"]) if dataset else {})
     message = f"{name} has no unfinished run to {action}."
     sql = "SELECT d.params FROM runs r JOIN datasets d ON d.id = r.dataset WHERE r.ended IS NULL"
@@ -116,7 +117,8 @@ def control(run: LockedRun, action: Action) -> None:
     if action == "stop":
         run.state = "stopped"
         queue.clear(run)
-        # The links of a watched page may not all have been followed: its next poll must do so.
+        # Not all links of a watched page may have been followed, so it is made due: otherwise the
+        # next poll would find it unchanged and stop there.
         run.tx.run(
             "UPDATE urls SET signature = NULL"
             " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL"
@@ -129,7 +131,7 @@ def control(run: LockedRun, action: Action) -> None:
 
 
 def close(run: LockedRun) -> None:
-    """Save a run. Every change to a queue ends here, so a run ends with its last URL."""
+    """Save a run, and end it if nothing is pending. Every change to a queue is followed by this."""
     progress, most = run.progress, run.rule.spec.scope.max_pages
     if (
         run.unfinished
@@ -138,7 +140,7 @@ def close(run: LockedRun) -> None:
         and progress.urls["pending"]
     ):
         queue.cap(run)
-    # A paused run is what holds a schedule, so its end waits for `resume`.
+    # A schedule is paused by pausing its run, so such a run does not end before `resume`.
     holding = run.state == "paused" and run.rule.spec.schedule is not None
     if run.unfinished and not progress.urls["pending"] and not holding:
         _conclude(run)
@@ -162,7 +164,7 @@ def _conclude(run: LockedRun) -> None:
 
 
 def _retire_poll(run: LockedRun) -> bool:
-    """Keep a poll that found nothing out of the run list, unless it ends a spell of failure."""
+    """Hide a poll that found nothing from the list of runs, unless the run before it failed."""
     tx = run.tx
     sql = (
         "SELECT state FROM runs WHERE dataset = ? AND idle = 0 AND id < ? ORDER BY id DESC LIMIT 1"

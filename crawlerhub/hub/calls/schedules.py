@@ -1,6 +1,7 @@
 """Starts runs when they are due, and keeps watched pages polled while a run is unfinished.
 
-A schedule drives the dataset with the rule's default params. Its row is the lock between hubs.
+A schedule runs the dataset that has the rule's default params. A tick is one time at which it is
+due. Of several hubs on one database, the one that updates the schedule's row acts on the tick.
 """
 
 import logging
@@ -23,8 +24,9 @@ from crawlerhub.rules.schema.schedule import next_after
 
 logger = logging.getLogger(__name__)
 
-_SOON = 0.25  # seconds until a tick that has to wait for the end of a run is tried again
-_POLL = 2_000_000  # the priority of a repeated poll: above any that a rule can give
+_SOON = 0.25  # A tick that has to wait for the end of a run is tried again after this many seconds.
+# A repeated poll is queued with this priority, which is above any that a rule can give.
+_POLL = 2_000_000
 
 
 class _DueSchedule(TypedDict):
@@ -40,7 +42,7 @@ class _WatchedUrl(LibraryUrl):
 
 
 def run_to_hold(context: HubContext, tx: Tx, task: str) -> LockedRun | None:
-    """The next run of a scheduled task, made now: while it is paused, so is the schedule."""
+    """Start a scheduled task's next run early, so that pausing it pauses the schedule."""
     if context.rules.get(tx, task, versions.current(tx, task)).spec.schedule is None:
         return None
     dataset = datasets.use(tx, task, {}, context.clock())
@@ -49,7 +51,7 @@ def run_to_hold(context: HubContext, tx: Tx, task: str) -> LockedRun | None:
 
 
 def follow_file(tx: Tx, task: str, exists: bool) -> None:
-    """A schedule ends with its rule file, and comes back with it."""
+    """Switch a schedule off when its rule file has gone, and on when the file is back."""
     if exists:
         tx.run("UPDATE schedules SET version = 0 WHERE task = ? AND schedule IS NULL", task)
     else:
@@ -62,7 +64,7 @@ def follow_file(tx: Tx, task: str, exists: bool) -> None:
 
 
 def work(context: HubContext) -> tuple[int, float | None]:
-    """Act on all that is due. Gives the number of ticks, and when the next is due."""
+    """Act on every schedule that is due. Gives their number, and when the next one is due."""
     database = context.database
     sql = "SELECT t.id FROM tasks t LEFT JOIN schedules s ON s.task = t.id"
     for task in database.read(
@@ -80,7 +82,7 @@ def work(context: HubContext) -> tuple[int, float | None]:
 
 
 def _adopt(context: HubContext, task: str, tx: Tx) -> None:
-    """Follow a new version of the rules. An edit that leaves the schedule alone moves no tick."""
+    """Follow a new version of the rules. The due time moves only if the schedule was edited."""
     version = tx.value("SELECT version FROM tasks WHERE id = ?" + tx.lock, task)
     spec = context.rules.get(tx, task, version).spec
     tx.run(
@@ -109,7 +111,7 @@ def _after(schedule: _DueSchedule, when: float) -> float:
 
 
 def _following(schedule: _DueSchedule, now: float) -> float:
-    """Ticks do not drift, and all that were missed count as one."""
+    """The next due time. It counts from the last due time, and missed ticks are not made up for."""
     due = _after(schedule, schedule["due"])
     return due if due > now else _after(schedule, now)
 
@@ -131,7 +133,7 @@ def _miss(schedule: _DueSchedule, now: float, error: str, tx: Tx) -> None:
 
 
 def _run_or_poll(context: HubContext, tx: Tx, schedule: _DueSchedule, now: float) -> float | None:
-    """Gives another time for this tick, if it has to wait."""
+    """Start a run, or poll within the running one. Gives a later time if the tick has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
         if run := LockedRun.open(context, tx, dataset["id"]):
             return None if run.state == "paused" or _join(run) else now + _SOON
@@ -144,11 +146,15 @@ def _run_or_poll(context: HubContext, tx: Tx, schedule: _DueSchedule, now: float
 
 
 def _join(run: LockedRun) -> bool:
-    """Let a running run stand in for the one that is due, if it can."""
+    """Let a running run serve as the one that is due, by queueing its watched pages again.
+
+    False means that the tick has to wait for the end of the run.
+    """
     watched = _watched_start_pages(run)
     if not watched:
         return not run.partial
-    # Polls alone never prolong a run: it must end for removals, notices and the other start URLs.
+    # A run with only polls left is not prolonged, because removals, notices and the other start
+    # URLs all wait for its end.
     polls = sum(row["place"] == _POLL for row in watched)
     if run.progress.urls["pending"] == polls:
         return False
@@ -163,7 +169,7 @@ def _join(run: LockedRun) -> bool:
 
 
 def _watched_start_pages(run: LockedRun) -> list[_WatchedUrl]:
-    """Those of the last full run. A page counts from the first time that it has been fetched."""
+    """The watched start pages of the last full run, as far as they have ever been fetched."""
     rows = run.tx.all(
         _WatchedUrl,
         f"SELECT {queue.COLUMNS}, q.priority AS place FROM urls u LEFT JOIN queue q ON q.url = u.id"

@@ -1,4 +1,4 @@
-"""What people do to the URL library by hand: add, remove and retry."""
+"""Adds, removes and retries URLs at a user's request."""
 
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs

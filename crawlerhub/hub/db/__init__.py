@@ -1,1 +1,1 @@
-"""Transactions over SQLite or PostgreSQL, and the schema."""
+"""The hub's database: its transactions, its schema and the types of its rows."""

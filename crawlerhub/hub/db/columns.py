@@ -1,4 +1,4 @@
-"""How links and other structured values are kept in columns."""
+"""Converts links and other structured values to and from columns."""
 
 import hashlib
 import re
@@ -60,9 +60,13 @@ def short_hash(text: str) -> str:
 
 
 def signature(rule: Rule, row: LinkColumns) -> str:
-    """All that a page's items depend on, but for the page itself."""
+    """A hash of the rules and carried values that a page's items depend on.
+
+    A URL whose stored signature differs, or is NULL, is due: it is fetched and extracted afresh.
+    """
     page = rule.pages.get(row["page"])
-    # A watched page stands for the pages below it, and a sitemap may name any type.
+    # Every page type counts for a watched page, which decides whether the pages below it are
+    # fetched, and for a sitemap, which may list any type.
     names = [row["page"]] if page and page.watch is None else rule.pages
     parts = [rule.signature(name) for name in names]
     return short_hash(f"{parts}{row['carry']}{rule.spec.archive == 'all'}")

@@ -22,7 +22,7 @@ Numbered = TypeVar("Numbered", bound=HasId)
 
 
 class ConflictError(UnavailableError):
-    """Two transactions met, and this one gave way."""
+    """The database aborted this transaction in favour of another. It may be tried again."""
 
 
 def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -36,7 +36,7 @@ def marks(values: Sequence[Any]) -> str:
 
 
 def _padded_chunks(values: Iterable[T]) -> Iterator[list[T]]:
-    """Each is padded to a power of two, so that a few prepared statements serve every length."""
+    """Split into chunks, each padded to a power of two so that few statements are prepared."""
     for chunk in chunks(values):
         yield chunk + chunk[-1:] * (2 ** (len(chunk) - 1).bit_length() - len(chunk))
 
@@ -47,8 +47,8 @@ class Tx(ABC):
     A query names the `kind` of row that it gives. Only mypy reads it, so it costs no time.
     """
 
-    lock = ""  # ends a SELECT that keeps other writers off its rows
-    skip_locked = ""  # the same, leaving out rows that another writer holds
+    lock = ""  # Appended to a SELECT, this keeps other writers off its rows.
+    skip_locked = ""  # This does the same, but leaves out the rows that another writer holds.
 
     def __init__(self, connection: Any) -> None:
         self.connection = connection
@@ -61,7 +61,7 @@ class Tx(ABC):
     def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None: ...
 
     def expect_bulk(self) -> None:  # noqa: B027
-        """Many thousand rows are about to be written."""
+        """Prepare for writing many thousand rows."""
 
     def run(self, sql: str, *params: Any) -> int:
         return int(self.execute(sql, params).rowcount)
@@ -110,7 +110,11 @@ class Tx(ABC):
         return [row["id"] for row in reversed(self.all(HasId, sql, dataset, len(rows)))]
 
     def scan(self, kind: type[Numbered], sql: str, *params: Any) -> Iterator[list[Numbered]]:
-        """Go through a query's rows in batches. It selects an `id`, and ends `AND ....id`."""
+        """Go through a query's rows in batches, in the order of their ids.
+
+        The query selects `id` and ends with that column, as in `... AND u.id`. The comparison and
+        the limit are appended here.
+        """
         after, column = 0, sql.rsplit(maxsplit=1)[1]
         while rows := self.all(kind, f"{sql} > ? ORDER BY {column} LIMIT {CHUNK}", *params, after):
             yield rows
@@ -120,8 +124,8 @@ class Tx(ABC):
 class Database(ABC):
     """A pool of connections. Safe to use from many threads."""
 
-    name: str  # for messages; holds no password
-    types: dict[str, str]  # the column types that migrations write in braces
+    name: str  # Messages show this, so it holds no password.
+    types: dict[str, str]  # These are the column types that migrations write in braces.
     inline = False
 
     def __init__(self) -> None:
@@ -135,7 +139,10 @@ class Database(ABC):
 
     @abstractmethod
     def _translate(self, error: Exception) -> Exception:
-        """The error of ours that a driver's error stands for, or else the error itself."""
+        """Turn a driver's error into one of ours.
+
+        An error with no counterpart is given back as it is.
+        """
 
     @abstractmethod
     def has_table(self, tx: Tx, name: str) -> bool: ...
@@ -180,7 +187,8 @@ class Database(ABC):
             ours = self._translate(error)
             if ours is error:
                 raise
-            # The connection may be broken, and then so are the idle ones.
+            # The connection may be broken, and then the idle ones probably are too, so all are
+            # closed.
             if connection is not None:
                 connection.close()
                 connection = None

@@ -17,8 +17,8 @@ from crawlerhub.hub.db.database import ConflictError, Database, Tx
 _SCHEMA_LOCK = 0x63726177
 _MOST_AT_ONCE = 10
 _REFUSED = re.compile(r"does not exist|authentication failed|no password|pg_hba\.conf")
-# Queues fill and empty faster than statistics are gathered, and every query here has its index.
-# A transaction whose process has frozen must not keep a dataset locked for good.
+# The planner is made to use indexes: every query here has one, and queues fill and empty faster
+# than statistics are gathered. The timeout keeps a frozen process from locking a dataset for good.
 _SESSION = (
     "SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off;"
     "SET enable_mergejoin = off; SET jit = off; SET idle_in_transaction_session_timeout = '60s'"
@@ -85,7 +85,8 @@ class Postgres(Database):
 
     @contextmanager
     def _begin(self, connection: psycopg.Connection[Any], write: bool) -> Iterator[Tx]:
-        # Writers lock rows and then see the latest; readers see one moment throughout.
+        # A writer locks rows and must then see their latest state. A reader sees one snapshot
+        # throughout.
         connection.isolation_level = None if write else psycopg.IsolationLevel.REPEATABLE_READ
         with connection.transaction():
             yield _Tx(connection)

@@ -97,7 +97,7 @@ class UrlRow(UrlColumns):
 
 
 class LibraryUrl(UrlColumns):
-    """A URL joined to its row of `queue`, if it has one. The counts are those in the queue."""
+    """A URL joined to its row of `queue`, if any, from which `attempts` and `expiries` come."""
 
     queued: int | None  # The run in whose queue it is.
     token: str | None

@@ -36,7 +36,8 @@ class _Tx(Tx):
             self.connection.executemany(sql, rows)
 
     def expect_bulk(self) -> None:
-        # Keys are hashes, so each large batch changes most pages of their index.
+        # URL keys are hashes, so a large batch changes most pages of their index, which must fit in
+        # the cache.
         self.connection.execute("PRAGMA cache_size = -65536")
         self.connection.execute("PRAGMA wal_autocheckpoint = 30000")
 
@@ -55,7 +56,7 @@ class Sqlite(Database):
             "key": "INTEGER PRIMARY KEY",
             "blob": "BLOB",
         }
-        # Threads queue here: SQLite's own wait is by sleeping, and unfair.
+        # Threads wait for this lock, because SQLite's own waiting is by sleeping, and is unfair.
         self._writer = threading.Lock()
         self._in_wal = False
 
@@ -89,7 +90,10 @@ class Sqlite(Database):
         return connection
 
     def _use_wal(self, connection: sqlite3.Connection) -> None:
-        """Done at the first write, so that a database that is refused stays untouched."""
+        """Switch to WAL.
+
+        This waits for the first write, so that a refused database stays untouched.
+        """
         deadline = time.monotonic() + _BUSY_SECONDS
         while not self._in_wal:
             try:

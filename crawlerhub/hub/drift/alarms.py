@@ -1,7 +1,7 @@
 """Compares each run with the baselines of healthy ones, and keeps the alarms.
 
-While an alarm stands, emptied values stay held and nothing is removed. Its pages are due in every
-run, so a 304 can neither hide a collapse nor pass for a recovery.
+While an alarm stands, emptied values stay held and nothing is removed. The pages of its type are
+due in every run, so a 304 can neither hide a collapse nor pass for a recovery.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
 from crawlerhub.protocol.messages import Alarm
 
-_MEMORY = 200  # pages or items that a baseline from small runs stands for
+# A baseline that is built from small runs stands for at most this many pages or items.
+_MEMORY = 200
 
 
 class _UnreadCount(TypedDict):
@@ -35,8 +36,10 @@ class _UnreadCount(TypedDict):
 class _Baseline:
     signature: str
     usual: Counts
-    low: Counts  # what raised the alarm; without one, low counts that are too few to raise it
-    alarm: int | None = None  # the run that raised it
+    # These counts raised the alarm. Without an alarm, low counts add up here until they are enough
+    # to judge by.
+    low: Counts
+    alarm: int | None = None  # This is the run that raised the alarm, if one stands.
 
     @classmethod
     def of(cls, row: BaselineRow) -> "_Baseline":
@@ -57,7 +60,10 @@ def standing(tx: Tx, dataset: int) -> list[Alarm]:
 
 
 def check(run: LockedRun, stored: bool = False) -> bool:
-    """Whether an alarm stands after this run. `stored`: it has only read stored pages."""
+    """Update the baselines and alarms from a run, and say whether any alarm stands.
+
+    `stored` means that the run is a re-extraction, which has read only stored pages.
+    """
     return _Comparison(run, stored).conclude()
 
 
@@ -72,8 +78,10 @@ class _Comparison:
         rows = run.tx.all(BaselineRow, "SELECT * FROM baselines WHERE dataset = ?", run.dataset)
         self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
         self.readings = measures.readings(run)
-        self._usable: dict[Measure, Counts] = {}  # for the baselines, if the run proves healthy
-        self._outdated = False  # what is held may stem from a fault that has been mended
+        # These counts go into the baselines if the run proves healthy.
+        self._usable: dict[Measure, Counts] = {}
+        # This is set when the held values may stem from a fault that has since been fixed.
+        self._outdated = False
 
     def conclude(self) -> bool:
         run = self.run
@@ -105,7 +113,7 @@ class _Comparison:
         if now is None:
             return
         self._outdated |= edited
-        # An edit that gives nothing at all has mended nothing.
+        # An edit starts a new baseline, unless there is an alarm and the edit still gives nothing.
         if baseline is None or (edited and (now.amount or not baseline.alarm)):
             baseline = self.baselines[measure] = _Baseline(signature, Counts(), Counts())
         baseline.signature = signature
@@ -131,7 +139,8 @@ class _Comparison:
 
     def _has_collapsed(self, measure: Measure, usual: Counts, now: Counts, whole: bool) -> bool:
         if self.stored and not held.at_stake(self.run, measure.page):
-            return False  # stored pages are no fair sample
+            # Stored pages are no fair sample, so they raise an alarm only to protect items.
+            return False
         if not whole:
             return significance.in_sample(usual, now)
         if measure.kind == "field":
@@ -160,14 +169,17 @@ class _Comparison:
         return not self.run.partial and (page, NOT_DUE) not in self._unread
 
     def _unchanged(self, measure: Measure) -> float:
-        """The pages, or their items, that the site says are unchanged. They count as usual."""
+        """How many pages, or items of them, the site says are unchanged.
+
+        They count as normal ones.
+        """
         pages = self._unread.get((measure.page, "unchanged"), 0)
         rows = self.baselines.get(Measure(measure.page, "items"))
         return pages * rows.usual.rate if measure.kind == "field" and rows else pages
 
     @cached_property
     def _unread(self) -> dict[tuple[str, str], int]:
-        """The pages that the run has settled without reading them, by type and reason."""
+        """How many pages the run has finished without extracting them, by page type and reason."""
         run = self.run
         if not run.progress.stats.unchanged:
             return {}
@@ -180,7 +192,11 @@ class _Comparison:
         return {(row["page"], row["reason"]): row["n"] for row in rows}
 
     def _make_due(self, page: str) -> None:
-        """The pages that were read, and some whose good values can show `repair` the way."""
+        """Have the next run extract a page type's pages afresh.
+
+        These are the pages that this run read. A new alarm adds a sample of those that it did not
+        read, because their last good values show `repair` what to look for.
+        """
         run = self.run
         seen = "dataset = ? AND state = 'done' AND run = ? AND page = ?"
         params = (run.dataset, run.id, page)

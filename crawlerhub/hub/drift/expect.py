@@ -45,7 +45,7 @@ def _percent(share: float) -> str:
 
 
 def _count(run: LockedRun, fields: list[str]) -> tuple[int, Counter[str], Counter[str]]:
-    """The items that this run gave or kept, those that have each field, and those that fill it."""
+    """Count the run's items, those that have each field, and those that fill it."""
     total, having, filled = 0, Counter[str](), Counter[str]()
     for data in _items(run):
         total += 1

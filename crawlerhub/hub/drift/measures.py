@@ -1,4 +1,4 @@
-"""What drift is measured by: the fill of each field, and the items and links of each page."""
+"""Counts what shows drift: how often each field is filled, and the items and links of a page."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -10,20 +10,20 @@ from crawlerhub.protocol.messages import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.schema.models import Follow, PageType
 
-_READ = "read"  # pages that were extracted with success
-_MOST_MEASURES = 300  # for one page type
+_READ = "read"  # This key counts the pages that were extracted with success.
+_MOST_MEASURES = 300  # One page type has at most this many measures.
 
 
 class Measure(NamedTuple):
     page: str
     kind: DriftKind
-    name: str = ""  # a field, or the page type that links lead to
+    name: str = ""  # This is the field, or the page type that the links lead to.
 
 
 class Counts(NamedTuple):
-    base: float = 0  # pages; for a field, items
-    some: float = 0  # those of them that gave anything
-    amount: float = 0  # what they gave in all
+    base: float = 0  # This is the number of pages that were read or, for a field, of items.
+    some: float = 0  # So many of those gave anything.
+    amount: float = 0  # So much they gave in all.
 
     def plus(self, other: "Counts") -> "Counts":
         return Counts(*(one + two for one, two in zip(self, other, strict=True)))

@@ -1,14 +1,18 @@
-"""Tells a collapse from chance and from ordinary change."""
+"""Decides whether low counts are a collapse, or only chance or ordinary change."""
 
 import math
 
 from crawlerhub.hub.drift.measures import Counts
 
-SHARE = 1 / 2  # of the usual share of items that fill a field, or of pages that give anything
-AMOUNT = 1 / 3  # of the usual items or links on a page
+# Counts are low when the share of pages or items that give anything falls to this part of the
+# usual.
+SHARE = 1 / 2
+# They are also low when the items or links on a page fall to this part of the usual.
+AMOUNT = 1 / 3
 _FEWEST_LOST = 5
 _FEWEST_SAMPLED = 3
-# How seldom chance alone may give such counts. Runs that read only a few pages come often.
+# Low counts are a collapse if chance would give them less often than this. The bound for samples is
+# stricter, because runs that read only a few pages come often and would raise false alarms.
 _CHANCE, _CHANCE_IN_SAMPLE = 0.01, 0.0001
 
 
@@ -17,7 +21,10 @@ def is_low(usual: Counts, now: Counts) -> bool:
 
 
 def in_whole_run(usual: Counts, now: Counts, always_there: bool) -> bool:
-    """`always_there`: what has never been missing counts as lost even on a single page."""
+    """Whether the counts of a run that has read every page are a collapse.
+
+    With `always_there`, what has never been missing counts as lost even on a single page.
+    """
     if not is_low(usual, now):
         return False
     if not now.some and always_there and usual.some >= usual.base:
@@ -26,7 +33,10 @@ def in_whole_run(usual: Counts, now: Counts, always_there: bool) -> bool:
 
 
 def of_amount(usual: Counts, now: Counts) -> bool:
-    """For items and links in a whole run. Smaller pages that hold as much in all are no loss."""
+    """Whether a whole run gave far fewer items or links.
+
+    Spreading them over more pages is no loss.
+    """
     lost = usual.amount - now.amount
     return now.rate <= AMOUNT * usual.rate and lost >= (_FEWEST_LOST if now.amount else 2)
 
@@ -41,8 +51,9 @@ def _few_give(usual: Counts, now: Counts) -> bool:
 
 
 def _chance(usual: Counts, now: Counts) -> float:
-    """Chernoff's bound on so few giving anything, which is exact when none does."""
-    share = (usual.some + 0.5) / (usual.base + 1)  # a small baseline proves less
+    """Chernoff's bound on the chance that so few give anything. It is exact when none does."""
+    # The share is smoothed, because a small baseline proves less.
+    share = (usual.some + 0.5) / (usual.base + 1)
     seen = now.some / now.base
     if seen >= share:
         return 1.0

@@ -1,4 +1,4 @@
-"""Tells a value that a page has given from one that only stands in for it."""
+"""Tells a value that a page has given from an empty one or a field's default."""
 
 from collections.abc import Mapping
 from functools import lru_cache

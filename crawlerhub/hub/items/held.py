@@ -1,7 +1,8 @@
-"""Holds back new items that may be only old ones with a value missing.
+"""Holds back changes that a broken rule may have caused, until a run ends healthy.
 
-A broken field can change an item's key. Such an item waits for the end of a healthy run, so that it
-never stands beside the good one that it would replace.
+New values for a known item wait in its column `held`. A new item waits in the table `newcomers` if
+it may be an old one whose key a broken field has changed, so that it never stands beside the good
+item that it would replace.
 """
 
 from collections import defaultdict
@@ -51,7 +52,10 @@ def hold_new_items(
     revisited: set[int],
     known: Container[tuple[str, str]],
 ) -> list[FoundItem]:
-    """Store the found_items that must wait, and give the others."""
+    """Hold the new items that lack a value which a lost item of their page had.
+
+    Gives the others.
+    """
     tx = run.tx
     tx.run_among("DELETE FROM newcomers WHERE url IN ({})", revisited)
     doubtful = {
@@ -63,7 +67,8 @@ def hold_new_items(
     }
     if not doubtful:
         return found_items
-    lost: dict[int, set[str]] = defaultdict(set)  # the filled fields of the items that a page lost
+    # By page, these are the fields that were filled in the items that it no longer gives.
+    lost: dict[int, set[str]] = defaultdict(set)
     sql = "SELECT url, page, key, data FROM items WHERE url IN ({})"
     for row in tx.among(_KnownItem, sql, {found_items[number].url for number in doubtful}):
         if (row["page"], row["key"]) not in known:
@@ -100,7 +105,7 @@ def drain_new_items(run: LockedRun) -> Iterator[list[FoundItem]]:
 
 
 def _forget_newcomers(run: LockedRun) -> None:
-    """Drop those from earlier runs or rules, and make their pages due."""
+    """Drop the new items that earlier runs or rules left waiting, and make their pages due."""
     stale = "FROM newcomers WHERE dataset = ? AND (run <> ? OR version <> ?)"
     params = (run.dataset, run.id, run.version)
     run.tx.run(f"UPDATE urls SET signature = NULL WHERE id IN (SELECT url {stale})", *params)

@@ -1,4 +1,4 @@
-"""The history of items, in commit order: the dataset's lock is held while numbers are given out."""
+"""Records the changes to items. They are numbered in commit order, under the dataset's lock."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -19,7 +19,11 @@ class _GoneItem(ItemColumns):
 
 
 def keep_below_marked(run: LockedRun) -> None:
-    """Spread `kept` down the stored links, to the pages that this run has not reached."""
+    """Protect the items of pages that the run missed only because a page above was not read.
+
+    A page that failed, was skipped, or was watched and unchanged has minus the run's id in `kept`.
+    This follows the stored links down from there, and sets `kept` to the run's id on the way.
+    """
     tx, run_id, dataset = run.tx, run.id, run.dataset
     sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
     while ids := tx.column(sql, dataset, -run_id):
@@ -64,7 +68,7 @@ def remove_if_complete(run: LockedRun) -> None:
 
 def remove(run: LockedRun, rows: Sequence[_GoneItem]) -> None:
     run.tx.run_among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
-    # Should such a page come back unchanged, it must give its items again.
+    # The page is made due, so that it gives its items again even if it comes back unchanged.
     unlinked = {row["url"] for row in rows if not row["missing"]}
     run.tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", unlinked)
     entries = [

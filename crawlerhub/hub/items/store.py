@@ -1,7 +1,7 @@
 """Stores the items of extracted pages, and notices what has changed.
 
-Two kinds of news wait in `held` for the end of the run: values that have turned empty, which may
-mean that the rule broke, and another page's claim to a key, which may be a collision.
+Two kinds of change wait in `held` for the end of the run: values that have turned empty, which may
+mean that the rule broke, and another page's item with the same key, which may be a collision.
 """
 
 import math
@@ -21,7 +21,7 @@ from crawlerhub.rules import is_empty
 
 COLLISION = "items left out because another has the same key"
 _LONGEST_KEY = 200
-_MOST_FIELDS = 200  # tallied for one page type
+_MOST_FIELDS = 200  # At most this many fields are counted for one page type.
 
 
 class _HeldItem(ItemRow):
@@ -36,7 +36,7 @@ class PageItems(NamedTuple):
     page: str
     version: int
     items: list[tuple[str, dict[str, Any]]]
-    first: bool  # the page has never been extracted before
+    first: bool  # The page has never been extracted before.
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> 
     owners = {(row["page"], row["key"]): row["url"] for row in rows}
     if revisited:
         found_items = hold_new_items(run, found_items, revisited, owners)
-    # An item's own page speaks first, so that the order of reports decides no collision.
+    # The page that owns an item comes first, so that the order of reports decides no collision.
     found_items.sort(key=lambda found: owners.get((found.page, found.key), found.url) != found.url)
     for found in found_items:
         batch.take(found.page, found.key, Held(found.url, run.id, found.version, found.data))
@@ -91,7 +91,10 @@ def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> 
 
 
 def release(run: LockedRun) -> None:
-    """Apply what was held back, but for claims to a key that its own page has kept."""
+    """Apply the held changes.
+
+    Another page's values for an item lose if its own page still gives it.
+    """
     sql = (
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
         " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
@@ -129,7 +132,7 @@ def _tally(run: LockedRun, page: str, data: dict[str, Any]) -> None:
 
 
 def _differ(old: dict[str, Any], new: dict[str, Any]) -> bool:
-    """A row that only moves to another page of a list has not changed."""
+    """Whether an item has changed. One that has only moved to another page of a list has not."""
     return {**old, "_url": None} != {**new, "_url": None}
 
 
@@ -186,7 +189,7 @@ class _Batch:
             self._make_due(item, loser.url)
 
     def _make_due(self, item: _Item, url: int) -> None:
-        """A page that shares an item is extracted in every run, in case its owner drops it."""
+        """Make due a page that shares an item, in case the item's owner drops it."""
         page = self.run.rule.pages.get(item.page)
         if page and page.revisit != math.inf:
             self._due.add(url)

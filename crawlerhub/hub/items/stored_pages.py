@@ -17,9 +17,10 @@ class _Links(TypedDict):
 
 
 def wanted(run: LockedRun, row: LibraryUrl) -> bool:
-    """Known pages have a share of their own, since only they have last good values.
+    """Whether a lease should ask for a copy of its page.
 
-    They count when they arrive, as any of them may answer 304.
+    Pages that were fetched before have a quota of their own, since only they have last good values.
+    They count against it when they arrive, as any of them may answer 304 and bring no copy.
     """
     archive, sampled, page = run.rule.spec.archive, run.progress.sampled, row["page"]
     if archive != "sample":
@@ -35,7 +36,7 @@ def _known(page: str) -> str:
 
 
 def _earlier_links(run: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
-    """During an alarm, the links of the fetch before may be broken too."""
+    """The links that the pages had before this fetch or, during an alarm, before the alarm."""
     tx, sql = run.tx, "SELECT 1 FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
     links = "COALESCE(s.links, u.links)" if urls and tx.exists(sql, run.dataset) else "u.links"
     sql = f"SELECT u.id, {links} AS links FROM urls u LEFT JOIN snapshots s ON s.url = u.id"
@@ -43,7 +44,10 @@ def _earlier_links(run: LockedRun, urls: list[int]) -> dict[int, bytes | None]:
 
 
 def store(run: LockedRun, pages: Sequence[tuple[LibraryUrl, Report]]) -> None:
-    """A page that is extracted again loses its older snapshot, which does not match its items."""
+    """Store the copies that reports bring.
+
+    A page that is extracted again loses its older copy, which no longer matches its items.
+    """
     tx, archive = run.tx, run.rule.spec.archive
     known = [row for row, report in pages if report.snapshot and row["fetched"]]
     for name in (_known(row["page"]) for row in known):
@@ -55,7 +59,8 @@ def store(run: LockedRun, pages: Sequence[tuple[LibraryUrl, Report]]) -> None:
         if report.snapshot or (row["fetched"] and report.outcome == "done")
     )
     tx.run_among("DELETE FROM snapshots WHERE url IN ({})", outdated)
-    # A page may fail, and then succeed as the end of a redirect in the same batch.
+    # Only the last report counts: a page may fail, and then succeed as the end of a redirect in the
+    # same batch.
     latest = {row["id"]: (row, report) for row, report in pages}
     new = [
         (

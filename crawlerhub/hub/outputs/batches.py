@@ -20,7 +20,7 @@ class Record(TypedDict):
     """A change as every target and plug-in sees it."""
 
     change: str
-    id: str  # of the item: the same in every run, and different in every dataset
+    id: str  # This names the item. It is the same in every run, and different in every dataset.
     seq: int
     task: str
     params: dict[str, str]
@@ -32,8 +32,10 @@ class Record(TypedDict):
 
 
 class Batch(NamedTuple):
-    content: list[Any]  # may be empty, when nothing on the way is for this output
-    position: dict[str, Any]  # the cursor's columns once it has arrived
+    # This is empty when the output's `pages` leave out all the changes that were read.
+    content: list[Any]
+    # The cursor's columns get these values once the target has taken the batch.
+    position: dict[str, Any]
 
 
 def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -> Batch | None:

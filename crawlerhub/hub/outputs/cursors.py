@@ -1,4 +1,4 @@
-"""How far each output has come through its dataset's changes, and who is delivering it."""
+"""Keeps each output's cursor: how far it has come in the changes, and who is delivering it."""
 
 from typing import Any, TypedDict
 
@@ -31,14 +31,17 @@ class _Progress(TypedDict):
 
 
 def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
-    """Give a cursor to each output of the current rules. One that has left them keeps its own."""
+    """Give a cursor to each output of the current rules.
+
+    That of a removed output is kept, inactive.
+    """
     row = datasets.lock(tx, dataset)
     if row["routed"] == row["version"]:
         return
     rule = context.rule_of(tx, row)
     tx.run("UPDATE outputs SET active = 0 WHERE dataset = ?", dataset)
     _create(tx, row, rule)
-    # Notices that were switched off do not catch up when they come back.
+    # A removed `notify` output loses its cursor, so that it sends no old notices if it comes back.
     tx.run("DELETE FROM outputs WHERE dataset = ? AND active = 0 AND run IS NOT NULL", dataset)
     tx.run("UPDATE outputs SET due = 0 WHERE dataset = ? AND token IS NULL", dataset)
     tx.run("UPDATE datasets SET routed = ? WHERE id = ?", row["version"], dataset)
@@ -89,7 +92,10 @@ def statuses(tx: Tx, dataset: DatasetRow) -> list[OutputStatus]:
 
 
 def _create(tx: Tx, dataset: DatasetRow, rule: Rule) -> None:
-    """A new output first gets a copy of the items there are. New notices begin with the present."""
+    """Create or reactivate cursors.
+
+    A new output starts with a copy of the items, a notice from now.
+    """
     for output in rule.spec.outputs:
         if output.notify is None:
             sql = "SELECT COALESCE(MAX(id), 0) FROM items WHERE dataset = ?"

@@ -1,4 +1,4 @@
-"""Couriers: a thread for each output that is behind, so that a slow target delays no other.
+"""Delivers to each output that is behind from a thread of its own, so that none delays another.
 
 A thread claims its cursor, as several processes may share the database. It moves the cursor only
 after the target has taken a batch, and holds no transaction while it waits for the target.
@@ -31,17 +31,18 @@ LONGEST_BACK_OFF = 30
 
 
 class Deliveries:
-    """For use by one thread."""
+    """Starts and stops the delivery threads. Only one thread may call it."""
 
     def __init__(self, context: HubContext, folder: Path) -> None:
         self._context, self._folder = context, folder
         self._threads: dict[tuple[int, str], _DeliveryThread] = {}
 
     def dispatch(self) -> None:
-        """Send a thread to every output that is behind, and not backing off."""
+        """Start a thread for every output that is behind, unless it is claimed or backing off."""
         database, now = self._context.database, self._context.clock()
         for dataset in database.read(cursors.outdated):
-            with suppress(RuleError):  # its params do not fit the newest rules
+            # A dataset is passed over if its params do not fit the newest rules.
+            with suppress(RuleError):
                 database.write(partial(cursors.adopt, self._context, dataset=dataset))
         self._keep_claims()
         for cursor in database.read(cursors.behind):
@@ -60,7 +61,10 @@ class Deliveries:
             self._keep_claims()
 
     def stop(self, seconds: float) -> None:
-        """Give batches on their way some time. What takes longer is sent again later."""
+        """Wait at most `seconds` for the batches in flight.
+
+        One that takes longer is sent again later.
+        """
         deadline = time.monotonic() + seconds
         for thread in self._threads.values():
             thread.stopping = True
@@ -157,7 +161,7 @@ class _DeliveryThread(threading.Thread):
         self._update(token=None, due=due, failures=cursor["failures"] + 1, error=error)
 
     def _update(self, **values: Any) -> bool:
-        """False if the claim has been lost."""
+        """Change the cursor. Gives False if another process has claimed it meanwhile."""
         moved = self._context.database.write(partial(cursors.update, cursor=self._cursor, **values))
         if moved and moved["token"]:
             self._cursor = moved

@@ -1,4 +1,4 @@
-"""Words the notice about the runs that have ended since the last one."""
+"""Writes the notice about the runs that have ended since the last notice."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
@@ -19,7 +19,7 @@ from crawlerhub.rules.schema.outputs import Output
 from crawlerhub.text import dataset_name
 
 EXAMPLES = 10
-REPEAT_AFTER = 3600  # seconds before a task that keeps failing says so again
+REPEAT_AFTER = 3600  # A task that keeps failing says so again after this many seconds.
 _MOST_RUNS = 1000
 _SHOWN_FIELDS = 3
 
@@ -75,7 +75,10 @@ def _settled(tx: Tx, dataset: DatasetRow) -> int:
 
 
 def _failure(runs: list[_EndedRun], alarmed: float | None) -> tuple[list[str], float | None]:
-    """The newest failure worth telling, and when the present spell of failure was last told."""
+    """The line about the newest failure to report, and when failure was last reported.
+
+    That time is None once a run has succeeded, so that the next failure is reported at once.
+    """
     lines = []
     for run in runs:
         if run["state"] != "failed":

@@ -38,7 +38,10 @@ def listing(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> li
 
 
 def _after_run(tx: Tx, dataset: int, run: int, after: int, limit: int) -> list[StoredItem]:
-    """An item stood as the first later change found it, or else as it stands now."""
+    """The items as they stood after a run.
+
+    An item that has changed since had the values that its first later change replaced.
+    """
     later = "FROM changes c WHERE c.dataset = ? AND c.item = {} AND c.run > ?"
     untouched = tx.all(
         _NumberedItem,
@@ -59,7 +62,10 @@ def _after_run(tx: Tx, dataset: int, run: int, after: int, limit: int) -> list[S
 
 
 def changes(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> list[Change]:
-    """By default those of the last run that had any, or of the run in which `after` lies."""
+    """A run's changes.
+
+    The default is the run that made change `after`, or else the last with any.
+    """
     if run is None:
         sql = "SELECT run FROM changes WHERE dataset = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
         run = tx.value(sql, dataset, after or 2**62)

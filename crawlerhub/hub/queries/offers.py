@@ -1,10 +1,10 @@
-"""Names the ready URLs that are worth offering to workers: the first of each waiting lane."""
+"""Finds the URLs to offer to workers through Redis: the first ready one of each lane."""
 
 from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.database import Tx
 
-_LANES = 256  # for each run
+_LANES = 256  # At most this many lanes of each run are offered at once.
 
 
 class _RunOfTask(TypedDict):
@@ -23,7 +23,7 @@ class Offer(NamedTuple):
     run: int
     host: str
     url: str
-    since: float  # when its lane was last served
+    since: float  # The lane has been waiting since this time.
 
 
 def running(tx: Tx) -> dict[str, list[int]]:

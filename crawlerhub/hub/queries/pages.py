@@ -11,7 +11,7 @@ from crawlerhub.hub.db.rows import (
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
-_MOST_BYTES = 16 * 2**20  # of bodies in one answer
+_MOST_BYTES = 16 * 2**20  # The bodies in one result stop at about this size.
 _MOST_PAGES = 100
 _SITEMAP = '%"sitemap":true%'
 # A page that has left the site, or the crawl, must not bring its items back.
@@ -55,7 +55,11 @@ class PageEntry(TypedDict):
 
 
 def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
-    """An alarm hides older copies of its type, whose items a mended rule would spoil."""
+    """The stored pages with ids above `after`.
+
+    During an alarm, a page type's older copies are left out: they have the old markup, so a rule
+    that is fixed for the new one would spoil their items.
+    """
     sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
     began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     sizes = tx.all(
@@ -95,7 +99,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
 
 
 def newest(tx: Tx, dataset: int, page: str, limit: int) -> list[PageEntry]:
-    """The id, address and fate of a type's newest stored pages, without their bodies."""
+    """A page type's newest stored pages, good and failed, without their bodies."""
     sql = (
         "SELECT url AS id, final_url AS url, failed FROM snapshots"
         " WHERE dataset = ? AND page = ? AND failed = ? ORDER BY fetched DESC LIMIT ?"
@@ -106,7 +110,7 @@ def newest(tx: Tx, dataset: int, page: str, limit: int) -> list[PageEntry]:
 
 
 def count_unread(tx: Tx, dataset: int, run: int) -> dict[str, int]:
-    """By type, the pages of which a re-extraction has had no copy."""
+    """By page type, the number of pages of which a re-extraction had no stored copy."""
     rows = tx.all(
         _PageCount,
         f"SELECT u.page, COUNT(*) AS n FROM urls u WHERE {_CURRENT} AND u.fetched IS NOT NULL"
@@ -124,7 +128,11 @@ def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
 
 
 def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[_PageItem]]:
-    """`earlier` is NULL unless the item's last change was the site's doing, and not an edit's."""
+    """The items of some pages, less those that were added during an alarm.
+
+    `earlier` holds an item's values before its last change, if the site made that change. It is
+    NULL if a new version of the rules did.
+    """
     own = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id"
     history = f"{own} ORDER BY c.seq DESC"
     alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)

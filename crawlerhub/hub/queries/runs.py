@@ -56,7 +56,7 @@ def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
 
 
 def rate(tx: Tx, run: Run, now: float) -> float:
-    """Pages a second: of late, or over all of a run that has ended."""
+    """Pages a second: in the last few seconds, or over the whole run if it has ended."""
     if run.ended is not None:
         return (run.urls["done"] + run.urls["failed"]) / max(run.ended - run.started, 0.001)
     sql = "SELECT MAX(at) FROM ticks WHERE run = ? AND at <= ?"

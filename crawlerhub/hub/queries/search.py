@@ -12,16 +12,16 @@ from crawlerhub.hub.db.database import Numbered, Tx
 T = TypeVar("T")
 
 SCREENFUL = 50
-SECONDS = 0.1  # after which a search stops, and says where to go on
+SECONDS = 0.1  # After this long a search stops, and says where to go on.
 _FIRST_STRIDE, _LONGEST_STRIDE = 64, 16_384
-_QUICK_STRIDE = 0.01  # seconds
+_QUICK_STRIDE = 0.01  # A stride that takes fewer seconds than this is doubled.
 
 
 @dataclass(slots=True)
 class SearchResult(Generic[T]):
     rows: list[T]
-    after: int | None = None  # where to go on; None at the end
-    searched: float = 1  # the share of all rows that lies behind `after`
+    after: int | None = None  # The search goes on after this id. It is None at the end.
+    searched: float = 1  # This share of all rows has been searched.
 
     @property
     def cut_short(self) -> bool:
@@ -72,7 +72,10 @@ def like(column: str) -> str:
 
 
 def like_pattern(text: str) -> str:
-    """Lets through all that may match: SQL folds only ASCII, and `holds` has the last word."""
+    """A LIKE pattern for all rows that may hold the text.
+
+    It is loose, because SQL folds the case of ASCII only. `holds` makes the exact test.
+    """
     loose = "".join(c if c.isascii() or c.lower() == c.upper() else "_" for c in text)
     return "%" + re.sub(r"[%\\]", "_", loose).lower() + "%"
 

@@ -44,7 +44,7 @@ def status(tx: Tx, task: str, params: Params | None) -> Status:
 
 
 def datasets_of(tx: Tx, task: str) -> list[Dataset]:
-    """The one used last comes first."""
+    """A task's datasets, with the one used last first."""
     rows = tx.all(DatasetRow, "SELECT * FROM datasets WHERE task = ? ORDER BY used DESC", task)
     return [Dataset(row["id"], parse(row["params"])) for row in rows]
 

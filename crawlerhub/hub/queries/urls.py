@@ -51,7 +51,7 @@ class _Step(TypedDict):
 
 
 def listing(tx: Tx, dataset: int, state: UrlState | None, after: int, limit: int) -> list[Url]:
-    """Rows come from the queue and from the library, by whichever index holds that state."""
+    """The URLs in a state, read from the queue or from the library, whichever has that state."""
     active, rows = datasets.unfinished_run(tx, dataset), []
     if active and state in ("pending", "leased"):
         leased = "q.due > 0 AND q.token IS NOT NULL" if state == "leased" else "q.token IS NULL"
@@ -97,13 +97,16 @@ def history(context: HubContext, tx: Tx, dataset: int, url: str) -> UrlHistory:
     step: int | None = rows[0]["id"]
     while step is not None and step not in path and len(path) < _LONGEST_PATH:
         if (row := tx.one(_Step, "SELECT url, parent FROM urls WHERE id = ?", step)) is None:
-            break  # retention has dropped it
+            break  # Retention has deleted the parent.
         path[step], step = row["url"], row["parent"]
     return UrlHistory([_url_of(row) for row in rows], list(path.values())[::-1], None)
 
 
 def _sampled(tx: Tx, dataset: int, url: str) -> str | None:
-    """A reason that depends on the path to a link is known only for the run's samples."""
+    """Why the latest run kept a link out, if it is among the run's samples.
+
+    A reason such as `max_depth` depends on the path to the link, and is recorded nowhere else.
+    """
     latest = datasets.latest_run(tx, dataset)
     stats = (RunProgress.parse(latest["book"]) if latest else RunProgress()).stats
     return next((why for why in stats.outside if url in stats.samples.get(why, ())), None)

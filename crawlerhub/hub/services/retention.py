@@ -16,8 +16,8 @@ from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 
-LAST_RUNS = 3  # kept whatever their age
-UNEVENTFUL_RUNS = 100  # of runs that changed no item, only those among this many newest are kept
+LAST_RUNS = 3  # This many of the newest runs are kept whatever their age.
+UNEVENTFUL_RUNS = 100  # A run that changed no item is kept only while it is among this many newest.
 _DAY = 86_400
 _CHANGES_AT_ONCE = 5000
 
@@ -55,7 +55,7 @@ def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     newest = tx.column(sql, dataset, UNEVENTFUL_RUNS)
     if len(newest) <= LAST_RUNS:
         return []
-    # The changes of the last run that had any are what `changes` shows.
+    # The last run that had changes is kept, because the `changes` command shows it by default.
     sql = "SELECT run FROM changes WHERE dataset = ? ORDER BY seq DESC LIMIT 1"
     shown = tx.value(sql, dataset) or 0
     sql = "SELECT MIN(run) FROM outputs WHERE dataset = ? AND active = 1"
@@ -75,7 +75,7 @@ def _drop_runs(ids: list[int], tx: Tx) -> None:
 
 
 def _drop_changes(dataset: int, tx: Tx) -> bool:
-    """Those before the oldest run, as far as every output has had them."""
+    """Delete some changes from before the oldest run that every output has had. False if none."""
     seq = datasets.lock(tx, dataset)["seq"]
     needed = tx.value("SELECT MIN(seq) FROM outputs WHERE dataset = ? AND active = 1", dataset)
     last = tx.value(
@@ -87,15 +87,16 @@ def _drop_changes(dataset: int, tx: Tx) -> bool:
     if last is None:
         return False
     tx.run("DELETE FROM changes WHERE dataset = ? AND seq <= ?", dataset, last)
-    # Should an output that has left the rule come back, it begins again with a copy of the items.
+    # The cursor of a removed output now points at deleted changes. Without it, the output starts
+    # again with a copy of the items if it comes back.
     tx.run("DELETE FROM outputs WHERE dataset = ? AND active = 0 AND seq < ?", dataset, last)
     return True
 
 
 def _drop_urls(dataset: int, cutoff: float, after: int, tx: Tx) -> int | None:
-    """URLs that give no item, and to which neither a recent run nor the last complete one led.
+    """Delete URLs with no item that neither a recent run nor the last complete one reached.
 
-    Gives the id after which to go on.
+    It looks at one batch, and gives the id after which to go on.
     """
     complete = datasets.lock(tx, dataset)["complete"]
     sql = "SELECT MIN(id) FROM runs WHERE dataset = ? AND COALESCE(ended, ?) >= ?"
@@ -114,7 +115,7 @@ def _drop_urls(dataset: int, cutoff: float, after: int, tx: Tx) -> int | None:
 
 
 def _drop_hosts(cutoff: float, after: str, tx: Tx) -> str | None:
-    """A host's row holds only its pace, which a day's silence makes worthless."""
+    """Delete a batch of hosts that have long been idle: their rows hold only their recent pace."""
     rows = tx.all(HostRow, f"SELECT * FROM hosts WHERE name > ? ORDER BY name LIMIT {CHUNK}", after)
     tx.many(
         "DELETE FROM hosts WHERE name = ? AND pace = ?"

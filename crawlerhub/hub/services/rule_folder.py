@@ -15,11 +15,13 @@ from crawlerhub.rules.files.includes import ENDINGS
 
 logger = logging.getLogger(__name__)
 
-_RETRY_EVERY = 5  # looks; an unreadable task may lack a file that nothing names yet
+# Unreadable tasks are tried again at every so many polls, because the file that one lacks is not
+# among those that are polled.
+_RETRY_EVERY = 5
 
 
 class RuleFolderImporter:
-    """Looks at sizes and times, which works on mounted and network folders where events do not."""
+    """Polls the files' sizes and times, which works on mounted folders where events do not."""
 
     def __init__(self, hub: LocalHub, folder: RuleFolder) -> None:
         self._hub, self._folder = hub, folder
@@ -27,13 +29,13 @@ class RuleFolderImporter:
         self._place = line(str(root.resolve() if isinstance(root, Path) else root), 2000)
         self._seen: object = None
         self._imported: object = None
-        self._outcomes: dict[str, str] = {}  # each task's digest, or its error
-        self._named: set[str] = set()  # the files that tasks are made of
+        self._outcomes: dict[str, str] = {}  # This holds each task's digest, or its error.
+        self._named: set[str] = set()  # These are the files that tasks are made of.
         self._unreadable: set[str] = set()
         self._polls = 0
 
     def poll(self) -> None:
-        """Import the folder once it has stood still for two looks: a save is not atomic."""
+        """Import the folder once two polls have found it the same, as saving is not atomic."""
         before, self._seen = self._seen, self._stamps()
         self._polls += 1
         if before not in (None, self._seen):
@@ -46,7 +48,10 @@ class RuleFolderImporter:
                 self._import(task)
 
     def _stamps(self) -> dict[Path, tuple[int, int, int]]:
-        """Of rule files and what they name only, as the folder may also hold busy files."""
+        """The times and sizes of the rule files and those they name.
+
+        Other files may change all the time.
+        """
         root, stamps = self._folder.root, {}
         if isinstance(root, Path):
             rules = (path for path in root.glob("*") if path.suffix.lower() in ENDINGS)
@@ -60,7 +65,8 @@ class RuleFolderImporter:
         tasks = self._folder.tasks()
         for task in tasks:
             self._import(task)
-        # The hub remembers the folder, as a file may go while nothing watches it.
+        # The database says which tasks came from this folder, as a file may go while no hub is
+        # serving.
         sql = "SELECT id FROM tasks WHERE folder = ?"
         sql += " UNION SELECT task FROM unloaded WHERE folder = ?"
         known = self._hub.context.database.read(lambda tx: tx.column(sql, self._place, self._place))
@@ -88,10 +94,11 @@ class RuleFolderImporter:
                 if self._imported is not None:
                     logger.info("%s is at version %d", task, version)
         except NotFoundError:
-            return  # deleted since the listing
+            return  # The file was deleted after the folder was listed.
         except (StorageError, UnavailableError):
             raise
-        except Exception as error:  # whatever one file does, the other tasks go on
+        except Exception as error:
+            # No error in one file may keep the other tasks from being imported.
             if (outcome := str(error)) != last:
                 kept = self._hub.write(partial(self._refuse, line(task), line(outcome, 2000)))
                 fate = "keeps its last good version" if kept else "is not loaded"
@@ -100,7 +107,10 @@ class RuleFolderImporter:
         self._outcomes[task] = outcome
 
     def _refuse(self, task: str, error: str, tx: Tx) -> bool:
-        """False if the hub has no version of the task."""
+        """Record a rule file's error.
+
+        Gives whether the hub has an earlier version to go on with.
+        """
         if tx.run("UPDATE tasks SET error = ? WHERE id = ?", error, task):
             return True
         tx.run(

@@ -1,4 +1,4 @@
-"""What a hub does by itself: schedules, outputs, notices and retention."""
+"""Runs schedules, outputs and retention: in threads under `serve`, or once after a crawl."""
 
 import threading
 from collections.abc import Callable
@@ -15,14 +15,15 @@ from crawlerhub.hub.services.failures import logging_failures
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import OutputStatus
 
-_POLL_EVERY = 0.25  # seconds; other processes may change the database
+# The database is polled this many seconds apart, because other processes may change it.
+_POLL_EVERY = 0.25
 _PRUNE_EVERY = 60
 _AFTER_FAILURE = 2
 _GRACE = 3
 
 
 class Services:
-    """Within a `with` statement, a thread for each service. `folder` holds the outputs' files."""
+    """A context manager that runs each service in a thread. `folder` holds the outputs' files."""
 
     def __init__(self, hub: LocalHub, folder: str | Path) -> None:
         self._hub, self._context = hub, hub.context
@@ -49,7 +50,7 @@ class Services:
         self._deliveries.stop(_GRACE)
 
     def _repeat(self, name: str, service: Callable[[], float]) -> None:
-        """A service gives the seconds until it is needed again. No error ends it."""
+        """Call a service until stopped. It gives the seconds until it is needed again."""
         attempt = logging_failures(service, f"The work on {name} is held up: ")
         pause: float | None = 0
         while not self._stopping.wait(_AFTER_FAILURE if pause is None else pause):
@@ -69,13 +70,14 @@ class Services:
         for dataset in self._context.database.read(lambda tx: tx.column("SELECT id FROM datasets")):
             if self._stopping.is_set():
                 break
-            with suppress(RuleError):  # its params do not fit the newest rules
+            # A dataset is passed over if its params do not fit the newest rules.
+            with suppress(RuleError):
                 retention.prune(self._context, dataset)
         return _PRUNE_EVERY
 
 
 def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatus]:
-    """The upkeep of a run's dataset, once, for a hub that ends with its crawl."""
+    """Deliver the outputs of a run's dataset and apply retention, for a hub that is not serving."""
     context = hub.context
     dataset = context.database.read(lambda tx: datasets.run_row(tx, run)["dataset"])
     Deliveries(context, Path(folder)).deliver(dataset)

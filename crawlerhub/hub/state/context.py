@@ -8,18 +8,21 @@ from crawlerhub.hub.db.rows import VersionedDataset
 from crawlerhub.hub.state.versions import RuleCache
 from crawlerhub.rules import Rule
 
-SeenLink = tuple[int, int, str, str]  # run, version, page type, URL as written
+# These are the run, the rule version, the page type and the URL as written.
+SeenLink = tuple[int, int, str, str]
 
 
 @dataclass
 class HubContext:
-    """What every part of one hub shares."""
+    """The parts of a hub that outlive a transaction."""
 
     database: Database
     clock: Callable[[], float]
     lease_seconds: float
     rules: RuleCache = field(default_factory=RuleCache)
-    known: dict[SeenLink, int] = field(default_factory=dict)  # links dealt with, and how deep
+    # This caches the links that were already dealt with, each with its depth, to save looking them
+    # up.
+    known: dict[SeenLink, int] = field(default_factory=dict)
 
     def rule_of(self, tx: Tx, dataset: VersionedDataset) -> Rule:
         """The dataset's current rules, with its params filled in."""

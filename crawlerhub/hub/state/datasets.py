@@ -1,4 +1,4 @@
-"""Datasets: a task together with the params that were overridden."""
+"""Finds, creates and locks datasets. A dataset is a task with the params that were overridden."""
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump
@@ -14,13 +14,13 @@ from crawlerhub.rules import load
 
 
 def _name(tx: Tx, task: str, params: Params | None) -> str:
-    """Overrides in a fixed order, less those that repeat a default."""
+    """The text that identifies a dataset: its params in order, less those that repeat a default."""
     overridden = load(versions.bundle(tx, task), params).overridden if params else {}
     return dump(dict(sorted(overridden.items())))
 
 
 def find(tx: Tx, task: str, params: Params | None) -> DatasetRow | None:
-    """None while a known task has neither run nor URL."""
+    """The dataset that `params` name, or None while the task has neither a run nor an added URL."""
     versions.current(tx, task)
     if params is None:
         return tx.one(
@@ -74,7 +74,7 @@ def unfinished_run(tx: Tx, dataset: int) -> RunRow | None:
 
 
 def latest_run(tx: Tx, dataset: int) -> RunRow | None:
-    """The unfinished run, or else the last one that did more than poll."""
+    """The unfinished run, or else the last one that was not a poll which found nothing."""
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 ORDER BY id DESC LIMIT 1"
     return unfinished_run(tx, dataset) or tx.one(RunRow, sql, dataset)
 

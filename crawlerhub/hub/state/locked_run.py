@@ -17,7 +17,7 @@ from crawlerhub.rules import Rule
 
 
 class LockedRun:
-    """Changes to its fields and its progress are stored by `save`."""
+    """A run with its dataset's counters. Changes to its attributes are stored only by `save`."""
 
     def __init__(self, context: HubContext, tx: Tx, dataset: VersionedDataset, run: RunRow) -> None:
         self.context, self.tx, self.now = context, tx, context.clock()
@@ -39,7 +39,7 @@ class LockedRun:
 
     @classmethod
     def open(cls, context: HubContext, tx: Tx, dataset: int) -> "LockedRun | None":
-        """The dataset's unfinished run."""
+        """Lock a dataset and give its unfinished run, or None if it has none."""
         locked = datasets.lock(tx, dataset)
         run = datasets.unfinished_run(tx, dataset)
         return None if run is None else cls(context, tx, locked, run)
@@ -61,7 +61,10 @@ class LockedRun:
         return self._added_hosts[host]
 
     def has_seen(self, row: UrlColumns) -> bool:
-        """Whether this run has met a URL. A retried run may be older than the last poll."""
+        """Whether this run has met a URL.
+
+        Later runs count too, as `retry` may reopen an earlier one.
+        """
         return row["run"] is not None and row["run"] >= self.id
 
     def save(self) -> None:

@@ -1,4 +1,4 @@
-"""A run's counts and statistics."""
+"""A run's counts and statistics, which are stored as JSON in the column `runs.book`."""
 
 from dataclasses import dataclass, field
 
@@ -12,15 +12,17 @@ _OTHER = "other reasons"
 
 @dataclass(slots=True)
 class RunProgress:
-    # URLs by state; leased ones count as pending here.
+    # This counts URLs by state. Leased ones count as pending.
     urls: dict[str, int] = field(
         default_factory=lambda: {"pending": 0, "done": 0, "failed": 0, "skipped": 0}
     )
-    fetched: int = 0  # URLs that workers have brought to an end, for `max_pages`
-    quiet: int = 0  # polls that found no change
-    eventful: bool = False  # something else has happened
-    sampled: dict[str, int] = field(default_factory=dict)  # snapshots asked for, by page type
-    # By page type and measure: the pages that gave any, and how many they gave.
+    fetched: int = 0  # This counts the URLs that workers have finished or failed, for `max_pages`.
+    quiet: int = 0  # This counts the watched pages that were unchanged.
+    # Some page had another outcome than that, so the run is more than a poll that found nothing.
+    eventful: bool = False
+    # This counts the pages that were chosen to be stored, by page type.
+    sampled: dict[str, int] = field(default_factory=dict)
+    # By page type and drift measure, this holds how many pages gave any, and how many they gave.
     gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     stats: Stats = field(default_factory=Stats)
 

@@ -1,4 +1,4 @@
-"""Whether `crawlerhub serve` runs on this database, for commands that share the database."""
+"""Records that `crawlerhub serve` is running, for the commands that share its database."""
 
 import os
 

@@ -81,7 +81,7 @@ def history(tx: Tx, task: str) -> list[Version]:
 
 
 class RuleCache:
-    """Loaded rules, by content: a version that is rolled back with its transaction does no harm."""
+    """Loaded rules by their digest, as a rolled-back transaction frees a version's number."""
 
     def __init__(self) -> None:
         self._cache: OrderedDict[tuple[str, str, str], Rule] = OrderedDict()

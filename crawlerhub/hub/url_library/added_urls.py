@@ -1,4 +1,4 @@
-"""The URLs that people have added, which seed every run."""
+"""Keeps the URLs that users have added, which seed every run."""
 
 from crawlerhub.hub.db.columns import link_of, parse
 from crawlerhub.hub.db.database import Tx, marks
@@ -14,7 +14,10 @@ from crawlerhub.rules import Link
 def mark(
     tx: Tx, dataset: int, run: int | None, links: dict[str, Link]
 ) -> tuple[list[LibraryUrl], list[tuple[int, str, int]]]:
-    """Gives the rows that were known, as they were, and the new ones as the queue takes them."""
+    """Mark links as added.
+
+    Gives the known rows as they were, and queue entries for the new ones.
+    """
     new = {key: Found(link) for key, link in links.items()}
     known = discovery.lookup(tx, dataset, list(new))
     rewritten = {}
@@ -27,7 +30,7 @@ def mark(
 
 
 def retype(run: LockedRun) -> None:
-    """Move those whose page type has gone to the type that is plainly theirs, if there is one."""
+    """Give added URLs whose page type has left the rule another type, where that is unambiguous."""
     tx, rule, dataset = run.tx, run.rule, run.dataset
     types = ["", *rule.pages]
     sql = f"{queue.LIBRARY} WHERE u.dataset = ? AND u.added = 1 AND u.page NOT IN ({marks(types)})"

@@ -28,7 +28,7 @@ class _StoredLinks(TypedDict):
 class Found(NamedTuple):
     link: Link
     depth: int = 0
-    parent: int | None = None  # None for start and added URLs
+    parent: int | None = None  # Start URLs and added URLs have no parent.
 
 
 class Source(NamedTuple):
@@ -50,7 +50,8 @@ def follow(run: LockedRun, sources: list[Source]) -> None:
     seen_links: dict[SeenLink, int] = {}
     while sources:
         found = [new for source in sources for new in _sift(run, source, seen_links)]
-        # A list's next page goes before its entries, so that the queue never runs dry behind it.
+        # A list's next page goes before its entries, so that more links arrive before the queue is
+        # empty.
         found.sort(key=lambda new: new.link.deeper)
         sources = _admit(run, found)
     known = run.context.known
@@ -75,7 +76,7 @@ def refusal(run: LockedRun, link: Link, depth: int) -> str | None:
     rule = run.rule
     reason = rule.refusal(link.url, run.has_added_host)
     if is_sitemap(link):
-        # `allow` and `deny` are written for the pages in a sitemap.
+        # Only its host can keep a sitemap out, because `allow` and `deny` are meant for pages.
         return reason if reason == OTHER_HOST else None
     limit = rule.spec.scope.max_depth
     too_deep = "deeper than max_depth" if limit is not None and depth > limit else None
@@ -101,7 +102,7 @@ def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[LibraryUrl]:
 def insert(
     tx: Tx, dataset: int, run: int | None, found: dict[str, Found], added: bool = False
 ) -> list[tuple[int, str, int]]:
-    """Make rows for new URLs, and give them as the queue takes them."""
+    """Make rows for new URLs. Gives each one's id, host and priority, for `queue.enqueue`."""
     columns = "host, key, page, run, added, url, carry, extra, priority, depth, parent"
     rows = [
         (host_of(new.link.url), key, new.link.page, run, int(added), *_columns(new))
@@ -131,7 +132,7 @@ def _columns(new: Found) -> tuple[str, str | None, str | None, int, int, int | N
 def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> list[Found]:
     """Drop known links before they cost a lookup, and count those outside the scope."""
     known, run_id, version = run.context.known, run.id, run.version
-    # Without a limit, a shorter path to a known URL changes nothing.
+    # Without `max_depth`, a shorter path to a known URL changes nothing, so depth is ignored.
     depth_counts = run.rule.spec.scope.max_depth is not None
     fragments_count = run.rule.spec.scope.keep_fragments
     found = []
@@ -147,7 +148,9 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
             seen_links[seen_link] = level
         if reason := refusal(run, link, depth):
             run.progress.note(run.progress.stats.outside, reason, link.url)
-            if link.extra is None and url != link.url:  # `deny` may have meant its fragment alone
+            # `deny` may have matched only the fragment, so the URL must be checked again with
+            # another.
+            if link.extra is None and url != link.url:
                 del seen_links[seen_link]
         else:
             found.append(Found(typed(run.rule, link), depth, source.id))
@@ -155,7 +158,11 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
 
 
 def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
-    """Gives the pages that now lie less deep, whose links may have come within reach."""
+    """Queue the links that are new to this run.
+
+    Gives the finished pages that a shorter path has now reached, because their links may have come
+    within `max_depth`.
+    """
     tx, rule = run.tx, run.rule
     new: dict[str, Found] = {}
     for one in found:
@@ -189,7 +196,8 @@ def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[LibraryU
     """Every row for these URLs, whatever its page type or request."""
     urls = [checked_url(url) for url in urls]
     sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
-    pages = {*rule.pages, *tx.column(sql, dataset)}  # with those now gone
+    # Added URLs may have a page type that has left the rule.
+    pages = {*rule.pages, *tx.column(sql, dataset)}
     keys = [rule.key(Link(url, page)) for url in urls for page in sorted(pages)]
     special = tx.among(
         LibraryUrl,

@@ -1,7 +1,8 @@
-"""Politeness for one host, shared by every worker and task.
+"""Keeps a host's delay and concurrency across all workers and tasks.
 
 Without a delay, the host's concurrency is split among the workers that ask for it. With one, they
-take turns, because only a single process can keep an exact gap between requests.
+take turns, because only a single process can keep an exact gap between requests. A worker that asks
+has a claim, and is seated while it is among those being served.
 """
 
 from dataclasses import dataclass, field
@@ -14,12 +15,15 @@ from crawlerhub.hub.db.rows import (
 )
 from crawlerhub.protocol.messages import Report
 
-HORIZON = 1.0  # how far ahead starts are given out
+HORIZON = 1.0  # Requests are scheduled at most this many seconds ahead.
 LONGEST_REST = 24 * 3600
-_TURN = 1.0  # how long a worker keeps a seat that another waits for
-_CLAIM = 1.0  # how long a worker stays in line without asking again
-_FORGOTTEN = 3600  # after this long without a report, robots.txt may name a new Crawl-delay
-_QUEUED = 6  # leases for each slot, so that one exchange with the hub serves many pages
+_TURN = 1.0  # A worker stays seated this many seconds while another waits.
+_CLAIM = 1.0  # A worker keeps its place in line this many seconds without asking again.
+# After this many seconds without a report, one worker at a time is served, because robots.txt may
+# name a new Crawl-delay.
+_FORGOTTEN = 3600
+# A worker gets this many leases for each slot, so that one call to the hub serves many pages.
+_QUEUED = 6
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
 
 
@@ -41,23 +45,23 @@ class Limits(NamedTuple):
 
 class Share(NamedTuple):
     slots: int
-    room: int  # for this many more leases
+    room: int  # The worker may have this many more leases.
 
 
 @dataclass(slots=True)
 class _Claim:
-    since: float  # its place in the line
+    since: float  # The line is ordered by this time.
     asked: float
     seated: float | None = None
     slots: int = 0
-    concurrency: int = 0  # the limit under which it got them
+    concurrency: int = 0  # This was the host's limit when the worker got its slots.
 
 
 @dataclass(slots=True)
 class _Pace:
     next_start: float = 0
-    active: float = 0  # no request is known to have started after this
-    holder: str = ""  # the worker that was served last
+    active: float = 0  # No request is known to have started after this time.
+    holder: str = ""  # This is the worker that was served last.
     crawl_delay: float = 0
     slowdown: float = 0
     slowed: float = 0
@@ -73,7 +77,7 @@ class Host:
 
     @classmethod
     def lock(cls, tx: Tx, name: str, now: float, wait: bool) -> "Host | None":
-        """None if another transaction has the host and this one is not to wait."""
+        """Lock a host's row. Without `wait`, gives None if another transaction has it."""
         sql = "SELECT * FROM hosts WHERE name = ?"
         row = tx.one(HostRow, sql + (tx.lock if wait else tx.skip_locked), name)
         if row is None and not tx.exists(sql, name):
@@ -120,7 +124,8 @@ class Host:
             claim.slots = min(claim.slots, held.get(name, 0))
         taken = sum(claim.slots for claim in claims.values() if claim is not mine)
         slots = min(self._entitlement(mine, limits), limits.concurrency - taken)
-        # A worker gives up slots, or leaves a stricter limit behind, by running out of leases.
+        # Slots cannot be taken back. A worker that has too many, or got them under a stricter
+        # limit, gets no leases until it has finished those that it holds.
         draining = slots < mine.slots or (worker in held and mine.concurrency < limits.concurrency)
         blocked = self.rest_until > self.now or (limits.delay and waiting - {worker})
         if slots <= 0 or draining or blocked:
@@ -132,7 +137,7 @@ class Host:
         return Share(slots, max(room, 0))
 
     def grant(self, worker: str, limits: Limits, slots: int, count: int) -> list[float]:
-        """Book starts for a worker, as seconds from now."""
+        """Schedule `count` requests for a worker. Gives their starts, as seconds from now."""
         pace, first = self._pace, self._first_start(worker, limits)
         claim = pace.claims[worker]
         claim.slots, claim.concurrency = slots, limits.concurrency
@@ -141,9 +146,10 @@ class Host:
         return [first - self.now + number * limits.delay for number in range(count)]
 
     def record_responses(self, reports: list[tuple[Report, int]]) -> None:
-        """Learn from answers, each given with its URL's earlier attempts."""
+        """Adjust the pace to the host's responses, each given with its URL's earlier attempts."""
         pace, slowdown = self._pace, self._slowdown()
-        # Requests that were under way together say little more than one of them.
+        # One batch slows the host only so far, because requests that were in flight together say
+        # little more than one of them.
         ceiling = min(4 * slowdown + 0.25, _SLOWEST)
         for report, attempts in reports:
             if report.status == 429:
@@ -166,7 +172,7 @@ class Host:
         return float(self._pace.slowdown * 0.5 ** (age / _HALF_LIFE))
 
     def _holdings(self) -> tuple[dict[str, int], set[str]]:
-        """Leases by worker, and the workers that have yet to start some."""
+        """The number of leases by worker, and the workers with requests yet to be sent."""
         rows = self.tx.all(
             _Holding,
             "SELECT worker, COUNT(*) AS held, MIN(started) AS started FROM queue"
@@ -192,6 +198,7 @@ class Host:
 
     def _first_start(self, worker: str, limits: Limits) -> float:
         pace = self._pace
-        # The last holder may have started later than it was told to.
+        # A new worker waits one delay after the host's last activity, because the previous worker
+        # may have started later than it was told to.
         handover = 0 if pace.holder == worker else pace.active + limits.delay
         return max(self.now, pace.next_start, handover)

@@ -10,13 +10,13 @@ from crawlerhub.hub.db.rows import (
 )
 from crawlerhub.hub.state.locked_run import LockedRun
 
-# Expiries after which a URL is suspected of killing workers. A worker holds one suspect at a
-# time, so the expiries that follow fall on the guilty one.
+# After this many expired leases, a URL is suspected of killing workers. A worker holds one suspect
+# at a time, so further expiries fall only on the URL that causes them.
 SUSPECT = 2
 MOST_EXPIRIES = 5
 CAPPED = "max_pages reached"
 
-# A URL with its place in the queue, less its links.
+# These are the columns of a `QueuedUrl`.
 COLUMNS = (
     "u.id, u.key, u.url, u.page, u.host, u.carry, u.extra, u.priority, u.depth, u.parent, u.run,"
     " u.added, u.removed, u.state, u.reason, u.again, u.fetched, u.signature, u.etag,"
@@ -50,7 +50,7 @@ def token(url: int, nonce: str) -> str:
 
 
 def url_of(token: str) -> int:
-    """0, which is no URL's id, for text that is no token."""
+    """The URL's id in a token. Text that is no token gives 0, which no URL has."""
     number = token.partition(".")[0]
     return int(number) if number.isascii() and number.isdigit() and len(number) < 19 else 0
 
@@ -103,7 +103,10 @@ def postpone(
 
 
 def settle(run: LockedRun, endings: Sequence[Ending]) -> None:
-    """Bring queued URLs to their end. One that is not done is due again in the next run."""
+    """Take URLs out of the queue with their outcomes.
+
+    One that is not done is due in the next run.
+    """
     updates = []
     for row, state, reason, attempted, gone, again in endings:
         reason = reason and line(reason)

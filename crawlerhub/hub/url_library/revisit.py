@@ -1,4 +1,4 @@
-"""Finds the ready URLs that need a fetch, and settles on the way those that need none."""
+"""Finds the ready URLs that need a fetch, and finishes on the way those that need none."""
 
 from crawlerhub.hub.db.columns import link_of, signature
 from crawlerhub.hub.db.rows import (
@@ -8,7 +8,7 @@ from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 
 NOT_DUE = "not due for a revisit"
-_BUDGET = 2000  # URLs settled in one transaction
+_BUDGET = 2000  # One transaction finishes at most about this many URLs, so that it stays short.
 
 
 class DueUrls:
@@ -54,7 +54,8 @@ class DueUrls:
             and row["signature"]
             and (row["fetched"] or 0) + page.revisit > run.now
             and row["signature"] == signature(run.rule, row)
-            # A sitemap bears the type of its entries, whose `revisit` is not meant for it.
+            # A sitemap has the page type of its entries, but that type's `revisit` is not meant for
+            # it.
             and not discovery.is_sitemap(link_of(row))
         )
         return queue.Ending(row, "done", NOT_DUE) if fresh else None

@@ -17,8 +17,8 @@ from crawlerhub.rules import Bundle, Link
 from crawlerhub.rules.urls.link import Extra
 
 _LONGEST_NAME = 255
-_HEADROOM = 16  # levels that an answer, or a column, may wrap around a value
-_STRUCTURED = {"params"}  # query arguments that are JSON
+_HEADROOM = 16  # A result or a column may wrap this many more levels around a value.
+_STRUCTURED = {"params"}  # These query arguments are JSON.
 
 Number = Annotated[int, Field(ge=0, le=2**53)]
 Priority = Annotated[int, Field(gt=-(2**31), lt=2**31)]
@@ -63,7 +63,7 @@ def _link(entry: Any) -> Link:
 
 _LinkRow = tuple[str, str, dict[str, Any] | None, Priority, bool, Extra | None]
 
-# Where the API asks for more, or for less, than the protocol's types do.
+# For these arguments the API is stricter or looser than the protocol's types.
 _TYPES: dict[str, Any] = {
     "after": Number,
     "limit": Annotated[int, Field(ge=0, le=MAX_BATCH)],
@@ -72,7 +72,8 @@ _TYPES: dict[str, Any] = {
     "bundle": Annotated[Bundle, AfterValidator(_bundle)],
     "origin": Annotated[Origin, Field(default="push")],
     "links": list[Annotated[NewLink | str | _LinkRow, AfterValidator(_link)]],
-    "reports": list[dict[str, Any]],  # each is checked by itself
+    # Each report is checked by itself, so that a bad one fails alone.
+    "reports": list[dict[str, Any]],
 }
 
 
@@ -121,7 +122,7 @@ def first_problem(error: ValidationError) -> str:
 
 
 def check_depth(value: Any) -> None:
-    """orjson reads deeper values than it writes, and what is stored has to be sent again."""
+    """Refuse a value too deep to send back later: orjson reads deeper values than it writes."""
     for _ in range(_HEADROOM):
         value = [value]
     try:

@@ -67,7 +67,7 @@ def _operation(name: str, route: Route, arguments: Schema, result: Schema) -> Sc
         if place == "query" and route.method != "GET":
             body[key] = schema
             continue
-        # A query says null by leaving the argument out.
+        # The null alternative is dropped, because a query says null by leaving the argument out.
         schema = schema.get("anyOf", [schema])[0]
         value = {"content": _json(schema)} if schema["type"] == "object" else {"schema": schema}
         parameters.append({"name": key, "in": place, "required": key in required, **value})

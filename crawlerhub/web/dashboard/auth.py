@@ -1,4 +1,4 @@
-"""What every request to the dashboard passes: sign-in, the origin check, and errors as pages."""
+"""Guards the dashboard: signing in and out, the origin check, and errors shown as pages."""
 
 import hashlib
 import hmac
@@ -37,13 +37,16 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def session(token: str, expiry: int) -> str:
-    """A cookie's value. It does not hold the token, and lapses when the token changes."""
+    """A session cookie's value. It does not hold the token, and lapses when the token changes."""
     signature = hmac.new(token.encode(), f"dashboard {expiry}".encode(), hashlib.sha256)
     return f"{expiry}.{signature.hexdigest()}"
 
 
 def _session_cookie(request: Request) -> str:
-    """Browsers share cookies between the ports of a host, and each port may be another hub."""
+    """The cookie's name.
+
+    It holds the port, as browsers share cookies between the hubs of a host.
+    """
     return f"crawlerhub_session_{request.url.port or 0}"
 
 
@@ -57,7 +60,7 @@ def _signed_in(request: Request, token: str) -> bool:
 
 
 def _from_own_page(request: Request) -> bool:
-    """Browsers set these headers themselves, and no page can forge them."""
+    """Whether a dashboard page sent the request, by headers that no other page can forge."""
     if site := request.headers.get("sec-fetch-site"):
         return site == "same-origin"
     origin = request.headers.get("origin", "").partition("://")[2]
@@ -133,7 +136,7 @@ def sign_in(
         session(right, int(time.time()) + SESSION_SECONDS),
         max_age=SESSION_SECONDS,
         httponly=True,
-        # The Origin tells of TLS that a proxy has taken off.
+        # The Origin shows that the browser uses TLS, even if a proxy has taken it off.
         secure=request.headers.get("origin", "").startswith("https:"),
     )
     return response

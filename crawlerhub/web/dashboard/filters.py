@@ -1,4 +1,4 @@
-"""Numbers, times and values as the pages write them."""
+"""The Jinja filters that write numbers, times and values."""
 
 import math
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never 100% for less than all, nor 0% for more than none."""
+    """A share in percent. It is never 100% for less than all, nor 0% for more than none."""
     return "<1%" if 0 < share < 0.01 else f"{math.floor(share * 100 + 1e-9)}%"
 
 
@@ -64,7 +64,7 @@ def is_address(value: Any) -> bool:
 
 
 def columns(items: list[dict[str, Any]]) -> list[str]:
-    """The items' fields, in their order. The page type is one only where it differs."""
+    """The items' fields in their order, led by `_page` if the items are of several page types."""
     names = [name for name in {n: None for item in items for n in item} if name != "_page"]
     mixed = len({str(item.get("_page")) for item in items}) > 1
     return ["_page"] * mixed + sorted(names, key=lambda name: name == "_url")

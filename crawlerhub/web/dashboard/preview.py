@@ -16,7 +16,7 @@ class Preview:
     items: list[dict[str, Any]]
     links: list[Link]
     failure: str | None
-    remarks: list[str]  # why a value is empty, and what was counted
+    remarks: list[str]  # These say why a value is empty, and what was counted.
 
     @classmethod
     def of(cls, extractor: RuleExtractor, page: Page) -> "Preview":

@@ -25,12 +25,12 @@ class EditedMeanwhileError(UsageError):
 @dataclass
 class Source:
     view: View
-    bundle: Bundle  # if its file has an error, the main file alone
-    on_disk: str | None  # the rule file's text
+    bundle: Bundle  # If the rule file has an error, this holds the main file alone.
+    on_disk: str | None  # This is the rule file's text.
 
     @classmethod
     def of(cls, view: View, task: str) -> "Source":
-        """The current version, unless the rule file has news that the hub has not taken."""
+        """The current version, unless the rule file has edits that the hub has not imported."""
         name = view.folder.file_of(task)
         text = view.folder.text(name, "rule") if name else None
         if name is None or text is None:
@@ -70,7 +70,7 @@ class Source:
 
 
 def compiled(view: View, bundle: Bundle, params: Params | None = None) -> RuleExtractor:
-    """RuleError for all that `crawlerhub check` refuses."""
+    """Load rules for extraction. Raises RuleError for all that `crawlerhub check` refuses."""
     load_plugins(view.config.plugins)
     rule = load(bundle)
     if kept := {name: text for name, text in (params or {}).items() if name in rule.params}:
@@ -80,7 +80,7 @@ def compiled(view: View, bundle: Bundle, params: Params | None = None) -> RuleEx
 
 
 def save(view: View, new: Bundle, stamp: str) -> str:
-    """Publish an edit of the source that had this stamp. Gives a notice."""
+    """Publish an edit, unless the source has changed since it had this stamp. Gives a notice."""
     compiled(view, new)
     with _SAVING:
         if Source.of(view, new.task).stamp != stamp:
@@ -106,12 +106,13 @@ def known_tasks(view: View) -> set[str]:
 
 def _publish(view: View, new: Bundle) -> str:
     folder = view.folder
-    # A pushed task may name files that the folder lacks, or holds for another task.
+    # The file is written only if the files that it names are the same in the folder. For a pushed
+    # task they may be missing, or belong to another task.
     others = {path: text for path, text in new.files.items() if path != new.main}
     fits = all(folder.text(path, "list") == text for path, text in others.items())
     if not (isinstance(folder.root, Path) and folder.root.is_dir() and fits):
         return f"Published version {view.hub.publish(new, 'editor')}, in the hub alone."
     path = rewrite(folder, new)
     version = view.hub.publish(new, "editor")
-    view.hub.publish(new)  # as an import of the file, which clears its error
+    view.hub.publish(new)  # Publishing it again as an import of the file clears the file's error.
     return f"Published version {version}, and wrote {path}."

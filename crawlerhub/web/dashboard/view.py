@@ -56,7 +56,8 @@ class View:
         self.config: Config = request.app.state.config
         self.folder = rule_folder(self.config)
         self.now = self.hub.reader.now()
-        self.scripted = "x-dashboard" in request.headers  # one of our scripts asks
+        # The request comes from one of the dashboard's scripts.
+        self.scripted = "x-dashboard" in request.headers
 
     @property
     def address(self) -> str:
@@ -109,7 +110,7 @@ class TaskView(View):
 
     @cached_property
     def status(self) -> Status:
-        """NotFoundError for a rule file that has never been valid, which only the editor shows."""
+        """The task's status. Raises NotFoundError if its rule file has never been valid."""
         return self.hub.status(self.task, self.params)
 
     @cached_property

@@ -16,7 +16,7 @@ from crawlerhub.rules.base.templates import redact, reveal_text
 from crawlerhub.rules.schema.outputs import Output, reveal_url
 from crawlerhub.text import dataset_name
 
-# By module, what to install for the drivers that are optional.
+# This is what to install when an optional driver's module is missing.
 _DRIVERS = {"psycopg": "'psycopg[binary]'", "pymongo": "pymongo", "apprise": "apprise"}
 _CREDENTIALS = re.compile(r"://[^:/@]*:(.+)@")
 _LIKE_A_KEY = re.compile(r"(?<=[/=])(?=[\w-]*\d)[\w-]{8,}(?![\w.-])")
@@ -31,7 +31,8 @@ class Target:
     output: Output
     rule: Rule
     folder: Path
-    items: Callable[[], Iterator[dict[str, Any]]]  # those for this output, as they stand now
+    # This gives the current items of the output's page types.
+    items: Callable[[], Iterator[dict[str, Any]]]
 
     @property
     def url(self) -> str:
@@ -42,7 +43,7 @@ class Target:
         return dataset_name(self.rule.task, dict(sorted(self.rule.overridden.items())))
 
     def send(self, content: list[Any]) -> None:
-        """Each kind has a module of its name, which is imported with its driver at first use."""
+        """Send through the module named for the output's kind. Its driver is imported only then."""
         import_module(f"{__package__}.{self.output.kind}").send(content, self)
 
     def reveal(self, value: Any) -> Any:
@@ -58,7 +59,10 @@ class Target:
         return path
 
     def explain(self, error: BaseException) -> str:
-        """An error as one line that is safe to store. Drivers quote URLs whole, and in parts."""
+        """An error as one line with no secret in it.
+
+        Drivers quote a URL whole, and also in parts.
+        """
         if isinstance(error, ModuleNotFoundError) and error.name in _DRIVERS:
             return f"it needs a package: pip install {_DRIVERS[error.name]}"
         text = str(error).strip()
@@ -81,5 +85,5 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def without_nul(value: Any) -> Any:
-    """Databases refuse the character 0 in text, and one such item would hold up all others."""
+    """Replace NUL in all text. Databases refuse it, and one such item would hold up all others."""
     return map_texts(value, lambda text: text.replace("\0", "\ufffd"))

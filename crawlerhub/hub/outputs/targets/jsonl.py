@@ -12,12 +12,15 @@ _BLOCK = 65_536
 
 
 def send(records: list[Record], target: Target) -> None:
-    """The file is opened for each batch, so it may be moved away at any time."""
+    """Append the records.
+
+    The file is opened for each batch, so it may be moved away at any time.
+    """
     with target.file(str(target.output.jsonl)).open("a+b") as file:
         if sys.platform != "win32":
             import fcntl
 
-            fcntl.flock(file, fcntl.LOCK_EX)  # several datasets may share a file
+            fcntl.flock(file, fcntl.LOCK_EX)  # Several datasets may write to one file.
         _drop_torn_line(file)
         file.write(b"".join(to_json(record) + b"\n" for record in records))
         file.flush()
@@ -25,7 +28,7 @@ def send(records: list[Record], target: Target) -> None:
 
 
 def _drop_torn_line(file: BinaryIO) -> None:
-    """A line that a crash or a full disk has cut short belongs to a batch that is sent again."""
+    """Remove a last line that a crash or a full disk has cut short. Its batch is sent again."""
     size = end = file.seek(0, os.SEEK_END)
     while end:
         start = file.seek(max(end - _BLOCK, 0))

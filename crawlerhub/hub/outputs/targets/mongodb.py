@@ -10,7 +10,7 @@ from crawlerhub.hub.outputs.batches import Record
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, without_nul
 
 _LARGEST_INTEGER = 2**63 - 1
-_SEARCH_SECONDS = 5  # for a server that is up; the hub's own back-off does the waiting
+_SEARCH_SECONDS = 5  # The search for a server is short, because the hub itself tries again later.
 
 logging.getLogger("pymongo").setLevel(logging.WARNING)
 
@@ -26,7 +26,8 @@ def send(records: list[Record], target: Target) -> None:
     try:
         with _client(target) as client:
             collection = client.get_default_database()[output.collection or target.rule.task]
-            # Unless it is in the journal, a crash of the server loses what it has acknowledged.
+            # The write waits for the journal, or a crash of the server could lose what it has
+            # acknowledged.
             durable = WriteConcern(**{"j": True, **collection.write_concern.document})
             collection.with_options(write_concern=durable).bulk_write(writes, ordered=False)
     except ServerSelectionTimeoutError as error:

@@ -7,7 +7,8 @@ import apprise
 from crawlerhub.hub.outputs.notices import Notice
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
 
-# Both log parts of URLs, which are keys here. Apprise's warnings become the output's error.
+# Both would log parts of URLs, which hold secret keys here. Apprise's warnings become the output's
+# error instead.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
 logging.getLogger(apprise.LOGGER_NAME).propagate = False
 

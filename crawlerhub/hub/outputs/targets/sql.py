@@ -14,11 +14,11 @@ from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, without_n
 from crawlerhub.hub.outputs.targets.sql_columns import Layout, Values
 from crawlerhub.rules.schema.outputs import SQLITE
 
-Rows = dict[tuple[Any, ...], Values]  # by the table's key
+Rows = dict[tuple[Any, ...], Values]  # These are rows by the values of the table's key.
 
 
 def send(records: list[Record], target: Target) -> None:
-    """One transaction, in which only the last change to each row counts."""
+    """Write a batch in one transaction, in which only the last change to each row counts."""
     rows = [_row(record, target.dataset) for record in records]
     with _transaction(target) as connection:
         layout = Layout(connection, target.output.table or target.rule.task, target.rule, rows)
@@ -42,7 +42,7 @@ def send(records: list[Record], target: Target) -> None:
 
 
 def _row(record: Record, dataset: str) -> Values:
-    """A field that the item has lost is null."""
+    """The row for a record. A field that the item has lost is set to null."""
     lost = without_nul(dict.fromkeys(record["before"] or ()))
     return {**lost, **_fields(record["item"], dataset), "_id": record["id"]}
 
@@ -63,7 +63,10 @@ def _vacated(layout: Layout, records: list[Record], dataset: str) -> Rows:
 
 
 def _successors(layout: Layout, vacated: Rows, target: Target) -> Rows:
-    """The table's key need not be the items' own, so another item may have such a row's key."""
+    """The rows of other items that have the key of a vacated row, and so take its place.
+
+    There can be such items because the key of a user's table need not be the items' own.
+    """
     rows = {}
     for item in target.items():
         row = _fields(item, target.dataset)
@@ -88,7 +91,10 @@ def _write(
     changed: list[Values],
     new: list[Values],
 ) -> None:
-    """Plain statements work in every database, and an update keeps the columns that users add."""
+    """Write without an upsert, which databases spell differently.
+
+    Columns that users add are kept.
+    """
     table, same = layout.table, [c == sa.bindparam(f"old_{c.key}") for c in layout.key]
 
     def old(row: Values) -> Values:

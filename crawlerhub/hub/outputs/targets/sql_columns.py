@@ -22,9 +22,9 @@ Values = dict[str, Any]
 
 _MOST_COLUMNS = 200
 _COLUMN_NAME = re.compile(r"\w([\w .-]*\w)?")
-_LONGEST_NAME = 63  # bytes
+_LONGEST_NAME = 63  # PostgreSQL allows a name this many bytes.
 _JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
-# Without a scale, NUMERIC holds any number exactly only in these two.
+# Only in PostgreSQL and SQLite does NUMERIC without a scale hold any number exactly.
 _NUMBER: Any = sa.Double().with_variant(sa.Numeric(), "postgresql", "sqlite")
 _TYPES: dict[type, Any] = {
     bool: sa.Boolean(),
@@ -37,7 +37,7 @@ _DECLARED = {"bool": bool, "int": int, "number": float}
 
 
 class Layout:
-    """A table, made ready for some rows."""
+    """Maps fields to a table's columns, after creating the table or the columns that it lacks."""
 
     def __init__(
         self, connection: sa.Connection, name: str, rule: Rule, rows: list[Values]
@@ -56,7 +56,7 @@ class Layout:
         self.ours = "_id" in found
         if self.ours and self._add_columns(found, fields, rule, rows):
             found = self._columns()
-        # SQLAlchemy knows a column by a key of ours, as a field's name may be anything.
+        # Each column gets a generated key in SQLAlchemy, because a field's name may be anything.
         self._fields: dict[str, sa.Column[Any]] = {}
         for field in fields:
             if column := found.pop(field.casefold(), None):
@@ -70,7 +70,7 @@ class Layout:
         return {c.key: self._fitted(row.get(field), c) for field, c in self._fields.items()}
 
     def key_values(self, row: Values) -> Values | None:
-        """Of the key's columns alone. None if they do not fit, as no row can then have them."""
+        """The values of the key's columns, or None if no row can have them."""
         fields = ((field, c) for field, c in self._fields.items() if c.key in self._key_names)
         try:
             return {c.key: self._fitted(row.get(field), c) for field, c in fields}
@@ -78,7 +78,7 @@ class Layout:
             return None
 
     def key_of(self, values: Values) -> tuple[Any, ...]:
-        """Equal for what is sent and for what the database gives back."""
+        """A row's key, equal for what is sent and for what the database gives back."""
         parts = (values[column.key] for column in self.key)
         return tuple(Decimal(str(part)) if isinstance(part, float) else part for part in parts)
 
@@ -119,7 +119,10 @@ class Layout:
         )
 
     def _fitted(self, value: Any, column: sa.Column[Any]) -> Any:
-        """In the hub's table a value that does not fit is null, for `_item` still has it."""
+        """Convert a value for a column.
+
+        In the hub's table a misfit is null, as `_item` still has it.
+        """
         if value is None or isinstance(column.type, sa.JSON):
             return value
         try:
@@ -131,7 +134,7 @@ class Layout:
 
 
 class _SqliteNumber(sa.Numeric[Any]):
-    """SQLite makes an exact number of text, where SQLAlchemy would round it to a float."""
+    """Sends a number as text, which SQLite reads exactly. SQLAlchemy would round it to a float."""
 
     def bind_processor(self, dialect: sa.Dialect) -> Any:
         return lambda number: None if number is None else str(number)
@@ -167,7 +170,7 @@ def _converted(value: Any, kind: Any) -> Any:
 
 
 def _type_for(field: str, rule: Rule, rows: list[Values]) -> Any:
-    """By the values at hand or, while there are none, by the rule."""
+    """The type for a new column: by the field's values or, while there are none, by the rule."""
     kinds = {type(row[field]) for row in rows if row.get(field) is not None}
     specs = (page.fields.get(field) for page in rule.pages.values())
     kinds = kinds or {_declared(spec) for spec in specs if spec is not None}

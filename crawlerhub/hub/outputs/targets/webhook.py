@@ -14,7 +14,7 @@ from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
 
 _ENCODED_KEY = "whsec_"
 
-# Below this level it logs the path of each request, which may be a secret.
+# Below this level urllib3 logs the path of each request, which may be a secret.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
 
 
@@ -52,7 +52,7 @@ def _signed(body: bytes, secret: str) -> dict[str, str]:
 
 
 def _cause(error: BaseException) -> str:
-    """The first error of a chain says what happened. The later ones quote the URL."""
+    """Describe an error by the first of its chain, because the later ones quote the URL."""
     if isinstance(error, ValueError):
         return f"its URL or a header is not valid ({type(error).__name__})"
     while earlier := error.__cause__ or error.__context__:

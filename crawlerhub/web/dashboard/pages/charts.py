@@ -1,4 +1,4 @@
-"""A run's ticks as the bars of three charts."""
+"""Turns a run's counts over time into the bars of three charts."""
 
 import math
 from typing import NamedTuple
@@ -11,12 +11,12 @@ _STEPS = [1, 2, 5, 10, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400]
 
 class Chart(NamedTuple):
     name: str
-    values: list[int]  # for each step since the run began
-    step: int  # seconds
+    values: list[int]  # There is one value for each step since the run began.
+    step: int  # A bar stands for this many seconds.
 
 
 def charts(ticks: list[Tick], started: float, ended: float) -> list[Chart]:
-    """No step is finer than those in which the hub counts a run of that age."""
+    """A chart each for pages, items and errors, in steps no finer than the hub has recorded."""
     first = min([int(started), *(tick.at for tick in ticks[:1])])
     span = max([int(ended), *(tick.at for tick in ticks[-1:])]) - first + 1
     finest = max(span / MOST_BARS, 1 if span <= 600 else 60 if span <= 86_400 else 3600)

@@ -22,8 +22,9 @@ router = APIRouter(route_class=Route)
 
 Text = Annotated[str, Form()]
 
-_COMPARED = 1000  # stored pages
-_STORED_OFFERED = 15  # for each page type, and as many of its failures
+_COMPARED = 1000  # At most this many stored pages are compared.
+# This many stored pages are offered for each page type, and as many of its failures.
+_STORED_OFFERED = 15
 
 
 @router.get("/tasks/{task}/rules")

@@ -1,4 +1,4 @@
-"""What an operator should know about a task, the gravest first."""
+"""Lists what an operator should know about a task, the gravest first."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -11,11 +11,14 @@ class Concern(NamedTuple):
     tone: Literal["bad", "warn"]
     title: str
     detail: str = ""
-    path: str = ""  # of the task's page that deals with it
+    path: str = ""  # This is the path of the task's page that deals with it.
 
 
 def concerns(status: Status, has_workers: bool, is_edited: bool) -> Iterator[Concern]:
-    """`is_edited`: the rules have changed since the start of a run that has an alarm."""
+    """A task's concerns.
+
+    `is_edited` says that its rules have changed since the alarm's run began.
+    """
     if status.error:
         kept = f"Version {status.version} stays in use."
         yield Concern("bad", "Rule file has an error", f"{status.error} {kept}", "/rules")

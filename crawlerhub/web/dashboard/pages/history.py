@@ -13,7 +13,7 @@ router = APIRouter(route_class=Route)
 
 _LARGEST = 2**31 - 1
 _LISTED = 100
-_LINES = 2000  # of one file's difference
+_LINES = 2000  # At most this many lines of one file's diff are shown.
 
 
 @router.get("/tasks/{task}/history")
@@ -33,7 +33,7 @@ def rollback(view: Task, version: Annotated[int, Form(ge=1, le=_LARGEST)]) -> Re
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> dict[str, list[str]]:
-    """For each file that differs."""
+    """The diff of each file that differs, by its path."""
     every = {path: difference(old.get(path, ""), new.get(path, "")) for path in new | old}
     return {path: lines for path, lines in every.items() if lines}
 

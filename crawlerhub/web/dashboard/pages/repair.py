@@ -1,4 +1,4 @@
-"""Mending a task whose site has changed: a proposed repair, or accepting the new values."""
+"""Repairs a task whose site has changed: by a proposed edit, or by accepting the new values."""
 
 from typing import Annotated
 
@@ -22,7 +22,7 @@ router = APIRouter(route_class=Route)
 
 @router.get("/tasks/{task}/repair")
 def page(view: Task) -> Response:
-    """The search may take seconds, so the page asks for its result."""
+    """The page without its proposal, which a script fetches because the search may take seconds."""
     return view.page("repair")
 
 

@@ -42,7 +42,7 @@ def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
 
 @router.get("/tasks/{task}/heading")
 def heading(view: Task, tab: str = "") -> Response:
-    """The live part of the pages that otherwise hold still."""
+    """A task's heading alone, which scripts reload on pages that are otherwise not refreshed."""
     return view.page("tabs", tab=tab)
 
 
@@ -73,6 +73,6 @@ def start_with_params(
     name: Annotated[list[str], Form()],
     value: Annotated[list[str], Form()],
 ) -> Response:
-    """The run's dataset becomes the one used last, which the task's page then shows."""
+    """Start a run. Its dataset becomes the one used last, which the task's page then shows."""
     view.hub.start(task, {key: text for key, text in zip(name, value, strict=False) if text})
     return view.go(task_url(task))

@@ -1,4 +1,4 @@
-"""The URL library: looking through it, changing it, and the story of one URL."""
+"""The URL library: looking through it, changing it, and the history of one URL."""
 
 import io
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What can be done with the elements that are selected, and doing it."""
+"""Works out what can be done with the selected elements, and does it."""
 
 import re
 from collections.abc import Callable
@@ -41,7 +41,7 @@ class Choices:
         self._draft, self._type = draft, draft.current
         self._page, self._rows = self._type.page, self._type.rows
         self.element = draft.selection[0]
-        # Like things in several rows are one field of each row.
+        # Similar elements in several rows are one field of each row, not a list.
         holders = {id_ for one in draft.selection for id_ in self._holder(one)}
         self.picks = draft.selection[:1] if len(holders) > 1 else draft.selection
         self.is_list = len(self.picks) > 1
@@ -66,7 +66,10 @@ class Choices:
 
     @cached_property
     def addresses(self) -> list[str]:
-        """Where the selected links and their like lead. The first is the one that was clicked."""
+        """The URLs of the selected links and of similar ones.
+
+        The first is the one that was clicked.
+        """
         try:
             like = Composer(self._type).follow(Follow(self.links, "")).matches if self.links else []
         except UsageError:
@@ -130,7 +133,10 @@ def _rows_for(page: DraftPage, members: list[Element]) -> str:
 
 
 def _settled(new: PageType) -> PageType:
-    """A value beside one of the followed links belongs to that link's row, not to the page."""
+    """Give a page type rows if a field lies beside one of its followed links.
+
+    Such a value belongs to that link's row, not to the page as a whole.
+    """
     for part in Composer(new).parts():
         if part.kind == "follow" and not new.each and len(part.matches) > 1:
             rows = pick.outermost(part.matches)

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from crawlerhub.errors import NotFoundError
 from crawlerhub.learn.draft.model import Draft
 
-KEPT = 10  # drafts
+KEPT = 10  # This many drafts are kept.
 
 
 class Drafts:

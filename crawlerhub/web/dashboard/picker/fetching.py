@@ -20,7 +20,7 @@ def open_start(text: str, render: bool) -> tuple[str, FramedPage]:
 
 
 def open_links(start: str, urls: list[str], render: bool) -> FramedPage:
-    """The first link's page, with the last one's as its peer."""
+    """Open the first link's page, and the last one's as a second example of the same page type."""
     _check_scope(start, urls[0])
     rule = _rule(start, fetch={"render": render})
     others = [url for url in urls[1:] if not rule.refusal(url)]

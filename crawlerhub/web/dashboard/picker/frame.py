@@ -38,7 +38,8 @@ _ACTIVE = re.compile(
 _CSS_URL = re.compile(r"""url\(\s*+(?!["']?(?:data:|#))(?:"[^"]*"|'[^']*'|[^)]*+)\s*\)?""", re.I)
 _BLANK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='48' height='48'/%3E"
 _IMPORT_DEPTH = 4
-_INLINED = 30 * 2**20  # characters of styles and images, which a page may name many times
+# At most this much of styles and images is inlined, because a page may name one many times.
+_INLINED = 30 * 2**20
 
 
 class FramedPage(DraftPage):
@@ -111,7 +112,8 @@ class _Writer:
         else:
             css = self._with_imports(node.text(), self._base, 0)
         css = _CSS_URL.sub("none", css)
-        # Only in a media query is "<" an operator, and there no name follows it at once.
+        # A "<" that could open a tag is escaped. The operator in a media query stays, as no name
+        # follows it directly.
         css = re.sub(r"<(?=[a-zA-Z/!?])", r"\\3c ", css)
         return f'<style media="{escape(node.attributes.get("media") or "all")}">{css}</style>'
 

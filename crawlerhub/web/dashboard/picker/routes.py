@@ -145,7 +145,7 @@ def _picker(view: View, key: str, draft: Draft) -> Response:
 
 
 def _marks(draft: Draft, parts: list[Part], choices: Choices | None) -> list[dict[str, Any]]:
-    """What lights up in the frame. A later mark wins over an earlier one."""
+    """The elements to highlight in the frame. A later mark wins over an earlier one."""
     marks = [(part.kind, part.name or part.kind, part.matches) for part in parts]
     if choices:
         marks += [("like", "", choices.matches), ("picked", "", [*draft.selection])]
