@@ -9,9 +9,7 @@ from typing import TypedDict
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import link_of, signature
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    QueuedUrl,
-)
+from crawlerhub.hub.db.rows import QueuedUrl
 from crawlerhub.hub.items import stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun

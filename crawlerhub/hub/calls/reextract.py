@@ -4,10 +4,7 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.db.columns import pack_links, signature
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.db.rows import (
-    ItemRow,
-    UrlRow,
-)
+from crawlerhub.hub.db.rows import ItemRow, UrlRow
 from crawlerhub.hub.drift import alarms, measures
 from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.queries import runs as run_queries

@@ -8,10 +8,7 @@ from typing import TypedDict
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import line, link_of, pack_links, signature
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    LibraryUrl,
-    QueuedUrl,
-)
+from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
 from crawlerhub.hub.drift import measures
 from crawlerhub.hub.items import store, stored_pages
 from crawlerhub.hub.state.context import HubContext

@@ -5,10 +5,7 @@ import shlex
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    DatasetRow,
-    RunRow,
-)
+from crawlerhub.hub.db.rows import DatasetRow, RunRow
 from crawlerhub.hub.drift import alarms, expect
 from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.outputs import cursors

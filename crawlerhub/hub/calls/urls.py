@@ -4,9 +4,7 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    LibraryUrl,
-)
+from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun

@@ -8,9 +8,7 @@ from typing import Any
 import orjson
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.db.rows import (
-    LinkColumns,
-)
+from crawlerhub.hub.db.rows import LinkColumns
 from crawlerhub.rules import Link, Rule
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -10,9 +10,7 @@ from typing import TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    BaselineRow,
-)
+from crawlerhub.hub.db.rows import BaselineRow
 from crawlerhub.hub.drift import measures, significance
 from crawlerhub.hub.drift.measures import Counts, Measure
 from crawlerhub.hub.items import held

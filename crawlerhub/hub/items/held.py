@@ -10,9 +10,7 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
-from crawlerhub.hub.db.rows import (
-    NewcomerRow,
-)
+from crawlerhub.hub.db.rows import NewcomerRow
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
 from crawlerhub.hub.state.locked_run import LockedRun
 

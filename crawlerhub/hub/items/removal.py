@@ -4,9 +4,7 @@ import math
 from collections.abc import Sequence
 
 from crawlerhub.hub.db.database import CHUNK, marks
-from crawlerhub.hub.db.rows import (
-    ItemColumns,
-)
+from crawlerhub.hub.db.rows import ItemColumns
 from crawlerhub.hub.items import history
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue

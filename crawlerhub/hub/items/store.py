@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import dump, parse, short_hash
-from crawlerhub.hub.db.rows import (
-    ItemRow,
-)
+from crawlerhub.hub.db.rows import ItemRow
 from crawlerhub.hub.items import history
 from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
 from crawlerhub.hub.items.held import FoundItem, Held, drain_new_items, hold_new_items

@@ -6,13 +6,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse, short_hash
 from crawlerhub.hub.db.database import CHUNK, Database, Tx
-from crawlerhub.hub.db.rows import (
-    ChangeRow,
-    DatasetRow,
-    ItemColumns,
-    ItemRow,
-    OutputRow,
-)
+from crawlerhub.hub.db.rows import ChangeRow, DatasetRow, ItemColumns, ItemRow, OutputRow
 from crawlerhub.rules.schema.outputs import Output
 
 

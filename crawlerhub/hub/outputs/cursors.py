@@ -3,10 +3,7 @@
 from typing import Any, TypedDict
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    DatasetRow,
-    OutputRow,
-)
+from crawlerhub.hub.db.rows import DatasetRow, OutputRow
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import OutputStatus

@@ -15,9 +15,7 @@ from typing import Any
 
 from crawlerhub.errors import CrawlerhubError, RuleError
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    OutputRow,
-)
+from crawlerhub.hub.db.rows import OutputRow
 from crawlerhub.hub.outputs import batches, cursors, notices
 from crawlerhub.hub.outputs.targets.base import Target
 from crawlerhub.hub.state import datasets

@@ -5,11 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line, parse
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.db.rows import (
-    ChangeRow,
-    DatasetRow,
-    OutputRow,
-)
+from crawlerhub.hub.db.rows import ChangeRow, DatasetRow, OutputRow
 from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets

@@ -15,10 +15,7 @@ from crawlerhub.hub.queries.search import (
     like_pattern,
     scan,
 )
-from crawlerhub.protocol.messages import (
-    Change,
-    StoredItem,
-)
+from crawlerhub.protocol.messages import Change, StoredItem
 
 
 class _NumberedItem(ItemColumns):

@@ -5,9 +5,7 @@ from typing import TypedDict
 
 from crawlerhub.hub.db.columns import link_of, parse, unpack_links
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    LinkColumns,
-)
+from crawlerhub.hub.db.rows import LinkColumns
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 

@@ -9,9 +9,7 @@ from functools import partial
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import CHUNK, Tx
-from crawlerhub.hub.db.rows import (
-    HostRow,
-)
+from crawlerhub.hub.db.rows import HostRow
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext

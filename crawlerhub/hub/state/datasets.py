@@ -3,11 +3,7 @@
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    DatasetRow,
-    RunRow,
-    VersionedDataset,
-)
+from crawlerhub.hub.db.rows import DatasetRow, RunRow, VersionedDataset
 from crawlerhub.hub.state import versions
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import load

@@ -4,11 +4,7 @@ from functools import cached_property
 
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    RunRow,
-    UrlColumns,
-    VersionedDataset,
-)
+from crawlerhub.hub.db.rows import RunRow, UrlColumns, VersionedDataset
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.progress import RunProgress

@@ -2,9 +2,7 @@
 
 from crawlerhub.hub.db.columns import link_of, parse
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.db.rows import (
-    LibraryUrl,
-)
+from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.hub.url_library.discovery import Found

@@ -5,9 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump_some, unpack_links
 from crawlerhub.hub.db.database import Tx, chunks
-from crawlerhub.hub.db.rows import (
-    LibraryUrl,
-)
+from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.context import SeenLink
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue

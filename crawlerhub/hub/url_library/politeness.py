@@ -10,9 +10,7 @@ from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    HostRow,
-)
+from crawlerhub.hub.db.rows import HostRow
 from crawlerhub.protocol.messages import Report
 
 HORIZON = 1.0  # Requests are scheduled at most this many seconds ahead.

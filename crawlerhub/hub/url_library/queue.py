@@ -4,10 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line
-from crawlerhub.hub.db.rows import (
-    LibraryUrl,
-    QueuedUrl,
-)
+from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
 from crawlerhub.hub.state.locked_run import LockedRun
 
 # After this many expired leases, a URL is suspected of killing workers. A worker holds one suspect

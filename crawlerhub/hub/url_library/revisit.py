@@ -1,9 +1,7 @@
 """Finds the ready URLs that need a fetch, and finishes on the way those that need none."""
 
 from crawlerhub.hub.db.columns import link_of, signature
-from crawlerhub.hub.db.rows import (
-    QueuedUrl,
-)
+from crawlerhub.hub.db.rows import QueuedUrl
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 

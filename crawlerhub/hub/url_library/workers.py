@@ -4,9 +4,7 @@ import os
 from typing import TypedDict
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import (
-    WorkerRow,
-)
+from crawlerhub.hub.db.rows import WorkerRow
 from crawlerhub.hub.url_library.politeness import Host
 from crawlerhub.hub.url_library.queue import SUSPECT, token
 from crawlerhub.protocol.messages import Ask, WorkerStatus, this_machine

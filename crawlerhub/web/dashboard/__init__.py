@@ -5,15 +5,7 @@ from fastapi import FastAPI
 from crawlerhub.config import Config
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.web.dashboard import auth, static_files
-from crawlerhub.web.dashboard.pages import (
-    editor,
-    history,
-    items,
-    overview,
-    repair,
-    runs,
-    urls,
-)
+from crawlerhub.web.dashboard.pages import editor, history, items, overview, repair, runs, urls
 from crawlerhub.web.dashboard.picker import routes as picker
 from crawlerhub.web.dashboard.picker.drafts import Drafts
 

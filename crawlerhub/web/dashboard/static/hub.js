@@ -61,7 +61,7 @@ function morphChildren(node, model) {
   let next = node.firstChild;
   for (const wanted of [...model.childNodes]) {
     let match = next;
-    // Only an id shows that a node further on is the same one.
+    // A node further on counts as the same one only if its id matches.
     while (wanted.id && match && kind(match) !== kind(wanted)) match = match.nextSibling;
     if (!match || kind(match) !== kind(wanted)) {
       node.insertBefore(wanted, next);

@@ -5,7 +5,7 @@ import { ask, busy, fieldsOf, morph, notify, parse } from "./hub.js";
 const EVERY = 1500;
 let latest = 0;
 
-/** A live region comes again from the address in `data-live`, or else from the page's own. */
+/** Reload a live region from the address in `data-live`, or else from the page's own. */
 async function refresh() {
   const regions = [...document.querySelectorAll("[data-live]")];
   const source = (region) => region.dataset.live || location.href;
@@ -31,7 +31,7 @@ async function keepLive() {
   setTimeout(keepLive, EVERY);
 }
 
-/** The hub searches for a short time in each request. While it has found nothing, go on. */
+/** The hub searches for a short time in each request. Ask again until it finds something. */
 async function searchFurther() {
   for (let link; (link = document.querySelector("[data-further]")); ) {
     const fresh = parse(await (await ask(link.href)).text());
