@@ -29,13 +29,13 @@ def hub(tmp_path):
         yield client
 
 
-@pytest.mark.slow
 def test_every_call_of_the_protocol_has_a_route_and_a_method_in_the_client():
     calls = {name for name in dir(ManagedHub) if not name.startswith("_")}
     assert calls - {"close"} == ROUTES.keys()
     assert calls <= vars(HttpHub).keys()
 
 
+@pytest.mark.slow
 def test_a_rule_error_keeps_its_file_and_line(hub):
     with pytest.raises(RuleError) as caught:
         hub.publish(Bundle("shop", "shop.yaml", {"shop.yaml": "pages:\n  a:\n    feilds: {}\n"}))

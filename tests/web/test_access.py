@@ -1,6 +1,7 @@
 import pytest
 
 from crawlerhub.protocol import http
+from crawlerhub.protocol.calls import ROUTES
 from tests.web.servers import Caller, served
 
 FOR_WORKERS = {"lease", "report", "job", "refusal", "run"}
@@ -14,7 +15,7 @@ def guarded(hub):
 
 def refusals(caller, authorization):
     """The status of each route that turns the caller away."""
-    routes = {name: (route.method, route.path[1:]) for name, route in http.ROUTES.items()}
+    routes = {name: (route.method, route.path[1:]) for name, route in ROUTES.items()}
     routes |= {"stream": ("GET", "tasks/shop/items.jsonl"), "metrics": ("GET", "/metrics")}
     headers = {"Authorization": authorization}
     statuses = {
@@ -26,14 +27,12 @@ def refusals(caller, authorization):
 @pytest.mark.parametrize("authorization", [None, "Bearer", "Bearer al", "Bearer é", "Basic all"])
 @pytest.mark.slow
 def test_without_the_token_every_route_is_closed(guarded, authorization):
-    assert refusals(guarded, authorization) == dict.fromkeys(
-        [*http.ROUTES, "stream", "metrics"], 401
-    )
+    assert refusals(guarded, authorization) == dict.fromkeys([*ROUTES, "stream", "metrics"], 401)
 
 
 @pytest.mark.slow
 def test_the_worker_token_opens_only_what_a_worker_needs(guarded):
-    closed = {*http.ROUTES, "stream", "metrics"} - FOR_WORKERS
+    closed = {*ROUTES, "stream", "metrics"} - FOR_WORKERS
     assert refusals(guarded, "Bearer work") == dict.fromkeys(closed, 403)
     assert refusals(guarded, "Bearer all") == {}
 

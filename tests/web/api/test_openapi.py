@@ -8,6 +8,7 @@ from pathlib import Path
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.protocol import http
+from crawlerhub.protocol.calls import ROUTES
 from tests.hub.driver import Clock, Driver, done, product
 from tests.web.servers import served
 
@@ -35,4 +36,4 @@ def test_schemathesis_finds_no_server_error(postgres, tmp_path, monkeypatch):
         command += ["--seed", "1", "--max-examples", "12"]
         found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert found.returncode == 0, found.stdout + found.stderr
-    assert f"Tested: {len(http.ROUTES) + 1}" in found.stdout
+    assert f"Tested: {len(ROUTES) + 1}" in found.stdout

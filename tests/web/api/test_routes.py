@@ -3,8 +3,7 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ManagedHub
+from crawlerhub.protocol.calls import ROUTES, ManagedHub
 from crawlerhub.protocol.client import HttpHub
 from tests.hub.driver import SITE, Clock, Driver, bundle, done
 
@@ -18,7 +17,7 @@ def crawled(hub):
 
 def test_every_call_of_the_protocol_has_a_route_and_a_client_method(api):
     calls = {name for name in dir(ManagedHub) if not name.startswith("_")} - {"close"}
-    assert calls == http.ROUTES.keys()
+    assert calls == ROUTES.keys()
     assert calls <= vars(HttpHub).keys()
     paths = api.get("/openapi.json").json()["paths"].values()
     assert calls < {operation["operationId"] for path in paths for operation in path.values()}
