@@ -28,11 +28,12 @@ def document() -> Schema:
         types = dict(argument_types(name))
         if name == "report":
             types["reports"] = list[Report]
+        adapters.append((name, "validation", adapter(f"{name}_arguments", types)))
+    # A message that goes both ways is described by its first use. The arguments come first, because
+    # only their adapters know that bytes are base64 and that unknown keys are refused.
+    for name in ROUTES:
         result = get_type_hints(getattr(ManagedHub, name))["return"]
-        adapters += [
-            (name, "validation", adapter(f"{name}_arguments", types)),
-            (f"{name}_answer", "validation", TypeAdapter(result)),
-        ]
+        adapters.append((f"{name}_answer", "validation", TypeAdapter(result)))
     found, shared = TypeAdapter.json_schemas(adapters, ref_template="#/components/schemas/{model}")
     schemas, paths = shared["$defs"], dict[str, Schema]()
     for name, route in ROUTES.items():
