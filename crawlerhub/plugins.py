@@ -1,4 +1,4 @@
-"""Extractors, cleaners and outputs by name: the built-in ones and those that users register."""
+"""The registry of extractors, cleaners and outputs, both built-in ones and those of users."""
 
 import importlib
 from collections.abc import Callable, Iterable
@@ -21,6 +21,8 @@ _BUILT_IN = {
 
 
 class Plugin(NamedTuple):
+    """A registered function, with the options that its decorator was given."""
+
     function: Callable[..., Any]
     prepare: Callable[..., Any] | None = None
     lists: bool = False
@@ -58,7 +60,7 @@ def _registrar(kind: Kind, name: str, **details: Any) -> Callable[[F], F]:
     def register(function: F) -> F:
         plugin = Plugin(function, **details)
         if is_built_in(function):
-            registry.setdefault((kind, name), plugin)  # a user's plug-in of that name wins
+            registry.setdefault((kind, name), plugin)  # A user's plug-in of that name wins.
         else:
             registry[kind, name] = plugin
         return function
@@ -78,12 +80,15 @@ def load_plugins(modules: Iterable[str]) -> None:
         except Exception as error:
             raise UsageError(
                 f"Cannot load the plug-in module {module}: {describe(error)}. "
-                "Mend it, or check CRAWLERHUB_PLUGINS and PYTHONPATH."
+                "Fix it, or check CRAWLERHUB_PLUGINS and PYTHONPATH."
             ) from error
 
 
 def find(kind: Kind, name: str) -> Plugin:
-    """The plug-in of that name, importing no more than it takes. ValueError if there is none."""
+    """The plug-in of that name, or else ValueError.
+
+    Modules are imported only until it is found, since some of them are slow to import.
+    """
     for module in _BUILT_IN.get(kind, ()):
         if (kind, name) not in registry:
             importlib.import_module(module)
@@ -113,4 +118,5 @@ def _entry_points(group: str) -> list[Any]:
 
 
 def describe(error: BaseException) -> str:
+    """An exception's type and message, short enough for a page's failure reason."""
     return f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ")

@@ -18,7 +18,7 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.document import too_late
 
-_START_SECONDS = 60  # to start Python and compile a rule, on a busy machine
+_START_SECONDS = 60  # This is time to start Python and compile a rule on a busy machine.
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[1:]; "
     "from crawlerhub.extract.child_process import serve; serve()"
@@ -46,7 +46,11 @@ class ChildProcess:
                 self._done.add((function, *arguments))
 
     def call(self, cpu: float, clock: float, function: Callable[..., Any], *arguments: Any) -> Any:
-        """The function's result. TimeoutError past `cpu`; PageError past `clock`, or on a crash."""
+        """Call the function in the child process, and return its result.
+
+        It raises TimeoutError after `cpu` seconds of CPU time. It raises PageError after `clock`
+        seconds in all, or if the process crashes.
+        """
         with self._lock:
             try:
                 result = self._request((cpu, function, arguments), clock)
@@ -61,7 +65,7 @@ class ChildProcess:
         if self._process is None:
             self._process = self._start()
         assert self._process.stdin is not None
-        with suppress(OSError):  # a process that has died gives no answer
+        with suppress(OSError):  # If the process has died, the reader reports that below.
             _send(request, self._process.stdin)
         try:
             result = self._results.get(timeout=seconds)
@@ -92,11 +96,11 @@ class ChildProcess:
         if process is not None and self._reader is not None:
             process.kill()
             self._reader.join(5)
-            with suppress(OSError), process:  # leaving it closes the pipes and reaps the process
+            with suppress(OSError), process:  # Leaving the block closes the pipes and reaps it.
                 pass
 
 
-child = ChildProcess()  # one for the whole process, started at its first call
+child = ChildProcess()  # All extractors share this one, which starts at its first call.
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:
@@ -124,10 +128,10 @@ def _end_with(parent: int) -> None:
 
 
 def serve() -> None:
-    """The child's side."""
+    """The child process's main loop: read a call, run it, and send back the result."""
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     requests, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what plug-ins print must not mix with the answers
+    os.dup2(2, 1)  # What plug-ins print must not mix with the results.
     with suppress(ImportError, OSError, ValueError):
         import resource
 
@@ -136,7 +140,7 @@ def serve() -> None:
         while True:
             cpu, function, arguments = pickle.load(requests)
             _limit_cpu(cpu)
-            gc.disable()  # a large page makes millions of objects, and little garbage
+            gc.disable()  # A large page makes millions of objects, and little garbage.
             try:
                 _send(function(*arguments), results)
             except Exception as error:

@@ -1,4 +1,4 @@
-"""Why a value is empty: the step that lost it."""
+"""Explains why a value is empty, by finding the step that lost it."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,8 @@ from crawlerhub.rules.base.templates import as_text
 
 
 class Explained(NamedTuple):
+    """One row's data, with the reason why each of its empty fields is empty."""
+
     data: dict[str, Any]
     causes: dict[str, str | None]
     withheld: bool = False
@@ -35,7 +37,10 @@ class Explainer:
 
     @classmethod
     def of(cls, extractor: RuleExtractor, page: Page, extraction: Extraction) -> "Explainer | None":
-        """None where no selector has run: a sitemap, a plug-in, or a page that cannot be read."""
+        """An explainer for the page, or None if no selector has run on it.
+
+        That is so for a sitemap, for a plug-in's page, and for a page that cannot be read.
+        """
         readable = (extraction.failure or "required").startswith("required")
         if not readable or (page.link.extra or {}).get("sitemap"):
             return None
@@ -82,7 +87,7 @@ class Explainer:
 
 
 def why_empty(value: CompiledValue, scope: Node, document: Document) -> str | None:
-    """What happened to each fallback; None if one of them gives a value of its own."""
+    """Why each fallback of the value gives nothing, or None if one of them gives something."""
     causes = [_cause(choice, scope, document) for choice in value.choices]
     return None if None in causes else "; then ".join(filter(None, causes))
 
@@ -114,7 +119,7 @@ def _no_match(choice: Choice, scope: Node) -> str:
     if query is None:
         return f"no table cell or definition stands beside the label {spec.label!r}"
     for prefix in _prefixes(query):
-        with suppress(PageError):  # a prefix need not be a selector
+        with suppress(PageError):  # The start of a selector may not be a valid selector.
             if found := scope.select(Query(prefix, query.language if query.for_markup else None)):
                 return (
                     f"`{query.text}` matches nothing; its start `{prefix}` has {len(found)} "

@@ -1,4 +1,4 @@
-"""From what an extractor gives to items: complete, fit for JSON, and with keys."""
+"""Turns what an extractor gives into items: complete, fit for JSON, and with keys."""
 
 from collections.abc import Iterator, Mapping
 from hashlib import blake2b
@@ -15,10 +15,12 @@ from crawlerhub.extract.values.value import Context
 from crawlerhub.rules import Rule, is_empty
 from crawlerhub.rules.schema.models import Follow, Value, ValueSpec
 
-Record = dict[str, Any]  # an item's own fields
+Record = dict[str, Any]  # An item's own fields, without carried values, _url and _page.
 
 
 class Items:
+    """Makes the items of one page type, with the extractor that the type names."""
+
     def __init__(self, rule: Rule, page: str, context: Context) -> None:
         spec = rule.pages[page]
         self._rule, self._page, self._key = rule, page, spec.key
@@ -43,7 +45,7 @@ class Items:
             return []
         if self.by_selectors:
             return [json_ready(one, document) for one in self._function(document, self._options)]
-        # Beside a plug-in, `where` and `fields` apply to the page.
+        # With any other extractor, `where` and `fields` are read from the whole page.
         where = self.selectors.where
         if where is not None and not where.holds(document.root, document):
             return []
@@ -63,7 +65,7 @@ class Items:
             raise PageError(f"extractor {self._name} failed: {plugins.describe(error)}") from error
 
     def complete(self, records: list[Record], document: Document) -> list[Record]:
-        """Those that have every required field. A page that is left with none has failed."""
+        """The records that have every required field. A page that is left with none has failed."""
         if not self._required:
             return records
         kept, missing = [], None
@@ -112,7 +114,7 @@ class Items:
 
 
 def _downloads(rule: Rule, page: str) -> tuple[tuple[str, ...], ...]:
-    """Of the page type's fields, and of the carried values that no field replaces."""
+    """The paths of the values marked `download`: fields, and carried values that none replaces."""
     fields = rule.pages[page].fields
     links = (link for spec in rule.pages.values() for link in spec.follow)
     carried = (link.carry for link in links if isinstance(link, Follow))

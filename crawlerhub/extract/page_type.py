@@ -1,4 +1,4 @@
-"""One page type, compiled: all that a rule makes of a page of that type."""
+"""Applies one page type of a rule to a page, which gives its items and links."""
 
 from hashlib import sha1
 from typing import Any
@@ -44,7 +44,8 @@ class PageReader:
         links: Keyed = {}
         for follower in self.followers:
             follower.collect(document, links)
-        # Only a page that leads on can be part of a trap, or repeat another of its list.
+        # The digest shows up crawler traps and repeated list pages, so only a page with links or
+        # `next` needs one.
         text = self._text_digest(document) if links or self.pager else ""
         extraction = Extraction(digest=text, notes=document.notes)
         state = state_of(document.page.link)
@@ -57,8 +58,11 @@ class PageReader:
             if self.pager.merge:
                 extraction.more = link
             elif link is not None:
-                links[self._rule.key(link)] = link  # over a plain link, which would go deeper
-        if "visited" not in state:  # later pages of a merged item need not repeat its fields
+                # This replaces a plain link to the same page, which would count as one level
+                # deeper.
+                links[self._rule.key(link)] = link
+        # The later pages of a merged item need not repeat its required fields.
+        if "visited" not in state:
             records = self.items.complete(records, document)
         extraction.items = self.items.items(records, document)
         extraction.links = list(links.values())
@@ -69,16 +73,18 @@ class PageReader:
         return extraction
 
     def _text_digest(self, document: Document) -> str:
-        root = document.root if self.items.by_selectors else None  # a plug-in may need no tree
+        # A plug-in may not need the page parsed at all.
+        root = document.root if self.items.by_selectors else None
         text = root.node.text_lexbor() if isinstance(root, HtmlNode) else document.source
         return sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:32]
 
     def _fingerprint(
         self, document: Document, records: list[Record], links: Keyed, text: str
     ) -> str | None:
-        """What tells this page from the others of its list; None if it is empty.
+        """A hash that tells this page from the others of its list, or None if the page is empty.
 
-        Page numbers, adverts and links to other pages of the list take no part where they need not.
+        It is made of the items and the links to other page types where there are any, so that page
+        numbers and adverts do not make a repeated page look new.
         """
         below = [key for key, link in links.items() if link.page != self.name]
         leads_below = any(follower.target.page != self.name for follower in self.followers)
@@ -95,7 +101,7 @@ class PageReader:
         return digest([text, records, list(links)])[:16] if filled else None
 
     def join(self, whole: Extraction, part: Extraction) -> Extraction:
-        """An extraction with the page that continues it."""
+        """Add to `whole` the items and links of the page that continues it, for `merge`."""
         names = self.pager.merge if self.pager else []
         items = whole.items
         single = len(items) == 1 and len(part.items) == 1

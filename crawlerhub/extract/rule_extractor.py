@@ -1,4 +1,4 @@
-"""A rule, compiled to turn pages into items and links within a time limit."""
+"""Turns pages into items and links by a rule, within a time limit."""
 
 import logging
 import pickle
@@ -23,6 +23,8 @@ _TAGS = ("a", "button", "div", "form", "header", "img", "input", "li", "nav", "p
 
 
 class RuleExtractor:
+    """A compiled rule. It sends a page that may take too long to a child process."""
+
     def __init__(self, rule: Rule, seconds: float = limits.SECONDS, ordered: bool = False) -> None:
         """Compile the rule. RuleError if it names a plug-in that is not there.
 
@@ -39,7 +41,8 @@ class RuleExtractor:
     def extract(self, page: Page) -> Extraction:
         """The page's items and links. A bad page gives a `failure` and raises nothing."""
         extraction = self._extract(page)
-        if extraction.failure == TOO_LATE:  # one more try: each holds up the whole worker
+        # Such a page gets only one more try, since each try holds up the whole worker.
+        if extraction.failure == TOO_LATE:
             extraction.retry = page.url not in self._late
             self._late ^= {page.url}
         return extraction
@@ -62,7 +65,7 @@ class RuleExtractor:
         return extraction
 
     def merge(self, extraction: Extraction, page: Page) -> Extraction:
-        """The extraction with the page that its `more` asked for."""
+        """Add the page that `extraction.more` asked for to the extraction."""
         part = self.extract(page)
         return part if part.failure else self._reader(page).join(extraction, part)
 
@@ -79,7 +82,7 @@ class RuleExtractor:
         return form.link(page.link.page, given, document.values, document)
 
     def logged_in(self, page: Page) -> bool:
-        """Whether `login.check` holds. A page that cannot be read says nothing against it."""
+        """Whether `login.check` holds. A page that cannot be read counts as logged in."""
         try:
             return bool(self._within_limits("_passes_check", self.open(page), self._login.costs))
         except (PageError, RecursionError):
@@ -114,8 +117,10 @@ class RuleExtractor:
         from crawlerhub.extract.child_process import child
 
         try:
-            child.once(_prepare, self._pickled)  # starting and compiling are not the page's time
-            # The child keeps the same limit, and gives up by itself wherever it can.
+            # Starting the child and compiling the rule do not count towards the page's time.
+            child.once(_prepare, self._pickled)
+            # The child has the same limit. The margin lets it stop by itself, where it can, before
+            # it is killed.
             cpu, clock = document.seconds * 1.05, self._seconds * limits.CLOCK
             return child.call(cpu, clock, _call, self._pickled, method, document.page)
         except TimeoutError:
@@ -123,7 +128,7 @@ class RuleExtractor:
 
     @cached_property
     def _pickled(self) -> bytes | None:
-        """What a child needs to compile the rule; None if it could not import its plug-ins."""
+        """What the child process compiles the rule from; None if it could not import a plug-in."""
         text = "".join(self.rule.bundle.files.values())
         used = {key: plugin for key, plugin in plugins.registry.items() if key[1] in text}
         if any(plugin.function.__module__ == "__main__" for plugin in used.values()):
@@ -139,7 +144,8 @@ def _is_for_html(choice: Choice) -> bool:
     query = choice.query
     if query is None:
         return choice.spec.json_ is None
-    if query.path is not None and not query.for_markup:  # a.logout is CSS, user.name a path
+    # `a.logout` is CSS, but `user.name` is a path into JSON.
+    if query.path is not None and not query.for_markup:
         return query.path[0] in _TAGS
     return query.for_markup or query.jmespath is None or query.native is not None
 

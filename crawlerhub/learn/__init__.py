@@ -1,1 +1,1 @@
-"""Selectors from examples, and the upkeep of rules from stored pages. No I/O."""
+"""Learns selectors from examples, and repairs rules from stored pages, with no I/O."""

@@ -1,4 +1,4 @@
-"""What an edit of a rule would change, as far as stored pages can show it."""
+"""Shows what an edit of a rule would change on its stored pages."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,8 +11,9 @@ from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import Link, Rule, is_empty
 
 ITEMS, LINKS, FAILURES = "(items)", "(links)", "(failures)"
-EXAMPLES = 3  # for each field
-_MOST_COMPARED = 250_000  # pairs of rows, to see which is which
+EXAMPLES = 3  # Each field shows this many examples.
+# Rows are paired by likeness only if that takes at most so many comparisons.
+_MOST_COMPARED = 250_000
 
 Data = dict[str, Any]
 
@@ -36,7 +37,7 @@ class FieldDiff:
 @dataclass
 class Diff:
     pages: int = 0
-    fields: list[FieldDiff] = field(default_factory=list)  # only those that differ
+    fields: list[FieldDiff] = field(default_factory=list)  # Only the fields that differ are listed.
 
 
 def diff(old: Rule, new: Rule, pages: Iterable[StoredPage]) -> Diff:
@@ -62,7 +63,7 @@ def _count(entry: FieldDiff, example: Example) -> None:
         else "changed"
     )
     setattr(entry, kind, getattr(entry, kind) + 1)
-    # The first of each kind is always shown.
+    # The first example of each kind of difference is always shown.
     if getattr(entry, kind) == 1:
         entry.examples = [example, *entry.examples][:EXAMPLES]
     elif len(entry.examples) < EXAMPLES:
@@ -95,14 +96,17 @@ def _own(item: Item | None) -> Data | None:
 
 
 def _by_request(links: list[Link]) -> dict[str, Link]:
-    """What `next` remembers of a page changes with its items, and makes no other request."""
+    """The links by their request. Paging state is left out, as it changes with the items."""
     return {
         repr([link.url, link.page, {**(link.extra or {}), "paging": None}]): link for link in links
     }
 
 
 def _pairs(old: list[Item], new: list[Item]) -> Iterator[tuple[Item | None, Item | None]]:
-    """By key where it has stayed; an edit may change keys too, so the rest by place or likeness."""
+    """Pair each old item with its new one, or with None.
+
+    Items pair by key. An edit may change keys too, so the rest pair by position or by likeness.
+    """
     left: dict[str, list[Item]] = {}
     for item in new:
         left.setdefault(item.key, []).append(item)

@@ -1,4 +1,4 @@
-"""From pages and the values wanted from them to a rule file."""
+"""Learns a rule file from example pages and the values that are wanted from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,13 +21,13 @@ from crawlerhub.rules.yaml.writer import block, short
 
 PAGE = "page"
 _MOST_FALLBACKS = 3
-_MOST_ROWS = 200  # of a page, that are checked for being empty
+_MOST_ROWS = 200  # So many of a page's rows are checked for being empty.
 
 
 class Example(NamedTuple):
-    name: str  # the URL or file, as it was given
+    name: str  # This is the URL or file, as the user gave it.
     page: Page
-    fields: Record | list[Record]  # a list holds sample rows
+    fields: Record | list[Record]  # A list holds some of the page's rows.
 
 
 class Miss(NamedTuple):
@@ -39,12 +39,14 @@ class Miss(NamedTuple):
 
 @dataclass
 class LearnedRule:
-    rule: str | None  # None if no field could be learned
-    misses: list[Miss]  # the wanted values that the rule does not give
-    unshown: list[str]  # the fields that are empty in every example
+    rule: str | None  # It is None if no field could be learned.
+    misses: list[Miss]  # The rule does not give these wanted values.
+    unshown: list[str]  # These fields are empty in every example.
 
 
 class _Draft(NamedTuple):
+    """A page type on trial, with how many wanted values it gives and its selectors' cost."""
+
     right: int
     cost: float
     page: dict[str, Any]
@@ -79,13 +81,13 @@ def _sample_page(example: Example) -> SamplePage:
         _ = document.root
     except PageError as error:
         raise UsageError(f"cannot read {example.name}: {error.reason}.") from None
-    # An exported item may serve as an example, and every rule gives its own keys.
+    # An exported item may serve as an example. Every rule adds _url and _page itself.
     wanted = ({k: v for k, v in record.items() if k not in ITEM_KEYS} for record in records)
     return SamplePage(document, list(map(_tidy, wanted)))
 
 
 def _tidy(value: Any) -> Any:
-    """A value that was copied from a browser has white space that a rule does not give."""
+    """The value without the extra white space that copying from a browser leaves in it."""
     if isinstance(value, dict):
         return {name: _tidy(part) for name, part in value.items()}
     if isinstance(value, list):
@@ -115,7 +117,7 @@ def _with_rows(cost: float, each: str, sample_pages: list[SamplePage]) -> _Draft
 
 
 def _where(fields: dict[str, Any], places: list[tuple[Node, Document]]) -> dict[str, Any]:
-    """Leaves out the rows that hold none of the fields, by a field that all the others have."""
+    """A `where` that leaves out the rows with no values, by a field that all the others have."""
     goal = Goal()
     useful = [any(not is_empty(goal.read(f, *one)) for f in fields.values()) for one in places]
     # An element counts for `where` even with no text, unless a step reads it.
@@ -149,7 +151,10 @@ def _draft(
 
 
 def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
-    """A field's value and its fallbacks. A list that no value gives may be the start of one."""
+    """A field's value and its fallbacks.
+
+    If no selector gives a wanted list exactly, the list is taken for the start of a longer one.
+    """
     chosen = _cover(samples, goal)
     if not chosen and any(isinstance(one.wanted, list) for one in samples):
         chosen = _cover(samples, replace(goal, is_sample=True))
@@ -157,7 +162,7 @@ def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
 
 
 def _nested(samples: list[Sample]) -> list[Guess]:
-    """For objects, or lists of them, that have to be put together from their parts."""
+    """A value with nested `fields`, for wanted objects or lists of objects."""
     given = [one for one in samples if not is_empty(one.wanted)]
     if given and all(isinstance(one.wanted, dict) for one in given):
         draft = _draft([(scope, document, wanted) for scope, document, wanted in given])
@@ -177,7 +182,7 @@ def _wants_rows(sample: Sample) -> bool:
 
 
 def _cover(samples: list[Sample], goal: Goal) -> list[candidates.Candidate]:
-    """One answer, and fallbacks for the samples whose pages are laid out in another way."""
+    """The best candidate, and fallbacks for the samples whose pages have another layout."""
     chosen: list[candidates.Candidate] = []
     right = 0
     while len(chosen) < _MOST_FALLBACKS:
@@ -200,7 +205,7 @@ def _count_right(specs: list[Any], samples: list[Sample], goal: Goal) -> int:
 def _misses(
     text: str | None, examples: list[Example], sample_pages: list[SamplePage]
 ) -> list[Miss]:
-    """By loading the rule as it is printed, and running it as a crawl would."""
+    """The wanted values that the rule does not give, when it is loaded and run as in a crawl."""
     extractor = (
         RuleExtractor(load(Bundle("learned", "learned.yaml", {"learned.yaml": text})))
         if text

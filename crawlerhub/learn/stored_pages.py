@@ -1,4 +1,4 @@
-"""A stored page as an extractor takes it."""
+"""Turns a page that the hub has stored into one that an extractor can read."""
 
 import zlib
 

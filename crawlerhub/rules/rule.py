@@ -35,7 +35,7 @@ class Rule:
     ) -> None:
         self.task, self.bundle, self.spec, self.pages = bundle.task, bundle, spec, spec.pages
         self.params, self.overridden = params, overridden
-        self.values = {**params, "task": bundle.task}  # what every template sees
+        self.values = {**params, "task": bundle.task}  # Every template may use these.
         self.normalise: Callable[[str], str] = Normaliser(
             spec.scope.ignore_params, spec.scope.keep_fragments
         ).normalise
@@ -50,13 +50,13 @@ class Rule:
         return node.file, node.line
 
     def fetch_for(self, page: str) -> Fetch:
-        """How to fetch a page of this type. Headers, cookies and proxies need `reveal_text`."""
+        """The `fetch` of a page type. Pass its headers, cookies and proxies to `reveal_text`."""
         if page not in self._fetches:
             self._fetches[page] = self._merged_fetch(page)
         return self._fetches[page]
 
     def page_for(self, url: str) -> str:
-        """The type of a URL that comes with none."""
+        """The page type for a URL that was given without one."""
         return self.sure_page_for(url) or self._first_page
 
     def sure_page_for(self, url: str) -> str | None:

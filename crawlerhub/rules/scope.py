@@ -1,4 +1,4 @@
-"""Which URLs a task may fetch."""
+"""Decides which URLs a task may fetch."""
 
 from collections.abc import Callable, Iterable
 

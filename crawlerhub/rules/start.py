@@ -13,7 +13,7 @@ from crawlerhub.rules.schema.models import Start
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import scope_host
 
-MAX_START_URLS = 10_000_000  # from the ranges and `for` of one entry
+MAX_START_URLS = 10_000_000  # The ranges and `for` of one entry may make this many.
 
 _END = r"(-?[0-9]{1,18}|\$\{[^{}]+\})"
 _RANGE = re.compile(rf"(?<!\$)\{{{_END}\.\.{_END}(?:\.\.{_END})?\}}")
@@ -36,7 +36,7 @@ def links(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Li
 
 
 def hosts(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[str]:
-    """The entry's hosts, some more than once, found without counting through its paths."""
+    """The entry's hosts, with repeats. Ranges in the path are not expanded: they may be huge."""
     if entry.file is not None:
         return (scope_host(row.url) for row in listed(files[entry.file]) if row.problem is None)
     url = entry.url or entry.sitemap or ""

@@ -8,31 +8,34 @@ from crawlerhub.rules import Link
 
 @dataclass(slots=True)
 class Page:
-    url: str  # after redirects
+    url: str  # This is the URL after redirects.
     body: bytes
-    content_type: str  # the header, or ""
-    link: Link  # how the page was asked for: its type, carried values and paging state
-    encoding: str | None = None  # when known for certain, as for a rendered page
-    fetched: float | None = None  # the time that "2 days ago" counts from; by default, now
+    content_type: str  # This is "" if the response has no such header.
+    link: Link  # The request holds the page's type, carried values and paging state.
+    encoding: str | None = None  # It is set when known for certain, as for a rendered page.
+    fetched: float | None = None  # "2 days ago" counts from this time, or else from now.
 
 
 @dataclass(slots=True)
 class Item:
-    key: str  # its identity within its page type
-    data: dict[str, Any]  # carried values, fields, _url, _page
-    downloads: tuple[tuple[str, ...], ...] = ()  # the keys that lead to each URL to download
+    key: str  # The key identifies the item within its page type.
+    data: dict[str, Any]  # It holds the carried values, the fields, _url and _page.
+    # Each is the path of keys in `data` that leads to a URL to download.
+    downloads: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(slots=True)
 class Extraction:
     items: list[Item] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)  # http(s) only; scope is the hub's affair
-    digest: str = ""  # of the page's text
-    watched: str | None = None  # digest of the `watch` value
-    more: Link | None = None  # with `merge`: the page that continues these items
-    failure: str | None = None  # why the page has failed
-    retry: bool = False  # whether another fetch may mend the failure, as for `fail_if`
-    notes: dict[str, int] = field(default_factory=dict)  # counts such as "price: not a number"
+    # These are all http(s) links, in scope or not: the hub applies the scope.
+    links: list[Link] = field(default_factory=list)
+    digest: str = ""  # This hash of the page's text shows the hub that pages repeat.
+    watched: str | None = None  # This is a hash of the `watch` value.
+    more: Link | None = None  # With `merge`, this page continues these items.
+    failure: str | None = None  # If the page has failed, this says why.
+    retry: bool = False  # Another fetch may succeed, as after `fail_if`.
+    # These count remarks such as "price: not a number" for the run's summary.
+    notes: dict[str, int] = field(default_factory=dict)
 
 
 class PageError(Exception):

@@ -1,4 +1,4 @@
-"""From what a page writes to the URL that a browser would request."""
+"""Resolves a URL as a page writes it into the one that a browser would request."""
 
 import re
 from urllib.parse import quote
@@ -17,6 +17,8 @@ _WIDER = {"gbk": "gb18030"}
 
 
 class Base:
+    """The URL and the encoding against which a page's links are resolved."""
+
     def __init__(self, url: str, encoding: str) -> None:
         self.url = url
         self.encoding = "utf-8" if encoding.startswith("utf") else encoding
@@ -36,7 +38,7 @@ class Base:
         return quote(text, safe="", encoding=encoding, errors="xmlcharrefreplace")
 
     def _encoded(self, written: str) -> str:
-        """A query takes the page's encoding, where a path is always UTF-8."""
+        """The URL with its query percent-encoded in the page's encoding. A path is always UTF-8."""
         if self.encoding == "utf-8" or written.isascii():
             return written
         rest, hash_, fragment = written.partition("#")

@@ -1,4 +1,4 @@
-"""From a response's bytes to its text and its kind, whatever the server claims."""
+"""Decodes a response's bytes into text, and tells its kind whatever the server claims."""
 
 import re
 import zlib
@@ -30,7 +30,9 @@ _ROOT = re.compile(
 )
 _XML_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _GZIP = b"\x1f\x8b"
-_VALID_PER_INVALID = 10  # characters; in other encodings, few pass for UTF-8 by chance
+# A page is UTF-8 if it has this many valid non-ASCII characters for each invalid one. In other
+# encodings, few byte sequences are valid UTF-8 by chance.
+_VALID_PER_INVALID = 10
 
 
 def unpack(body: bytes) -> bytes:
@@ -56,7 +58,7 @@ def decode(page: Page, forced: str | None) -> tuple[str, str]:
     """The encoding and the text, as a browser would choose them."""
     body = unpack(page.body)
     if body[:1].isspace() and body.lstrip().startswith(b"<?xml"):
-        body = body.lstrip()  # or the encoding that it declares is missed
+        body = body.lstrip()  # w3lib finds an XML declaration only at the very start.
     label = page.encoding or forced
     if label and read_bom(body)[0] is None:
         return resolve_encoding(label) or label, to_unicode(body, label)
@@ -67,7 +69,10 @@ def decode(page: Page, forced: str | None) -> tuple[str, str]:
 
 
 def _is_mostly_utf8(body: bytes, content_type: str) -> bool:
-    """A summary cut within a character must not turn the guess for a whole page to another."""
+    """Whether a page that declares no encoding is UTF-8 but for a few bytes.
+
+    Sites cut summaries in the middle of a character, which must not change how the rest is read.
+    """
     if read_bom(body)[0] or http_content_type_encoding(content_type):
         return False
     if html_body_declared_encoding(body):
@@ -89,7 +94,7 @@ def refuse_binary(page: Page, source: str) -> None:
 
 
 def markup_kind(source: str, media: str) -> str | None:
-    """Whether text that starts with a tag is html or xml."""
+    """ "html" or "xml" for text that starts with a tag, and None for other text."""
     root = _ROOT.match(source)
     if root is None:
         return None

@@ -40,7 +40,8 @@ class Document:
         self.encoding, self.source = decode(page, fetch.encoding if fetch else None)
         self.values = {**(values or {}), **(page.link.carry or {}), "url": page.url}
         self.notes: dict[str, int] = {}
-        self.rows: int | None = None  # that `each` has matched, whatever `where` says
+        # This counts the rows that `each` has matched, before `where` leaves any out.
+        self.rows: int | None = None
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
         self._cpu_deadline = time.thread_time() + self.seconds
         self._deadline = time.monotonic() + seconds * limits.CLOCK
@@ -51,7 +52,7 @@ class Document:
 
     @cached_property
     def kind(self) -> str:
-        """html, xml, json or csv."""
+        """The kind of document: html, xml, json or csv."""
         refuse_binary(self.page, self.source)
         return self._forced or markup_kind(self.source, self._media) or self._data_kind()
 
@@ -62,7 +63,8 @@ class Document:
     @cached_property
     def root(self) -> Node:
         if self.kind == "html":
-            # A gzipped body, or one with a byte order mark, starts otherwise.
+            # lexbor reads UTF-8 bytes, so the body itself saves encoding the text again. It differs
+            # from the text if it is gzipped, has a byte order mark, or has invalid bytes.
             intact = self.encoding == "utf-8" and self.body[:64].lstrip().startswith(b"<")
             intact = intact and "\ufffd" not in self.source
             return parse_html(self.source, self.tags, self.body if intact else None)
@@ -90,7 +92,7 @@ class Document:
 
     @cached_property
     def base(self) -> Base:
-        """What relative links start from."""
+        """The URL and the encoding against which the page's links are resolved."""
         own = Base(self.url, self.encoding if self.kind == "html" else "utf-8")
         root = self.root if self.kind == "html" else None
         if isinstance(root, HtmlNode) and (tag := root.node.css_first("base[href]")):
@@ -109,7 +111,8 @@ class Document:
 
     def check_time(self) -> None:
         """Raise PageError once the page has used up its time."""
-        if (now := time.monotonic()) > self._next_check:  # the CPU's clock costs more to read
+        # CPU time is slow to read, so it is read only once it may have run out.
+        if (now := time.monotonic()) > self._next_check:
             left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
             if left <= 0:
                 raise too_late() if now >= self._deadline else too_slow(self.seconds)
@@ -143,5 +146,5 @@ def too_slow(seconds: float) -> PageError:
 
 
 def too_late() -> PageError:
-    """The clock has run out before the page's CPU time, which may not be the page's fault."""
+    """The error for a page that has CPU time left, but not clock time: the machine may be busy."""
     return PageError(TOO_LATE, retry=True)

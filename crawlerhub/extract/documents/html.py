@@ -1,4 +1,4 @@
-"""HTML as the tree that a browser builds."""
+"""HTML documents, parsed by lexbor into the tree that a browser builds."""
 
 from __future__ import annotations
 
@@ -18,17 +18,21 @@ if TYPE_CHECKING:
 _BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
     nav ol optgroup option p pre search section summary table tbody tfoot thead title tr ul"""
-_EDGE = "\0"  # the parser lets no NUL into text
+_EDGE = "\0"  # It marks the edge of a block, since the parser lets no NUL into text.
 _GAPS = dict.fromkeys(_BLOCKS.split(), _EDGE) | {"td": " ", "th": " "}
 _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
 
 
 def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
-    """The root element of a page. `tags` saves counting them again, and `utf8` encoding it."""
+    """The root element of a page.
+
+    A caller that has already counted the tags, or has the text as UTF-8, passes them to save time.
+    """
     if tags is None:
         tags = count_tags(source)
     if tags > limits.INLINE_TAGS:
-        # Parsing takes time in the square of the nesting, so the start is tried by itself.
+        # Parsing takes time in the square of the nesting. The start of a long page is parsed first,
+        # so that one that is too deep is refused early.
         for share in (16, 4):
             _refuse_deep(_parse(source[: len(source) // share]))
     root = _parse(utf8 or source)
@@ -38,12 +42,12 @@ def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) 
 
 
 def parses_soon(source: str) -> bool:
-    """Whether a long page is no worse than a short one, as its first half leaves little open."""
+    """Whether a long page is sure to parse quickly, since its first half is not deeply nested."""
     first, second = source[: len(source) // 2], source[len(source) // 2 :]
     if max(count_tags(first), count_tags(second)) > limits.INLINE_TAGS:
         return False
     root = _parse(first)
-    # No selector sees into a template.
+    # Selectors do not see into a template, so its depth is unknown.
     return not (root.deeper_than(64) or root.node.css_first("template"))
 
 
@@ -55,7 +59,7 @@ def count_tags(source: str) -> int:
 
 def _parse(source: str | bytes) -> HtmlNode:
     root = LexborHTMLParser(source).root
-    assert root is not None  # the parser makes an html element of any text
+    assert root is not None  # The parser makes an html element of any text.
     return HtmlNode(root, Tree(root))
 
 
@@ -66,7 +70,7 @@ def _refuse_deep(root: HtmlNode) -> None:
 
 
 class Tree:
-    """What the nodes of one tree share."""
+    """The root of a parsed page, and its lxml copy, which is made when XPath first needs it."""
 
     def __init__(self, root: LexborNode) -> None:
         self.root = root
@@ -79,7 +83,10 @@ class Tree:
 
 
 class HtmlNode(Node):
-    """An element. lxml may select it, but lexbor always reads it, so the two cannot disagree."""
+    """An HTML element.
+
+    Even where XPath selects it, its text and markup come from lexbor, so that CSS and XPath agree.
+    """
 
     __slots__ = ("node", "tree")
 
@@ -98,7 +105,7 @@ class HtmlNode(Node):
             if node.mem_id != self.node.mem_id:
                 return [HtmlNode(node, tree)]
         nodes = self.node.css(query.native)
-        if "," in query.native:  # lexbor gives an element once for each selector that it matches
+        if "," in query.native:  # lexbor gives an element once for each selector that matches.
             nodes = list({node.mem_id: node for node in nodes}.values())
         # The element itself is a match only where none of its descendants is.
         if nodes and nodes[0].mem_id == self.node.mem_id:
@@ -131,7 +138,8 @@ class HtmlNode(Node):
         gone.discard(self.node.mem_id)
         if not gone:
             return self
-        holder = self.node.parser.create_node("copy")  # text nodes merge only below a parent
+        # lexbor merges text nodes only below a parent.
+        holder = self.node.parser.create_node("copy")
         holder.insert_child(self.node.clone(), move=True)
         copy = next(holder.iter())
         pairs = zip(self.node.traverse(), copy.traverse(), strict=True)
@@ -144,7 +152,7 @@ class HtmlNode(Node):
         return [HtmlNode(node, self.tree) for node in self.node.iter() if node.tag in tags]
 
     def deeper_than(self, levels: int) -> bool:
-        # Each level has a first child, and there are fewer of those to climb from.
+        # Every level has a first child, so it is enough to test those, which is quicker.
         return self.node.css_first("*>" * levels + ":first-child") is not None
 
 
@@ -173,7 +181,7 @@ def _own_texts(nodes: list[LexborNode]) -> list[str]:
 
 
 def _flow(node: LexborNode) -> str:
-    """All the text that is seen, with a mark at each block edge."""
+    """All the visible text, with _EDGE at the start and the end of each block."""
     parts: list[str] = []
     add = parts.append
     above = []

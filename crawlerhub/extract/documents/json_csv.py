@@ -1,4 +1,4 @@
-"""JSON and CSV, and any other plain value that serves as a row."""
+"""JSON and CSV documents, and any other plain value that serves as a row."""
 
 from __future__ import annotations
 
@@ -58,14 +58,14 @@ class DataNode(Node):
         return self._as_html().without(query)
 
     def _as_html(self) -> HtmlNode:
-        """Markup inside data, as in an answer to an AJAX call."""
+        """The value parsed as HTML, for markup inside data, as in the response to an AJAX call."""
         if self._html is None:
             self._html = parse_fragment(self.source())
         return self._html
 
 
 def parse_fragment(text: str) -> HtmlNode:
-    """A piece of HTML. A browser drops rows and cells that stand outside a table."""
+    """Parse a piece of HTML. Bare rows and cells get a table, or the parser would drop them."""
     in_table = re.match(r"\s*<(?:t[rdh]|tbody)[\s>]", text, re.I)
     return parse_html(f"<table>{text}" if in_table else text)
 
@@ -137,7 +137,7 @@ def csv_delimiter(source: str) -> str | None:
 
 def parse_csv(source: str) -> list[dict[str, str | None]]:
     """The rows as objects by header."""
-    if hint := re.match(r"sep=(.)\r?\n", source):  # as Excel writes it
+    if hint := re.match(r"sep=(.)\r?\n", source):  # Excel may name the delimiter in a first line.
         delimiter, source = hint[1], source[hint.end() :]
     else:
         heading = source.lstrip().partition("\n")[0]

@@ -1,4 +1,4 @@
-"""The JSON-LD objects of a page."""
+"""Finds the JSON-LD objects of a page."""
 
 import re
 from collections import deque
@@ -34,5 +34,5 @@ def _read(script: str) -> Any:
 
 
 def _short(type_: Any) -> str:
-    """Product, for https://schema.org/Product and schema:Product too."""
+    """The type without its vocabulary, so that schema:Product and Product compare equal."""
     return re.split("[/:#]", str(type_))[-1].casefold()

@@ -18,6 +18,8 @@ _NOT_NAME = re.compile("[\0- &<>/\"'{}\ufffe\uffff]")
 
 
 class LxmlTree:
+    """The copy, with the maps between its elements and lexbor's nodes."""
+
     def __init__(self, root: LexborNode, parser: Any = _PARSER) -> None:
         self.root = parser.makeelement(_NOT_NAME.sub("_", root.tag or ""), _legal_attributes(root))
         self.nodes: dict[Any, LexborNode] = {self.root: root}

@@ -1,4 +1,4 @@
-"""The interface that every kind of document gives to its parts."""
+"""The interface through which selectors read every kind of document."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Node:
 
     @abstractmethod
     def content(self) -> Any:
-        """The text that a reader sees; of data, the value with its type."""
+        """The text that a reader sees or, in JSON and CSV, the value with its type."""
 
     @abstractmethod
     def source(self) -> str:

@@ -1,4 +1,4 @@
-"""XML, such as RSS and Atom, read through parsel."""
+"""XML documents, such as RSS and Atom feeds."""
 
 from __future__ import annotations
 
@@ -21,12 +21,13 @@ _AMPERSAND = re.compile(
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]);")
 _ROOT = re.compile(r"<[^\W\d][\w:.-]*")
 _PREFIX = re.compile(r"[<\s]([a-zA-Z][\w-]{0,30}):\w")
-_NOTHING: tuple[list[Any], ...] = ([], [""], [0])  # What a path, string() and count() give.
+# A path, string() and count() give these when they match nothing.
+_NOTHING: tuple[list[Any], ...] = ([], [""], [0])
 _XHTML = "{http://www.w3.org/1999/xhtml}"
 
 
 def parse_xml(source: str) -> XmlNode:
-    """The root element. The usual slips of feeds are mended, but a cut file is refused."""
+    """The root element. The usual faults of feeds are fixed, but a cut file is refused."""
     try:
         return XmlNode.of(_parse(source))
     except etree.XMLSyntaxError:
@@ -45,7 +46,7 @@ def _parse(source: str) -> Any:
 
 
 def _with_faults_fixed(source: str) -> str:
-    """Without bare ampersands, HTML's entities, control characters and undeclared prefixes."""
+    """Fix bare ampersands, HTML's entities, control characters and undeclared prefixes."""
     declared = set(re.findall(r"<!ENTITY\s+(\w+)", source))
 
     def fix(fault: re.Match[str]) -> str:

@@ -31,8 +31,8 @@ class ElementSelector(Selector):
     # An attribute, a script's text and other text are each trimmed in their own way, and only
     # lxml's "smart strings" tell them apart.
     _lxml_smart_strings = True
-    # These two save a third of the cost of a short query. lxml registers the EXSLT functions anew
-    # for every query that has their namespaces, and parsel's own list class is a slow alias.
+    # These two make a short query cheaper. lxml registers the EXSLT functions anew for every query
+    # that has their namespaces, and parsel's own list class is a slow alias.
     _default_namespaces: ClassVar[dict[str, str]] = {}  # type: ignore[misc]
     selectorlist_cls = SelectorList
 
@@ -101,12 +101,12 @@ def _text(node: Any) -> str | None:
 @lru_cache(maxsize=4096)
 def _as_xpath(text: str, language: str, dialect: str) -> tuple[str, dict[str, str] | None]:
     """The expression that parsel runs for a selector, and the namespaces that it needs."""
-    xpath = _free_names(text if language == "xpath" else to_xpath(text, dialect), dialect)
+    xpath = _without_namespaces(text if language == "xpath" else to_xpath(text, dialect), dialect)
     return xpath, {name: uri for name, uri in _EXSLT.items() if f"{name}:" in xpath} or None
 
 
-def _free_names(xpath: str, dialect: str) -> str:
-    """The expression with its names compared as they are written, whatever their namespace."""
+def _without_namespaces(xpath: str, dialect: str) -> str:
+    """The XPath with its names compared as they are written, whatever their namespace."""
     after_operand = False
 
     def replace(token: re.Match[str]) -> str:
@@ -115,7 +115,7 @@ def _free_names(xpath: str, dialect: str) -> str:
         if token.lastgroup != "name":
             after_operand = token.lastgroup == "literal" or text in (")", "]", ".")
             return text
-        after_operand = not after_operand  # a name that follows an operand is an operator
+        after_operand = not after_operand  # A name that follows an operand is an operator.
         return _name_test(text, dialect) if after_operand and text != "*" else text
 
     return _TOKEN.sub(replace, xpath)

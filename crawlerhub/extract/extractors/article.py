@@ -14,7 +14,7 @@ _DEFAULTS = {"comments": False, "tables": True}
 
 def _prepare(spec: PageType, context: Context) -> dict[str, Any]:
     if find_spec("trafilatura") is None:
-        raise ValueError("The article extractor is an extra: pip install 'crawlerhub[article]'.")
+        raise ValueError("The article extractor needs trafilatura: pip install trafilatura")
     if unknown := set(spec.options) - set(_DEFAULTS):
         raise ValueError(f"The article extractor has no option {min(unknown)}: comments, tables.")
     context.costs.add(Cost(UNBOUNDED))

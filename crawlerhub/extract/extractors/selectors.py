@@ -20,7 +20,7 @@ class Selectors:
         self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)
 
     def rows(self, document: Document) -> list[Node]:
-        """What the fields are read from."""
+        """The rows from which the fields are read. Without `each`, the page is the only one."""
         if self.each is not None:
             rows = self.each(document)
         elif document.kind == "csv" and self._names_columns(document.root.content()):

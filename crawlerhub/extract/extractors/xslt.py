@@ -20,6 +20,8 @@ _DOCUMENT = re.compile(r"(?<![\w.:-])document\s*\(")
 
 
 class _Refuser(etree.Resolver):  # type: ignore[misc]
+    """Stops the parser from loading any file or URL that a stylesheet names."""
+
     def resolve(self, url: str, *_: Any) -> None:
         raise ValueError(f"A stylesheet may not read {url}.")
 

@@ -1,4 +1,4 @@
-"""`follow`: from a page's matches to links, each with its deduplication key."""
+"""Turns a page's `follow` matches into links, each with its deduplication key."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,13 +19,16 @@ from crawlerhub.rules.schema.models import Follow, RequestValue
 from crawlerhub.rules.urls.link import Extra
 from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
 
-Keyed = dict[str, Link]  # by deduplication key, in page order
+Keyed = dict[str, Link]  # It holds links by their deduplication keys, in the order found.
 
-_CACHED = 20_000  # hrefs for each link value; a site's navigation repeats on every page
+# Each link value remembers this many resolved hrefs, since a site's navigation repeats on every
+# page.
+_CACHED = 20_000
 _CACHED_LENGTH = 300
 _CACHED_URLS = 2_000
 _SCRIPT = "javascript:"
-_UNUSUAL = "#jJ \t\n\r\f\xa0"  # first characters of an href that may not be the link
+# An href that starts with one of these may be a script or a placeholder, and not the link.
+_UNUSUAL = "#jJ \t\n\r\f\xa0"
 _PLAIN_FRAGMENT = re.compile(r"[\w.~-]+", re.ASCII).fullmatch
 _ELSEWHERE = ("data-href", "data-url", "data-link")
 _OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
@@ -33,7 +36,7 @@ _LEADING = frozenset({"href", "onclick", *_ELSEWHERE, *_OWN_ATTRIBUTE.values()})
 
 
 def read_link(match: Any, document: Document) -> Any:
-    """Where a click on the match leads: a URL as written, or the node of a postback."""
+    """Where a click on the match leads: a URL as written, or the element itself for a postback."""
     if not isinstance(match, HtmlNode):
         return (match.attr("href") or match.content()) if isinstance(match, Node) else match
     href = match.attr("href")
@@ -54,9 +57,9 @@ def read_link(match: Any, document: Document) -> Any:
 
 
 def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
-    """`read_link` for every match, less the hrefs that differ from an earlier one after the #.
+    """What `read_link` gives for each match, without hrefs that differ only in their fragment.
 
-    Most of a page's links are such repeats, and here they cost no object and no call.
+    Most of a page's links are such repeats. Skipping them here saves an object and a call for each.
     """
     first: dict[Any, Any] = {}
     for node in root.node.css(css):
@@ -102,7 +105,8 @@ class Target:
         self._submit = context.query(own.submit, "css") if own.submit else None
 
     def matches(self, scope: Node, document: Document) -> list[Any]:
-        if self.builds and not self.reads:  # a request made of templates alone
+        # The request is made of templates alone, and selects nothing.
+        if self.builds and not self.reads:
             return [None if scope is document.root else _read_value(scope, document)]
         found = self.value(scope, document)
         found = found if isinstance(found, list) else [found]
@@ -128,7 +132,7 @@ class Target:
             document.note(f"link to {self.page}: {error}")
 
     def resolve(self, href: str, document: Document) -> str | None:
-        """The URL, or None. Junk such as mailto: is expected; a URL that is too long is a loss."""
+        """The absolute URL, or None. An overlong one is noted, but mailto: and the like are not."""
         url = document.base.resolve(href)
         if url is None and len(href) > MAX_URL_LENGTH // 9 and not href.startswith("data:"):
             document.note(f"link to {self.page}: longer than {MAX_URL_LENGTH:,} characters")
@@ -153,6 +157,8 @@ class Target:
 
 
 class Follower:
+    """One entry of `follow`, compiled."""
+
     def __init__(self, spec: str | Follow, rule: Rule, page: str, context: Context) -> None:
         self._spec = own = Follow() if isinstance(spec, str) else spec
         self.target = Target(spec, own.to or page, context)
@@ -163,7 +169,9 @@ class Follower:
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
         self._css = self.target.value.bare_css if self._plain and not self.each else None
         self._known: dict[tuple[str, str, str], tuple[str, str] | None] = {}
-        self._keyed = lru_cache(_CACHED_URLS)(self._with_key)  # each folder spells a URL anew
+        # Pages in different folders write the same URL in different ways, so keys are cached by URL
+        # too.
+        self._keyed = lru_cache(_CACHED_URLS)(self._with_key)
 
     def collect(self, document: Document, links: Keyed) -> None:
         """Add the page's links to those found so far. The first for each key stays."""
@@ -245,7 +253,10 @@ class Follower:
 def in_page_order(
     links: Keyed, targets: Iterable[tuple[Target, Rows | None]], rule: Rule, document: Document
 ) -> list[Link]:
-    """Each as it is first written. One that no element gave follows its predecessor."""
+    """The links of several link values, in the order in which the page first has them.
+
+    A link that comes from no element, such as one from a template, stays after the one before it.
+    """
     if not isinstance(document.root, HtmlNode):
         return list(links.values())
     numbers = {node.mem_id: number for number, node in enumerate(document.root.node.traverse())}

@@ -1,4 +1,4 @@
-"""Submitting a page's own form as a browser would, ASP.NET postbacks included."""
+"""Builds the request that a page's form sends in a browser, ASP.NET postbacks included."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Form(NamedTuple):
     def link(
         self, page: str, given: Mapping[str, Any], values: Mapping[str, Any], document: Document
     ) -> Link:
-        """The request, with the rule's templates in `given` set over the page's own fields."""
+        """The form's request. The rule's templates in `given` replace the page's own fields."""
         fields: dict[str, Any] = {
             _literal(name): [_literal(text) for text in texts]
             for name, texts in self.fields.items()
@@ -67,7 +67,8 @@ def read_form(target: HtmlNode, document: Document, press: bool = True) -> Form 
         button = scope.css_first(_BUTTONS) if press else None
     elif node.tag in ("input", "button") and target.attr("type") not in ("button", "reset"):
         button, postback = node, None
-    elif node.tag == "a" and postback is None:  # as ASP.NET shows "Next" on the last page
+    # ASP.NET shows "Next" on the last page as a link with no postback.
+    elif node.tag == "a" and postback is None:
         return None
     fields = _fields(form, scope, document.url) | _pressed(button)
     if postback:
@@ -79,7 +80,7 @@ def read_form(target: HtmlNode, document: Document, press: bool = True) -> Form 
 
 
 def login_form(document: Document, names: list[str]) -> Form:
-    """The form that has the most of the rule's fields, and among those a password."""
+    """The form that has the most of the rule's fields. In a tie, one with a password wins."""
     root = document.root
     forms = root.node.css("form") if isinstance(root, HtmlNode) else []
 
@@ -116,7 +117,10 @@ def _owner(node: LexborNode) -> LexborNode | None:
 
 
 def _scope(form: LexborNode) -> LexborNode:
-    """What holds a form's fields. A form opened between a table's rows is itself left empty."""
+    """The element that holds a form's fields.
+
+    That is the form, unless it opens between a table's rows: the parser then leaves it empty.
+    """
     scope = form
     while scope.parent is not None and scope.parent.tag in ("tr", "tbody", "table"):
         scope = scope.parent
@@ -153,5 +157,5 @@ def _setting(name: str, form: LexborNode, button: LexborNode | None) -> str:
 
 
 def _literal(text: str) -> str:
-    """Scraped text as a template with no slots."""
+    """Scraped text, escaped so that a `${` in it is not filled in as a template."""
     return text.replace("${", "$${")

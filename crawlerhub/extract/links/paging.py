@@ -1,4 +1,4 @@
-"""`next`: by a link, a cursor or a counter, until a page is empty or repeats."""
+"""Finds the `next` page by a link, a cursor or a counter, until a page is empty or repeats."""
 
 import json
 import re
@@ -15,12 +15,19 @@ from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.schema.models import Next
 from crawlerhub.rules.urls.link import Extra
 
-_SAMPLE = 918_273_645  # shows where a template puts its counter
-_REMEMBERED = 3  # besides the first page, to which many sites return after the last
+# This number is filled into a template to see where the counter lands in the URL.
+_SAMPLE = 918_273_645
+# So many recent pages are remembered, to notice a repeat. The first page is remembered too, since
+# many sites return to it after the last.
+_REMEMBERED = 3
 
 
 def state_of(link: Link) -> dict[str, Any]:
-    """`seen`: fingerprints of earlier pages; `value`: the counter; `visited`: keys, for `merge`."""
+    """What a link remembers of the earlier pages of its list.
+
+    `seen` holds their fingerprints and `value` the counter. With `merge`, `visited` holds their
+    keys.
+    """
     return (link.extra or {}).get("paging", {})
 
 
@@ -73,7 +80,7 @@ class _NextChoice:
                 for link in self.target.requests(match, document.root, document, None):
                     yield _with(link, param, match)
             else:
-                # A redirect that the first page took leads to where the pages are.
+                # If the first page was redirected, the later pages are at the new URL too.
                 url = asked.url if asked.extra or _read(asked, param) else document.url
                 yield _with(asked._replace(url=url, page=self.target.page), param, match)
 
@@ -88,7 +95,7 @@ class _NextChoice:
             return int(str(current)) + spec.step
         if spec.from_ is not None:
             return spec.from_
-        return 2 if spec.step == 1 else spec.step  # pages start at 1, offsets at 0
+        return 2 if spec.step == 1 else spec.step  # Page numbers start at 1, and offsets at 0.
 
     def _count_in_url(self, document: Document) -> int | None:
         """The counter of a page that `next` has not led to, if its URL fits the template."""
@@ -134,7 +141,11 @@ def _read(link: Link, param: str) -> Any:
 
 
 def _with(link: Link, param: str, value: Any) -> Link:
-    """The same request with the param set where it stands, or else where its like stand."""
+    """The same request with the param set.
+
+    A param that the request lacks goes into its form or body if it has one, and else into its
+    query.
+    """
     extra = (link.extra or Extra()).copy()
     if extra.get("secrets") and isinstance(value, str):
         value = value.replace("${", "$${")

@@ -1,4 +1,4 @@
-"""The stylesheets and images that a page names, for showing it as a browser would."""
+"""Finds the stylesheets and images that a page names, for showing it as a browser would."""
 
 import re
 
@@ -9,10 +9,11 @@ from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 
-# The address, and the media that it is for.
+# The groups are the stylesheet's URL, and the media that it is for.
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s]+)["']?\s*\)?([^;]*);?""", re.I)
 
-_IMAGE_SOURCES = ("data-src", "data-original", "src")  # a lazy page keeps a stand-in in `src`
+# A page that loads images lazily keeps a placeholder in `src`.
+_IMAGE_SOURCES = ("data-src", "data-original", "src")
 
 
 def assets_of(page: Page) -> list[str]:

@@ -1,4 +1,4 @@
-"""Sitemaps in every form: XML, an index, plain text, a feed, or a robots.txt that names them."""
+"""Reads sitemaps in every form: XML, an index, plain text, a feed, or a robots.txt."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""CSS as XPath that matches what a browser, and so lexbor, would match."""
+"""Translates CSS into XPath that matches what a browser, and so lexbor, would match."""
 
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
@@ -11,7 +11,10 @@ from crawlerhub.extract.selectors.query import split_outside
 
 
 class _Upwards:
-    """Combinators test an element's ancestors and siblings, which may lie outside the row."""
+    """Translates combinators into tests of an element's ancestors and siblings.
+
+    cssselect walks down from the row, and so would miss an ancestor that lies outside it.
+    """
 
     def xpath_descendant_combinator(self, left: Any, right: Any) -> Any:
         return right.add_condition(f"ancestor::{left}")

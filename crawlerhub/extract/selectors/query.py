@@ -23,7 +23,11 @@ UNBOUNDED = 99
 
 
 class Cost(NamedTuple):
-    """A selector's worst case: elements to the power `degree`, times its choices of ancestors."""
+    """How many nodes a selector may visit at worst.
+
+    That is the number of elements to the power `degree`, times the ways to choose ancestors for its
+    `climbs` descendant combinators.
+    """
 
     degree: int = 1
     climbs: int = 0
@@ -31,12 +35,13 @@ class Cost(NamedTuple):
 
 class Query:
     def __init__(self, text: str, language: str | None = None) -> None:
-        """With no language, the text is CSS or XPath on markup, and a path on data."""
+        """With no language, the text is CSS or XPath on markup, and a JSON path on data."""
         self.text = text = text.strip()
         self.language = language or selectors.language(text)
         self.for_markup = language in ("css", "xpath")
         self.path = text.split(".") if selectors.is_plain_path(text) else None
-        self.native: str | None = None  # its CSS, if lexbor can run it
+        # This is the CSS for lexbor, if lexbor can run the selector.
+        self.native: str | None = None
         self.own_text, self.attribute = False, ""
         # `::text` and `li ::text` mean all the text within a row, its own included.
         self.takes_self = self.language != "css" or bool(_ALL_WITHIN.search(_QUOTED.sub("", text)))
@@ -88,7 +93,8 @@ class Query:
         try:
             return self.jmespath.search(data)
         except (ValueError, TypeError) as error:
-            if getattr(error, "actual_type", None) == "null":  # as in length(missing)
+            # A function of a missing key, such as length(missing), gives no value.
+            if getattr(error, "actual_type", None) == "null":
                 return None
             raise PageError(f"JMESPath failed: {self.text}: {str(error)[:200]}") from None
 
@@ -110,7 +116,7 @@ def _walk(data: Any, path: list[str]) -> Any:
 
 
 def cuts(text: str, separators: str) -> list[int]:
-    """Where separators stand outside quotes and brackets."""
+    """The positions of the separators that stand outside quotes and brackets."""
     found, depth = [], 0
     for token in re.finditer(r"""\\.|"[^"]*"|'[^']*'|.""", text, re.S):
         depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))

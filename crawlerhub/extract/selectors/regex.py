@@ -1,4 +1,4 @@
-"""Regexes that cannot run away."""
+"""Regexes whose searches stop at a time limit."""
 
 from typing import Any
 

@@ -22,7 +22,7 @@ _NOUNS = {"int": "an integer", "bool": "yes or no", "url": "a URL", "datetime": 
 
 
 def cleaning(entry: str | dict[str, Any]) -> tuple[str, Finish]:
-    """One entry of `clean`, with its name. ValueError if it cannot be called."""
+    """Compile one entry of `clean` into its name and its step. ValueError if it is not valid."""
     name, argument = (entry, None) if isinstance(entry, str) else next(iter(entry.items()))
     arguments = argument if isinstance(argument, list) else [] if argument is None else [argument]
     plugin = plugins.find("cleaner", name)
@@ -45,7 +45,8 @@ def _check_call(name: str, function: Callable[..., Any], arguments: list[Any]) -
     signature = inspect.signature(function)
     try:
         signature.bind("", *arguments)
-        if plugins.is_built_in(function):  # these do nothing else, and take any text
+        # Built-in cleaners have no side effects and take any text, so a trial call is safe.
+        if plugins.is_built_in(function):
             function("", *arguments)
     except Exception:
         wanted = ", ".join(list(signature.parameters)[1:])
@@ -54,7 +55,7 @@ def _check_call(name: str, function: Callable[..., Any], arguments: list[Any]) -
 
 
 def conversion(type_: str, field: str, locale: str | None, timezone: str | None) -> Finish:
-    """The `as` step. What does not convert becomes None, and is counted."""
+    """The `as` step. A value that does not convert becomes None, and is noted in the summary."""
     parse = _parser(type_, locale, timezone)
     note = f"{field}: not {_NOUNS.get(type_, f'a {type_}')}"
 
@@ -124,7 +125,7 @@ def json_ready(value: Any, document: Document, depth: int = 0) -> Any:
 
 
 def _text(text: str) -> str:
-    """Without lone surrogates, which UTF-8 lacks, and NUL, which PostgreSQL refuses."""
+    """The text without lone surrogates, which UTF-8 lacks, and NUL, which PostgreSQL refuses."""
     if type(text) is str and text.isascii() and "\0" not in text:
         return text
     try:

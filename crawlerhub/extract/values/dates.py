@@ -1,4 +1,4 @@
-"""Dates and times as people and machines write them, turned into ISO 8601."""
+"""Parses dates and times as people and machines write them."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _WITHIN = re.compile(
 )
 # Trying every language that dateparser knows takes seconds for each text that is no date.
 _LANGUAGES = ["en", "zh", "de", "fr", "es", "pt", "it", "nl", "ru", "ja"]
-_LONGEST = 100  # characters given to dateparser
+_LONGEST = 100  # dateparser is slow, so it gets no text that is longer than this.
 
 
 def to_moment(value: Any, locale: str | None, zone: tzinfo | None, now: float) -> datetime | None:
@@ -43,7 +43,7 @@ def to_moment(value: Any, locale: str | None, zone: tzinfo | None, now: float) -
 
 
 def _by_form(text: str, zone: tzinfo | None) -> datetime | None:
-    """The forms that mean the same everywhere."""
+    """Parse the forms that mean the same in every language, such as ISO 8601 and timestamps."""
     if stamp := _STAMP.fullmatch(text):
         seconds = int(stamp[1]) / (1000 if len(stamp[1]) > 11 else 1)
         return datetime.fromtimestamp(seconds, zone or UTC)

@@ -1,4 +1,4 @@
-"""Numbers and truth values as people write them."""
+"""Parses numbers and truth values as people write them."""
 
 import math
 import re
@@ -45,7 +45,7 @@ def to_number(value: Any, locale: str | None) -> int | float | None:
 
 
 def _plain_digits(written: str, decimal: str | None) -> str | None:
-    """Digits with a point at most, or None if the marks make no number, as in 1.2.3."""
+    """The number as Python writes it, or None if its marks make no number, as in 1.2.3."""
     if _PLAIN(written):
         return written
     spaced = re.sub("[ '’]", "", written)

@@ -13,7 +13,7 @@ from crawlerhub.rules.base.templates import as_text
 
 class Step(NamedTuple):
     name: str
-    apply: Callable[[Any, Document], list[Any]]  # one match becomes none, one or several
+    apply: Callable[[Any, Document], list[Any]]  # It turns one match into none, one or several.
 
 
 class Groups(DataNode):
@@ -35,7 +35,7 @@ def apply_step(step: Step, values: list[Any], document: Document) -> list[Any]:
 
 
 def elements(matches: list[Any]) -> list[Any]:
-    """With `many`, each element of a JSON array is a match."""
+    """The matches with each JSON array replaced by its elements, as `many` wants them."""
     return [one for match in matches for one in (match if isinstance(match, list) else (match,))]
 
 

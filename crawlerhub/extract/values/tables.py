@@ -1,4 +1,4 @@
-"""Tables as objects by header, and the values that stand beside labels."""
+"""Reads tables as objects by header, and the values that stand beside labels."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def read_table(node: Node) -> list[dict[str, Any]] | None:
 
 
 def _header_height(rows: list[list[HtmlNode]]) -> int:
-    """The first row, and those that follow it with nothing but headings."""
+    """How many rows make the header: the first, and those after it that hold only headings."""
     rows = [row for row in rows if row]
     for height, row in enumerate(rows):
         if any(cell.node.tag == "td" for cell in row) or (height > 1 and len(row) == 1):
@@ -43,7 +43,8 @@ def _header_height(rows: list[list[HtmlNode]]) -> int:
 
 def _header(lines: list[list[str | None]]) -> list[str]:
     """A heading for each column: its different texts from top to bottom."""
-    if len(lines) > 1 and len(set(lines[0])) == 1:  # the table's title
+    # One cell across the whole first row is the table's title.
+    if len(lines) > 1 and len(set(lines[0])) == 1:
         lines = lines[1:]
     width = max(map(len, lines))
     columns = ([line[i] for line in lines if i < len(line)] for i in range(width))
@@ -80,7 +81,7 @@ def label_key(text: str) -> str:
 
 
 def beside_label(scope: Node, label: str) -> list[HtmlNode]:
-    """The cells or definitions that stand beside a label; in another case, if none has its own."""
+    """The cells or definitions beside a label. Case is ignored only if nothing matches exactly."""
     wanted = label_key(label)
     folded = wanted.casefold()
     word = folded.partition(" ")[0]

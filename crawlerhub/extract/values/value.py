@@ -1,4 +1,4 @@
-"""A value of a rule, compiled into steps: select, read, regex, json, clean, as."""
+"""Compiles a value of a rule into its steps: select, read, regex, json, clean and as."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,11 +31,12 @@ class Context:
 
     rule: Rule | None = None
     path: tuple[str | int, ...] = ()
-    costs: set[Cost] = field(default_factory=set)  # of all selectors compiled so far
+    # This gathers the cost of every selector that is compiled.
+    costs: set[Cost] = field(default_factory=set)
 
     @property
     def name(self) -> str:
-        """What notes call the value here: a field by its name, a nested one with dots."""
+        """The value's name in notes: a field's own name, or a dotted path for a nested field."""
         pairs = pairwise(self.path[2:])
         names = [str(key) for before, key in pairs if before in ("fields", "carry")]
         return ".".join(names or map(str, self.path[2:3])) or "value"
@@ -59,7 +60,10 @@ class Context:
 
 
 class Choice:
-    """One mapping of steps. `read` replaces the default reading, and `rows` leaves it out."""
+    """One of a value's fallbacks, compiled.
+
+    A match is read as text, unless `read` gives another way or `rows` asks for the node itself.
+    """
 
     def __init__(
         self, spec: str | Spec, context: Context, many: bool, read: Read | None, rows: bool
@@ -203,13 +207,13 @@ class CompiledValue:
         return empty
 
     def holds(self, scope: Node, document: Document) -> bool:
-        """As a condition: an element counts even with no text, and false does not."""
+        """Whether the value is true as a condition. An element is true even if it has no text."""
         document.check_time()
         return any(choice.holds(scope, document) for choice in self.choices)
 
 
 class Rows:
-    """An `each`."""
+    """A compiled `each`, which gives the rows of a document."""
 
     def __init__(self, spec: ValueSpec, context: Context) -> None:
         self.value = CompiledValue(spec, context, many=True, rows=True)

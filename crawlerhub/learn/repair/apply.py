@@ -16,7 +16,10 @@ Path = tuple[str | int, ...]
 
 
 def apply_findings(bundle: Bundle, findings: Iterable[Finding]) -> Bundle:
-    """Only the task's own file changes: other tasks may rest on the file that it extends."""
+    """The bundle with each proposed value written in.
+
+    Only the task's own file changes, since other tasks may depend on the file that it extends.
+    """
     for finding in findings:
         if finding.new is not None:
             bundle = _with_finding(bundle, finding)
@@ -48,7 +51,7 @@ def _merged(bundle: Bundle) -> Any:
 
 
 def _base(bundle: Bundle, own: dict[str, Any]) -> Any:
-    """What the file inherits."""
+    """The data that the file inherits through `extends`."""
     if "extends" not in own:
         return {}
     stub = {bundle.main: json.dumps({"extends": own["extends"]})}
@@ -56,7 +59,7 @@ def _base(bundle: Bundle, own: dict[str, Any]) -> Any:
 
 
 def _put(data: Any, path: Path, finding: Finding) -> Any:
-    """The data with the finding's value at a path. One thing written alone is a list's first."""
+    """The data with the finding's value at a path. A single value counts as a list of one."""
     if not path:
         if not all(isinstance(one, dict) for one in (data, finding.old, finding.new)):
             return finding.new

@@ -1,4 +1,4 @@
-"""What `repair` says about one part of a rule."""
+"""What `repair` reports about one broken part of a rule."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +10,10 @@ FINDING_KEYS = frozenset({"css", "xpath", "jsonld", "label", "attr", "regex", "j
 
 @dataclass
 class Finding:
-    name: str  # such as product.price
-    path: tuple[str | int, ...]  # of its key in the rule
+    name: str  # This is a name such as product.price.
+    path: tuple[str | int, ...]  # These keys lead to the part in the rule.
     old: Any
-    new: Any  # None if there is no safe answer
+    new: Any  # It is None if no replacement is safe to propose.
     evidence: str
-    examples: list[tuple[str, Any]] = field(
-        default_factory=list
-    )  # URLs, and what `new` gives there
+    # Each example is a URL, and what `new` gives there.
+    examples: list[tuple[str, Any]] = field(default_factory=list)

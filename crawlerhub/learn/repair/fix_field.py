@@ -1,4 +1,4 @@
-"""Finds the last good values of one field again, and judges the selector that gives them."""
+"""Proposes a new selector for a field, by finding its last good values on the new pages."""
 
 import json
 from typing import Any, NamedTuple
@@ -12,25 +12,31 @@ from crawlerhub.learn.search.targets import Goal, bare, equal
 from crawlerhub.rules import Rule, is_empty
 from crawlerhub.rules.yaml.writer import short
 
-_BROKEN = 1 / 4  # of the good values, that the rule no longer gives
-# The shares of the lost values that a new selector must give, since the site may have changed some.
-# A short value may well equal another on its page, as a price does its list price.
+_BROKEN = 1 / 4  # A field is broken if it has lost this share of its last good values.
+# A new selector must give this share of the lost values, and not all: the site may have changed
+# some. Fewer will do if the values are long, since only short ones match by chance, as a price may
+# match its list price.
 _AGREEING, _AGREEING_IF_LONG = 2 / 3, 0.4
-_LONG = 20  # characters
-_OVERLOOKED = 0.12  # of them, that it may miss although they are still on their pages
-_UNEXPLAINED = 0.04  # of them, that it may miss in a way that no change of the value explains
-_WORTH = 8.0  # the cost that being right on all samples justifies
-_PLAIN = 3.2  # the most that a selector may cost when only one value speaks for it
+_LONG = 20  # A value of this many characters is long.
+# A new selector may miss this share of the lost values although their pages still show them.
+_OVERLOOKED = 0.12
+_UNEXPLAINED = 0.04  # It may miss this share in a way that no change of the value explains.
+_WORTH = 8.0  # A selector may cost this much more in return for being right on all samples.
+_PLAIN = 3.2  # A selector may cost at most this if only one distinct value supports it.
 
 
 class Case(NamedTuple):
-    sample: Sample  # with the last good value
-    got: Any  # what the rule gives now
-    others: Record  # the last good values of the item's other fields
+    """One page or row on which a field is judged."""
+
+    sample: Sample  # The sample wants the last good value.
+    got: Any  # The rule gives this now.
+    others: Record  # These are the last good values of the item's other fields.
 
 
 class Proposal(NamedTuple):
-    new: Any  # None if there is no safe answer
+    """A new value for a broken part of a rule, and the evidence for it or against any."""
+
+    new: Any  # It is None if no replacement is safe to propose.
     evidence: str
     examples: list[tuple[str, Any]]
 
@@ -40,7 +46,7 @@ def choices(spec: Any) -> list[Any]:
 
 
 def goal_for(name: str, spec: Any, rule: Rule) -> Goal:
-    """A field keeps all its steps but those that say where it is."""
+    """The goal of repairing a field: keep all its steps but those that say where the value is."""
     steps: dict[str, Any] = {}
     for choice in reversed(choices(spec)):
         steps |= choice if isinstance(choice, dict) else {"css": choice}
@@ -76,7 +82,10 @@ def is_misread(cases: list[Case], goal: Goal) -> bool:
 
 
 def _akin(one: Any, other: Any) -> bool:
-    """A price that has changed is still a number, and an item pipeline leaves a text known."""
+    """Whether two values may be one field's before and after a change.
+
+    A changed price is still a number, and a text that an item pipeline has trimmed is still a part.
+    """
     texts = [bare(str(value)) for value in (one, other)]
     if all(sum(map(str.isdigit, text)) >= len(text) / 2 for text in texts):
         return True
@@ -127,7 +136,7 @@ def _works(case: Case, goal: Goal) -> bool:
 
 
 def _search(spec: Any, samples: list[Sample], goal: Goal) -> Candidate | None:
-    """With the field's `remove` and without it, since what it names may have changed too."""
+    """The best candidate with the field's `remove` or without, since that may be outdated too."""
     goals = [goal]
     for choice in choices(spec)[:1]:
         if isinstance(choice, dict) and "remove" in choice:
@@ -179,11 +188,12 @@ def _presence(sample: Sample, goal: Goal) -> float:
         return 0
     if not any(goal.unlike.isdisjoint(guess) for _, guess in candidates.guesses(sample, goal)):
         return 0
-    return 0.5 if isinstance(wanted, int | float) else 1  # an old price may stand beside the new
+    # A number counts for half, since an old price may be shown beside the new one.
+    return 0.5 if isinstance(wanted, int | float) else 1
 
 
 def _rival(pairs: list[tuple[Case, Any]]) -> str | None:
-    """Another field that the selector agrees with more often, where the two differ."""
+    """The name of another field whose values the selector gives more often than this field's."""
     for name in pairs[0][0].others:
         apart = [
             (equal(got, other), equal(got, case.sample.wanted))
@@ -196,13 +206,13 @@ def _rival(pairs: list[tuple[Case, Any]]) -> str | None:
 
 
 def _with_old(new: dict[str, Any], old: Any, samples: list[Sample], goal: Goal) -> Any:
-    """The old value stays as a fallback while some pages have the old layout."""
+    """The new value, with the old one as a fallback if some pages still have the old layout."""
 
     def count(spec: Any) -> int:
         return sum(goal.agrees(goal.read(spec, *one[:2]), one.wanted) for one in samples)
 
     def joined(specs: list[Any]) -> list[Any]:
-        """A default on any but the last would end the fallbacks there."""
+        """The fallbacks with a default only on the last: an earlier one would hide the rest."""
         *first, last = specs
         return [*(_without_default(one) for one in first), last]
 

@@ -1,4 +1,4 @@
-"""Finds the last good links of a page type again, and the selector that now gives them."""
+"""Proposes a new selector for a link value, by finding its last good links on the new pages."""
 
 import json
 import re
@@ -20,8 +20,8 @@ from crawlerhub.rules import Rule
 from crawlerhub.rules.schema.models import Follow
 from crawlerhub.rules.yaml.writer import short
 
-_AGREEING = 0.6  # of the good links, that a new selector must give
-_UNKNOWN = 1 / 3  # of the links that it gives, that may be unknown
+_AGREEING = 0.6  # A new selector must give this share of the last good links.
+_UNKNOWN = 1 / 3  # At most this share of the links that it gives may be unknown.
 _MOST_TRIED = 250
 _ORIGINS = 4
 
@@ -53,9 +53,9 @@ def follow(spec: dict[str, Any], rule: Rule, page: str, document: Document) -> l
 
 
 def onward(way: dict[str, Any], samples: list[Sample], goal: Goal) -> dict[str, Any]:
-    """A way to the same next links that says which way they lead, if there is one.
+    """A selector for the same `next` links that names their direction, or else `way` itself.
 
-    Often only the first page is known, and on the second the same place may hold "previous".
+    Often only the first page is known, and on the second the same position may hold "previous".
     """
 
     def is_directed(spec: dict[str, Any]) -> bool:
@@ -74,7 +74,7 @@ def onward(way: dict[str, Any], samples: list[Sample], goal: Goal) -> dict[str, 
 
 
 def as_link(guess: dict[str, Any]) -> dict[str, Any]:
-    """Without the steps that go without saying for a link."""
+    """The guess without the steps that a link value implies, such as `attr: href`."""
     implied = [("attr", "href"), ("as", "url"), ("many", True), ("xpath", ".")]
     implied = implied[1:3] if "regex" in guess else implied
     return {key: step for key, step in guess.items() if (key, step) not in implied}
@@ -87,7 +87,7 @@ def propose(
     linking_pages: list[PageLinks],
     origins: list[Sample],
 ) -> Proposal:
-    """`origins` are pages or rows, each with one of the URLs that are wanted from it."""
+    """Propose a link value. `origins` are pages or rows, each with a URL that it should give."""
     kept = {key: step for key, step in spec.items() if key not in FINDING_KEYS}
     total = sum(len(expected.wanted) for expected in linking_pages)
     known = {url for expected in linking_pages for url in expected.wanted}
@@ -139,7 +139,7 @@ def _guesses(spec: dict[str, Any], rule: Rule, page: str, origins: list[Sample])
 def _for_url(
     spec: dict[str, Any], scope: Node, document: Document, url: str, goal: Goal
 ) -> Iterator[Guess]:
-    """Of a URL that a template has built, the page holds only the `${value}`."""
+    """Guesses at a URL's selector. If a template built the URL, only its `${value}` is sought."""
     before, mark, after = spec.get("url", "${value}").partition("${value}")
     if not before and not after:
         yield from candidates.guesses(Sample(scope, document, url), goal)

@@ -1,4 +1,4 @@
-"""Finds the rows of new pages that hold the last good items, under a new `each` if need be."""
+"""Proposes a new `each`, by finding the rows of the new pages that hold the last good items."""
 
 from typing import Any, NamedTuple
 
@@ -12,28 +12,29 @@ from crawlerhub.learn.search.candidates import Sample
 from crawlerhub.learn.search.rows import Record, SamplePage
 from crawlerhub.rules import Rule
 
-_MOST_ROWS = 60  # in all
-_AGREEING = 0.6  # of the good items, that must each have a row
+_MOST_ROWS = 60  # So many rows are sampled from all the pages together.
+_AGREEING = 0.6  # This share of the last good items must each have a row.
 _MOST_TRIED = 4
-_TRIAL_ROWS = 8  # on which each of them is tried
+_TRIAL_ROWS = 8  # Each new selector's fields are tried on so many rows.
 
 
 class Place(NamedTuple):
-    scope: Node  # a page's root, or a row
+    scope: Node  # This is a page's root, or a row.
     document: Document
-    record: Record  # the last good values there
+    record: Record  # These are the last good values there.
 
 
 def places(
     each: Any, fields: dict[str, Any], pages: list[SamplePage], rule: Rule
 ) -> tuple[Proposal | None, list[Place]]:
-    """A verdict if `each` is broken, and the rows that its fields can be tried on."""
+    """A proposal if `each` is broken, and the rows that its fields can be tried on."""
     had = sum(len(page.records) for page in pages)
     share = max(_MOST_ROWS // max(len(pages), 1), 1)
     samples = [SamplePage(document, records[:share]) for document, records in pages]
     wanted = sum(len(page.records) for page in samples)
     found = _paired(each, samples)
-    # Rows that are as many as before, and hold other items, are news and no fault.
+    # If there are still rows with values, but other ones, the list has moved on and nothing is
+    # broken.
     renewed = _count(each, pages) > had / 2 and _gives_values(each, fields, pages, rule)
     if len(found) >= _AGREEING * wanted or renewed:
         return None, found

@@ -19,9 +19,9 @@ from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import Link, Rule
 from crawlerhub.rules.yaml.writer import short
 
-MOST_PAGES = 30  # of one type
-_MOST_LISTS = 8  # pages whose rows or links are looked at
-_URL = "(link)"  # its name among the values of a row
+MOST_PAGES = 30  # So many pages of each type are looked at.
+_MOST_LISTS = 8  # The rows or links of so many pages are looked at.
+_URL = "(link)"  # A link's URL has this name among the values of its row.
 
 
 class _Copy(NamedTuple):
@@ -44,7 +44,7 @@ def repair(rule: Rule, pages: Iterable[StoredPage]) -> list[Finding]:
 
 
 def _open(stored: StoredPage, rule: Rule) -> _Copy | None:
-    """None for a page that shows nothing of the site's layout, such as a block page."""
+    """The parsed page, or None if it shows nothing of the site's layout, as a block page."""
     document, fail_if = document_of(page_of(stored), rule), rule.pages[stored.link.page].fail_if
     try:
         blocked = fail_if and CompiledValue(fail_if, Context(rule)).holds(document.root, document)
@@ -85,7 +85,8 @@ class _PageType:
                 yield self._finding("each", ("each",), each, proposal)
         else:
             places = [Place(one.document.root, one.document, one.records[0]) for one in pages]
-        # Without an alarm, the values that a broken field gave have replaced the good ones.
+        # If no alarm was raised, a broken field's values have replaced the good ones, so the values
+        # before them are tried too.
         before = [place._replace(record=earlier[id(place.record)]) for place in places]
         for name, spec in fields.items():
             proposal = self._value(name, spec, places, certain=True)
@@ -95,7 +96,10 @@ class _PageType:
     def _value(
         self, name: str, spec: Any, places: list[Place], certain: bool
     ) -> fix_field.Proposal | None:
-        """None for a value that works, or that is not `certain` to be broken and has no mend."""
+        """A proposal for a broken value, or None if it works.
+
+        Unless the records are `certain` to be good, a value is reported only if a fix is found.
+        """
         goal = fix_field.goal_for(name, spec, self.rule)
         if "value" in goal.kept or "download" in goal.kept:
             return None
@@ -165,7 +169,8 @@ class _PageType:
             taken = (
                 {url for spec in rivals for url in self._urls(spec, document)} if links else set()
             )
-            # The links of another value may all be new, and yet be as many as before.
+            # If the other values give nearly as many links as there were, the old links were
+            # probably theirs, even if all the URLs have changed.
             if len(taken) < 0.8 * len(links):
                 found.append((document, [link for link in links if link.url not in taken]))
         return [(document, links) for document, links in found if links][:_MOST_LISTS]
@@ -174,7 +179,7 @@ class _PageType:
         written = self.spec["next"]
         ways = [fix_links.mapping(way, self.copies[0].document) for way in choices(written)]
         if any(way.keys() - FINDING_KEYS - {"merge"} for way in ways):
-            return  # a counter or a form, whose value is not the URL
+            return  # A counter or a form selects no URL that could be sought.
         goal = fix_field.goal_for("next", [_link_value(way) for way in ways], self.rule)
         cases = []
         for stored, document in self.copies:

@@ -1,4 +1,4 @@
-"""Chooses the way to read a value that is right on the most samples, and then the sturdiest."""
+"""Chooses the selector that is right on the most samples, and among those the most robust."""
 
 import json
 import math
@@ -15,35 +15,42 @@ from crawlerhub.learn.search.targets import Goal, Target, bare
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.schema.models import Value as Spec
 
-DISTINCTIVE = 4  # characters of a value that is hardly on a page by chance
-_SENTENCE = 40  # characters of a text that a page hardly shows after it has been replaced
-_ORIGINS = 4  # samples that guesses are made from; all samples judge them
+DISTINCTIVE = 4  # A value of this many characters is hardly on a page by chance.
+_SENTENCE = 40  # A page hardly still shows a text this long after it has been replaced.
+_ORIGINS = 4  # Guesses are made from so many samples, and then judged on all.
 _MOST_TRIED = 1500
 _MOST_LOOKED_AT = 12
-_UNLIKE = 1.5  # a copy of a value in a link or a longer text may not keep up with it
-_UNEXPLAINED = 150.0  # the cost of a slip on every sample
-_QUOTING = 4.0  # for leaning on a text that is a value of this one page
+# This is the cost of each step that the field did not need before. A copy of a value in a link or
+# in a longer text may not change when the value does.
+_UNLIKE = 1.5
+_UNEXPLAINED = 150.0  # This would be the cost of an unexplained miss on every sample.
+_QUOTING = 4.0  # This is the cost of relying on a text that is a value of this one page.
 _PIECE = frozenset({"attr", "regex"})
 _SEPARATORS = ",;|/>·"
 _ORDER = [field.alias or name for name, field in Spec.model_fields.items()]
 
 
 class Sample(NamedTuple):
-    scope: Node  # a page's root, or a row
+    scope: Node  # This is a page's root, or a row.
     document: Document
-    wanted: Any  # empty: the value must be absent here
+    wanted: Any  # If it is empty, the value must be absent here.
 
 
 class Candidate(NamedTuple):
+    """A value as it would stand in a rule, and how well it does on the samples."""
+
     spec: dict[str, Any]
-    right: frozenset[int]  # the samples that it gets right
+    right: frozenset[int]  # These are the indexes of the samples that it gets right.
     cost: float
-    ambiguity: float  # the part of the cost that is for matching other values too
-    unexplained: int  # misses that no change of the value can explain
+    ambiguity: float  # This part of the cost is for matching other values too.
+    unexplained: int  # This counts the misses that no change of the value can explain.
 
 
 def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Candidate | None:
-    """None if no wanted value is on its page. `worth` is the cost that one sample justifies."""
+    """The best candidate, or None if no wanted value is on its page.
+
+    A candidate may cost `worth` more for each further sample that it gets right.
+    """
     found, not_found = _guesses(samples, goal)
     shown = {number for number, sample in enumerate(samples) if is_shown(sample)}
     winner, score = None, -math.inf
@@ -85,7 +92,7 @@ def _is_unexplained(spec: dict[str, Any], sample: Sample, goal: Goal) -> bool:
 
 
 def is_edit(old: Any, new: Any) -> bool:
-    """A text that has been touched up may still stand elsewhere on its page as it was."""
+    """Whether `new` is an edit of `old`, which may still stand unedited elsewhere on the page."""
     if not isinstance(old, str) or not isinstance(new, str):
         return False
     before, after = set(old.split()), set(new.split())
@@ -101,12 +108,13 @@ def _count_empty(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], 
 
 
 def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
-    """Guesses, cheapest first, and how many samples are known to have no answer."""
+    """Guesses, cheapest first, and how many samples are known not to hold their value."""
     costs: dict[str, Guess] = {}
     not_found = origins = 0
     wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
     for index in _spread(wanted)[:_MOST_LOOKED_AT]:
-        # A piece of an attribute, such as a word in a URL, is no field that was text before.
+        # A field that was read from text is not sought in a piece of an attribute, such as a word
+        # in a URL.
         found = [
             g for g in guesses(samples[index], goal) if not goal.unlike & g[1].keys() >= _PIECE
         ]
@@ -126,13 +134,13 @@ def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
 
 
 def _spread(indexes: list[int]) -> list[int]:
-    """So that the first few come from all over the list."""
+    """The indexes reordered, so that the first few come from all over the list."""
     step = max(len(indexes) // _ORIGINS, 1)
     return [index for start in range(step) for index in indexes[start::step]]
 
 
 def in_order(spec: dict[str, Any]) -> dict[str, Any]:
-    """With the keys in the order in which their steps run."""
+    """The value with its keys in the order in which their steps run."""
     return dict(sorted(spec.items(), key=lambda pair: (*_ORDER, pair[0]).index(pair[0])))
 
 

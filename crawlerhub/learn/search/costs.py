@@ -1,9 +1,10 @@
-"""How far the names on a page can be relied on, as costs: the lower, the sturdier."""
+"""Rates how likely a name or label on a page is to last, as a cost: the lower, the better."""
 
 import re
 from functools import lru_cache
 
-Hints = frozenset[str]  # words that a fitting name may hold, such as those of the field's name
+# Hints are the words that a good name may hold, such as those of the field's name.
+Hints = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_a-zA-Z]+")
 _FILLERS = frozenset({"and", "class", "css", "data", "div", "for", "span", "text", "the", "xpath"})
@@ -22,13 +23,13 @@ _OF_LOOKS = re.compile(
 
 @lru_cache(maxsize=4096)
 def words(text: str) -> Hints:
-    """The telling words of a name, a label or a selector, in the singular."""
+    """The meaningful words of a name, a label or a selector, in the singular."""
     found = (word.lower().removesuffix("s") or word for word in _WORD.findall(text))
     return frozenset(word for word in found if len(word) > 2 or not word.isascii()) - _FILLERS
 
 
 def fit(text: str, hints: Hints) -> float:
-    """A saving for a name that speaks of the field, and the most if it speaks of nothing else."""
+    """A negative cost for a name that holds a hint, and the lowest if it holds nothing else."""
     own = words(text)
     return -0.4 - 0.3 * len(own & hints) / len(own) if own & hints else 0.0
 
@@ -37,7 +38,7 @@ def name_cost(name: str, hints: Hints) -> float:
     if _GENERATED.search(name):
         oddness = 1.8
     elif _NUMBERED.search(name):
-        oddness = 3.0  # it may be the number of this one page or row
+        oddness = 3.0  # The number may belong to this one page or row.
     elif _OF_LOOKS.fullmatch(name):
         oddness = 1.6
     else:
@@ -46,7 +47,10 @@ def name_cost(name: str, hints: Hints) -> float:
 
 
 def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
-    """None for text that is no label. `marked`: its markup is that of a label."""
+    """The cost of relying on a label, or None if the text is no label.
+
+    `marked` says that its markup is that of a label, such as `th` or `dt`.
+    """
     if not 0 < len(text) <= 40 or re.search(r"\n|\$\{", text) or not any(map(str.isalpha, text)):
         return None
     fitting = fit(text, hints)

@@ -1,4 +1,4 @@
-"""The CSS that may lead to an element: its own names first, then its place among others."""
+"""Suggests CSS for an element: by its own names first, then by its place among others."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.costs import Hints, fit, name_cost
 from crawlerhub.learn.search.dom import Element
 
-Css = tuple[float, str]  # a cost and a selector
+Css = tuple[float, str]  # This is a cost and a selector.
 
 _TAGS = {"h1": 0.9, "title": 1.9, "main": 1.4, "article": 1.4, "time": 1.4, "address": 1.4}
 _TAGS |= {"h2": 2.2, "h3": 2.4, "body": 3.0, "html": 4.0, "div": 3.2, "span": 3.0}
@@ -52,7 +52,7 @@ def selectors(element: Element, top: Element | None, hints: Hints) -> Iterator[C
         cells = dom.children(line[0].parent or element)
         column = next(number for number, cell in enumerate(cells, 1) if dom.same(cell, element))
         yield 1.5, f"td:nth-child({column})"
-    # In a row, as below an anchor, a bare tag says much more than on a whole page.
+    # Within a row, a bare tag is much more specific than on a whole page.
     yield from ((min(cost, 1.6) if in_row and css == tag else cost, css) for cost, css in own)
     lasts = [(min(0.8, cost), css) if css == tag else (0.6 * cost, css) for cost, css in own[:4]]
     lasts += [(0.8, tag)] * all(css != tag for _, css in lasts)
@@ -85,7 +85,7 @@ def _anchors(line: list[Element], hints: Hints) -> Iterator[tuple[int, float, st
 
 
 def _paths(line: list[Element], hints: Hints) -> Iterator[Css]:
-    """Child by child down to the first of the line: to it alone, and to it and its like."""
+    """Paths of child steps down to `line[0]`: one to it alone, and some to its like as well."""
     steps = [_step(element, hints) for element in line]
     numbered = [index for index, (_, position) in enumerate(steps) if position]
     for free in [None, *numbered[:2]]:

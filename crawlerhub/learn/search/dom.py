@@ -1,4 +1,4 @@
-"""Walking the browser's tree, and quoting what is found in it."""
+"""Helpers for walking lexbor's tree, and for quoting its names and texts in selectors."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _LONGEST_CONTINUATION = 3
 
 
 def same(one: Element, other: Element) -> bool:
-    """lexbor's own `==` compares markup."""
+    """Whether the two are one element. lexbor's own `==` compares their markup."""
     return one.mem_id == other.mem_id
 
 
@@ -32,7 +32,7 @@ def lineage(element: Element, top: Element | None = None) -> list[Element]:
 
 
 def before(node: LexborNode) -> LexborNode | None:
-    """The nearest earlier sibling that is an element or says something."""
+    """The nearest earlier sibling that is an element, or a text of more than spaces and colons."""
     step = node.prev
     while step is not None and not (step.is_element_node or _says_something(step)):
         step = step.prev
@@ -48,7 +48,7 @@ def after(element: Element) -> Iterator[Element]:
 
 
 def continuation(row: Element) -> Iterator[Element]:
-    """The siblings that a row may run on into, as a dt does into its dd."""
+    """The following siblings that may belong to a row, as a dd belongs to its dt."""
     return islice(
         takewhile(lambda other: kind(other) != kind(row), after(row)), _LONGEST_CONTINUATION
     )
@@ -75,7 +75,7 @@ def classes(element: Element) -> list[str]:
 
 
 def kind(element: Element) -> tuple[str | None, str | None]:
-    """What like elements share."""
+    """The element's tag and first class, which the members of a list share."""
     return element.tag, next(iter(classes(element)), None)
 
 
@@ -85,7 +85,7 @@ def css_name(name: str) -> str:
 
 
 def quoted(text: str) -> str | None:
-    """As a literal of both CSS and XPath, if it can be one in a rule."""
+    """The text as a string literal of both CSS and XPath, or None if a rule cannot hold it."""
     if "\\" in text or "${" in text or "\n" in text or ("'" in text and '"' in text):
         return None
     return f'"{text}"' if "'" in text else f"'{text}'"

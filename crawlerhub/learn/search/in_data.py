@@ -27,7 +27,7 @@ def walk(data: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def jmespath(path: Path, every: bool = False) -> str:
-    """With `every`, the path leads through all members of its arrays."""
+    """The path as JMESPath. With `every`, it leads through all members of its arrays."""
     parts = []
     for step in path:
         if isinstance(step, int):

@@ -15,14 +15,16 @@ from crawlerhub.learn.search.targets import Target, bare
 
 _MOST_OCCURRENCES = 24
 _MOST_READINGS = 14
-_WRAPPERS = 4  # ancestors of the nearest holder that are tried too
-_MOST_CONTEXT = 2000  # characters that a text may hold besides the value
+_WRAPPERS = 4  # So many ancestors of the innermost element that holds the value are tried too.
+_MOST_CONTEXT = 2000  # A text may hold this many characters besides the value.
 _ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 0.6, "class": 1.2}
 _UNSEEN = ("script", "style", "noscript")
 
 
 class Occurrence(NamedTuple):
-    node: LexborNode  # an element, or a text node
+    """A node that holds the wanted value, and the steps that read the value from it."""
+
+    node: LexborNode  # This is an element, or a text node.
     readings: list[Guess]
 
 
@@ -52,7 +54,7 @@ def _within(scope: Element, target: Target) -> Iterator[Guess]:
 
 
 def _promising(occurrences: list[Occurrence], target: Target) -> list[Occurrence]:
-    """A value may be all over its page, so the first spot in each kind of place counts most."""
+    """The likeliest occurrences. A value may repeat, so the first in each kind of place wins."""
     seen: Counter[Any] = Counter()
     ranked = []
     for number, (node, readings) in enumerate(
@@ -103,7 +105,7 @@ def _in_texts(scope: Element, target: Target) -> Iterator[Occurrence]:
             if len(text) > longest:
                 break
             readings = target.readings(text)
-            # A wrapper may hold more on other pages, which only a regex does not mind.
+            # An ancestor may hold more text on other pages, which spoils any reading but a regex.
             costs = [
                 cost + height * (0.15 if "regex" in steps else 0.7) for cost, steps in readings
             ]
@@ -145,7 +147,7 @@ def _beside_children(element: Element, target: Target) -> Iterator[Occurrence]:
             if not node.is_comment_node and not any(dom.same(node, one) for one in unwanted)
         )
         if bare(rest) == wanted:
-            # Where the value has an element of its own, selecting that says more.
+            # If the value has an element of its own, selecting that is better than `remove`.
             cost = 0.3 + 0.3 * len(names) + 1.2 * (wanted not in bare(element.text(deep=False)))
             yield Occurrence(element, [(cost, {"remove": ", ".join(names)})])
 
@@ -186,7 +188,7 @@ def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
 
 
 def _in_linked_data(data: Any, target: Target, depth: int = 0) -> Iterator[Guess]:
-    """From the outermost object that has a type."""
+    """Guesses into JSON-LD, which start from the outermost objects that have a type."""
     type_ = data.get("@type") if isinstance(data, dict) else None
     type_ = type_[0] if isinstance(type_, list) and type_ else type_
     if isinstance(type_, str):

@@ -1,4 +1,4 @@
-"""The ways to reach an element, or bare text, from a label that stands near it."""
+"""Suggests selectors that reach an element, or bare text, from a label that stands near it."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.costs import Hints, label_cost
 from crawlerhub.learn.search.dom import Element
 
-Guess = tuple[float, dict[str, Any]]  # a cost, and some or all of the keys of a value
+Guess = tuple[float, dict[str, Any]]  # A guess is a cost, and some or all of the keys of a value.
 
 _LABEL_TAGS = frozenset({"th", "dt", "b", "strong", "label", "h2", "h3", "h4", "h5", "h6"})
 _LABEL_CLASS = re.compile("label|lbl|key|term|head|caption", re.I)
-_HEIGHT = 4  # how far above the value its label may stand
+_HEIGHT = 4  # A label may stand beside an ancestor this many levels above the value.
 
 
 def by_label(element: Element, top: Element, hints: Hints) -> Iterator[Guess]:
@@ -28,7 +28,7 @@ def by_label(element: Element, top: Element, hints: Hints) -> Iterator[Guess]:
 
 
 def after_label(text: LexborNode, top: Element, hints: Hints) -> Iterator[Guess]:
-    """For a text node, as in `<b>Weight:</b> 2 kg`."""
+    """Guesses for a text node that follows its label, as in `<b>Weight:</b> 2 kg`."""
     label = _label_before(text)
     if label is not None and label.is_element_node:
         for cost, path in _named(label, top, hints):
@@ -37,7 +37,7 @@ def after_label(text: LexborNode, top: Element, hints: Hints) -> Iterator[Guess]
 
 
 def by_own_text(element: Element, hints: Hints) -> Iterator[Guess]:
-    """For an element that is read for an attribute, as a link that says Next."""
+    """Guesses that find an element by its own text, such as a link that says Next."""
     text = dom.text_of(element)
     if 0 < len(text) <= 20 and not any(map(str.isdigit, text)) and (literal := dom.quoted(text)):
         cost = min(label_cost(text, False, hints) or 0.0, 0.8)
@@ -85,7 +85,7 @@ def _beside(holder: Element, top: Element, hints: Hints) -> Iterator[tuple[float
 
 
 def _label_before(node: LexborNode) -> LexborNode | None:
-    """Past line breaks, icons and other elements that say nothing."""
+    """The sibling before the node, skipping line breaks, icons and other elements with no text."""
     label = dom.before(node)
     while label is not None and label.tag != node.tag and not label_key(dom.text_of(label)):
         label = dom.before(label)
@@ -97,14 +97,15 @@ def _named(label: Element, top: Element, hints: Hints) -> Iterator[tuple[float, 
     if cost is not None and (literal := dom.quoted(text)):
         start = f"{_start(top)}{label.tag}"
         yield cost, f"{start}[normalize-space()={literal}]"
-        # XPath takes a no-break space for a letter.
+        # normalize-space() leaves a no-break space in, so contains() is offered as well.
         yield cost + 0.3, f"{start}[contains(., {dom.quoted(label_key(text))})]"
 
 
 def _cost(label: Element, hints: Hints) -> float | None:
     marked = label.tag in _LABEL_TAGS or any(map(_LABEL_CLASS.search, dom.classes(label)))
     cost = label_cost(dom.text_of(label), marked, hints)
-    # What says two things, as a whole row does, most likely holds a value of this one page.
+    # An element with several texts, such as a whole row, most likely holds a value of this one
+    # page.
     parts = sum(any(map(str.isalnum, dom.text_of(part))) for part in dom.children(label))
     return cost if cost is None or parts < 2 else cost + 4
 

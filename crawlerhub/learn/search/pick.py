@@ -1,4 +1,4 @@
-"""Selectors for elements that someone has pointed at."""
+"""Suggests selectors for the elements that a user has clicked on."""
 
 from typing import Any
 
@@ -66,7 +66,10 @@ def alike(elements: list[Element], scope: HtmlNode, hints: Hints) -> list[css_se
 
 
 def _ancestry(element: Element) -> tuple[Any, ...]:
-    """What the members of one list share, and their doubles in a sidebar do not."""
+    """The tags above an element, and its parent's class.
+
+    The members of one list share these, while their copies in a sidebar do not.
+    """
     line = dom.lineage(element)
     parent = classes[0] if len(line) > 1 and (classes := dom.classes(line[1])) else None
     stable = parent if parent and not any(map(str.isdigit, parent)) else None

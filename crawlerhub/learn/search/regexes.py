@@ -1,11 +1,11 @@
-"""The regexes that may cut a value out of a longer text."""
+"""Suggests regexes that cut a value out of a longer text."""
 
 import re
 from collections.abc import Iterator
 
 from crawlerhub.learn.search.costs import Hints, fit
 
-Piece = tuple[float, str]  # a cost and a part of a regex
+Piece = tuple[float, str]  # This is a cost and a part of a regex.
 
 _LAST_WORD = re.compile(r"[\w-]+[^\w\n]*$")
 _FIRST_WORD = re.compile(r"[^\w\n]*[^\W\d]+")
@@ -18,7 +18,7 @@ _SHAPES = [
     (0.4, r"[\w-]+"),
     (0.6, r"\S+"),
 ]
-_CONTEXT = 60  # characters on either side that are looked at
+_CONTEXT = 60  # So many characters on either side of the value are looked at.
 _MOST_PLACES = 3
 
 
@@ -57,7 +57,8 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
     lead = before.rstrip()
     space = r"\s*" if lead != before else ""
     if lead and not lead[-1].isalnum():
-        alone = len(lead) == 1  # all that a label in its own element leaves behind
+        # A lone mark, such as a colon, is what remains of a label that has its own element.
+        alone = len(lead) == 1
         yield (-0.6 if alone else 0.6 + len(lead) / _CONTEXT), _escape(lead[-1]) + space
     start = len(lead)
     for count in range(3):
@@ -79,7 +80,7 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
 
 
 def _bodies(value: str, rest: str) -> Iterator[Piece]:
-    """The group, and what ends it. `rest` is what follows the value on its line."""
+    """Patterns for the value and what ends it. `rest` follows the value on its line."""
     shapes = [(cost, shape) for cost, shape in _SHAPES if re.fullmatch(shape, value)][:3]
     if not rest:
         yield 0.0, "(.+)"
@@ -93,7 +94,7 @@ def _bodies(value: str, rest: str) -> Iterator[Piece]:
     if word := _FIRST_WORD.match(rest):
         ending = _escape(word[0])
         yield 0.5, f"(.+?){ending}"
-        if value[0].isdigit():  # the word after a number is its unit
+        if value[0].isdigit():  # The word after a number is its unit.
             yield from ((c - 0.5 * (not mark), f"({shape}){ending}") for c, shape in shapes[:2])
 
 

@@ -20,12 +20,12 @@ from crawlerhub.learn.search.targets import bare, models
 from crawlerhub.rules import is_empty
 
 Record = dict[str, Any]
-MOST_SAMPLES = 12  # of one page's items
+MOST_SAMPLES = 12  # So many of a page's items serve as samples.
 _MOST_EACH = 8
-_MOST_COMPARED = 30  # selectors
-_MOST_WEIGHED = 200  # rows of one page
+_MOST_COMPARED = 30  # So many selectors are compared.
+_MOST_WEIGHED = 200  # So many rows of a page are searched for each item.
 _MOST_CONTAINERS = 5
-_HIGHEST = 6  # levels from a value up to its row
+_HIGHEST = 6  # A row is at most this many levels above its values.
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -37,7 +37,7 @@ class SamplePage(NamedTuple):
 
 
 class _Contents:
-    """What a part of a page says, for asking quickly whether a value is in it."""
+    """The texts, URLs and numbers in a part of a page, for asking quickly if it holds a value."""
 
     def __init__(self, node: Node, document: Document) -> None:
         self._urls: set[str | None] = set()
@@ -69,7 +69,7 @@ class _Contents:
 
 
 def _weight_of(values: list[Any]) -> float:
-    """A long value proves more than a short one."""
+    """The weight of these values as evidence. A long value proves more than a short one."""
     return sum(1 + min(len(str(value)), 20) / 10 for value in values)
 
 
@@ -100,7 +100,7 @@ def pair(rows: list[Node], page: SamplePage) -> list[tuple[Node, Record]]:
     taken: dict[int, int] = {}
     most: dict[int, float] = {}
     for weight, _, _, number, place in offers:
-        # A record whose own row is taken has only a namesake in the others.
+        # If a record's best row is taken, the other rows only resemble it, so it gets none.
         is_best = most.setdefault(number, weight) == weight
         if is_best and number not in taken and place not in taken.values():
             taken[number] = place
@@ -110,7 +110,7 @@ def pair(rows: list[Node], page: SamplePage) -> list[tuple[Node, Record]]:
 
 
 def _likely(rows: list[Node], records: list[Record]) -> list[Node]:
-    """Of a long list, the first rows and those whose source says a record's longest value."""
+    """The rows of a long list worth searching: the first, and any with a record's longest value."""
     clues = {max(map(str, _values(record)), key=len, default="") for record in records} - {""}
     first = _MOST_WEIGHED // 2
     later = (row for row in rows[first:] if any(map(row.source().__contains__, clues)))
@@ -136,18 +136,19 @@ def candidates(pages: list[SamplePage]) -> list[tuple[float, str]]:
             for page in pages[:3]
             for row, record in pair(select(each, page.document), page)
         ]
-        # Other ways to the same rows must not crowd out other rows.
+        # Many selectors give the same rows, and must not crowd out those that give other rows.
         seen[sources := tuple(row.source() for row, *_ in pairs)] += 1
         if pairs and seen[sources] <= 2:
             weight = round(sum(_weight_with_continuation(*one) for one in pairs), 3)
             ranked.append((-weight, costs[each], each))
-    # A whole list holds every value too, so the heaviest is not always the best.
+    # The element around a whole list holds every value too, so the cheapest selectors are kept
+    # beside those that hold the most.
     chosen = sorted(ranked)[:_MOST_EACH] + ranked[:2]
     return list(dict.fromkeys((cost, each) for _, cost, each in chosen))
 
 
 def _weight_with_continuation(row: Node, record: Record, document: Document) -> float:
-    """The values in the siblings that a row runs on into count for a little less."""
+    """How much of the record is in the row. Values in its following siblings count for less."""
     own = _Contents(row, document)
     if not isinstance(row, HtmlNode):
         return own.weight(record)
@@ -175,7 +176,8 @@ def _in_html(root: HtmlNode, page: SamplePage) -> Iterator[tuple[float, str]]:
         is_headed = has_cells and _is_headed(level)
         for cost, text in pick.alike(level, root, frozenset())[:3]:
             rows = [row.node for row in select(text, page.document) if isinstance(row, HtmlNode)]
-            if has_cells and not all(row.css_first("td") for row in rows):  # a heading is no row
+            # A row of headings is no item.
+            if has_cells and not all(row.css_first("td") for row in rows):
                 cost, text = cost + 0.3, f"{text}:has(td)"
             if is_headed and any(dom.same(row, dom.first_peer(level[0])) for row in rows):
                 cost, text = cost + 0.3, f"{text}:not(:first-child)"

@@ -1,4 +1,4 @@
-"""A wanted value, and the steps that may turn a text or a datum into it."""
+"""Describes a wanted value, and finds the steps that turn a text or a datum into it."""
 
 import json
 import math
@@ -19,20 +19,22 @@ from crawlerhub.rules.schema.models import Value as Spec
 
 _MOMENT = re.compile(r"(\d{4})-\d\d-\d\d(T\d\d:\d\d.*)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_LONGEST_CONVERTED = 120  # characters of a text that `as` is tried on
-_WHOLE_CLUE = 30  # characters; further on, `remove` may have left a gap
+_LONGEST_CONVERTED = 120  # `as` is tried only on texts of up to this many characters.
+# Only so many characters of an element's text are sought, since `remove` may have left a gap
+# further on.
+_WHOLE_CLUE = 30
 _CASES = ("lower", "upper", "title")
 
 
 def document_of(page: Page, rule: Rule | None = None) -> Document:
-    """With no time limit, since learning reads a page thousands of times."""
+    """The page as a document with no time limit, since learning reads it thousands of times."""
     if rule is None:
         return Document(page, seconds=math.inf)
     return Document(page, rule.fetch_for(page.link.page), rule.values, math.inf)
 
 
 def models(spec: Any) -> list[str | Spec]:
-    """A value as it stands in a rule file, as the fallbacks that the extractor compiles."""
+    """Turn a value as it is written in a rule file into the fallbacks that extraction compiles."""
     specs = spec if isinstance(spec, list) else [spec]
     return [one if isinstance(one, str) else Spec.model_validate(one) for one in specs]
 
@@ -62,13 +64,15 @@ class Goal:
     """What is known of a field besides its values."""
 
     hints: Hints = frozenset()
-    kept: dict[str, Any] = field(default_factory=dict)  # steps that every guess must have
-    old: dict[str, Any] = field(default_factory=dict)  # steps to keep where they still work
+    kept: dict[str, Any] = field(default_factory=dict)  # Every guess must have these steps.
+    old: dict[str, Any] = field(default_factory=dict)  # These steps are kept if they still work.
     rule: Rule | None = None
-    unlike: frozenset[str] = frozenset()  # steps that the field has so far done without
-    values: frozenset[str] = frozenset()  # of other fields, which are no labels
-    peers: Sequence[tuple[Node, Document]] = ()  # rows besides the samples, likely to have a value
-    is_sample: bool = False  # a wanted list may be only the start of the right one
+    unlike: frozenset[str] = frozenset()  # The field has not needed these steps so far.
+    # These are values of the item's fields, which must not be taken for labels.
+    values: frozenset[str] = frozenset()
+    # These rows are no samples, but are likely to have a value too.
+    peers: Sequence[tuple[Node, Document]] = ()
+    is_sample: bool = False  # If true, a wanted list may be only the start of the right one.
     _compiled: dict[str, CompiledValue] = field(default_factory=dict)
 
     def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
@@ -92,7 +96,7 @@ class Goal:
         return self._compiled[name]
 
     def agrees(self, got: Any, wanted: Any) -> bool:
-        """Markup is compared by its text, which a redesign leaves alone."""
+        """Whether a value is the wanted one. Markup is compared by its text alone."""
         if self.kept.get("html") and isinstance(got, str) and isinstance(wanted, str):
             return bare(parse_fragment(got).content()) == bare(parse_fragment(wanted).content())
         return equal(got, wanted) or (self.is_sample and is_start(wanted, got))
@@ -103,9 +107,8 @@ class Target:
 
     def __init__(self, value: Any, goal: Goal, document: Document) -> None:
         self.goal, self.document = goal, document
-        self.whole = bool(
-            goal.kept.keys() & {"html", "table", "fields", "remove"}
-        )  # an element, not a text
+        # These steps read a whole element, and not a piece of its text.
+        self.whole = bool(goal.kept.keys() & {"html", "table", "fields", "remove"})
         if goal.kept.get("html") and isinstance(value, str):
             value = parse_fragment(value).content()
         self.value = value
@@ -118,7 +121,7 @@ class Target:
         self._clue = self._find_clue()
 
     def _find_clue(self) -> str:
-        """What every text that gives the value holds, be it nothing."""
+        """A string that every text which gives the value must hold, or "" if there is none."""
         value = self.value
         while isinstance(value, dict | list) and value:
             value = max(value.values() if isinstance(value, dict) else value, key=_length)
@@ -202,7 +205,10 @@ class Target:
 
 
 def _excess(text: str) -> float:
-    """`as` takes the first number or date, and other pages may have one on an earlier line."""
+    """A cost for the text around a value.
+
+    `as` takes the first number or date, and on other pages the extra text may hold an earlier one.
+    """
     return len(text) / 80 + 1.5 * ("\n" in text)
 
 

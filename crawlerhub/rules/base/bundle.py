@@ -8,8 +8,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Bundle:
     task: str
-    main: str  # the rule file's name
-    files: dict[str, str]  # text by path inside the rules folder
+    main: str  # This is the rule file's name.
+    files: dict[str, str]  # It holds each file's text, by its path inside the rules folder.
 
     @property
     def digest(self) -> str:

@@ -1,11 +1,12 @@
-"""A rule's regexes: whether they are valid, and searching URLs within a time limit."""
+"""Validates a rule's regexes, and searches URLs with them within a time limit."""
 
 import math
 import re
 from collections.abc import Iterable
 
 SEARCH_SECONDS = 0.25
-MAX_REPEATS = 100_000  # the regex library writes counted repeats out when it compiles
+# The regex library expands counted repeats when it compiles, which takes memory.
+MAX_REPEATS = 100_000
 
 
 def regex_problem(source: str) -> str | None:
@@ -34,7 +35,7 @@ class Patterns:
     def __init__(self, sources: Iterable[str]) -> None:
         self._compiled = []
         for source in sources:
-            import regex  # many rules have no pattern, and start sooner without it
+            import regex  # Many rules have no pattern, and start sooner without the import.
 
             self._compiled.append(regex.compile(source))
 

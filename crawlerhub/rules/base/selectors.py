@@ -13,7 +13,7 @@ _XPATH_CALLS = {
     *("substring", "substring-after", "substring-before", "translate"),
     *("boolean", "false", "lang", "not", "true", "ceiling", "floor", "number", "round", "sum"),
 }
-# What most selectors look like. It saves importing a parser to load a rule.
+# Most selectors have this simple form, so most rules load without importing a CSS parser.
 _NAME = r"[a-zA-Z_][\w-]*"
 _STEP = rf"(?:{_NAME}|[.#]{_NAME})(?:[.#]{_NAME})*"
 _SIMPLE_CSS = re.compile(rf"{_STEP}(?: (?:[>+~] )?{_STEP})*", re.ASCII)
@@ -88,7 +88,7 @@ def _lexbor_accepts(text: str) -> bool:
 
     css = _READER.sub("", text)
     bare = _QUOTED.sub("", re.sub(r"\\.", "", css))
-    # As browsers do, lexbor closes what is left open; in a rule that is a slip.
+    # Like a browser, lexbor closes a bracket that is left open, but in a rule that is a mistake.
     unclosed = bare.count("[") != bare.count("]") or bare.count("(") != bare.count(")")
     if unclosed or not bare.strip() or re.search(r"""::|["']|/\*|[>+~,]\s*$|\|\|""", bare):
         return False

@@ -16,7 +16,8 @@ SECRET_PREFIX = "CRAWLERHUB_SECRET_"
 RESERVED = ("task", "url", "value")
 
 Values = Mapping[str, Any]
-Encoder = Callable[[Any, str], str]  # a value and the text before it, to the value's text
+# An encoder takes a value and the text that precedes it, and gives the text to fill in.
+Encoder = Callable[[Any, str], str]
 Lookup = Callable[[str], Any]
 
 _SLOT = re.compile(r"\$\$\{|\$\{([^{}]+)\}")
@@ -24,7 +25,7 @@ _JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _FORM_START = re.compile(r"[\w.%\[\]-]+=")
-# Stands for a secret while a request is encoded. No page can guess it.
+# This random text stands for a secret while a request is encoded, so that no page can forge it.
 _MARK = f"s{os.urandom(12).hex()}"
 _MARKED = re.compile(rf"(?<!\$)(\$*+){_MARK}([0-9a-f]+)x")
 
@@ -60,7 +61,7 @@ def expand_data(template: Any, values: Values) -> Any:
 
 
 def expand_known(text: str, values: Values) -> str:
-    """A template with these values filled in, and its other names left for `reveal_text`."""
+    """The template with these values filled in. Other names stay, for `reveal_text`."""
     if "${" not in text:
         return text
     filled = _fill(text, lambda name: values[name] if name in values else _mark(name), _plain)
@@ -113,7 +114,7 @@ def build_link(
 
 
 def reveal(link: Link) -> Link:
-    """The link with its secrets filled in, for sending and for nothing else."""
+    """The link with its secrets filled in. It may be sent, but never stored or logged."""
     if not link.extra or not link.extra.get("secrets"):
         return link
     extra = link.extra.copy()
@@ -240,7 +241,7 @@ def _mark(name: str) -> str:
 
 
 def _as_template(data: Any) -> Any:
-    """Filled-in data as a template again, in which only the marked names are slots."""
+    """Turn filled-in data back into a template, in which only the marked names are variables."""
     if isinstance(data, str):
         return _MARKED.sub(_unmark, data.replace("${", "$${"))
     if isinstance(data, dict):
@@ -249,5 +250,5 @@ def _as_template(data: Any) -> Any:
 
 
 def _unmark(marked: re.Match[str]) -> str:
-    # A bare `$` before the slot would escape it.
+    # A bare `$` before the variable would escape it.
     return "${$}" * len(marked[1]) + f"${{{bytes.fromhex(marked[2]).decode()}}}"

@@ -30,10 +30,12 @@ _URL_TITLE = re.compile(
 
 @dataclass(slots=True)
 class _Layout:
-    first: int = 0  # the index of the first line after titles and header
-    delimiter: str | None = None  # None: each line is a URL
+    """How a list is laid out, as far as its first lines show."""
+
+    first: int = 0  # This is the index of the first line after the titles and the header.
+    delimiter: str | None = None  # With no delimiter, each line is a URL.
     header: list[str] = field(default_factory=list)
-    column: int = 0  # of the URL, under a header
+    column: int = 0  # Under a header, this column holds the URL.
 
 
 def _is_url(cell: str) -> bool:
@@ -71,7 +73,10 @@ def _sniff(lines: list[str]) -> _Layout:
 
 
 def _under_header(line: str, rows: list[str], named: bool) -> _Layout | None:
-    """The layout if `line` is the header: by a URL column's name, or else by its width."""
+    """The layout if `line` is the header, or else None.
+
+    With `named`, a header must name a URL column. Without, it must have as many cells as the rows.
+    """
     if _URL_ATTEMPT.match(line) or line.lower().startswith("sep="):
         return None
     if named and _is_url_title(line):
@@ -92,7 +97,10 @@ def _under_header(line: str, rows: list[str], named: bool) -> _Layout | None:
 
 
 def _delimiter(rows: list[str]) -> str | None:
-    """With no header, `,` and `;` are part of a URL unless the rows show that they part cells."""
+    """The delimiter of a list with no header.
+
+    `,` and `;` are legal in a URL, so they count only where the rows show that they separate cells.
+    """
     for delimiter in _DELIMITERS:
         if not rows or not all(delimiter in row.strip(_PADDING) for row in rows):
             continue
@@ -108,9 +116,9 @@ def _delimiter(rows: list[str]) -> str | None:
 
 class ListedUrl(NamedTuple):
     line: int
-    url: str  # absolute; for a rejected line, the start of its text
-    carry: dict[str, str] | None  # the other named columns
-    problem: str | None  # why the line is rejected
+    url: str  # The URL is absolute. For a rejected line, this is the start of its text.
+    carry: dict[str, str] | None  # These are the other named columns.
+    problem: str | None  # If the line is rejected, this says why.
 
 
 def read_url_list(stream: BinaryIO) -> Iterator[ListedUrl]:
@@ -181,7 +189,7 @@ def _carried_columns(layout: _Layout) -> dict[str, int]:
 
 
 def _records(numbered: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, str]]:
-    """Lines, joined where a quoted cell spans several. A stray quote swallows none."""
+    """The lines, joined where a quoted cell spans several. A quote left open joins none."""
     ahead: deque[tuple[int, str]] = deque()
     while entry := (ahead.popleft() if ahead else next(numbered, None)):
         number, line = entry

@@ -72,7 +72,10 @@ def _values(rule: Rule, output: Output, path: KeyPath) -> Problems:
 
 
 def _address(kind: str, address: str, path: KeyPath) -> Problems:
-    """A URL that begins with a secret is the operator's, and is checked only when it is used."""
+    """Check an output's target.
+
+    A URL that begins with a secret is not known yet, so it is checked only when it is used.
+    """
     if kind == "jsonl" or (kind == "sql" and address.startswith(SQLITE)):
         file = PureWindowsPath(address.removeprefix(SQLITE))
         if file.anchor or ".." in file.parts or not file.name or "\0" in address:

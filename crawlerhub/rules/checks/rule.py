@@ -1,4 +1,4 @@
-"""Finding the mistakes in a rule that its shape alone does not show."""
+"""Finds the mistakes in a whole rule that its schema does not show."""
 
 import codecs
 import re
@@ -38,7 +38,7 @@ class Checker:
         self._values = ValueChecker(source, self._names, None)
 
     def problems(self) -> Problems:
-        """Each mistake with the path of its key. Only the first is sure to make sense."""
+        """Each mistake with the path of its key. Later ones may only follow from the first."""
         spec = self._spec
         for index, entry in enumerate(spec.start):
             yield from self._start(entry, ("start", index))
@@ -79,7 +79,7 @@ class Checker:
                 limit = f"the limit is {start.MAX_START_URLS:,}: narrow it"
                 yield path, f"this start entry makes {count:,} URLs, and {limit}"
             every = start.hosts(entry, rule.values, rule.bundle.files)
-            # A file may be long, and its bad lines are reported, not refused.
+            # One host is enough for a file: it may be long, and its bad lines are only warned of.
             hosts = list(islice(every, 1) if entry.file else set(every))
             if not hosts:
                 yield path, f"`{written}` gives no URL: list at least one, with its https://"

@@ -50,7 +50,7 @@ class ValueChecker:
             yield from self.spec(spec, (*path, name))
 
     def text(self, text: str | None, language: str, path: KeyPath) -> Problems:
-        """A selector or regex, which YAML may have cut at a `#`."""
+        """Check a selector or a regex, and that YAML has not cut it short at a `#`."""
         if text is None:
             return
         node = self._source.nearest(path)
@@ -69,7 +69,8 @@ class ValueChecker:
         node = self._source.nearest(path)
         if not (node.plain and isinstance(node.value, list) and len(node.value) == 1):
             return
-        if self._format in ("json", "csv"):  # where no CSS can be meant
+        # Such a page has no CSS, so the brackets are meant as a list.
+        if self._format in ("json", "csv"):
             return
         only = node.value[0]
         if only.plain and isinstance(only.value, str) and is_attribute_selector(only.value):
@@ -78,7 +79,7 @@ class ValueChecker:
             yield path, f"YAML reads {meant} as a list: {fix}"
 
     def _language_of(self, text: str) -> str:
-        """The language in which to judge a bare string: one in which it is valid, if any is."""
+        """The language in which to check a bare string: if possible, one in which it is valid."""
         markup = selectors.language(text)
         if self._format is not None:
             return "json" if self._format in ("json", "csv") else markup
@@ -146,9 +147,9 @@ def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:
 
 def _fix(text: str, language: str) -> str:
     if language == "regex":
-        return "Mend it; a backslash makes a sign such as ( or [ literal"
+        return "Fix it; a backslash makes a sign such as ( or [ literal"
     if language == "css" and text.startswith("/"):
         return "For XPath, write `xpath:`"
     if language == "css" and ("@" in text or "/" in text):
         return "A bare XPath starts with / or ./, and an attribute is read with `attr:`"
-    return "Mend it; `crawlerhub try` shows what a selector finds"
+    return "Fix it; `crawlerhub try` shows what a selector finds"

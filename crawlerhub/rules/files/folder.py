@@ -1,4 +1,4 @@
-"""The folder of rule files, on disk or inside a zipped egg."""
+"""Reads and writes the folder of rule files, which may also be inside a zipped egg."""
 
 import os
 import re
@@ -76,7 +76,7 @@ class RuleFolder:
         return f"unknown task `{task}`. {listing if nearest == listing else f'{nearest} {listing}'}"
 
     def text(self, path: str, kind: Kind) -> str | None:
-        """One file of the folder, valid or not."""
+        """The text of one file of the folder, without parsing it. None if there is no such file."""
         file, limit = self.root.joinpath(*path.split("/")), MAX_MEGABYTES[kind] * 2**20
         try:
             if not file.is_file():
@@ -107,6 +107,7 @@ def _decode(data: bytes, path: str, kind: Kind) -> str:
 
 
 def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
+    """Replace a rule file's text, keeping its encoding and its line ends."""
     named = Path(str(folder.root), bundle.main)
     path = named.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}")

@@ -11,11 +11,16 @@ ENDINGS = (".yaml", ".yml", ".json")
 MAX_EXTENDS = 20
 
 Kind = Literal["rule", "stylesheet", "list"]
-Reader = Callable[[str, Kind], str | None]  # a path in the rules folder, to its text if it exists
+# A reader gives the text of a path in the rules folder, or None if there is no such file.
+Reader = Callable[[str, Kind], str | None]
 
 
 def assemble(main: str, read: Reader) -> YamlNode:
-    """The rule file over its bases, with stylesheets as text and lists by their full paths."""
+    """The rule file, merged over the files that it extends.
+
+    Each `xslt` path is replaced by the stylesheet's text, and each `file` by its path in the
+    folder.
+    """
     text = read(main, "rule")
     if text is None:
         raise RuleError("the rule file is missing", main)
@@ -61,7 +66,7 @@ def _named_file(node: YamlNode, kind: Kind, read: Reader) -> tuple[str, str]:
             raise RuleError(f"`{name}`: {error.problem}", node.file, node.line) from None
         if text is not None:
             return candidate, text
-    problem = f"there is no file `{path}` in the rules folder: add it, or mend the name"
+    problem = f"there is no file `{path}` in the rules folder: add it, or fix the name"
     raise RuleError(problem, node.file, node.line)
 
 

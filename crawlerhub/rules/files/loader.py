@@ -1,4 +1,4 @@
-"""From a bundle of files to a valid rule, or to one error with a file, a line and the mend."""
+"""Loads a bundle of files as a valid rule, or raises one error with its file, line and fix."""
 
 import re
 from collections.abc import Mapping
@@ -58,7 +58,7 @@ def _refuse_comments_as_values(node: YamlNode) -> None:
 
 
 def _drop_empty_sections(source: YamlNode) -> None:
-    """A section whose lines are all commented out is as good as none."""
+    """Treat a section whose lines are all commented out as absent."""
     sections = ("params", "start", "scope", "fetch", "outputs")
     source.value = {
         key: node

@@ -1,4 +1,4 @@
-"""A rule's params: their defaults, and the overrides of a run."""
+"""Resolves a rule's params from their defaults and the overrides of a run."""
 
 import json
 from collections.abc import Mapping
@@ -50,7 +50,7 @@ def _default(name: str, node: YamlNode, earlier: dict[str, Any]) -> Any:
 
 
 def _like(default: Any, text: str) -> Any:
-    """An override in the type of its default, where it can be read so."""
+    """The override converted to the type of its default, or as text if it does not convert."""
     if isinstance(default, list):
         return [part.strip() for part in as_text(text).split(",") if part.strip()]
     if isinstance(default, bool | int | float):

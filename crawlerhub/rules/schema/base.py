@@ -1,4 +1,4 @@
-"""What every mapping in a rule file has in common: known keys, and params filled in."""
+"""The base of every mapping in a rule file, which refuses unknown keys and fills in params."""
 
 import difflib
 import re
@@ -25,7 +25,7 @@ class UnknownKey(KeyProblem):
 
 
 def suggest(word: str, known: Iterable[str], what: str) -> str:
-    """The mend for a name that is not among the known ones."""
+    """A hint for an unknown name: the nearest known name, or else all of them."""
     names = {name.lower(): name for name in known}
     if close := difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.6):
         return f"Did you mean `{names[close[0]]}`?"
@@ -37,7 +37,8 @@ class Model(BaseModel):
         extra="forbid", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
-    # Keys whose `${name}` waits for a page or a worker. In all others, params are filled in here.
+    # The `${name}` in these keys is filled in later, by a worker. In all others, params are filled
+    # in here.
     late: ClassVar[frozenset[str]] = frozenset()
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The rule format, as models that mirror the file."""
+"""The rule format, as one pydantic model for each mapping in the file."""
 
 from __future__ import annotations
 
@@ -146,11 +146,11 @@ class PageType(Model):
     where: ValueSpec | None = _about("Only rows or pages that have this value give items.")
     fail_if: ValueSpec | None = _about("A page that has this value has failed, and is retried.")
     match: str | None = _about("A regex: URLs that come with no type and match it get this one.")
-    # Once loaded, always the stylesheet's text.
+    # In a loaded rule this is always the stylesheet's text, and never its path.
     xslt: str | None = _about("A stylesheet, or the path of one.")
     extractor: str | None = _about("A plug-in, by its name.")
     options: dict[str, Any] = _about("Options for the plug-in.", {})
-    # Once loaded, seconds: 0 is `always`, infinity `never`.
+    # In a loaded rule this is in seconds: 0 is `always`, and infinity is `never`.
     revisit: Age = Field(0, allow_inf_nan=True, description="always, never, or an age such as 7d.")
     watch: ValueSpec | None = _about("While this value is the same, the page is unchanged.")
     fetch: Fetch | None = _about("Overrides the top-level `fetch`.")
@@ -209,7 +209,7 @@ class Expect(Model):
     """What a run must reach, or it has failed."""
 
     min_items: int | None = _about("The fewest items.", ge=0)
-    # Once loaded, a share such as 5% is a fraction.
+    # In a loaded rule, a share such as 5% is a fraction.
     max_failed: Share | None = _about("The greatest share of failed pages, such as 5%.")
     fill: dict[str, Share] = _about("The least share of items that have each field.", {})
 

@@ -71,7 +71,7 @@ class Output(Model):
         return digest([self.kind, place, sorted(self.pages)])
 
     def label(self, values: Values) -> str:
-        """What people know the output by. It leaves out the parts of a URL that may be keys."""
+        """The output's name for display, without the parts of a URL that may be credentials."""
         if self.name:
             return self.name
         address = self.address(values)

@@ -1,4 +1,4 @@
-"""The kinds of value that rule keys take, in every form that people write them."""
+"""The types of value that rule keys take, such as durations and shares, and how each is parsed."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""When two links ask for the same page."""
+"""Fingerprints links, so that those which ask for the same page share one key."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from crawlerhub.rules.urls.parsing import absolute
 
 CACHED_URLS = 8_192
 
-# Only names that never choose content: `sid` and `ref`, say, often do.
+# These parameters never change a page's content. `sid` and `ref` often do, so they are not listed.
 IGNORED_PARAMS = (
     *("utm_*", "gclid", "gclsrc", "gad_source", "gbraid", "wbraid", "dclid", "srsltid"),
     *("_ga", "_gl", "fbclid", "igshid", "msclkid", "twclid", "ttclid", "yclid", "spm"),

@@ -9,27 +9,29 @@ class Extra(TypedDict, total=False):
     """What only some links need. It is stored as JSON."""
 
     method: str
-    form: list[list[str]]  # name and value pairs, in order
-    charset: str  # the Python codec in which `form` is sent, if its page was not in UTF-8
-    body: Any  # text is sent as it is, anything else as JSON
-    distinct: list[str]  # carried names that are part of the link's identity
-    sitemap: bool  # the page is a sitemap; the link's type is that of the URLs in it
-    paging: dict[str, Any]  # what `next` remembers of earlier pages; not part of the identity
-    secrets: bool  # url, form and body are templates that hold ${secret.NAME}; else literal
+    form: list[list[str]]  # These are pairs of a name and a value, in order.
+    charset: str  # `form` is sent in this Python codec, if its page was not in UTF-8.
+    body: Any  # Text is sent as it is, and anything else as JSON.
+    distinct: list[str]  # These carried values are part of the link's key.
+    sitemap: bool  # The page is a sitemap, and the link's page type is that of the URLs in it.
+    paging: dict[str, Any]  # `next` remembers earlier pages here. It is no part of the link's key.
+    # If true, url, form and body are templates that hold ${secret.NAME}. Otherwise they are
+    # literal.
+    secrets: bool
 
 
 class Link(NamedTuple):
-    url: str  # absolute, as written
-    page: str  # its page type; "" leaves the choice to `Rule.page_for`
-    carry: dict[str, Any] | None = None  # all carried values, from every level above
-    priority: int = 0  # higher goes first
-    deeper: bool = True  # False for `next` and sitemap entries, which keep their page's depth
+    url: str  # The URL is absolute, and not normalised.
+    page: str  # This is the page type. "" leaves the choice to `Rule.page_for`.
+    carry: dict[str, Any] | None = None  # These are the values carried from every page above.
+    priority: int = 0  # A higher priority goes first.
+    deeper: bool = True  # `next` and sitemap entries are not deeper: they keep their page's depth.
     extra: Extra | None = None
 
     def answered_at(self, url: str) -> "Link":
-        """Whose page it is, after a redirect to `url`.
+        """The link that identifies the page after a redirect to `url`.
 
-        The answer to a POST stays with its request: many may end at one address.
+        A POST keeps its own URL, since many different POSTs may be redirected to one address.
         """
         extra = self.extra or {}
         sends = "form" in extra or "body" in extra or extra.get("method", "GET") != "GET"

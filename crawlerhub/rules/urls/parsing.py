@@ -1,4 +1,4 @@
-"""What a URL is: its absolute form, its host, and whether that host is private."""
+"""Parses URLs: their absolute form, their host, and whether that host is private."""
 
 import ipaddress
 import re
@@ -9,7 +9,7 @@ from ada_url import join_url
 MAX_URL_LENGTH = 8_192
 
 _SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
-# An origin, and a path and query that are sure to come out of the parser as they went in.
+# The parser would leave the path and query of such a URL unchanged. The group is its origin.
 _PLAIN = re.compile(
     r"(https?://[\w.:-]{1,260}+)(?:/(?!\.)[\w.~,+=-]*+)++(?:\?[\w.~,+=&%/-]++)?", re.ASCII
 ).fullmatch
@@ -20,8 +20,8 @@ def absolute(text: str, base: str | None = None) -> str:
     """The http(s) URL that a browser makes of `text`, or a ValueError with a short reason."""
     try:
         if (plain := _PLAIN(text)) and _is_canonical(plain[1]):
-            url = text  # the parser is many times slower
-        else:  # a base with no path to resolve against admits only absolute URLs
+            url = text  # Skipping the parser is many times quicker.
+        else:  # Against about:blank, only an absolute URL resolves.
             url = join_url(base or "about:blank", text)
     except ValueError:
         relative = base is None and not _SCHEME.match(text)
@@ -39,7 +39,7 @@ def _is_canonical(origin: str) -> bool:
 
 
 def host_of(url: str) -> str:
-    """The name and port of an absolute URL: the unit of politeness."""
+    """The host name and port of an absolute URL. Delays and concurrency apply to each of these."""
     name, port = split_port(_authority(url))
     return f"{name}:{port or (443 if url.startswith('https') else 80)}"
 

@@ -10,7 +10,7 @@ from crawlerhub.rules.yaml.writer import block, flow
 
 
 def spliced(text: str, old: Any, new: Any, is_json: bool) -> str:
-    """`old` is the data that the text holds now."""
+    """The text changed from holding the data `old` to holding `new`, with its comments kept."""
     editor = _Editor(text, is_json)
     editor.change(editor.root, old, new)
     return editor.result()
@@ -27,7 +27,8 @@ class _Span:
     start: int
     end: int
     is_block: bool = False
-    entries: dict[str, tuple["_Span", "_Span"]] | None = None  # a mapping's keys and values
+    # For a mapping, these are the spans of each key and its value.
+    entries: dict[str, tuple["_Span", "_Span"]] | None = None
     members: list["_Span"] = field(default_factory=list)
 
 
@@ -93,7 +94,8 @@ class _Editor:
             self._splices.append((key.start, keys[1].start, ""))
         elif not mapping.is_block:
             self._splices.append((text.rindex(",", 0, key.start), value.end, ""))
-        elif text[value.end : self._line_end(value.end)].strip():  # its comment stays
+        # The line ends in a comment, which stays.
+        elif text[value.end : self._line_end(value.end)].strip():
             self._splices.append((key.start, text.index("#", value.end), ""))
         else:
             self._splices.append((text.rindex("\n", 0, key.start), self._line_end(value.end), ""))

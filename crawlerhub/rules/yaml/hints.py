@@ -1,4 +1,4 @@
-"""The places where YAML reads something other than what the author meant, and their mends."""
+"""Hints for the places where YAML reads something other than what the author meant."""
 
 import re
 
@@ -19,7 +19,7 @@ def quoted(text: str) -> str:
 
 
 def pasted_problem(text: str) -> str | None:
-    """What a web page, a chat or a word processor has left in unquoted text."""
+    """The problem with unquoted text that was pasted from a web page, chat or word processor."""
     if text.startswith("```"):
         return "this line is a Markdown fence: delete it"
     if re.search("[\u00a0\u200b]|^\u3000", text):

@@ -15,7 +15,7 @@ from crawlerhub.rules.base.text_files import unix_newlines
 from crawlerhub.rules.yaml.hints import pasted_problem, syntax_problem
 
 MAX_DEPTH = 40
-MAX_NODES = 50_000  # with every alias written out
+MAX_NODES = 50_000  # An alias counts as all the nodes that it stands for.
 
 KeyPath = tuple[str | int, ...]
 
@@ -28,11 +28,13 @@ _DATA_KEYS = {"default", "value", "body", "options"}
 
 @dataclass(slots=True)
 class YamlNode:
-    value: Any  # a scalar, a list of nodes, or a dict of nodes
+    """A part of a rule file, with where and how it is written."""
+
+    value: Any  # It is a scalar, a list of nodes, or a dict of nodes.
     file: str
-    line: int  # of its key, if it has one
-    plain: bool = False  # an unquoted scalar, or a collection in brackets
-    after: str = ""  # what follows an unquoted scalar on its line
+    line: int  # This is the line of the node's key, if it has one.
+    plain: bool = False  # It is an unquoted scalar, or a collection in brackets.
+    after: str = ""  # This follows an unquoted scalar on its line, and may be a comment.
     size: int = 1
     height: int = 1
 
@@ -44,7 +46,7 @@ class YamlNode:
         return self.value
 
     def child(self, step: str | int) -> "YamlNode | None":
-        """The part at `step`. One thing written alone is the first of a list."""
+        """The part at `step`. A single value counts as a list of one, as the rule format allows."""
         if isinstance(step, str):
             return self.value.get(step) if isinstance(self.value, dict) else None
         parts: list[YamlNode] = self.value if isinstance(self.value, list) else [self]
@@ -88,7 +90,7 @@ def parse(text: str, file: str) -> YamlNode:
         problem, line = syntax_problem(error, text.split("\n"))
         raise RuleError(problem, file, line) from None
     except (ValueError, OverflowError, AssertionError) as error:
-        # The parser's way with a number out of range, in an escape or a directive.
+        # The parser raises these for a number out of range, in an escape or a directive.
         raise RuleError(f"cannot be read ({error}): remove that number", file, 1) from None
     except RecursionError:
         raise RuleError(f"nested more than {MAX_DEPTH} levels deep", file, 1) from None
@@ -152,7 +154,8 @@ class _Builder:
         if self._is_json or event.style:
             value = json.loads(self._text[start:end]) if self._is_json else event.value
             if isinstance(value, str):
-                # Escapes write some characters as two halves, and may leave one alone.
+                # Escapes may write a character as a surrogate pair. Join each pair, and replace a
+                # lone half.
                 value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             return YamlNode(value, self._file, line)
         if problem := pasted_problem(event.value):
@@ -208,7 +211,7 @@ class _Builder:
 
 
 def _typed(text: str, path: KeyPath) -> Any:
-    """An unquoted scalar. Dates, `01234` and `1.10` stay text, so that nothing written is lost."""
+    """The value of an unquoted scalar. Dates, `01234` and `1.10` stay text, to lose nothing."""
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if _INTEGER.fullmatch(text):

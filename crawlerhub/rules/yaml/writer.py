@@ -1,4 +1,4 @@
-"""Values and rules as YAML, the way a person writes them."""
+"""Writes values and rules as YAML, the way a person would."""
 
 import json
 import re
@@ -9,7 +9,7 @@ _OTHER_TYPE = re.compile(r"(?i)true|false|null|yes|no|on|off|y|n|\.inf|\.nan|\.\
 
 
 def short(spec: Any) -> Any:
-    """A value that only selects, as a bare string."""
+    """The value in its shortest form: one that only selects becomes a bare string."""
     if isinstance(spec, list):
         return [short(one) for one in spec]
     if isinstance(spec, dict) and len(spec) == 1:
@@ -20,7 +20,7 @@ def short(spec: Any) -> Any:
 
 
 def flow(data: Any) -> str:
-    """On one line, and fit to stand inside braces."""
+    """The data as YAML on one line, quoted so that it may stand inside braces."""
     if isinstance(data, dict):
         return "{" + ", ".join(f"{flow(key)}: {flow(part)}" for key, part in data.items()) + "}"
     if isinstance(data, list):
@@ -35,7 +35,7 @@ def flow(data: Any) -> str:
 
 
 def block(data: dict[str, Any], levels: int, indent: str = "") -> str:
-    """A line for each key down to so many levels, and `flow` below them."""
+    """The data as YAML with a line for each key, down to `levels`. Deeper parts use `flow`."""
     lines = []
     for key, part in data.items():
         if isinstance(part, dict) and part and levels > 1:
