@@ -25,8 +25,8 @@ TUNED = [
     "SCHEDULER_PRIORITY_QUEUE=scrapy.pqueues.ScrapyPriorityQueue",
     'SPIDER_MIDDLEWARES_BASE={"scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 50}',
     "DOWNLOADER_MIDDLEWARES_BASE={}",
-    'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.http.handler.HttpHandler"}',
-    "LOG_FORMATTER=crawlerhub.crawl.addon.QuietFormatter",
+    'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.handler.curl.CurlHandler"}',
+    "LOG_FORMATTER=crawlerhub.crawl.components.QuietFormatter",
 ]
 ON_REDIS = [
     "SCHEDULER=scrapy_redis.scheduler.Scheduler",
@@ -140,15 +140,24 @@ def peer(python: str, script: str) -> Contender:
     return run
 
 
-def _generic(site: Site, place: dict, variant: str = "") -> Result:
+def _generic(site: Site, place: dict, variant: str = "", python: str = sys.executable) -> Result:
     Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
     arguments = ["-a", f"task={site.rule}{variant}", "-a", f"base={site.base}"]
-    return measure([*SCRAPY, "crawl", "generic", *arguments, "-O", "items.jsonl"], place)
+    command = [python, "-m", "scrapy", "crawl", "generic", *arguments, "-O", "items.jsonl"]
+    return measure(command, place)
 
 
 def embedded(site: Site) -> Result:
     with workspace(site) as place:
         return _generic(site, place)
+
+
+def other_version(python: str) -> Contender:
+    def run(site: Site) -> Result:
+        with workspace(site) as place:
+            return _generic(site, place, python=python)
+
+    return run
 
 
 def embedded_xpath(site: Site) -> Result:

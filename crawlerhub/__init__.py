@@ -1,5 +1,22 @@
 """One generic Scrapy spider that knows no site."""
 
-from crawlerhub.plugins import cleaner, extractor, output
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["cleaner", "extractor", "output"]
+if TYPE_CHECKING:
+    from crawlerhub.crawl.addon import Addon
+    from crawlerhub.plugins import cleaner, extractor, output
+
+__all__ = ["Addon", "cleaner", "extractor", "output"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Addon":
+        from crawlerhub.crawl.addon import Addon
+
+        return Addon
+    # Commands that extract nothing start without the parsers.
+    if name in __all__:
+        from crawlerhub import plugins
+
+        return getattr(plugins, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -24,22 +24,24 @@ def link_for(rule: Rule, url: str, page: str | None) -> Link:
     return start or Link(url, page or rule.page_for(url))
 
 
-def fetch_page(rule: Rule, link: Link) -> Page:
+def fetch_page(rule: Rule, link: Link, settings: dict[str, str] | None = None) -> Page:
     """With the rule's login, proxies, rendering and guards. Nothing is stored."""
-    return _fetch(rule, link, with_assets=False)[0]
+    return _fetch(rule, link, False, settings or {})[0]
 
 
 def fetch_with_assets(rule: Rule, link: Link) -> tuple[Page, dict[str, Page]]:
     """The page, and by URL those of its stylesheets and images that the rule's scope lets in."""
-    return _fetch(rule, link, with_assets=True)
+    return _fetch(rule, link, True, {})
 
 
-def _fetch(rule: Rule, link: Link, with_assets: bool) -> tuple[Page, dict[str, Page]]:
+def _fetch(
+    rule: Rule, link: Link, with_assets: bool, settings: dict[str, str]
+) -> tuple[Page, dict[str, Page]]:
     """Scrapy runs once in a process, and only in its main thread, so a child does the work."""
     child = subprocess.run(
         # -P, or a file in the user's folder could take the place of a module.
         [sys.executable, "-P", "-m", "crawlerhub.crawl.run.one_page"],
-        input=pickle.dumps((rule.bundle, rule.overridden, link, with_assets)),
+        input=pickle.dumps((rule.bundle, rule.overridden, link, with_assets, settings)),
         capture_output=True,
         check=False,
     )

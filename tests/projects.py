@@ -78,6 +78,7 @@ class Project:
             if not name.startswith(("CRAWLERHUB_", "SCRAPY_", "REDIS_URL"))
             and not name.lower().endswith("_proxy")
         }
+        self.crawl_options: list[str] = []  # For every `scrapy crawl`.
         self._processes: list[Process] = []
         self.write("scrapy.cfg", "[settings]\ndefault = crawlerhub.settings\n")
 
@@ -105,6 +106,7 @@ class Project:
 
     def start_crawl(self, task: str | None, *options: str, **keywords: Any) -> Process:
         chosen = ["-a", f"task={task}"] if task else []
+        options = (*self.crawl_options, *options)
         return self.start("scrapy", "crawl", "generic", *chosen, *options, **keywords)
 
     def crawl(self, task: str, *options: str, status: int = 0, **keywords: Any) -> Result:

@@ -7,6 +7,6 @@ import grimp
 
 def test_no_module_imports_itself_through_others():
     graph = grimp.build_graph("crawlerhub", cache_dir=None)
-    modules = {name for name in graph.modules if not name.startswith("crawlerhub.crawl.")}
+    modules = graph.modules
     imports = {name: graph.find_modules_directly_imported_by(name) for name in modules}
     assert modules <= set(TopologicalSorter(imports).static_order())

@@ -13,6 +13,10 @@ ParamOptions = Annotated[
     list[str] | None,
     typer.Option("-a", metavar="PARAM=VALUE", help="Override a param. May be repeated."),
 ]
+SettingOptions = Annotated[
+    list[str] | None,
+    typer.Option("-s", metavar="NAME=VALUE", help="Set a Scrapy setting. May be repeated."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

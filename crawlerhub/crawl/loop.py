@@ -1,87 +1,154 @@
-"""The worker's loop: report finished pages, lease more, and visit each in a task of its own."""
+"""A worker's exchange with the hub: it reports the pages that are done, and leases more."""
 
 import asyncio
 import logging
 from collections import Counter
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing, suppress
 from functools import partial
 from time import monotonic
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 
-from crawlerhub.crawl.fetch.fetcher import Fetcher
-from crawlerhub.crawl.page import PageProcessor
-from crawlerhub.crawl.state.failures import ClosingError
-from crawlerhub.crawl.state.host_slots import HostSlots
+from crawlerhub.config import Config
+from crawlerhub.connect import after_crawl, import_task, join_run, open_hub, relayed
+from crawlerhub.crawl import validation
+from crawlerhub.crawl.middlewares.retry import count_retry
+from crawlerhub.crawl.state import secrets
+from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
 from crawlerhub.crawl.state.hub_client import AsyncHub
-from crawlerhub.crawl.state.jobs import Jobs
-from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
+from crawlerhub.crawl.state.lease import ActiveLease, Worker
+from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.reports import ReportQueue
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
-from crawlerhub.protocol import messages
-from crawlerhub.protocol.calls import Hub
-from crawlerhub.protocol.messages import MAX_BATCH, Ask, Grant, Lease, Report, RunState
+from crawlerhub.extract import load_plugins
+from crawlerhub.protocol.messages import (
+    MAX_BATCH,
+    Ask,
+    Grant,
+    Lease,
+    OutputStatus,
+    Params,
+    Report,
+    RunState,
+    WorkerId,
+)
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT = 0.5  # the longest silence, in seconds, while leases are held
-LINGER = 0.01  # the shortest, while more reports are on their way
-POLL = 10.0  # how long a remote hub may keep an idle worker waiting
-BACK_OFF = 2.0  # the longest pause between calls to a hub that is down
-GRACE = 3.0  # how long a stopping worker waits for downloads, and then for the hub
+# All in seconds.
+HEARTBEAT = 0.5  # The longest silence while leases are held.
+LINGER = 0.01  # The shortest, while more reports are on their way.
+POLL = 10.0  # How long a remote hub may keep an idle worker waiting.
+BACK_OFF = 2.0  # The longest pause between calls to a hub that is down.
+GRACE = 3.0  # How long a stopping worker waits for downloads, and then for the hub.
 
 
-class Worker:
-    def __init__(self, crawler: Crawler, hub: Hub, run: int | None) -> None:
-        self.run = run
-        self.error: Exception | None = None  # why it stopped early
-        total = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
-        self.gates = HostSlots(total, crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
-        self._capacity = 2 * total
-        self._me = messages.WorkerId.here()
-        self._line = AsyncHub(hub)
-        self._outbox = ReportQueue(self._line, self._me.id)
-        self._jobs = Jobs(self._line)
-        self._fetcher = Fetcher(crawler, self.gates)
-        self._visitor = PageProcessor(crawler, self._fetcher, partial(self._line.call, hub.refusal))
-        self._visits: dict[str, tuple[asyncio.Task[None], ActiveLease]] = {}
+class HubLoop:
+    _worker: Worker
+
+    def __init__(self, crawler: Crawler, task: str | None, params: Params) -> None:
+        """Opens the hub and, given a task, joins its unfinished run or starts one."""
+        if params and task is None:
+            raise UsageError(f"-a {min(params)}=... is a param of a task: add -a task=NAME")
+        self.run: int | None = crawler.settings.getint("CRAWLERHUB_RUN") or None
+        self.error: BaseException | None = None  # Why the worker stopped early.
+        self.outputs: list[OutputStatus] = []  # As the crawl has left them.
+        self._crawler, self._config = crawler, Config.read(crawler.settings.get)
+        self._connect(task, params)
+        self._me = WorkerId.here()
+        self._hub = AsyncHub(self._relayed or self._opened)
+        self._reports = ReportQueue(self._hub, self._me.id)
+        self._jobs = Jobs(self._hub, partial(validation.check_rule, crawler.settings))
+        self._complaints: LruDict[tuple[int, str], None] = LruDict(256)
+        self._active: dict[str, ActiveLease] = {}
+        self._by_host: Counter[str] = Counter()
+        self._due: asyncio.Queue[ActiveLease | None] = asyncio.Queue()
         self._state: RunState | None = None
         self._wake = asyncio.Event()
-        self._stopping = asyncio.Event()
+        self._stopping = self._closing = False
         self._task: asyncio.Task[None] | None = None
 
-    def start(self) -> asyncio.Task[None]:
-        self._task = asyncio.create_task(self._work())
-        return self._task
+    def _connect(self, task: str | None, params: Params) -> None:
+        config = self._config
+        load_plugins(config.plugins)
+        if config.sqlite_path and not config.url:
+            logger.info("The hub's database is %s", config.sqlite_path.resolve())
+        self._opened = hub = open_hub(config)
+        try:
+            if task is not None and self.run is None:
+                import_task(hub, config, task)
+                self.run = join_run(hub, config, task, params)
+            self._relayed = relayed(hub, config, self.run)
+        except BaseException:
+            hub.close()
+            raise
 
-    def stop(self, error: Exception | None = None) -> None:
-        self.error = self.error or error
-        self._stopping.set()
+    async def leases(self, worker: Worker) -> AsyncIterator[ActiveLease]:
+        """Each as its time comes, until the run ends or the worker stops."""
+        secrets.hide_in_logs()
+        self._worker = worker
+        self._task = asyncio.create_task(self._keep_exchanging())
+        try:
+            while lease := await self._due.get():
+                if not lease.ended:
+                    yield lease
+        finally:  # Scrapy cancels this on Ctrl-C.
+            self._stop()
+        if self.error and not self._closing:
+            raise CloseSpider("error")
+
+    async def job(self) -> CompiledJob | None:
+        """The rules of the worker's run, if it has one."""
+        return None if self.run is None else await self._jobs.get(self.run)
+
+    async def refusal(self, run: int, url: str) -> str | None:
+        return await self._hub.call(self._hub.hub.refusal, run, url)
 
     async def close(self) -> None:
-        """Stop, and wait until finished pages are reported and the others handed back."""
-        self.stop()
+        self._closing = True
+        self._stop()
+        self._abandon(lambda _: True)
         if self._task:
-            await self._task
-
-    async def _work(self) -> None:
-        loop = asyncio.create_task(self._loop())
-        await self._stopping.wait()
-        loop.cancel()
-        self._line.hang_up()
-        await self._end_visits()
+            self._task.cancel()
+        self._hub.end_thread()
         try:
-            await asyncio.wait_for(self._leave(), GRACE + len(self._outbox) / 10)
+            await asyncio.wait_for(self._leave(), GRACE + len(self._reports) / 10)
         except (CrawlerhubError, TimeoutError) as error:
-            if self._outbox and not self.error:
+            if self._reports and not self.error:
                 logger.warning("Unreported pages will be fetched again: %s", error or "no answer")
-        await self._visitor.close()
-        self._line.hang_up()
+        self._hub.end_thread()
+        if self._relayed:
+            self._relayed.close()
+        with closing(self._opened):
+            await self._deliver_outputs()
 
-    async def _loop(self) -> None:
+    def _stop(self, error: BaseException | None = None) -> None:
+        """Pages in the pipelines finish. Downloads get a short time, and the rest none."""
+        if error and not self.error:
+            self.error = error
+            foreseen = isinstance(error, CrawlerhubError)
+            logger.error("The worker stops: %s", error, exc_info=None if foreseen else error)
+        if not self._stopping:
+            self._stopping = True
+            self._due.put_nowait(None)
+            self._abandon(lambda lease: not lease.begun)
+            later = asyncio.get_running_loop().call_later
+            later(GRACE, self._abandon, lambda lease: not lease.in_pipelines)
+
+    def _abandon(self, chosen: Callable[[ActiveLease], bool]) -> None:
+        for lease in [*filter(chosen, self._active.values())]:
+            lease.abandon()
+
+    async def _keep_exchanging(self) -> None:
+        """It goes on while the worker stops, or the leases of the last pages could expire."""
         pause = 0.0
         try:
-            while not self._fetcher.closing():
+            while True:
+                if self._engine_is_closing():
+                    self._stop()
                 try:
                     grant = await self._exchange()
                 except UnavailableError as error:
@@ -93,104 +160,133 @@ class Worker:
                 if pause:
                     logger.warning("The hub answers again")
                     pause = 0.0
-                if self._ended(grant.state):
-                    break
+                self._note_state(grant.state)
                 await self._rest(grant.retry_in)
         except Exception as error:
-            self.stop(error)
-        self.stop()
+            self._stop(error)
+
+    def _engine_is_closing(self) -> bool:
+        """Scrapy sends no signal when it begins to close, but it starts to refuse requests."""
+        engine = self._crawler.engine
+        slot = engine.scraper.slot
+        busy = engine.downloader.needs_backout() or (slot and slot.needs_backout())
+        return engine.needs_backout() and not busy
 
     async def _exchange(self) -> Grant:
         self._wake.clear()
-        await self._outbox.deliver()
-        held = [*self._visits, *self._outbox.tokens()]
+        await self._reports.deliver()
+        held = [*self._active, *self._reports.tokens()]
         now = monotonic()
-        started = [token for token, (_, trip) in self._visits.items() if trip.frees_host(now)]
-        ask = Ask(self._me, self._room(len(held)), self.run, held, started)
-        if not held and not self._line.hub.inline:
+        started = [token for token, lease in self._active.items() if lease.frees_host(now)]
+        ask = Ask(self._me, 0 if self._stopping else self._room(len(held)), self.run, held, started)
+        if not (held or self._stopping or self._hub.hub.inline):
             ask.wait = POLL
-        grant = await self._line.call(self._line.hub.lease, ask)
+        grant = await self._hub.call(self._hub.hub.lease, ask)
         for token in grant.recalled:
-            if (visit := self._visits.get(token)) and not visit[1].begun:
-                self._cancel(token)
+            if (lease := self._active.get(token)) and not lease.begun:
+                lease.abandon()
         now = monotonic()
-        for lease in grant.leases:
-            self._accept(lease, now)
+        for terms in grant.leases:
+            await self._accept(terms, now)
         return grant
 
     def _room(self, held: int) -> int:
-        """Leases queued behind a host's slots take none, or slow hosts would fill the worker."""
-        hosts = Counter(trip.lease.host for _, trip in self._visits.values())
-        queued = sum(max(count - self.gates.slots(host), 0) for host, count in hosts.items())
-        return max(min(self._capacity - held + queued, MAX_BATCH - held), 0)
+        """Leases that wait for their host take none, or slow hosts would fill the worker."""
+        limit = self._worker.hosts.concurrency
+        queued = sum(max(count - limit(host), 0) for host, count in self._by_host.items())
+        return max(min(2 * self._worker.concurrency - held + queued, MAX_BATCH - held), 0)
 
-    def _ended(self, state: RunState | None) -> bool:
+    def _note_state(self, state: RunState | None) -> None:
         if state == "paused" != self._state:
             logger.warning("The run is paused; waiting for `crawlerhub resume`")
         self._state = state
-        return self.run is not None and state in ("finished", "failed", "stopped")
+        if self.run is not None and state in ("finished", "failed", "stopped"):
+            self._stop()
 
     async def _rest(self, seconds: float) -> None:
-        if self._visits or self._outbox:
+        if self._active or self._reports:
             seconds = min(seconds, HEARTBEAT)
         timer = asyncio.get_running_loop().call_later(seconds, self._wake.set)
-        await asyncio.sleep(min(seconds, LINGER) if len(self._visits) > 1 else 0)
+        await asyncio.sleep(min(seconds, LINGER) if len(self._active) > 1 else 0)
         await self._wake.wait()
         timer.cancel()
 
-    def _accept(self, lease: Lease, now: float) -> None:
-        self.gates.limit(lease.host, lease.slots, lease.delay)
-        trip = ActiveLease(lease, now + lease.wait)
-        self._visits[lease.token] = asyncio.create_task(self._visit(trip)), trip
-
-    async def _visit(self, trip: ActiveLease) -> None:
-        lease = trip.lease
+    async def _accept(self, terms: Lease, granted: float) -> None:
         try:
-            trip.assign(await self._jobs.get(lease.run, lease.version))
-            self._outbox.put(*await self._visitor.visit(trip))
-        except ClosingError:
-            self.stop()
-        except UnavailableError:
-            await asyncio.sleep(BACK_OFF)  # and then hand the lease back
+            job = await self._jobs.get(terms.run, terms.version)
         except UsageError as error:
-            self._decline(lease, error)
-        except Exception as error:
-            self.stop(error)
-        self._visits.pop(lease.token, None)
-        if self._outbox.full or self.gates.hungry(lease.host):
+            self._decline(terms, error)
+            return
+        if self._stopping:
+            return
+        self._worker.hosts.limit(terms.host, terms.slots, terms.delay)
+        lease = self._active[terms.token] = ActiveLease(self._worker, job, terms, self._finish)
+        self._by_host[terms.host] += 1
+        if terms.wait > 0:
+            early = granted + terms.wait - monotonic()
+            asyncio.get_running_loop().call_later(early, self._due.put_nowait, lease)
+        else:
+            self._due.put_nowait(lease)
+
+    def _finish(self, lease: ActiveLease) -> None:
+        """A lease that is no longer held, and is not reported either, goes back to the hub."""
+        terms, error = lease.terms, lease.error
+        del self._active[terms.token]
+        left = self._by_host[terms.host] = self._by_host[terms.host] - 1
+        if not left:
+            del self._by_host[terms.host]
+        if lease.abandoned or isinstance(error, AbandonedError | UnavailableError):
+            return
+        if isinstance(error, UsageError):
+            self._decline(terms, error)
+        elif isinstance(error, CrawlerhubError):
+            self._stop(error)
+        else:
+            if isinstance(error, PageFailure):
+                self._log_failure(lease, error)
+            self._reports.put(*lease.final_report())
+        # With so few leases left for the host, its slot may soon stand empty.
+        if self._reports.full or 2 * left < 3 * self._worker.hosts.concurrency(terms.host):
             self._wake.set()
 
-    def _decline(self, lease: Lease, error: UsageError) -> None:
-        """This worker lacks a plug-in or a secret. Another may have it."""
+    def _log_failure(self, lease: ActiveLease, failure: PageFailure) -> None:
+        assert self._crawler.spider
+        url = lease.terms.link.url
+        logger.debug("%s is %s: %s", url, failure.outcome, failure.reason)
+        count_retry(self._crawler.spider, url, failure, lease.terms.attempts, lease.options.retries)
+
+    def _decline(self, terms: Lease, error: UsageError) -> None:
+        """This worker lacks something, such as a plug-in or a secret. Another may have it."""
         if self.run is not None:
-            self.stop(error)
+            self._stop(error)
             return
-        self._jobs.complain(lease.run, error)
-        self._outbox.put(Report(lease.token, "deferred", f"a worker cannot run it: {error}"), 0)
-
-    def _cancel(self, token: str) -> asyncio.Task[None]:
-        task, _ = self._visits.pop(token)
-        task.cancel()
-        return task
-
-    async def _end_visits(self) -> None:
-        """Pages in the pipelines finish. Downloads get a short time, and the rest none."""
-        tasks = [task for task, _ in self._visits.values()]
-        for token in [token for token, (_, trip) in self._visits.items() if not trip.begun]:
-            self._cancel(token)
-        if tasks:
-            await asyncio.wait(tasks, timeout=GRACE)
-            for token in [token for token, (_, trip) in self._visits.items() if not trip.fetched]:
-                self._cancel(token)
-            await asyncio.wait(tasks)
+        log = partial(logger.error, "Leaving run %s to other workers: %s", terms.run, error)
+        self._complaints.get((terms.run, str(error)), log)
+        self._reports.put(Report(terms.token, "deferred", f"a worker cannot run it: {error}"), 0)
 
     async def _leave(self) -> None:
         while True:
             with suppress(UnavailableError):
-                await self._outbox.deliver()
+                await self._reports.deliver()
                 ask = Ask(self._me, 0, self.run, leaving=True)
-                await self._line.call(self._line.hub.lease, ask)
+                await self._hub.call(self._hub.hub.lease, ask)
                 return
-            if not self._outbox:
+            if not self._reports:
                 return
             await asyncio.sleep(HEARTBEAT)
+
+    async def _deliver_outputs(self) -> None:
+        """With retention. A remote hub does both by itself."""
+        wanted = self._crawler.settings.getbool("CRAWLERHUB_UPKEEP") and not self._config.url
+        if not wanted or self.error or self.run is None:
+            return
+        try:
+            if self._opened.run(self.run).ended is not None:
+                deliver = after_crawl, self._opened, self._config, self.run
+                self.outputs = await self._hub.in_thread(*deliver)
+        except CrawlerhubError as error:
+            self._stop(error)
+        self._hub.end_thread()
+        for status in self.outputs:
+            if status.error:
+                logger.error("The output %s is held up: %s", status.name, status.error)

@@ -1,86 +1,66 @@
 """The one spider. It knows no site: rules and URLs come from the hub."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
-from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
-from scrapy.settings import BaseSettings
+from scrapy.http import Response
 
-from crawlerhub.config import Config
-from crawlerhub.connect import import_task, join_run, open_hub, relayed
-from crawlerhub.crawl import addon as components
-from crawlerhub.crawl import validation
-from crawlerhub.crawl.loop import Worker
-from crawlerhub.crawl.state import secrets
-from crawlerhub.crawl.state.host_slots import HostSlots
-from crawlerhub.errors import UsageError
-from crawlerhub.extract import load_plugins
-from crawlerhub.protocol.calls import Hub
+from crawlerhub.crawl.base import LeaseSpider
+from crawlerhub.crawl.fetch.fetch import CURRENT
+from crawlerhub.crawl.loop import HubLoop
+from crawlerhub.crawl.state.jobs import CompiledJob
 
 
-class GenericSpider(Spider):
+class GenericSpider(LeaseSpider):
     """With `task`, works on that task's run until it ends. Without, on any run, for good."""
 
-    name = "generic"
-
-    task: str | None
+    task: str | None = None
     params: dict[str, str]
-    hub: Hub
-    worker: Worker
-
-    @property
-    def gates(self) -> HostSlots:
-        return self.worker.gates
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        components.install(settings)
+    hub_loop: HubLoop
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        task = kwargs.pop("task", None)
-        scrapyd = {"_job": kwargs.pop("_job")} if "_job" in kwargs else {}
-        params = {name: str(value) for name, value in kwargs.items()}
-        if params and task is None:
-            raise UsageError(f"-a {min(params)}=... is a param of a task: add -a task=NAME")
-        validation.check_values(crawler.settings)
-        validation.check_components(crawler.settings)
-        spider = super().from_crawler(crawler, *args, task=task, params=params, **scrapyd)
-        spider._connect(Config.read(crawler.settings.get))
+        # Arguments are attributes, as in any spider, unless that would hide or set something.
+        free = {name: value for name, value in kwargs.items() if _is_free(name)}
+        spider = super().from_crawler(crawler, *args, **free)
+        spider.task = kwargs.pop("task", None)
+        spider.params = {name: str(value) for name, value in kwargs.items() if name != "_job"}
+        spider.hub_loop = HubLoop(crawler, spider.task, spider.params)
         return spider
 
-    def _connect(self, config: Config) -> None:
-        load_plugins(config.plugins)
-        if config.sqlite_path and not config.url:
-            self.logger.info("The hub's database is %s", config.sqlite_path.resolve())
-        self.hub = hub = open_hub(config)
-        run = self.settings.getint("CRAWLERHUB_RUN") or None
-        try:
-            if self.task is not None and run is None:
-                import_task(hub, config, self.task)
-                run = join_run(hub, config, self.task, self.params)
-            self._relayed = relayed(hub, config, run)
-            self.worker = Worker(self.crawler, self._relayed or hub, run)
-        except BaseException:
-            hub.close()
-            raise
-
-    def closed(self, reason: str) -> None:
-        if self._relayed:
-            self._relayed.close()
-
     async def start(self) -> AsyncIterator[Any]:
-        secrets.hide_in_logs()
-        try:
-            # Scrapy cancels this on Ctrl-C, and the worker still has pages to report.
-            await asyncio.shield(self.worker.start())
-        finally:
-            self.worker.stop()
-        if self.worker.error:
-            raise CloseSpider("error")
+        """Request each leased URL. It is reported to the hub when its items have left."""
+        async for lease in self.hub_loop.leases(self.worker):
+            if fetch := self.pages.fetch_for(lease):
+                self.schedule(fetch)
         return
-        yield  # Scrapy demands a generator, but requests go straight to its downloader.
+        yield  # Scrapy wants a generator, but takes requests faster from `engine.crawl`.
+
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[dict[str, Any]]:
+        """Extract the page. Its items go to the pipelines, and its links to the hub."""
+        if not (fetch := CURRENT.get()):
+            self.logger.error("No page led to %s: add it with `crawlerhub add`", response.url)
+            return
+        lease = fetch.lease
+        with lease.recording_errors():
+            if page := self.pages.read(fetch, response):
+                extraction = lease.job.extractor.extract(page)
+                for item in await self.pages.complete(fetch, response, page, extraction):
+                    yield lease.items.extracted(item)
+
+    async def closed(self, reason: str) -> None:
+        """Report the last pages, hand back the other leases, and deliver the run's outputs."""
+        await self.hub_loop.close()
+
+    async def refusal(self, run: int, url: str) -> str | None:
+        return await self.hub_loop.refusal(run, url)
+
+    async def default_job(self) -> CompiledJob:
+        return await self.hub_loop.job() or await super().default_job()
+
+
+def _is_free(name: str) -> bool:
+    """A rule's param must not act on Scrapy, which reads attributes such as `user_agent`."""
+    for_scrapy = ("download_", "handle_httpstatus_", "http_", "max_concurrent_", "user_agent")
+    return not (hasattr(GenericSpider, name) or name.startswith(for_scrapy))

@@ -98,6 +98,8 @@ class Lease:
     # The hub wants a snapshot. A page whose extraction fails is sent without being asked for.
     keep: bool = False
     trap: str | None = None  # If the page's text has this digest, the page is a trap.
+    # How many attempts at this URL have failed in this run.
+    attempts: int = 0
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from tests.sites import page
 
+SCRAPYS_HANDLER = "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"
 TITLED = {"fields": {"title": "h1"}, "follow": "a"}
 
 
@@ -25,3 +26,8 @@ def titles(items):
 
 def gaps(hits):
     return [later.time - earlier.time for earlier, later in pairwise(hits)]
+
+
+def unverified(handler):
+    """The options with which a handler can crawl a rule that says `verify: false`."""
+    return ["-s", "DOWNLOAD_VERIFY_CERTIFICATES=0"] if handler == "scrapys" else []

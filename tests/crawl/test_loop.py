@@ -12,7 +12,7 @@ from tests.sites import Reply, page
 # A hub that is called like a remote one, and is down while the file `down` exists.
 DISTANT_HUB = """
     import pathlib
-    import crawlerhub.crawl.spider
+    import crawlerhub.crawl.loop
     from crawlerhub.connect import open_hub
     from crawlerhub.errors import UnavailableError
 
@@ -29,7 +29,7 @@ DISTANT_HUB = """
                 return getattr(self.hub, name)(*args, **kwargs)
             return call
 
-    crawlerhub.crawl.spider.open_hub = Distant
+    crawlerhub.crawl.loop.open_hub = Distant
 """
 
 
@@ -166,3 +166,34 @@ def test_a_worker_waits_out_a_hub_that_is_down_and_delivers_what_it_holds(projec
     result = crawl.wait()
     assert titles(map(json.loads, result.out.splitlines())) == expected
     assert len(site.hits()) == 61
+
+
+def test_closing_the_spider_does_not_wait_for_a_page_that_hangs(project, site):
+    site["/"] = Reply(delay=600)
+    project.rule("stuck", rule(site.url, timeout=600))
+    assert "closespider_timeout" in project.crawl("stuck", "-s", "CLOSESPIDER_TIMEOUT=1").err
+    assert leased(project, "stuck") == 0
+
+
+def test_ctrl_c_lets_a_download_of_the_users_own_end(project, site):
+    site["/"], site["/slow"] = page("index"), Reply(delay=4)
+    project.rule("shop", rule(site.url))
+    project.settings("""
+        import scrapy
+
+        class Asking:
+            @classmethod
+            def from_crawler(cls, crawler):
+                cls.crawler = crawler
+                return cls()
+
+            async def process_spider_output(self, response, result):
+                await self.crawler.engine.download_async(scrapy.Request(response.url + "slow"))
+                async for item in result:
+                    yield item
+
+        SPIDER_MIDDLEWARES = {Asking: 543}
+    """)
+    crawl = project.start_crawl("shop")
+    wait_for(lambda: site.hits("/slow"), "the user's request")
+    assert (crawl.stop().status, leased(project, "shop")) == (0, 0)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlerhub.cli.commands.run import SettingOptions, quiet
+from crawlerhub.cli.commands.run import quiet
 from crawlerhub.cli.connect import configuration, existing_hub
-from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
+from crawlerhub.cli.options import AsJson, ParamOptions, SettingOptions, Task, parse_params
 from crawlerhub.cli.output import brief, say, say_json, say_table, warn
 from crawlerhub.errors import NotFoundError, UsageError
 

@@ -7,15 +7,10 @@ from typing import Annotated
 import typer
 
 from crawlerhub.cli.connect import configuration, setting
-from crawlerhub.cli.options import ParamOptions, Task, parse_params
+from crawlerhub.cli.options import ParamOptions, SettingOptions, Task, parse_params
 from crawlerhub.errors import UsageError
 
 MOST_WORKERS = 64
-
-SettingOptions = Annotated[
-    list[str] | None,
-    typer.Option("-s", metavar="NAME=VALUE", help="Set a Scrapy setting. May be repeated."),
-]
 
 
 def run(
@@ -80,4 +75,6 @@ def run_task(
 
 def quiet(settings: dict[str, str]) -> dict[str, str]:
     """The progress bar and the summary stand in for Scrapy's log, unless that goes to a file."""
-    return {} if setting("LOG_FILE", settings) else {"LOG_LEVEL": "WARNING"}
+    if setting("LOG_FILE", settings):
+        return {}
+    return {"LOG_LEVEL": "WARNING", "RETRY_GIVE_UP_LOG_LEVEL": "INFO"}

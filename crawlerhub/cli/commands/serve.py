@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from crawlerhub.cli.commands.run import MOST_WORKERS, SettingOptions, quiet
+from crawlerhub.cli.commands.run import MOST_WORKERS, quiet
 from crawlerhub.cli.connect import configuration
-from crawlerhub.cli.options import parse_params
+from crawlerhub.cli.options import SettingOptions, parse_params
 from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)

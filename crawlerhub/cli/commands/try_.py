@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from crawlerhub.cli.connect import configuration
-from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
+from crawlerhub.cli.options import AsJson, ParamOptions, SettingOptions, Task, parse_params
 from crawlerhub.cli.output import say, say_json, warn
 from crawlerhub.errors import UsageError
 
@@ -34,6 +34,7 @@ def try_(
         bool, typer.Option("--save", help="Keep the page and its result for `test`.")
     ] = False,
     param: ParamOptions = None,
+    settings: SettingOptions = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what a rule makes of one page, and why a field is empty. No item is stored."""
@@ -41,9 +42,10 @@ def try_(
     from crawlerhub.extract import RuleExtractor
     from crawlerhub.rules import load
 
-    folder = _folder()
+    overrides = parse_params(settings, "-s") or {}
+    folder = _folder(overrides)
     extractor = RuleExtractor(load(folder.read(task), parse_params(param)), ordered=True)
-    fetched = _page(extractor, source, url, page)
+    fetched = _page(extractor, source, url, page, overrides)
     fixture = Fixture.of(Path(str(folder.root)), extractor.rule, fetched)
     extraction = extractor.extract(fetched)
     if as_json:
@@ -105,16 +107,22 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
     return int(bool(differences) and not update)
 
 
-def _folder() -> "RuleFolder":
+def _folder(settings: dict[str, str] | None = None) -> "RuleFolder":
     from crawlerhub.connect import rule_folder
     from crawlerhub.extract import load_plugins
 
-    config = configuration()
+    config = configuration(settings)
     load_plugins(config.plugins)
     return rule_folder(config)
 
 
-def _page(extractor: "RuleExtractor", source: str, url: str | None, page: str | None) -> "Page":
+def _page(
+    extractor: "RuleExtractor",
+    source: str,
+    url: str | None,
+    page: str | None,
+    settings: dict[str, str],
+) -> "Page":
     from crawlerhub.cli.saved_page import from_file
     from crawlerhub.probe import fetch_page, link_for
     from crawlerhub.rules.schema.base import suggest
@@ -124,7 +132,7 @@ def _page(extractor: "RuleExtractor", source: str, url: str | None, page: str | 
         raise UsageError(f"there is no page type `{page}`. {suggest(page, rule.pages, 'types')}")
     if "://" not in source:
         return from_file(rule, source, url, page)
-    return fetch_page(rule, link_for(rule, source, page))
+    return fetch_page(rule, link_for(rule, source, page), settings)
 
 
 def _report(extractor: "RuleExtractor", page: "Page", extraction: "Extraction") -> Iterator[str]:

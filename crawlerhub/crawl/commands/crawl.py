@@ -5,52 +5,57 @@ import asyncio
 import gc
 import signal
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
-from crawlerhub.crawl.validation import check_values
+from crawlerhub import settings as defaults
+from crawlerhub.crawl.addon import has_generic_spider
 from crawlerhub.errors import CrawlerhubError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.spider import GenericSpider
 
-GENERIC = ["generic"]
 OPEN_FILES = 65_536
 
 
 class Command(crawl.Command):
-    """Imports the rest of crawlerhub late: other spiders need none, and the collector slows it."""
+    """Every project gets it through an entry point, and it leaves other spiders to Scrapy's.
+
+    It imports the rest of crawlerhub late: other spiders need none, and the collector slows it.
+    """
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args != GENERIC:
+        assert self.settings is not None
+        opts.ours = args == ["generic"] and has_generic_spider(self.settings)
+        if not opts.ours:
             super().process_options(args, opts)
             return
+        from crawlerhub.crawl.validation import check_values
+
         _tune_process()
-        opts.whole, opts.overwrite_output = opts.overwrite_output or [], None
+        opts.from_hub, opts.overwrite_output = opts.overwrite_output or [], None
+        self.settings.setmodule(defaults, "addon")  # The log is set up before there is a spider.
         super().process_options(args, opts)
-        assert self.settings is not None
         try:
             check_values(self.settings)
         except UsageError as error:
             sys.exit(_complain(error))
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        if args != GENERIC:
+        if not opts.ours:
             super().run(args, opts)
             return
-        from crawlerhub.crawl.ending import conclude
         from crawlerhub.crawl.run.overwrite_output import output_of
+        from crawlerhub.crawl.run.summary import conclude
 
         try:
-            outputs = [output_of(text, opts.spargs) for text in opts.whole]
+            outputs = [output_of(text, opts.spargs) for text in opts.from_hub]
             if outputs and "task" not in opts.spargs:
                 raise UsageError("-O writes the items of a task: add -a task=NAME, or use -o")
-            spider = self._crawl(opts.spargs)
-            with closing(spider.hub):
-                self.exitcode = conclude(spider, outputs)
+            self.exitcode = conclude(self._crawl(opts.spargs), outputs)
         except CrawlerhubError as error:
             self.exitcode = _complain(error)
         except KeyboardInterrupt:
@@ -63,7 +68,7 @@ class Command(crawl.Command):
                 "The generic spider needs asyncio: remove the settings TWISTED_REACTOR and "
                 "FORCE_CRAWLER_PROCESS"
             )
-        crawler = self._create_crawler(*GENERIC)
+        crawler = process.create_crawler("generic")
         task: asyncio.Task[None] = process.crawl(crawler, **arguments)
         gc.freeze()
         process.start()
@@ -80,8 +85,11 @@ def _complain(error: CrawlerhubError) -> int:
 
 
 def _tune_process() -> None:
-    gc.freeze()  # what is loaded by now stays for good
-    gc.set_threshold(50_000, 5, 10)  # and a crawl makes few cycles
+    gc.freeze()  # What is loaded by now stays for good.
+    gc.set_threshold(50_000, 5, 10)  # A crawl makes few reference cycles.
+    # Once it has freed a large block, glibc keeps as much free memory. Otherwise it would return
+    # each page's tree to the system, and ask for it again.
+    bytes(2 * 2**20)
     # A crawl of many hosts keeps more idle connections than the usual limit of 1,024 files.
     with suppress(ImportError, ValueError, OSError):
         import resource

@@ -6,12 +6,11 @@ import mimetypes
 import os
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.pipelines.files import FilesPipeline, FSFilesStore
+from scrapy.pipelines.files import FilesPipeline
 from scrapy.utils.defer import ensure_awaitable
 
 from crawlerhub.config import Config
@@ -33,23 +32,20 @@ for _type, _ending in {
     TYPES.add_type(_type, _ending)
 
 
-class FolderStore(FSFilesStore):
-    """Unlike Scrapy's, it shows a file only once all of it is on the disk."""
-
-    def persist_file(self, path: Any, buf: BytesIO, *_: Any, **__: Any) -> None:
-        target, content = Path(self.basedir, path), buf.getvalue()
-        if target.is_file() and target.stat().st_size == len(content):
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{os.urandom(8).hex()}.part")
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+def _write(target: Path, content: bytes) -> None:
+    """Unlike Scrapy's store for folders, it shows a file only once all of it is on the disk."""
+    if target.is_file() and target.stat().st_size == len(content):
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 class FileStore:
@@ -60,11 +56,11 @@ class FileStore:
         scheme = urlsplit(uri).scheme if "://" in uri else "file"
         if scheme not in FilesPipeline.STORE_SCHEMES:
             raise UsageError(f"FILES_STORE must be a folder, s3://, gs:// or ftp://, not {scheme}:")
-        self._name = uri.rpartition("@")[2]  # without a password
+        self._name = uri.rpartition("@")[2]  # This leaves out a password.
         self._info = FilesPipeline.SpiderInfo(crawler.spider)
+        self._folder = Path(uri.partition("://")[2] or uri)
         try:
-            local = scheme == "file"
-            self._store = FolderStore(uri) if local else FilesPipeline.from_crawler(crawler).store
+            self._remote = None if scheme == "file" else FilesPipeline.from_crawler(crawler).store
         except Exception as error:
             raise self._unusable(error) from error
 
@@ -73,21 +69,21 @@ class FileStore:
         digest = hashlib.sha256(response.body).hexdigest()
         header = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
         path = f"{digest[:2]}/{digest}{ending(header, response.url)}"
-        file = path, BytesIO(response.body), self._info
         headers = {"Content-Type": TYPES.guess_type(path)[0] or "application/octet-stream"}
         try:
-            if isinstance(self._store, FolderStore):
-                await asyncio.to_thread(self._store.persist_file, *file)
+            if self._remote is None:
+                await asyncio.to_thread(_write, self._folder / path, response.body)
             else:
-                await ensure_awaitable(self._store.persist_file(*file, headers=headers))
+                file = path, BytesIO(response.body), self._info
+                await ensure_awaitable(self._remote.persist_file(*file, headers=headers))
         except Exception as error:
             raise self._unusable(error) from error
         return path
 
     def _unusable(self, error: Exception) -> StorageError:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".") or type(error).__name__
-        mend = "Make room or change FILES_STORE, then run it again"
-        return StorageError(f"Cannot store downloads in {self._name}: {cause}. {mend}.")
+        fix = "Make room or change FILES_STORE, then run it again"
+        return StorageError(f"Cannot store downloads in {self._name}: {cause}. {fix}.")
 
 
 def ending(content_type: str, url: str) -> str:

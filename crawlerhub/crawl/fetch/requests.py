@@ -1,16 +1,16 @@
-"""Builds Scrapy requests from links. Only here do secrets take their values."""
+"""Works out the method, body and headers of a link. Only here do secrets take their values."""
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from scrapy import Request
-from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules import Link, Rule, scope_host
+from crawlerhub.rules import Link, Rule, absolute, scope_host
 from crawlerhub.rules.base.templates import build_link, reveal, reveal_text
+from crawlerhub.rules.urls.link import Extra
 
 PRIVATE_HEADERS = {"authorization", "cookie"}
 FORM = "application/x-www-form-urlencoded"
@@ -24,7 +24,7 @@ class Hop(NamedTuple):
     method: str = "GET"
     body: bytes = b""
     content_type: str | None = None
-    headers: dict[str, str] | None = None  # of a request that a page in the browser makes
+    headers: dict[str, str] | None = None  # Of a request from a browser or a user's component.
 
 
 def login_page(rule: Rule) -> Link:
@@ -51,6 +51,16 @@ def first_hop(link: Link) -> Hop:
     return Hop(link.url, method, json.dumps(body).encode(), "application/json")
 
 
+def link_of(request: Request, rule: Rule) -> Link:
+    """A user's request as a URL for the hub, which keeps its method and body."""
+    url, extra = absolute(request.url), Extra()
+    if request.method != "GET":
+        extra["method"] = request.method
+    if request.body:
+        extra["body"] = request.body.decode(request.encoding)
+    return Link(url, rule.page_for(url), priority=request.priority, extra=extra or None)
+
+
 def is_guessed(link: Link) -> bool:
     """Whether a `next` counter made it, so that there may be no such page."""
     return isinstance(link.extra and link.extra.get("paging", {}).get("value"), int)
@@ -63,48 +73,32 @@ def same_site(home: str, url: str) -> bool:
     )
 
 
-def build(
-    hop: Hop, trip: ActiveLease, home: str, referer: str | None, meta: dict[str, Any]
-) -> Request:
-    headers = dict(hop.headers or ())
-    if referer := _referer(referer, hop.url):
-        headers["Referer"] = referer
-    if hop.content_type:
-        headers["Content-Type"] = hop.content_type
-    if trip.fetch.headers or trip.fetch.cookies:
-        headers |= _rule_headers(trip, same_site(home, hop.url))
-    return Request(
-        hop.url,
-        callback=NO_CALLBACK,
-        method=hop.method,
-        headers=headers,
-        body=hop.body,
-        meta={"verbatim_url": True, **meta},
-        dont_filter=True,
-    )
+def rule_headers(lease: ActiveLease, trusted: bool) -> dict[str, str]:
+    """The rule's headers and cookies. A host that is not trusted gets none that is private."""
 
-
-def _rule_headers(trip: ActiveLease, trusted: bool) -> dict[str, str]:
     def fill(template: str, unsafe: str = "") -> str:
         # Carried values are scraped text, which must not start a header or cookie of its own.
-        text = reveal_text(template, trip.lease.link.carry)
+        text = reveal_text(template, lease.terms.link.carry)
         return re.sub(f"[\\x00-\\x1f\\x7f{unsafe}]", lambda found: quote(found[0]), text.strip())
 
     headers = {
         name.title(): fill(template)
-        for name, template in trip.fetch.headers.items()
+        for name, template in lease.options.headers.items()
         if trusted or (name.lower() not in PRIVATE_HEADERS and "${secret." not in template)
     }
-    if trusted and trip.fetch.cookies:
-        pairs = [f"{name}={fill(value, ';')}" for name, value in trip.fetch.cookies.items()]
+    if trusted and lease.options.cookies:
+        pairs = [f"{name}={fill(value, ';')}" for name, value in lease.options.cookies.items()]
         headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), *pairs]))
     return headers
 
 
-def _referer(source: str | None, url: str) -> str | None:
-    """As browsers do: in full within an origin, else the origin alone, and never out of TLS."""
-    if source is None or (source[4] == "s" and url[4] != "s"):
-        return None
-    scheme, _, authority, *rest = source.partition("#")[0].split("/", 3)
-    origin = f"{scheme}//{authority.rpartition('@')[2]}/"
-    return origin + "".join(rest) if url.startswith(origin) else origin
+def user_agent(lease: ActiveLease, default: str) -> str:
+    headers = lease.options.headers
+    return next((value for name, value in headers.items() if name.lower() == "user-agent"), default)
+
+
+def is_login_form(lease: ActiveLease, url: str) -> bool:
+    if lease.job.rule.spec.login is None:
+        return False
+    forms = (login_page(lease.job.rule).url, lease.job.session.form_url or "")
+    return url.partition("?")[0].rstrip("/") in (one.partition("?")[0].rstrip("/") for one in forms)

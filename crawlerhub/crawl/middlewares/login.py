@@ -1,83 +1,110 @@
 """Fetches pages behind a rule's `login`: logs in, checks each page, and logs in again."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
+from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from crawlerhub.crawl.fetch.fetcher import Fetcher, page_of
-from crawlerhub.crawl.fetch.requests import login_page
+from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, current_task, fetch_of
+from crawlerhub.crawl.fetch.requests import first_hop, is_login_form, login_page
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.extract import Page
 from crawlerhub.rules import Link
 
 logger = logging.getLogger(__name__)
 
-ROUNDS = 6  # a short session may expire under a page more than once
-OWN_LOGINS = 2  # after these, the fault lies with the page
-
-Fetch = Callable[[], Awaitable[Response]]
-
-
-async def logged_in(fetcher: Fetcher, trip: ActiveLease, link: Link, fetch: Fetch) -> Response:
-    """The response of `fetch`, repeated until it is one that a logged-in user sees."""
-    session = trip.job.session
-    logins = 0
-    for _ in range(ROUNDS):
-        async with session.admission(trip.fetch.concurrency):
-            if session.expired:
-                await _log_in(fetcher, trip)
-                logins += 1
-        try:
-            if (response := await _checked(trip, link, fetch, logins > 0)) is not None:
-                return response
-            session.expired = True
-            if not session.proven:
-                raise _refuse(trip, "login.check finds nothing afterwards; check login.form")
-        finally:
-            session.leave()
-        if logins == OWN_LOGINS:
-            break
-    raise PageFailure(
-        "retry", "not logged in: login.check finds nothing here, even after a new login"
-    )
+ROUNDS = 6  # A short session may expire under a page more than once.
+OWN_LOGINS = 2  # If a page fails the check after so many logins of its own, it is at fault.
+_TRIES = "crawlerhub_login"
 
 
-def is_form(trip: ActiveLease, url: str) -> bool:
-    forms = (login_page(trip.job.rule).url, trip.job.session.form_url or "")
-    return _bare(url) in map(_bare, forms)
+@dataclass(slots=True)
+class _Tries:
+    """What one page has been through."""
+
+    session: int = 0  # The number of the login under which it was last asked for.
+    rounds: int = 0
+    logins: int = 0
 
 
-async def _checked(trip: ActiveLease, link: Link, fetch: Fetch, fresh: bool) -> Response | None:
-    """None if the site treats the request as that of a stranger."""
-    session = trip.job.session
-    try:
-        response = await fetch()
-    except RefusedRedirect as redirect:
-        if is_form(trip, redirect.target):
+class LoginMiddleware:
+    async def process_request(self, request: Request) -> Request | None:
+        fetch = fetch_of(request)
+        if not (fetch.purpose.page and fetch.lease.job.rule.spec.login):
             return None
-        raise
+        session, tries = fetch.lease.job.session, fetch.meta.setdefault(_TRIES, _Tries())
+        async with session.admission():
+            if session.expired:
+                await _log_in(fetch.lease)
+                tries.logins += 1
+        current_task().add_done_callback(session.leave)
+        earlier, tries.session = tries.session, session.logins
+        # A redirect from the session before this one may well lead to the form.
+        return _from_the_start(fetch) if fetch.redirects and earlier != session.logins else None
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        fetch = fetch_of(request)
+        tries = fetch.meta.get(_TRIES)
+        if tries is None or _is_logged_in(fetch, response, fresh=tries.logins > 0):
+            return response
+        return _after_logout(fetch, tries)
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        fetch = fetch_of(request)
+        tries = fetch.meta.get(_TRIES)
+        if tries is None or not isinstance(exception, RefusedRedirect):
+            return None
+        return _after_logout(fetch, tries) if is_login_form(fetch.lease, exception.target) else None
+
+
+def _is_logged_in(fetch: Fetch, response: Response, fresh: bool) -> bool:
+    """False if the site treats the request as that of a stranger."""
+    job, session, extra = fetch.lease.job, fetch.lease.job.session, fetch.link.extra
     # Straight after a good login, a 403 means that the page is not for this user.
     if response.status == 401 or (response.status == 403 and not (fresh and session.proven)):
-        return None
-    if 200 <= response.status < 300 and not (link.extra and link.extra.get("sitemap")):
-        if not trip.job.extractor.logged_in(page_of(response, link)):
-            return None
+        return False
+    if 200 <= response.status < 300 and not (extra and extra.get("sitemap")):
+        if not job.extractor.logged_in(fetch.page(response)):
+            return False
         session.proven, session.refusal = True, None
-    return response
+    return True
 
 
-async def _log_in(fetcher: Fetcher, trip: ActiveLease) -> None:
-    job, session = trip.job, trip.job.session
-    if session.refusal and session.refusal[:2] == (trip.lease.run, trip.lease.version):
+def _after_logout(fetch: Fetch, tries: _Tries) -> Request:
+    session = fetch.lease.job.session
+    session.expired = True
+    if not session.proven:
+        raise _refuse(fetch.lease, "login.check finds nothing afterwards; check login.form")
+    tries.rounds += 1
+    if tries.rounds == ROUNDS or tries.logins >= OWN_LOGINS:
+        reason = "not logged in: login.check finds nothing here, even after a new login"
+        raise PageFailure("retry", reason)
+    return _from_the_start(fetch)
+
+
+def _from_the_start(fetch: Fetch) -> Request:
+    fetch.hop, fetch.redirects, fetch.render_notes = first_hop(fetch.link), [], None
+    return fetch.request()
+
+
+async def _log_in(lease: ActiveLease) -> None:
+    job, session = lease.job, lease.job.session
+    if session.refusal and session.refusal[:2] == (lease.terms.run, lease.terms.version):
         raise PageFailure("failed", session.refusal[2])
     logger.info("Logging in for %s", job.rule.task)
     link = login_page(job.rule)
+
+    async def get(step: Link, referer: str | None = None) -> tuple[Response, Page]:
+        fetch = Fetch.of_link(lease, step, SUPPORT, referer)
+        fetch.home = link.url
+        check_status(response := await fetch.download())
+        return response, fetch.page(response)
+
     try:
-        response = await fetcher.get(trip, link, home=link.url)
-        check_status(response)
+        response, page = await get(link)
         session.form_url = response.url
-        page = page_of(response, link)
         try:
             submission = job.extractor.login_link(page)
         except ValueError as error:
@@ -85,23 +112,19 @@ async def _log_in(fetcher: Fetcher, trip: ActiveLease) -> None:
             if not job.extractor.logged_in(page):
                 raise PageFailure("failed", str(error)) from error
         else:
-            response = await fetcher.get(trip, submission, home=link.url, referer=page.url)
-            check_status(response)
+            response, page = await get(submission, page.url)
     except PageFailure as failure:
         if failure.outcome in ("retry", "deferred"):
             raise failure.during("login") from failure
-        raise _refuse(trip, failure.reason) from failure
-    landing = page_of(response, link)
-    session.proven = isinstance(response, HtmlResponse) and job.extractor.logged_in(landing)
+        raise _refuse(lease, failure.reason) from failure
+    page.link = link
+    session.proven = isinstance(response, HtmlResponse) and job.extractor.logged_in(page)
     session.expired = False
+    session.logins += 1
 
 
-def _refuse(trip: ActiveLease, cause: str) -> PageFailure:
-    """Give up for this run and version: more tries with a wrong password lock the account."""
+def _refuse(lease: ActiveLease, cause: str) -> PageFailure:
+    """Give up for this run and version, since more tries with a wrong password lock an account."""
     reason = f"login failed: {cause}"
-    trip.job.session.refusal = trip.lease.run, trip.lease.version, reason
+    lease.job.session.refusal = lease.terms.run, lease.terms.version, reason
     return PageFailure("failed", reason)
-
-
-def _bare(url: str) -> str:
-    return url.partition("?")[0].rstrip("/")

@@ -1,54 +1,74 @@
 """Keeps a task on public sites from being led to loopback, private or link-local addresses."""
 
-from functools import cached_property
+import asyncio
+import socket
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import islice
-from typing import Any
+from urllib.parse import urlsplit
 
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawlerhub.crawl.fetch.fetch import fetch_of
 from crawlerhub.crawl.fetch.requests import login_page
+from crawlerhub.crawl.handler import CHECK_ADDRESS, other_handlers
+from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.protocol.messages import Lease
-from crawlerhub.rules import Rule, is_private, scope_host
+from crawlerhub.rules import Rule, host_of, is_private, scope_host
 
 REASON = "private address"
-MEND = "set CRAWLERHUB_ALLOW_PRIVATE=1 to allow it"
+FIX = "set CRAWLERHUB_ALLOW_PRIVATE=1 to allow it"
 START_URLS_READ = 1000
 
 
-class Guard:
-    """A name that the user wrote may resolve to anything, as on an intranet. Others may not."""
+class PrivateAddressMiddleware(Component):
+    """Refuses a name that resolves to a private address. Behind a proxy, that is not known."""
 
-    def __init__(self, rule: Rule, public: bool) -> None:
-        self._rule, self._public = rule, public
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._other_handlers = other_handlers(crawler.settings)
 
-    def refuses(self, url: str) -> bool:
-        return self._public and is_private(url)
-
-    def distrusts(self, url: str, lease: Lease) -> bool:
-        """Whether the URL's name must resolve to a public address."""
-        if not self._public:
-            return False
-        host = scope_host(url)
-        # Without scope.hosts, only the hosts of start and added URLs are ever leased.
-        written = lease.referer is None or not self._rule.spec.scope.hosts
-        return not (written and host == scope_host(lease.link.url)) and host not in self._named
-
-    @cached_property
-    def _named(self) -> set[str]:
-        spec = self._rule.spec
-        urls = [link.url for link in islice(self._rule.start_links(), START_URLS_READ)]
-        urls += [f"http://{host}/" for host in spec.scope.hosts if "*" not in host]
-        if spec.login:
-            urls.append(login_page(self._rule).url)
-        return {scope_host(url) for url in urls}
+    async def process_request(self, request: Request) -> None:
+        lease, url = fetch_of(request).lease, request.url
+        request.meta.pop(CHECK_ADDRESS, None)
+        direct = lease.public_only and not request.meta.get("proxy")
+        if not direct or is_written(url, lease.job.rule, lease.terms):
+            return
+        parts = urlsplit(url)
+        # Our handler checks the very address that it connects to, so the name cannot change.
+        check = request.meta[CHECK_ADDRESS] = partial(check_address, parts.hostname or "")
+        if parts.scheme in self._other_handlers:
+            look_up = asyncio.get_running_loop().getaddrinfo
+            with suppress(OSError, UnicodeError):  # The handler will say that it is unknown.
+                for *_, address in await look_up(parts.hostname, None, type=socket.SOCK_STREAM):
+                    check(str(address[0]))
 
 
-def public_addresses(host: str, found: list[Any]) -> list[Any]:
-    """Those of `getaddrinfo`'s answers that may be connected to. A PageFailure if there is none."""
-    if public := [entry for entry in found if not _private(entry[4][0])]:
-        return public
-    raise PageFailure("skipped", f"{REASON}: {host} resolves to one; {MEND}")
+def check_url(url: str) -> None:
+    if is_private(url):
+        raise PageFailure("skipped", f"{REASON}: {host_of(url)}; {FIX}")
 
 
-def _private(address: str) -> bool:
+def is_written(url: str, rule: Rule, lease: Lease) -> bool:
+    """Whether the user wrote the URL's name, which may then be that of an intranet site."""
+    host = scope_host(url)
+    # Without scope.hosts, only the hosts of start and added URLs are ever leased.
+    written = lease.referer is None or not rule.spec.scope.hosts
+    return (written and host == scope_host(lease.link.url)) or host in _hosts_named(rule)
+
+
+def check_address(name: str, address: str) -> None:
     address = address.partition("%")[0]
-    return is_private(f"http://[{address}]/" if ":" in address else f"http://{address}/")
+    if is_private(f"http://[{address}]/" if ":" in address else f"http://{address}/"):
+        raise PageFailure("skipped", f"{REASON}: {name} resolves to one; {FIX}")
+
+
+@lru_cache(maxsize=256)
+def _hosts_named(rule: Rule) -> set[str]:
+    urls = [link.url for link in islice(rule.start_links(), START_URLS_READ)]
+    urls += [f"http://{host}/" for host in rule.spec.scope.hosts if "*" not in host]
+    if rule.spec.login:
+        urls.append(login_page(rule).url)
+    return {scope_host(url) for url in urls}

@@ -5,4 +5,4 @@ from importlib.util import find_spec
 from crawlerhub.errors import UsageError
 
 if not all(map(find_spec, ["scrapy_playwright", "playwright", "psutil"])):
-    raise UsageError("fetch.render needs the render extra: pip install 'crawlerhub[render]'")
+    raise UsageError("fetch.render needs more packages: pip install scrapy-playwright psutil")

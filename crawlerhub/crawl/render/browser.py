@@ -20,7 +20,7 @@ from crawlerhub.errors import UsageError
 logger = logging.getLogger(__name__)
 
 NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"]
-MEND = "install it (Debian: apt install chromium), or set CRAWLERHUB_CHROMIUM to its path"
+FIX = "install it (Debian: apt install chromium), or set CRAWLERHUB_CHROMIUM to its path"
 ARGUMENTS = [
     # The browser reaches no address by itself: the worker fetches all that a page asks for.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -29,8 +29,8 @@ ARGUMENTS = [
     "--disable-background-networking",
     "--disable-gpu",
 ]
-PATIENCE = 30.0  # seconds for the browser to open a context
-FAREWELL = 5.0  # and to close one, or itself
+OPENING = 30.0  # Seconds for the browser to open a context.
+CLOSING = 5.0  # Seconds for it to close a context, or itself.
 
 
 class CrashError(PageFailure):
@@ -47,7 +47,7 @@ class Instance:
         self.users = 0
         provider = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or DEFAULT_BROWSER_PROVIDER)
         self._provider = provider(_config(settings))
-        self._processes: list[psutil.Process] = []  # those that outlive pages, the driver first
+        self._processes: list[psutil.Process] = []  # Those that outlive pages, the driver first.
         self._size = 0
         self.launched = asyncio.create_task(self._launch())
 
@@ -62,11 +62,11 @@ class Instance:
         return self.browser.is_connected() and all(one.is_running() for one in self._processes[:1])
 
     async def close(self) -> None:
-        with suppress(Exception):  # whatever state a crash has left it in
+        with suppress(Exception):  # A crash may have left it in any state.
             await self.launched
-            await asyncio.wait_for(self.browser.close(), FAREWELL)
+            await asyncio.wait_for(self.browser.close(), CLOSING)
         with suppress(Exception):
-            await asyncio.wait_for(self._provider.close(), FAREWELL)
+            await asyncio.wait_for(self._provider.close(), CLOSING)
         for process in self._processes:
             with suppress(psutil.Error):
                 process.kill()
@@ -78,7 +78,7 @@ class Instance:
             self.browser = await self._provider.launch_browser()
         except Exception as error:
             cause = str(error).partition("\n")[0]
-            raise UsageError(f"fetch.render cannot start Chromium ({cause}): {MEND}") from error
+            raise UsageError(f"fetch.render cannot start Chromium ({cause}): {FIX}") from error
         for child in set(psutil.Process().children()) - earlier:
             with suppress(psutil.Error):
                 if "run-driver" in child.cmdline():
@@ -133,13 +133,13 @@ class Browsers:
     async def _open(self, instance: Instance, options: dict[str, Any]) -> BrowserContext:
         with suppress(Exception):
             if instance.alive:
-                return await asyncio.wait_for(instance.browser.new_context(**options), PATIENCE)
+                return await asyncio.wait_for(instance.browser.new_context(**options), OPENING)
         self._retire(instance, "crashed")
         raise CrashError
 
     async def _shut(self, instance: Instance, context: BrowserContext) -> None:
         try:
-            await asyncio.wait_for(context.close(), FAREWELL)
+            await asyncio.wait_for(context.close(), CLOSING)
         except Exception:
             self._retire(instance, "crashed")
         if not instance.alive:
@@ -184,4 +184,4 @@ def _executable(settings: Settings) -> str:
     if found := next(filter(None, map(shutil.which, [str(named)] if named else NAMES)), None):
         return found
     problem = f"there is no program {named}" if named else "none is on PATH"
-    raise UsageError(f"fetch.render needs Chromium, and {problem}: {MEND}")
+    raise UsageError(f"fetch.render needs Chromium, and {problem}: {FIX}")

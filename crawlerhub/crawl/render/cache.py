@@ -23,9 +23,9 @@ class ResourceCache:
         self._size = 0
 
     async def get(
-        self, trip: ActiveLease, url: str, fetch: Callable[[], Awaitable[Response]]
+        self, lease: ActiveLease, url: str, fetch: Callable[[], Awaitable[Response]]
     ) -> Response:
-        key = trip.lease.run, url
+        key = lease.terms.run, url
         async with self._locks.get(key, asyncio.Lock):
             if key in self._responses:
                 self._responses[key] = self._responses.pop(key)

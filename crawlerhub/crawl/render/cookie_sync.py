@@ -7,20 +7,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error
-from scrapy import Request
-from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
 from crawlerhub.crawl.fetch.requests import same_site
-from crawlerhub.crawl.middlewares.cookies import keep
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules.base.templates import reveal_text
 
 
 class SharedCookies:
-    def __init__(self, context: BrowserContext, trip: ActiveLease) -> None:
-        self._context, self._trip, self._session = context, trip, trip.job.session
-        self._known: dict[tuple[str, str, str], str] = {}  # values that both sides have seen
+    def __init__(self, context: BrowserContext, lease: ActiveLease) -> None:
+        self._context, self._lease, self._session = context, lease, lease.job.session
+        self._known: dict[tuple[str, str, str], str] = {}  # The values that both sides have seen.
         self._lock = asyncio.Lock()
 
     async def give(self, url: str) -> None:
@@ -28,7 +24,7 @@ class SharedCookies:
         async with self._lock:
             cookies = {_key(cookie): cookie for cookie in self._visible(url)}
             for cookie in filter(self._is_news, cookies.values()):
-                with suppress(Error):  # a browser is stricter about names and values
+                with suppress(Error):  # A browser is stricter about names and values.
                     await self._context.add_cookies([cookie])
 
     async def take(self, url: str) -> None:
@@ -36,22 +32,20 @@ class SharedCookies:
         async with self._lock:
             lines = [_line(one) for one in await self._context.cookies(url) if self._is_news(one)]
         if lines:
-            if self._session.jar is None:
-                self._session.jar = CookieJar()
-            keep(self._session.jar, Request(url), Response(url, headers={"Set-Cookie": lines}))
+            self._session.cookies.keep(url, [line.encode(errors="replace") for line in lines])
 
     def _is_news(self, cookie: Any) -> bool:
         known, self._known[_key(cookie)] = self._known.get(_key(cookie)), cookie["value"]
         return bool(known != cookie["value"])
 
     def _visible(self, url: str) -> Iterator[Any]:
-        trip, host = self._trip, urlsplit(url).hostname or ""
-        if same_site(trip.lease.link.url, url):
-            for name, template in trip.fetch.cookies.items():
+        lease, host = self._lease, urlsplit(url).hostname or ""
+        if same_site(lease.terms.link.url, url):
+            for name, template in lease.options.cookies.items():
                 if "${secret." not in template and (host, "/", name) not in self._known:
-                    value = reveal_text(template, trip.lease.link.carry)
+                    value = reveal_text(template, lease.terms.link.carry)
                     yield {"name": name, "value": value, "domain": host, "path": "/"}
-        for cookie in self._session.jar or ():
+        for cookie in self._session.cookies.near(url):
             hidden = any(map(cookie.has_nonstandard_attr, ["HttpOnly", "httponly", "HTTPOnly"]))
             # Python's jar adds .local to a name without a dot.
             own = cookie.domain in (host, f"{host}.local")

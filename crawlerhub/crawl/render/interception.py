@@ -1,4 +1,4 @@
-"""Answers all that a page in the browser asks for, through the worker's own fetcher."""
+"""Answers all that a page in the browser asks for, through Scrapy's downloader."""
 
 import asyncio
 import base64
@@ -10,7 +10,7 @@ from time import monotonic
 from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
-from crawlerhub.crawl.fetch.fetcher import Check, Fetcher
+from crawlerhub.crawl.fetch.fetch import IN_SCOPE, SUPPORT, Fetch, Purpose
 from crawlerhub.crawl.fetch.requests import Hop, same_site
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 MOST_REQUESTS = 5000
 MOST_NAVIGATIONS = 20
-EARLY_REQUESTS = 200  # later scripts give a page no more time, or one that polls would never end
+EARLY_REQUESTS = 200  # Later scripts give no more time, or a page that polls would never end.
 STATIC = {"script", "stylesheet"}
 DATA = {"xhr", "fetch"}
 # An image that fails makes some pages swap its address for a placeholder's.
@@ -32,28 +32,22 @@ NOT_SHOWN = {"content-encoding", "content-length", "transfer-encoding", "set-coo
 
 
 class Interceptor:
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        assets: ResourceCache,
-        trip: ActiveLease,
-        check: Check,
-        document: Response,
-    ) -> None:
-        self.document = document  # the response that the page was last loaded from
+    def __init__(self, cache: ResourceCache, fetch: Fetch, document: Response) -> None:
+        self.document = document  # The response that the page was last loaded from.
+        self.redirects = [*fetch.redirects]  # The URLs that have led there.
         self.navigations = 0
         self.fatal: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
-        self.failure: PageFailure | None = None  # of a script or data that another try may bring
-        self.assets_loaded = 0.0  # when a script or style last arrived
-        self._fetcher, self._assets, self._trip, self._check = fetcher, assets, trip, check
+        self.failure: PageFailure | None = None  # Of a script or data that another try may bring.
+        self.assets_loaded = 0.0  # When a script or style last arrived.
+        self._cache, self._lease = cache, fetch.lease
         self._shown = False
         self._count = 0
-        self._pending: dict[asyncio.Task[None], float] = {}  # with the time at which each began
+        self._pending: dict[asyncio.Task[None], float] = {}  # With the time at which each began.
         self._last = monotonic()
 
     async def attach(self, page: Page) -> None:
         self._page = page
-        self._cookies = SharedCookies(page.context, self._trip)
+        self._cookies = SharedCookies(page.context, self._lease)
         await page.context.route("**", self._serve)
 
     def quiet_for(self, since: float) -> float:
@@ -87,7 +81,9 @@ class Interceptor:
                 error = task.exception()
                 if error is None:
                     return
-                if not isinstance(error, Error):  # which says that the page has dropped it
+                if not isinstance(
+                    error, Error
+                ):  # Playwright's error means that the page dropped it.
                     self.stop(error)
         try:
             await route.abort("aborted")
@@ -115,9 +111,12 @@ class Interceptor:
                 raise PageFailure(
                     "failed", f"too many redirects: over {MOST_NAVIGATIONS}, by script"
                 )
-            self.document = await self._get(request, self._redirected)
+            fetch = await self._fetch_for(request, IN_SCOPE)
+            fetch.redirects.append(self.document.url)
+            self.document = await fetch.download()
+            self.redirects += fetch.redirects
             check_status(self.document)
-            if self.document.meta["redirect_urls"]:
+            if len(fetch.redirects) > 1:
                 # Playwright would let the browser follow a Location header by itself.
                 self._shown = False
                 target = json.dumps(self.document.url).replace("<", "\\u003c")
@@ -125,20 +124,17 @@ class Interceptor:
                 await route.fulfill(body=script, content_type="text/html")
                 return
         self._shown = True
-        await self._show(route, self.document, _content_type(self.document, self._trip))
-
-    async def _redirected(self, url: str, _: bool) -> None:
-        await self._check(url, True)
+        await self._show(route, self.document, _content_type(self.document, self._lease))
 
     async def _load(self, request: Request) -> Response | None:
-        trip, static = self._trip, request.resource_type in STATIC
+        lease, static = self._lease, request.resource_type in STATIC
         self._count += 1
         if self._count > MOST_REQUESTS:
             raise PageFailure("failed", f"too many requests from the page: over {MOST_REQUESTS:,}")
         response = None
         try:
             if static:
-                response = await self._assets.get(trip, request.url, lambda: self._get(request))
+                response = await self._cache.get(lease, request.url, lambda: self._get(request))
                 if self._count <= EARLY_REQUESTS:
                     self.assets_loaded = monotonic()
             else:
@@ -154,7 +150,10 @@ class Interceptor:
                 self.failure = PageFailure("retry", reason, failure.status, failure.rest)
         return response
 
-    async def _get(self, request: Request, check: Check | None = None) -> Response:
+    async def _get(self, request: Request) -> Response:
+        return await (await self._fetch_for(request, SUPPORT)).download()
+
+    async def _fetch_for(self, request: Request, purpose: Purpose) -> Fetch:
         try:
             url = absolute(request.url)
         except ValueError as error:
@@ -164,7 +163,9 @@ class Interceptor:
         await self._cookies.take(url)
         own = {n.title(): v for n, v in request.headers.items() if not n.startswith(NOT_SENT)}
         hop = Hop(url, request.method, request.post_data_buffer or b"", headers=own)
-        return await self._fetcher.get(self._trip, Link(url, ""), first=hop, check=check)
+        fetch = Fetch.of_link(self._lease, Link(url, ""), purpose)
+        fetch.hop = hop
+        return fetch
 
     async def _show(self, route: Route, response: Response, content_type: str = "") -> None:
         await self._cookies.give(self.document.url)
@@ -173,17 +174,17 @@ class Interceptor:
             for name, values in response.headers.items()
         }
         headers = {name: value for name, value in headers.items() if name not in NOT_SHOWN}
-        if 300 <= response.status < 400:  # with REDIRECT_ENABLED off
+        if 300 <= response.status < 400:  # This happens with REDIRECT_ENABLED off.
             headers.pop("location", None)
         if content_type:
             headers["content-type"] = content_type
         await route.fulfill(status=response.status, headers=headers, body=response.body)
 
 
-def _content_type(response: Response, trip: ActiveLease) -> str:
+def _content_type(response: Response, lease: ActiveLease) -> str:
     """With the encoding in which the page would be read if it were not rendered."""
     header = (response.headers.get(b"Content-Type") or b"text/html").decode("latin-1")
-    encoding = trip.fetch.encoding
+    encoding = lease.options.encoding
     if encoding is None and "charset" not in header.lower() and not response.body.isascii():
         with suppress(UnicodeDecodeError):
             response.body.decode()

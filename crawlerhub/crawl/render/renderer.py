@@ -1,64 +1,50 @@
 """Turns a fetched page into the page that a browser makes of it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
-from crawlerhub.crawl.fetch.fetcher import RENDERED, Check, Fetcher, page_of
-from crawlerhub.crawl.fetch.requests import is_guessed
+from crawlerhub.crawl.fetch.fetch import Fetch
+from crawlerhub.crawl.fetch.requests import is_guessed, user_agent
 from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limit
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.render.tab import Tab
-from crawlerhub.crawl.state.failures import ClosingError, PageFailure
-from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules import Link
+from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.rules.schema.models import Render
 
-SLACK = 5.0  # seconds past a step's timeout, after which the page counts as hung
+SLACK = 5.0  # This many seconds past a step's timeout, the page counts as hung.
 WATCH = 0.5
 
 
 class Renderer:
-    def __init__(self, settings: Settings, fetcher: Fetcher) -> None:
-        self._fetcher = fetcher
+    def __init__(self, settings: Settings) -> None:
         self._browsers = Browsers(settings)
-        self._assets = ResourceCache()
+        self._cache = ResourceCache()
         self._agent = settings["USER_AGENT"]
         self._steps = limit(settings, "CRAWLERHUB_RENDER_STEPS")
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
 
-    async def render(
-        self, trip: ActiveLease, link: Link, check: Check, fetch: Callable[[], Awaitable[Response]]
-    ) -> Response:
-        response = await fetch()
-        if not (200 <= response.status < 204 and isinstance(response, HtmlResponse)):
-            return response
+    async def render(self, fetch: Fetch, response: Response) -> Response:
         try:
-            return await self._in_browser(trip, link, check, response)
-        except CrashError as crash:
-            if self._fetcher.closing():  # the signal that stops the worker has reached it too
-                raise ClosingError from crash
-            # It may be another page's doing.
-            return await self._in_browser(trip, link, check, response)
+            return await self._in_browser(fetch, response)
+        except CrashError:  # It may be another page's doing.
+            return await self._in_browser(fetch, response)
 
     async def close(self) -> None:
         await self._browsers.close()
 
-    async def _in_browser(
-        self, trip: ActiveLease, link: Link, check: Check, response: Response
-    ) -> Response:
-        agents = (text for name, text in trip.fetch.headers.items() if name.lower() == "user-agent")
+    async def _in_browser(self, fetch: Fetch, response: Response) -> Response:
+        agent = user_agent(fetch.lease, self._agent)
         opened = self._browsers.context(
-            user_agent=next(agents, self._agent), service_workers="block", accept_downloads=False
+            user_agent=agent, service_workers="block", accept_downloads=False
         )
         async with opened as (instance, context):
-            traffic = Interceptor(self._fetcher, self._assets, trip, check, response)
-            visit = _Visit(trip, link, traffic)
+            interceptor = Interceptor(self._cache, fetch, response)
+            visit = _Visit(fetch, interceptor)
             work = asyncio.create_task(visit.run(context, self._steps, self._size_limit))
             try:
                 return await visit.watch(work, instance)
@@ -69,20 +55,19 @@ class Renderer:
                 raise PageFailure("retry", f"rendering failed: {cause}") from error
             finally:
                 work.cancel()
-                await asyncio.gather(work, traffic.close(), return_exceptions=True)
+                await asyncio.gather(work, interceptor.close(), return_exceptions=True)
 
 
 class _Visit:
     """One page's time in the browser."""
 
-    def __init__(self, trip: ActiveLease, link: Link, traffic: Interceptor) -> None:
-        self._trip, self._link, self._traffic = trip, link, traffic
-        self._fetched = traffic.document
-        self._tab = Tab(traffic, trip.fetch.timeout)
+    def __init__(self, fetch: Fetch, interceptor: Interceptor) -> None:
+        self._fetch, self._lease, self._interceptor = fetch, fetch.lease, interceptor
+        self._tab = Tab(interceptor, fetch.lease.options.timeout)
 
     async def watch(self, work: asyncio.Task[Response], instance: Instance) -> Response:
         """A page whose script never yields answers no call, so its time is kept from outside."""
-        fatal = self._traffic.fatal
+        fatal = self._interceptor.fatal
         ends: list[asyncio.Future[Any]] = [work, fatal]
         while instance.alive and not (work.done() or fatal.done()):
             if self._tab.time_left < -SLACK:
@@ -95,18 +80,18 @@ class _Visit:
         return work.result()
 
     async def run(self, context: BrowserContext, steps: int, size_limit: int) -> Response:
-        render, tab = self._trip.fetch.render, self._tab
+        render, tab = self._lease.options.render, self._tab
         options = render if isinstance(render, Render) else Render()
         page = await context.new_page()
-        page.on("crash", lambda _: self._traffic.stop(CrashError()))
-        page.on("close", lambda _: self._traffic.stop(CrashError()))
+        page.on("crash", lambda _: self._interceptor.stop(CrashError()))
+        page.on("close", lambda _: self._interceptor.stop(CrashError()))
         page.on("popup", lambda popup: popup.close())
-        await self._traffic.attach(page)
+        await self._interceptor.attach(page)
         appeared = await tab.load(page, options.wait_for)
-        notes, navigations = {}, self._traffic.navigations
+        notes, navigations = {}, self._interceptor.navigations
         if appeared and not await tab.extend(options, steps):
             notes[f"render: stopped after {steps} steps (CRAWLERHUB_RENDER_STEPS)"] = 1
-        if self._traffic.navigations > navigations:
+        if self._interceptor.navigations > navigations:
             notes["render: a click led to another page, and only the last is read; use `next`"] = 1
         response = self._response(await tab.content(size_limit), notes)
         if not (appeared or self._explains_absence(response)):
@@ -116,15 +101,12 @@ class _Visit:
 
     @property
     def _seconds(self) -> str:
-        return f"{self._trip.fetch.timeout:g} s"
+        return f"{self._lease.options.timeout:g} s"
 
     def _response(self, body: bytes, notes: dict[str, int]) -> Response:
         """With no validators: a page's data changes while the HTML that loads it does not."""
-        first, last = self._fetched, self._traffic.document
-        chain = first.meta["redirect_urls"]
-        if last is not first:
-            chain = [*chain, first.url, *last.meta["redirect_urls"]]
-        last.meta.update({"redirect_urls": chain, RENDERED: notes})
+        self._fetch.redirects, self._fetch.render_notes = self._interceptor.redirects, notes
+        last = self._interceptor.document
         headers = last.headers.copy()
         headers[b"Content-Type"] = b"text/html; charset=utf-8"
         for name in (b"Etag", b"Last-Modified", b"Content-Length"):
@@ -133,7 +115,7 @@ class _Visit:
 
     def _explains_absence(self, response: Response) -> bool:
         """A list that a counter walks has ended, or the session has."""
-        job = self._trip.job
-        if job.rule.spec.login and not job.extractor.logged_in(page_of(response, self._link)):
+        job = self._lease.job
+        if job.rule.spec.login and not job.extractor.logged_in(self._fetch.page(response)):
             return True
-        return is_guessed(self._link) and self._traffic.quiet_for(0) > 0
+        return is_guessed(self._fetch.link) and self._interceptor.quiet_for(0) > 0

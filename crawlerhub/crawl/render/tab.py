@@ -14,9 +14,9 @@ from crawlerhub.rules.base.selectors import language
 from crawlerhub.rules.schema.models import Render
 
 POLL = 0.05
-CALM, LULL = 0.5, 0.15  # seconds without traffic that end a page's loading, and a step's
-PATIENCE = 2.0  # for a page to grow, or for its button to come back
-OPENING = 30.0  # for the browser to open the tab, which is not the page's time
+CALM, LULL = 0.5, 0.15  # Seconds without traffic that end a page's loading, and a step's.
+PATIENCE = 2.0  # Seconds for a page to grow, or for its button to come back.
+OPENING = 30.0  # Seconds for the browser to open the tab, which are not the page's time.
 NAVIGATING = re.compile("context was destroyed|navigat", re.IGNORECASE)
 
 SIZE = "document.querySelectorAll('*').length + ' ' + document.documentElement.textContent.length"
@@ -41,19 +41,19 @@ SCROLL = """async () => {
 
 
 class Tab:
-    def __init__(self, traffic: Interceptor, timeout: float) -> None:
-        self._traffic, self._timeout = traffic, timeout
+    def __init__(self, interceptor: Interceptor, timeout: float) -> None:
+        self._interceptor, self._timeout = interceptor, timeout
         self._began = monotonic() + OPENING
 
     @property
     def time_left(self) -> float:
         """Each step has the timeout anew. So has loading, for as long as scripts arrive."""
-        return max(self._began, self._traffic.assets_loaded) + self._timeout - monotonic()
+        return max(self._began, self._interceptor.assets_loaded) + self._timeout - monotonic()
 
     async def load(self, page: Page, wait_for: str | None) -> bool:
         """Whether `wait_for` has appeared, if there is one."""
         self._page, self._began = page, monotonic()
-        await page.goto(self._traffic.document.url, wait_until="commit", timeout=0)
+        await page.goto(self._interceptor.document.url, wait_until="commit", timeout=0)
         while self.time_left > 0 and await self._evaluate("document.readyState") != "complete":
             await asyncio.sleep(POLL)
         if wait_for is None:
@@ -61,7 +61,7 @@ class Tab:
             self._check_traffic(0)
             return True
         while not await _steadily(self._locate(wait_for).count):
-            if self.time_left <= 0 or self._traffic.quiet_for(0) > PATIENCE:
+            if self.time_left <= 0 or self._interceptor.quiet_for(0) > PATIENCE:
                 self._check_traffic(0)
             if self.time_left <= 0:
                 return False
@@ -92,7 +92,7 @@ class Tab:
         """Whether the page has grown."""
         if not (scroll or click):
             return False
-        self._began, self._traffic.failure = monotonic(), None
+        self._began, self._interceptor.failure = monotonic(), None
         before, clicked, deadline = await self._evaluate(SIZE), False, 0.0
         if scroll:
             await self._evaluate(SCROLL)
@@ -113,16 +113,16 @@ class Tab:
 
     async def _settle(self, since: float, quiet: float, most: float = float("inf")) -> None:
         began = monotonic()
-        while min(self._traffic.quiet_for(since), monotonic() - began) < quiet:
+        while min(self._interceptor.quiet_for(since), monotonic() - began) < quiet:
             if self.time_left <= 0 or monotonic() - began > most:
                 return
             await asyncio.sleep(POLL)
 
     def _check_traffic(self, since: float) -> None:
         """A page that lacks some of its data would look like one that has lost items."""
-        if self._traffic.failure:
-            raise self._traffic.failure
-        if self.time_left <= 0 and self._traffic.overdue(since, self._timeout / 2):
+        if self._interceptor.failure:
+            raise self._interceptor.failure
+        if self.time_left <= 0 and self._interceptor.overdue(since, self._timeout / 2):
             raise PageFailure("retry", "timed out: a request of the page is still open")
 
     def _locate(self, selector: str) -> Locator:

@@ -6,8 +6,7 @@ from typing import Any
 
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
-from scrapy.utils.conf import init_env
-from scrapy.utils.project import ENVVAR, get_project_settings
+from scrapy.utils.project import get_project_settings
 
 from crawlerhub import settings as defaults
 
@@ -27,9 +26,9 @@ def crawl(
 
 def project_settings() -> Settings:
     """Those of the folder's project if it is one, over ours."""
-    init_env(os.environ.get("SCRAPY_PROJECT", "default"))
-    os.environ.setdefault(ENVVAR, defaults.__name__)
     settings = get_project_settings()
+    # Scrapy crawls only within a project, and takes this variable as the sign of one.
+    os.environ.setdefault("SCRAPY_SETTINGS_MODULE", defaults.__name__)
     settings.setmodule(defaults, "addon")
     return settings
 

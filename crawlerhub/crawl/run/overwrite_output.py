@@ -16,12 +16,12 @@ from crawlerhub.protocol.messages import Run
 from crawlerhub.rules import load
 
 
-class Output(NamedTuple):
+class OverwriteOutput(NamedTuple):
     path: str
     format: str
 
 
-def output_of(text: str, arguments: Mapping[str, str]) -> Output:
+def output_of(text: str, arguments: Mapping[str, str]) -> OverwriteOutput:
     """Scrapy's FILE or FILE:FORMAT, checked before the crawl and not after it."""
     path, format = export.path_and_format(text)
     now = datetime.now(UTC).isoformat(timespec="seconds").replace(":", "-")
@@ -32,10 +32,10 @@ def output_of(text: str, arguments: Mapping[str, str]) -> Output:
             raise UsageError(f"-O knows no {found[0]}. It knows: {', '.join(known)}.")
         return known[found[1]]
 
-    return Output(re.sub(r"%\((\w+)\)s", fill, path), format)
+    return OverwriteOutput(re.sub(r"%\((\w+)\)s", fill, path), format)
 
 
-def write(hub: Hub, run: Run, output: Output, settings: BaseSettings) -> None:
+def write(hub: Hub, run: Run, output: OverwriteOutput, settings: BaseSettings) -> None:
     if run.state == "failed" and not run.items and Path(output.path).is_file():
         print(f"The run gave no item, so {output.path} is left as it was.", file=sys.stderr)
         return

@@ -4,17 +4,19 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any
 
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
-from scrapy.settings import BaseSettings
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
 
-from crawlerhub.crawl import addon as components
-from crawlerhub.crawl import pipelines as items
+from crawlerhub.crawl.base import LeaseSpider
+from crawlerhub.crawl.fetch.fetch import CURRENT, SUPPORT, Fetch
+from crawlerhub.crawl.fetch.requests import Hop
 from crawlerhub.crawl.run import launch
-from crawlerhub.crawl.state.failures import ClosingError, PageFailure
-from crawlerhub.crawl.state.lease import TASK
+from crawlerhub.crawl.state.failures import AbandonedError
+from crawlerhub.crawl.state.jobs import CompiledJob
+from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.crawl.state.responses import response_class
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Item, Page, RuleExtractor
 from crawlerhub.learn.stored_pages import page_of
@@ -23,11 +25,13 @@ from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, R
 from crawlerhub.rules import is_empty, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
+_STORED = "crawlerhub_stored"  # The key of a request's meta that holds its stored page.
 _OVERRIDES = {
-    "ITEM_PROCESSOR": "scrapy.pipelines.ItemPipelineManager",
-    "FEEDS": {},  # a feed may overwrite its file, and the stored pages may be only a sample
-    "DOWNLOADER_MIDDLEWARES": {},
-    "DOWNLOADER_MIDDLEWARES_BASE": {},
+    "FEEDS": {},  # A feed may overwrite its file, and the stored pages may be only a sample.
+    # It comes right after the ContextMiddleware, so that no other sees a request.
+    "DOWNLOADER_MIDDLEWARES": {f"{__name__}.StoredPageMiddleware": -650},
+    "HTTPCACHE_ENABLED": False,
+    "METAREFRESH_ENABLED": False,
     "DOWNLOAD_HANDLERS": {"http": None, "https": None},
 }
 
@@ -39,7 +43,7 @@ def reextract(
     version = hub.status(task, params).version
     extractor = RuleExtractor(load(hub.bundle(task, version), params))
     project = launch.project_settings()
-    project.setdict(dict(settings), "cmdline")
+    project.setdict({**settings, **_OVERRIDES}, "cmdline")
     process = AsyncCrawlerProcess(project)
     crawler = process.create_crawler(_StoredSpider)
     work = process.crawl(
@@ -54,10 +58,16 @@ def reextract(
     raise result or CrawlerhubError("The re-extraction was stopped. Start it again to finish it.")
 
 
-class _StoredSpider(Spider):
-    """To a pipeline it looks like the generic spider."""
+class StoredPageMiddleware:
+    def process_request(self, request: Request) -> Response:
+        if (page := request.meta.get(_STORED)) is None:
+            raise IgnoreRequest("reextract fetches nothing")
+        kind = response_class(page.content_type.encode(errors="replace"), page.body)
+        return kind(page.url, headers={"Content-Type": page.content_type}, body=page.body)
 
-    name = "generic"
+
+class _StoredSpider(LeaseSpider):
+    """To a pipeline it looks like the generic spider."""
 
     hub: ManagedHub
     task: str
@@ -66,21 +76,19 @@ class _StoredSpider(Spider):
     extractor: RuleExtractor
     result: Reextracted | CrawlerhubError | None = None
 
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        components.install(settings)
-        settings.setdict(_OVERRIDES, "cmdline")
-
     async def start(self) -> AsyncIterator[Any]:
-        TASK.set(self.task)
         try:
             self.result = await self._work()
         except CrawlerhubError as error:
             self.result = error
-        except ClosingError:
-            pass
         return
         yield
+
+    async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[dict[str, Any]]:
+        if fetch := CURRENT.get():
+            fetch.lease.parsed = True
+            for item in arguments["items"]:
+                yield fetch.lease.items.extracted(item)
 
     async def _work(self) -> Reextracted:
         # The hub refuses at once if it must, before any item reaches a pipeline.
@@ -94,7 +102,7 @@ class _StoredSpider(Spider):
             if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
                 self.hub.reextract(self.task, batch, self.params, run, last=False)
                 batch, size = [], 0
-            await asyncio.sleep(0)  # so that Ctrl-C is heard
+            await asyncio.sleep(0)  # This lets Ctrl-C be heard.
         return self.hub.reextract(self.task, batch, self.params, run)
 
     async def _read(self, stored: StoredPage) -> tuple[ReextractedPage, int] | None:
@@ -105,14 +113,10 @@ class _StoredSpider(Spider):
         if spec is None or extraction.more or not _keep_files(extraction.items, stored, spec.key):
             return None
         read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
-        report, size = Report("", "done", notes=extraction.notes), 0
-        try:
-            size = await items.process(self.crawler, _response(page), extraction.items, report)
-        except PageFailure as failure:
-            read.failure = failure.reason
-        read.notes = report.notes
+        report, size = await self._through_pipelines(page, extraction.items)
+        read.failure, read.notes = report.reason or read.failure, extraction.notes | report.notes
         if not read.failure:
-            read.items, read.links = report.items, extraction.links
+            read.items, read.links = report.items, extraction.links + report.links
         read.lasting = not (
             spec.watch
             or rule.fetch_for(page.link.page).render
@@ -121,11 +125,17 @@ class _StoredSpider(Spider):
         )
         return read, size + sum(len(link.url) + 100 for link in read.links)
 
-
-def _response(page: Page) -> Response:
-    headers = Headers({"Content-Type": page.content_type})
-    kind = responsetypes.from_args(headers, page.url, body=page.body)
-    return kind(page.url, headers=headers, body=page.body, request=Request(page.url))
+    async def _through_pipelines(self, page: Page, items: list[Item]) -> tuple[Report, int]:
+        ended = asyncio.Event()
+        job = CompiledJob(self.extractor.rule, self.extractor, public=False)
+        lease = ActiveLease.local(self.worker, job, page.link, lambda _: ended.set())
+        arguments = {"cb_kwargs": {"items": items}}
+        hop, meta = Hop(page.url), {_STORED: page}
+        self.schedule(Fetch(lease, page.link, SUPPORT, hop, "", arguments=arguments, meta=meta))
+        await ended.wait()
+        if isinstance(lease.error, AbandonedError):  # Scrapy is closing, and will cancel this.
+            await asyncio.Future()
+        return lease.final_report()
 
 
 def _keep_files(found: list[Item], stored: StoredPage, key: list[str]) -> bool:

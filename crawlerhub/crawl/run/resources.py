@@ -3,8 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from crawlerhub.crawl.fetch.fetcher import page_of
-from crawlerhub.crawl.page import PageProcessor
+from crawlerhub.crawl.fetch.fetch import IN_SCOPE, Fetch
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Page
@@ -16,28 +15,27 @@ SECONDS = 5
 LARGEST, IN_ALL = 3 * 2**20, 20 * 2**20
 
 
-async def fetch_assets(visitor: PageProcessor, trip: ActiveLease, page: Page) -> dict[str, Page]:
+async def fetch_resources(lease: ActiveLease, page: Page) -> dict[str, Page]:
     """Those that came in time, by URL. The page can be shown without the rest."""
-    trip.fetch = trip.fetch.model_copy(update={"render": False})
     assets: dict[str, Page] = {}
     asked: set[str] = set()
 
     def ask_for(urls: list[str], room: int) -> None:
         for url in [url for url in urls if url not in asked][: max(room - len(asked), 0)]:
             asked.add(url)
-            group.create_task(fetch(Link(url, "")))
+            group.create_task(get(Link(url, "")))
 
-    async def fetch(link: Link) -> None:
+    async def get(link: Link) -> None:
         with suppress(PageFailure):
-            response = await visitor.fetch(trip, link, page.url)
-            check_status(response)
+            fetch = Fetch.of_link(lease, link, IN_SCOPE, page.url)
+            check_status(response := await fetch.download())
             room = IN_ALL - sum(len(asset.body) for asset in assets.values())
             if len(response.body) <= min(LARGEST, room):
-                asset = assets[link.url] = page_of(response, link)
+                asset = assets[link.url] = fetch.page(response)
                 if asset.content_type.startswith("text/css"):
                     ask_for(assets_of(asset), MOST)
 
     with suppress(TimeoutError):
         async with asyncio.timeout(SECONDS), asyncio.TaskGroup() as group:
-            ask_for(assets_of(page), MOST * 4 // 5)  # the rest is for what stylesheets import
+            ask_for(assets_of(page), MOST * 4 // 5)  # The rest is for what stylesheets import.
     return assets

@@ -1,21 +1,31 @@
 """The ways in which a fetch goes wrong, each with its outcome and reason."""
 
+import re
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+from time import time
+
 from scrapy import exceptions
 from scrapy.http import Response
 
-from crawlerhub.crawl.middlewares.politeness import retry_after
+from crawlerhub.crawl.state.responses import header
 from crawlerhub.protocol.messages import Outcome
 
-CAUSES: list[tuple[type[Exception], str]] = [
+LONGEST_REST = 3600.0
+
+_CAUSES: list[tuple[type[Exception], str]] = [
     (exceptions.CannotResolveHostError, "unknown host"),
     (exceptions.DownloadConnectionRefusedError, "cannot connect"),
     (exceptions.DownloadTimeoutError, "timed out"),
     (exceptions.ResponseDataLossError, "the body was cut short"),
 ]
+# Scrapy has no exception for these, so they are told by the words of its handlers and of ours.
+_BAD_CERTIFICATE = re.compile("VerificationError|certificate verify failed")
+_TOO_LARGE = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE) \((\d+)")
 
 
-class PageFailure(Exception):
-    """Ends the work on a lease, and says what to report."""
+class PageFailure(exceptions.IgnoreRequest):
+    """Ends the work on a request, and says what to report of its URL."""
 
     def __init__(
         self, outcome: Outcome, reason: str, status: int | None = None, rest: float = 0
@@ -24,7 +34,7 @@ class PageFailure(Exception):
         self.outcome, self.reason, self.status, self.rest = outcome, reason, status, rest
 
     def during(self, step: str) -> "PageFailure":
-        """The same, met on the way to the page. A 404 there is no sign that the page is gone."""
+        """The same failure, met on the way to the page. A 404 there does not mean it is gone."""
         status = None if self.status in (404, 410) else self.status
         return PageFailure(self.outcome, f"{step}: {self.reason}", status, self.rest)
 
@@ -35,30 +45,54 @@ class RefusedRedirect(PageFailure):
         self.target = target
 
 
-class ClosingError(Exception):
-    """The crawl is stopping, so the lease goes back to the hub."""
+class AbandonedError(exceptions.IgnoreRequest):
+    """The worker has given up the lease, which goes back to the hub with no report."""
 
 
 def too_large(limit: int) -> PageFailure:
     return PageFailure("failed", f"body too large: over {limit:,} bytes (DOWNLOAD_MAXSIZE)")
 
 
-def check_status(response: Response) -> None:
+def status_failure(response: Response) -> PageFailure | None:
     status = response.status
-    if not 200 <= status < 300:
-        passing = status >= 500 or status in (408, 429)
-        outcome: Outcome = "retry" if passing else "failed"
-        raise PageFailure(outcome, f"HTTP {status}", status, retry_after(response))
+    if 200 <= status < 300:
+        return None
+    outcome: Outcome = "retry" if status >= 500 or status in (408, 429) else "failed"
+    return PageFailure(outcome, f"HTTP {status}", status, retry_after(response))
 
 
-def from_exception(error: Exception, size_limit: int) -> PageFailure:
+def check_status(response: Response) -> None:
+    if failure := status_failure(response):
+        raise failure
+
+
+def download_failure(error: BaseException) -> PageFailure:
     """What an exception from a download handler or middleware means for the URL."""
-    if isinstance(error, exceptions.IgnoreRequest):
-        # That is how Scrapy's decompression gives up.
-        if "DOWNLOAD_MAXSIZE" in str(error):
-            return too_large(size_limit)
+    if isinstance(error, PageFailure):
+        return error
+    if limit := _TOO_LARGE.search(str(error)):
+        return too_large(int(limit[1]))
+    if isinstance(error, exceptions.DownloadCancelledError):  # Twisted's names no limit.
+        return PageFailure("failed", "body too large: over DOWNLOAD_MAXSIZE")
+    if isinstance(error, exceptions.IgnoreRequest | exceptions.StopDownload):
         return PageFailure("skipped", f"dropped by a middleware: {error}".removesuffix(": "))
-    for kind, cause in CAUSES:
-        if isinstance(error, kind):
-            return PageFailure("retry", f"{cause}: {error}")
-    return PageFailure("retry", f"download failed: {type(error).__name__}: {error}")
+    if _BAD_CERTIFICATE.search(f"{error!r} {error.__cause__!r}"):
+        return PageFailure("failed", f"bad certificate: {error} (fetch.verify: false accepts it)")
+    causes = (cause for kind, cause in _CAUSES if isinstance(error, kind))
+    cause = next(causes, f"download failed: {type(error).__name__}")
+    return PageFailure("retry", f"{cause}: {error}")
+
+
+def retry_after(response: Response) -> float:
+    """The seconds for which a 429 or 503 asks to be left alone."""
+    if response.status not in (429, 503):
+        return 0
+    text = header(response.headers, b"Retry-After").decode("latin-1").strip()
+    try:
+        if text.replace(".", "", 1).isdigit():
+            return min(float(text), LONGEST_REST)
+        date = parsedate_to_datetime(text)
+        seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time()
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(seconds, 0), LONGEST_REST)

@@ -20,8 +20,9 @@ class AsyncHub:
         self._calls: Calls | None = None
 
     async def call(self, method: Callable[..., T], *args: Any) -> T:
-        if self.hub.inline:
-            return method(*args)
+        return method(*args) if self.hub.inline else await self.in_thread(method, *args)
+
+    async def in_thread(self, method: Callable[..., T], *args: Any) -> T:
         if self._calls is None:
             self._calls = SimpleQueue()
             # An executor's threads are joined at exit, so a silent hub would block it.
@@ -30,7 +31,7 @@ class AsyncHub:
         self._calls.put((answer, partial(method, *args)))
         return await asyncio.wrap_future(answer)
 
-    def hang_up(self) -> None:
+    def end_thread(self) -> None:
         """End the thread after its current call. Later calls do not wait for that one."""
         if self._calls is not None:
             self._calls.put(None)

@@ -1,16 +1,14 @@
 """Compiles the rules of each run and version once."""
 
-import asyncio
 import logging
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import partial
 
-from crawlerhub.crawl.middlewares.private_addresses import Guard
 from crawlerhub.crawl.state.hub_client import AsyncHub
 from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.session import Session
-from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
+from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import RuleExtractor
 from crawlerhub.protocol.messages import Job
 from crawlerhub.rules import Rule, load
@@ -20,58 +18,49 @@ logger = logging.getLogger(__name__)
 KEPT = 256
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class CompiledJob:
     rule: Rule
     extractor: RuleExtractor
-    guard: Guard
-    session: Session  # shared by all runs and versions of a dataset
+    public: bool  # No start or added URL names a private address, so none may be reached.
+    session: Session = field(default_factory=Session)  # A dataset's runs and versions share it.
 
 
 class Jobs:
-    def __init__(self, line: AsyncHub) -> None:
-        self._line = line
-        self._jobs: LruDict[tuple[int, int], asyncio.Task[CompiledJob | UsageError]] = LruDict(KEPT)
+    def __init__(self, hub: AsyncHub, check: Callable[[Rule], None]) -> None:
+        """`check` raises a UsageError for rules that this worker cannot obey."""
+        self._hub, self._check = hub, check
+        self._jobs: LruDict[tuple[int, int | None], CompiledJob | UsageError] = LruDict(KEPT)
         self._compiled: LruDict[Hashable, CompiledJob] = LruDict(KEPT)
         self._sessions: LruDict[tuple[str, frozenset[tuple[str, str]]], Session] = LruDict(KEPT)
-        self._complaints: LruDict[tuple[int, str], None] = LruDict(KEPT)
 
-    async def get(self, run: int, version: int) -> CompiledJob:
-        task = self._jobs.get(
-            (run, version), lambda: asyncio.create_task(self._compile(run, version))
-        )
-        job = task.result() if task.done() else await asyncio.shield(task)
+    async def get(self, run: int, version: int | None = None) -> CompiledJob:
+        job = self._jobs.find((run, version)) or await self._compile(run, version)
+        self._jobs.put((run, version), job)
         if isinstance(job, UsageError):
             raise job.with_traceback(None)
         return job
 
-    def complain(self, run: int, error: UsageError) -> None:
-        """Log why this worker cannot work on a run, once."""
-        log = partial(logger.error, "Leaving run %s to other workers: %s", run, error)
-        self._complaints.get((run, str(error)), log)
-
-    async def _compile(self, run: int, version: int) -> CompiledJob | UsageError:
+    async def _compile(self, run: int, version: int | None) -> CompiledJob | UsageError:
         try:
-            job = await self._line.call(self._line.hub.job, run, version)
+            job = await self._hub.call(self._hub.hub.job, run, version)
             # A schedule may start many runs a minute, all with the same rules.
             rules = (job.task, job.bundle.digest, frozenset(job.params.items()), job.public)
             return self._compiled.get(rules, partial(self._build, job))
-        except UnavailableError:
-            self._jobs.forget((run, version))
-            raise
         except UsageError as error:
             return error
         except CrawlerhubError:
             raise
-        except Exception as error:  # as from a plug-in; other runs are not to suffer
+        except Exception as error:  # A plug-in may raise anything, and other runs must go on.
             logger.exception("Cannot compile the rules of run %s", run)
             return UsageError(f"its rules do not compile: {error!r}")
 
     def _build(self, job: Job) -> CompiledJob:
         rule = load(job.bundle, job.params)
+        self._check(rule)
         extractor = RuleExtractor(rule)
         logger.info(
             "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
         )
         session = self._sessions.get((job.task, frozenset(job.params.items())), Session)
-        return CompiledJob(rule, extractor, Guard(rule, job.public), session)
+        return CompiledJob(rule, extractor, job.public, session)

@@ -1,40 +1,93 @@
-"""What a worker knows about one lease while it works on it."""
+"""What a worker knows about one lease while it works on it, and the report that it makes of it."""
 
 from __future__ import annotations
 
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    from scrapy import Request
+from scrapy.crawler import Crawler
 
-    from crawlerhub.crawl.state.host_slots import Permit
-    from crawlerhub.crawl.state.jobs import CompiledJob
-    from crawlerhub.protocol.messages import Lease
-    from crawlerhub.rules.schema.models import Fetch
+from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
+from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
+from crawlerhub.crawl.state.items import PageItems
+from crawlerhub.crawl.state.jobs import CompiledJob
+from crawlerhub.crawl.state.referers import Referers
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
+from crawlerhub.rules import Link, host_of
+from crawlerhub.rules.base.templates import redact
 
-SETTLED = 1.0  # seconds past the delay, after which a page is taken to make no further request
+SETTLED = 1.0  # This many seconds past the delay, a page is taken to make no further request.
+FORESEEN = PageFailure, AbandonedError, CrawlerhubError
+REASON_LENGTH = 500
+REPORT_BYTES, LINK_BYTES = 500, 200  # Rough sizes, for batching.
+
+
+class Worker:
+    """What all leases of one spider share."""
+
+    def __init__(self, crawler: Crawler, refusal: Callable[[int, str], Awaitable[str | None]]):
+        settings = crawler.settings
+        self.crawler = crawler
+        self.refusal = refusal  # Why a run's scope keeps a URL out.
+        self.referers = Referers(settings)
+        self.allow_private = settings.getbool("CRAWLERHUB_ALLOW_PRIVATE")
+        self.concurrency = settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
+        self.hosts = HostSlots(self.concurrency, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
 
 
 class ActiveLease:
-    job: CompiledJob
-    fetch: Fetch  # the options of the lease's page type
-    proxy: str | None = None  # the one that its requests take, for as long as it works
+    def __init__(
+        self,
+        worker: Worker,
+        job: CompiledJob,
+        terms: Lease,
+        on_end: Callable[[ActiveLease], object],
+    ) -> None:
+        self.worker, self.job, self.terms = worker, job, terms
+        self.options = job.rule.fetch_for(terms.link.page)
+        self.public_only = job.public and not worker.allow_private
+        self.report = Report(terms.token, "done")
+        self.items = PageItems()
+        self.error: Exception | None = None  # The first thing that went wrong.
+        self.proxy: str | None = None  # Its requests keep this one for as long as it works.
+        self.on_failure: Callable[[], None] | None = None
+        self.on_leaving_queue: Callable[[ActiveLease], None] | None = None
+        self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
+        self.downloads: set[asyncio.Task[Any]] = set()
+        self.scheduled = False
+        self.begun = False  # The page's own request has gone out.
+        self.parsed = False  # Its response has reached the spider.
+        self.in_pipelines = False
+        self.abandoned = self.ended = False
+        self._on_end = on_end
+        self._asked = 0.0
 
-    def __init__(self, lease: Lease, not_before: float) -> None:
-        self.lease = lease
-        self.not_before = not_before  # on the monotonic clock
-        self.begun = False  # the page's own request has gone out
-        self.fetched = False  # only the pipelines are left
-        self.crawl_delay: float | None = None
-        self._asked = 0.0  # when its latest request went out
+    @classmethod
+    def local(
+        cls,
+        worker: Worker,
+        job: CompiledJob,
+        link: Link,
+        on_end: Callable[[ActiveLease], object] = id,
+    ) -> Self:
+        """One that no hub has granted, for a request that still has to obey the rule."""
+        options = job.rule.fetch_for(link.page)
+        terms = Lease("", 0, 0, link, host_of(link.url), 0, options.delay, options.concurrency)
+        return cls(worker, job, terms, on_end)
 
-    def assign(self, job: CompiledJob) -> None:
-        self.job = job
-        TASK.set(job.rule.task)
-        self.fetch = job.rule.fetch_for(self.lease.link.page)
+    def host_slot(self, url: str) -> HostSlot:
+        host = self.terms.host if url == self.terms.link.url else host_of(url)
+        return self.worker.hosts.get(host, self.options.concurrency, self.options.delay)
+
+    def leave_host_queue(self) -> None:
+        """Let the scheduler start the next page of its host."""
+        callback, self.on_leaving_queue = self.on_leaving_queue, None
+        if callback:
+            callback(self)
 
     def note_request(self, own: bool) -> None:
         self.begun |= own
@@ -45,25 +98,59 @@ class ActiveLease:
 
         A redirect or a download that followed would meet that worker's first request.
         """
-        delay = self.lease.delay
+        delay = self.terms.delay
         return self.begun and delay > 0 and now > self._asked + delay + SETTLED
 
+    def note(self, what: str) -> None:
+        self.report.notes[what] = self.report.notes.get(what, 0) + 1
 
-@dataclass(slots=True)
-class Sending:
-    """A request on its way through the downloader middlewares."""
+    def fail(self, error: Exception) -> None:
+        if not isinstance(error, FORESEEN):
+            error = PageFailure("retry", f"error in the worker: {error!r}")
+        self.error = self.error or error
 
-    trip: ActiveLease
-    turn: Permit | None  # at the host's gate, until a request has used it
-    meta: dict[str, Any]  # limits and guards for the download handler
-    turns: dict[Request, Permit] = field(default_factory=dict)  # of the requests on the wire
+    @contextmanager
+    def recording_errors(self) -> Iterator[None]:
+        """Scrapy's middlewares and log see only the errors that are not foreseen."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
+            if not isinstance(error, FORESEEN):
+                raise
 
-    def end(self) -> None:
-        for turn in filter(None, [self.turn, *self.turns.values()]):
-            turn.end()
-        self.turn = None
+    def close_fetch(self, fetch: object) -> None:
+        self.open_fetches.discard(fetch)
+        if not self.open_fetches:
+            if not self.parsed:
+                self.fail(PageFailure("skipped", "dropped by a middleware"))
+            self._end()
 
+    def abandon(self) -> None:
+        """Stop its downloads and hand it back to the hub."""
+        self.abandoned = True
+        for task in self.downloads:
+            task.cancel()
+        self._end()
 
-# Not in the request's meta, which a user's middleware loses when it builds a request of its own.
-SENDING: ContextVar[Sending | None] = ContextVar("sending", default=None)
-TASK: ContextVar[str] = ContextVar("task")  # of the lease that the current coroutine works on
+    def final_report(self) -> tuple[Report, int]:
+        """The report of a lease that has ended, and roughly its size in bytes."""
+        report, failure, size = self.report, self.error, REPORT_BYTES
+        if isinstance(failure, PageFailure):
+            report.outcome, report.reason = failure.outcome, redact(failure.reason)[:REASON_LENGTH]
+            report.status, report.rest, report.links = failure.status, failure.rest, []
+            report.etag = report.last_modified = report.watched = None
+        else:
+            for record in self.items.records:
+                if record.data is not None:
+                    report.items.append((record.key, record.data))
+                    size += record.size + len(record.key)
+        size += len(report.snapshot.body) if report.snapshot else 0
+        return report, size + LINK_BYTES * len(report.links)
+
+    def _end(self) -> None:
+        if not self.ended:
+            self.ended = True
+            if self.on_failure and (self.error or self.abandoned):
+                self.on_failure()
+            self._on_end(self)

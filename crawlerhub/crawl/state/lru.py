@@ -25,5 +25,12 @@ class LruDict(Generic[K, V]):
         value = entries[key] = make()
         return value
 
+    def find(self, key: K) -> V | None:
+        return self._entries.get(key)
+
+    def put(self, key: K, value: V) -> None:
+        self.forget(key)
+        self.get(key, lambda: value)
+
     def forget(self, key: K) -> None:
         self._entries.pop(key, None)

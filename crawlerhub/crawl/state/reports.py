@@ -10,8 +10,8 @@ BATCH_BYTES = 16_000_000
 
 
 class ReportQueue:
-    def __init__(self, line: AsyncHub, worker: str) -> None:
-        self._line, self._worker = line, worker
+    def __init__(self, hub: AsyncHub, worker: str) -> None:
+        self._hub, self._worker = hub, worker
         self._reports: list[tuple[Report, int]] = []
         self._bytes = 0
 
@@ -41,7 +41,7 @@ class ReportQueue:
 
     async def _send(self, batch: list[Report]) -> None:
         """A page that the hub cannot take fails alone. If it takes no failure either, raise."""
-        report = partial(self._line.call, self._line.hub.report, self._worker)
+        report = partial(self._hub.call, self._hub.hub.report, self._worker)
         try:
             await report(batch)
         except UsageError as error:

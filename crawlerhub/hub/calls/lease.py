@@ -183,6 +183,7 @@ class _Leaser:
         run = self.run
         token = queue.token(row["id"], self._nonce)
         lease = Lease(token, run.id, run.version, link_of(row), row["host"], wait, delay, slots)
+        lease.attempts = row["attempts"]
         lease.keep = stored_pages.wanted(run, row)
         if row["signature"] and row["signature"] == signature(run.rule, row):
             lease.etag, lease.last_modified = row["etag"], row["last_modified"]

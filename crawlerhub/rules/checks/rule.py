@@ -23,6 +23,7 @@ from crawlerhub.rules.schema.models import (
 )
 from crawlerhub.rules.schema.schedule import next_after
 from crawlerhub.rules.scope import host_pattern
+from crawlerhub.rules.urls.parsing import PROXY_SCHEMES
 from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -185,7 +186,7 @@ class Checker:
         yield from unknown_names(fetch.proxies, self._rule.values, (*path, "proxies"), secrets=True)
         for index, proxy in enumerate(fetch.proxies):
             scheme, named, _ = expand(proxy, self._rule.values).partition("://")
-            if named and scheme.lower() not in ("http", "https"):
+            if named and scheme.lower() not in PROXY_SCHEMES:
                 fix = "write it like http://proxy.example.com:3128"
                 yield (*path, "proxies", index), f"{scheme}:// is no proxy URL: {fix}"
         if fetch.timeout == 0:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from ada_url import join_url
 
 MAX_URL_LENGTH = 8_192
+PROXY_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
 
 _SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 # The parser would leave the path and query of such a URL unchanged. The group is its origin.

@@ -7,6 +7,7 @@ import pytest
 
 from crawlerhub.crawl.fetch.file_store import ending
 from tests.crawl.helpers import rule
+from tests.programs import wait_for
 from tests.sites import Reply, page, redirect
 
 IMAGE = {"css": "img", "attr": "src", "download": True}
@@ -26,6 +27,7 @@ def picture(content):
     return Reply(content, type="image/png")
 
 
+@pytest.mark.usefixtures("handler")
 def test_files_are_stored_once_under_their_hash_wherever_a_rule_names_them(project, site, sites):
     cdn = sites()
     cdn["/logo"] = cdn["/copy/..%2F..%2Fx.sh"] = picture(b"logo")
@@ -58,6 +60,7 @@ def test_files_are_stored_once_under_their_hash_wherever_a_rule_names_them(proje
     assert not any("X-Key" in hit.headers for hit in cdn.hits())
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_failed_download_is_named_keeps_its_item_and_is_tried_in_the_next_run(project, site):
     names = ["missing", "flaky", "forbidden", "cut"]
     site["/robots.txt"] = "User-agent: *\nDisallow: /forbidden"
@@ -84,6 +87,7 @@ def test_a_failed_download_is_named_keeps_its_item_and_is_tried_in_the_next_run(
     assert [item["file"] for item in project.items("art")].count(path_of(b"late")) == 2
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_session_that_ends_before_a_download_is_renewed(project, site):
     form = '<form method="post"><input name="user"></form>'
     site["/login"] = lambda hit: (
@@ -100,6 +104,7 @@ def test_a_session_that_ends_before_a_download_is_renewed(project, site):
     assert stored(project.folder / "outputs/files") == {path_of(b"private"): b"private"}
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_file_that_does_not_fit_stops_the_run_and_leaves_no_part(project, site):
     room, video = 4 * 2**20, b"x" * 5 * 2**20
     site["/"], site["/video"] = '<img src="/video">', Reply(video, type="video/mp4")
@@ -128,3 +133,15 @@ def test_a_file_that_does_not_fit_stops_the_run_and_leaves_no_part(project, site
 )
 def test_a_files_ending_is_a_known_one(content_type, name, expected):
     assert ending(content_type, f"https://shop.example/{name}") == expected
+
+
+def test_files_that_wait_for_their_host_hold_up_no_page(project, site, sites):
+    cdn = sites()
+    cdn["/*"] = Reply(delay=600)
+    site["/0"] = "".join(f'<img src="{cdn.url}/{number}">' for number in range(20))
+    site["/*"] = Reply(page("plain"), delay=0.1)
+    pages = {"page": {"fields": {"files": IMAGE | {"many": True}}}}
+    project.rule("art", rule(site.url + "/{0..5}", pages=pages, concurrency=1, timeout=600))
+    project.start_crawl("art", "-s", "CONCURRENT_REQUESTS=8")
+    wait_for(lambda: len(site.hits()) == 6, "every page")
+    assert len(cdn.hits()) == 1

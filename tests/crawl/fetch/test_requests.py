@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
+
 from tests.crawl.helpers import TITLED, rule, titles
 from tests.sites import Reply, page, redirect
 
 KEY = "k3y-of-mine"
 
 
+@pytest.mark.usefixtures("handler")
 def test_the_server_sees_what_the_rule_says(project, site):
     site["/"] = Reply(page("index", "/below"), headers={"Set-Cookie": "theme=dark"})
     site["/form"], site["/kept"] = redirect("/kept", 307), redirect("/seen", 303)
@@ -34,6 +37,7 @@ def test_the_server_sees_what_the_rule_says(project, site):
     assert put.headers["Content-Type"] == "application/json"
 
 
+@pytest.mark.usefixtures("handler")
 def test_secrets_reach_their_host_and_nothing_else(project, site, sites):
     other = sites()
     other["/*"] = page("other")

@@ -1,16 +1,15 @@
 """Cookies stay with their dataset and their site."""
 
-from scrapy import Request
-from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
+import pytest
 
-from crawlerhub.crawl.middlewares.cookies import keep
+from crawlerhub.crawl.state.cookies import Cookies
 from crawlerhub.rules import RuleFolder
 from tests.crawl.helpers import rule
 from tests.programs import wait_for
 from tests.sites import Reply, page
 
 
+@pytest.mark.usefixtures("handler")
 def test_one_worker_keeps_the_cookies_of_datasets_apart(project, site):
     site["/set/*"] = lambda hit: Reply(
         page("set", "/show"), headers={"Set-Cookie": f"{hit.path[5:]}=1; Path=/"}
@@ -27,7 +26,7 @@ def test_one_worker_keeps_the_cookies_of_datasets_apart(project, site):
 
 
 def test_a_cookie_for_a_public_suffix_is_refused():
-    jar, request = CookieJar(), Request("http://www.example.co.uk/")
-    cookies = ["own=1", "site=1; Domain=example.co.uk", "wide=1; Domain=co.uk"]
-    keep(jar, request, Response(request.url, headers={"Set-Cookie": cookies}))
-    assert {cookie.name for cookie in jar} == {"own", "site"}
+    cookies, url = Cookies(), "http://me:secret@www.example.co.uk/"
+    cookies.keep(url, [b"own=1", b"site=1; Domain=example.co.uk", b"wide=1; Domain=co.uk"])
+    assert {cookie.name for cookie in cookies.near(url)} == {"own", "site"}
+    assert cookies.header("http://shop.example.co.uk/") == b"site=1"

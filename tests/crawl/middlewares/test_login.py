@@ -51,6 +51,7 @@ def logins(site):
 @pytest.mark.parametrize(
     ("pages", "scope", "expected"), [(100, {}, 1), (8, {}, 3), (8, {"deny": "login"}, 3)]
 )
+@pytest.mark.usefixtures("handler")
 def test_every_page_is_seen_logged_in(project, site, pages, scope, expected):
     Club(site, pages)
     project.rule("club", club_rule(site, scope=scope))
@@ -61,6 +62,7 @@ def test_every_page_is_seen_logged_in(project, site, pages, scope, expected):
     assert not any(b"s3same" in path.read_bytes() for path in project.folder.glob(".crawlerhub/*"))
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_page_that_is_forbidden_to_the_user_fails_as_such(project, site):
     Club(site, 100)
     site["/7"] = Reply(status=403)
@@ -70,6 +72,7 @@ def test_a_page_that_is_forbidden_to_the_user_fails_as_such(project, site):
     assert len(project.items("club")) == 20
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_wrong_password_is_tried_once_and_fails_the_run(project, site):
     Club(site, 100)
     project.rule("club", club_rule(site, start=f"{site.url}/{{1..9}}"))

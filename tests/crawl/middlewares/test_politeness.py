@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 from scrapy.http import Response
 
-from crawlerhub.crawl.middlewares.politeness import retry_after
+from crawlerhub.crawl.state.failures import retry_after
 from crawlerhub.rules import RuleFolder
 from tests.crawl.helpers import gaps, rule, shop, titles
 from tests.programs import wait_for
@@ -16,6 +16,7 @@ DELAY = 0.3
 
 
 @pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.usefixtures("handler")
 def test_workers_together_keep_each_hosts_limits(project, sites, count):
     paced, narrow, busy = sites(), sites(), sites()
     expected = {"paced": shop(paced, 6), "narrow": shop(narrow, 60), "busy": shop(busy, 12)}
@@ -46,6 +47,7 @@ def test_workers_together_keep_each_hosts_limits(project, sites, count):
     assert len({hit.headers["User-Agent"] for hit in narrow.log}) >= min(count, 2)
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_request_that_is_held_up_does_not_shorten_the_gap_to_the_next(project, site):
     shop(site, 3)
     project.settings(f"""
@@ -63,6 +65,7 @@ def test_a_request_that_is_held_up_does_not_shorten_the_gap_to_the_next(project,
     assert min(gaps(site.log)) > DELAY / 2
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_page_that_hangs_does_not_keep_its_host_from_the_next_worker(project, site):
     site["/stuck"], site["/p/*"] = Reply(delay=600), page("quick")
     project.rule("stuck", rule(f"{site.url}/stuck", delay=DELAY, timeout=600))
@@ -73,6 +76,7 @@ def test_a_page_that_hangs_does_not_keep_its_host_from_the_next_worker(project, 
     assert titles(project.items("quick")) == ["quick"]
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_host_that_hangs_starves_no_other(project, sites):
     hanging, quick = sites(), sites()
     hanging["/*"] = Reply(delay=600)

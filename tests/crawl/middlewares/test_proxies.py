@@ -1,23 +1,27 @@
 """The proxy pool, with real proxy processes."""
 
+import re
 import socket
+import subprocess
 from collections import Counter
 
 import pytest
 import trustme
 
-from crawlerhub.crawl.middlewares.proxies import proxy_url
+from crawlerhub.crawl.fetch.proxy import proxy_url
 from crawlerhub.errors import UsageError
-from tests.crawl.helpers import rule, shop, titles
-from tests.crawl.http.test_handler import secure_site
+from tests.crawl.handler.test_curl import secure_site
+from tests.crawl.helpers import rule, shop, titles, unverified
 from tests.crawl.tinyproxy import via
-from tests.programs import free_port, wait_for
+from tests.programs import free_port, listening, need, wait_for
 from tests.sites import Reply, page, redirect
 
 PASSWORD = "open-sesame"
 
 
-def test_working_proxies_take_turns_and_failing_ones_cost_no_attempt(project, site, sites, proxies):
+def test_working_proxies_take_turns_and_failing_ones_cost_no_attempt(
+    project, site, sites, proxies, handler
+):
     expected = shop(site, 12)
     secure = secure_site(sites, trustme.CA())
     one, two = proxies("one").start(), proxies("two", PASSWORD).start()
@@ -32,7 +36,9 @@ def test_working_proxies_take_turns_and_failing_ones_cost_no_attempt(project, si
         ]
         start = site.url, f"{secure.url}/s{{1..6}}"
         project.rule("far", rule(*start, proxies=pool, retries=0, timeout=3, verify=False))
-        result = project.crawl("far", "-L", "DEBUG", env={"CRAWLERHUB_SECRET_PROXY": PASSWORD})
+        result = project.crawl(
+            "far", "-L", "DEBUG", *unverified(handler), env={"CRAWLERHUB_SECRET_PROXY": PASSWORD}
+        )
 
     assert titles(project.items("far")) == sorted([*expected, *(f"/s{n}" for n in range(1, 7))])
     assert {via(hit) for hit in site.log} == {"one", "two"}
@@ -46,6 +52,7 @@ def test_working_proxies_take_turns_and_failing_ones_cost_no_attempt(project, si
     assert not any(PASSWORD.encode() in path.read_bytes() for path in files)
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_dead_target_fails_and_rests_no_proxy(project, site, proxies):
     site["/"], site["/busy"] = page("alive", "/busy"), Reply("", 503)
     pool = [proxies(name).start().url for name in ("one", "two")]
@@ -62,6 +69,7 @@ def test_a_dead_target_fails_and_rests_no_proxy(project, site, proxies):
     assert "Resting" not in result.err
 
 
+@pytest.mark.usefixtures("handler")
 def test_with_every_proxy_down_the_run_waits_and_nothing_goes_out_directly(project, site, proxies):
     site["/login"] = lambda hit: (
         '<form method="post"><input name="user"></form>'
@@ -88,6 +96,7 @@ def test_with_every_proxy_down_the_run_waits_and_nothing_goes_out_directly(proje
     }
 
 
+@pytest.mark.usefixtures("handler")
 def test_a_sticky_session_keeps_its_proxy_for_as_long_as_it_works(project, site, proxies):
     pool = {name: proxies(name).start() for name in ("one", "two", "three")}
 
@@ -105,10 +114,37 @@ def test_a_sticky_session_keeps_its_proxy_for_as_long_as_it_works(project, site,
     assert Counter(map(via, site.hits())) == {"one": 5, "two": 5}
 
 
+def test_socks_proxies_are_judged_like_others(project, site, sites):
+    expected, secure = shop(site, 3), secure_site(sites, trustme.CA())
+    port, dead = free_port(), free_port()
+    command = [need("microsocks"), "-i", "127.0.0.1", "-p", str(port), "-u", "me", "-P", PASSWORD]
+    pool = [
+        f"socks5://127.0.0.1:{dead}",
+        f"socks5://me:wrong@localhost:{port}",
+        f"socks5://me:${{secret.PROXY}}@127.0.0.1:{port}",
+    ]
+    start = site.url, f"{secure.url}/tls", f"http://127.0.0.1:{free_port()}/dead"
+    project.rule("far", rule(*start, proxies=pool, retries=0, verify=False))
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as proxy:
+        try:
+            wait_for(lambda: listening(port), "microsocks")
+            result = project.crawl("far", env={"CRAWLERHUB_SECRET_PROXY": PASSWORD})
+        finally:
+            proxy.kill()
+        relayed = proxy.stderr.read()
+
+    assert titles(project.items("far")) == sorted([*expected, "/tls"])
+    assert all(f"connected to 127.0.0.1:{one.port}" in relayed for one in (site, secure))
+    assert project.urls("far")["/dead"].state == "failed"
+    rested = {line.split()[-1] for line in re.findall(r"Resting the proxy \S+(?=: )", result.err)}
+    assert rested == {f"127.0.0.1:{dead}", f"localhost:{port}"}
+
+
 @pytest.mark.parametrize(
     ("text", "secret", "url"),
     [
         ("proxy.example:3128", "", "http://proxy.example:3128"),
+        ("socks5://me:a@proxy.example", "", "socks5://me:a@proxy.example:1080"),
         ("HTTPS://proxy.example/", "", "https://proxy.example:443"),
         ("http://me:p%40ss@[::1]:8080", "", "http://me:p%40ss@[::1]:8080"),
         ("me:${secret.P}@p.example:1", "a@b:/#%41", "http://me:a%40b%3A%2F%23%2541@p.example:1"),
@@ -122,7 +158,7 @@ def test_a_proxy_is_read_as_people_write_it(monkeypatch, text, secret, url):
 
 
 def test_a_bad_proxy_is_named_without_its_password(monkeypatch):
-    monkeypatch.setenv("CRAWLERHUB_SECRET_P", f"socks5://me:{PASSWORD}@p.example:1")
-    with pytest.raises(UsageError, match=r"has \$\{secret.P\}: not an http") as caught:
+    monkeypatch.setenv("CRAWLERHUB_SECRET_P", f"ftp://me:{PASSWORD}@p.example:1")
+    with pytest.raises(UsageError, match=r"has \$\{secret.P\}: ftp:// is not") as caught:
         proxy_url("${secret.P}")
     assert PASSWORD not in str(caught.value)

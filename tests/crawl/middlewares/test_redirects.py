@@ -1,5 +1,7 @@
 """Redirects and refreshes give each page's item once, and stay inside the scope."""
 
+import pytest
+
 from tests.crawl.helpers import rule, titles
 from tests.sites import Reply, page, redirect
 
@@ -8,6 +10,7 @@ def refresh(title, target):
     return f'<meta http-equiv="Refresh" content="0; url={target}"><h1>{title}</h1>'
 
 
+@pytest.mark.usefixtures("handler")
 def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
     other = sites()
     site["/robots.txt"] = Reply("User-agent: *\nDisallow: /private", type="text/plain")
@@ -47,9 +50,28 @@ def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
     assert not site.hits("/private")
 
 
+@pytest.mark.usefixtures("handler")
 def test_posts_that_end_at_one_address_are_each_a_page(project, site):
     site["/search/*"] = redirect("/result", 303)
     site["/result"] = lambda hit: page(str(hit.nth))
     project.rule("posts", rule({"url": site.url + "/search/{1..2}", "form": {"q": "tea"}}))
     project.crawl("posts")
     assert titles(project.items("posts")) == ["1", "2"]
+
+
+@pytest.mark.parametrize("follower", ["{}", "{RedirectMiddleware: 600}"], ids=["ours", "users"])
+def test_no_way_of_redirecting_takes_a_secret_to_another_host(project, site, sites, follower):
+    other = sites()
+    other["/*"] = page("other")
+    site["/moved"] = redirect(f"{other.url}/landed")
+    site["/refresh"] = refresh("refresh", f"{other.url}/leak?key=open-sesame")
+    start = f"{site.url}/moved", site.url + "/refresh?key=${secret.KEY}"
+    far = rule(*start, headers={"X-Key": "${secret.KEY}"}) | {"scope": {"hosts": ["127.0.0.1"]}}
+    project.rule("far", far)
+    project.settings(f"""
+        from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
+        DOWNLOADER_MIDDLEWARES = {follower}
+    """)
+    project.crawl("far", env={"CRAWLERHUB_SECRET_KEY": "open-sesame"})
+    assert [(hit.path, hit.headers["X-Key"]) for hit in other.hits()] == [("/landed", None)]
+    assert [item["_url"] for item in project.items("far")] == [f"{other.url}/landed"]

@@ -1,5 +1,7 @@
 """robots.txt is obeyed, waited for, and never the cause of an endless run."""
 
+import pytest
+
 from tests.crawl.helpers import gaps, rule, shop, titles
 from tests.programs import free_port
 from tests.sites import Reply, page, redirect
@@ -9,6 +11,7 @@ def robots(text):
     return Reply(text, type="text/plain")
 
 
+@pytest.mark.usefixtures("handler")
 def test_each_hosts_file_is_obeyed(project, sites):
     strict, slow, ailing, locked = (sites() for _ in range(4))
     strict["/robots.txt"] = redirect("/rules.txt")
@@ -37,6 +40,7 @@ def test_each_hosts_file_is_obeyed(project, sites):
     assert [hit.path for hit in ailing.log] == ["/robots.txt"] * 3 + ["/"]
 
 
+@pytest.mark.usefixtures("handler")
 def test_hosts_that_never_answer_end_the_run_with_the_causes(project, site):
     site["/robots.txt"] = Reply(status=503)
     project.rule("down", rule(site.url, f"http://127.0.0.1:{free_port()}/", retries=0))

@@ -68,7 +68,7 @@ def test_a_signal_that_also_ends_the_browser_costs_the_page_nothing(project, sit
     assert project.urls("js")["/a"].state == "pending"
 
 
-def test_what_is_missing_is_named_with_its_mend(project, site):
+def test_what_is_missing_is_named_with_its_fix(project, site):
     site["/"] = scripted("")
     project.rule("js", rule(site.url, render=True))
     result = project.crawl("js", status=2, env={"CRAWLERHUB_CHROMIUM": "no-such-browser"})
@@ -79,7 +79,7 @@ def test_what_is_missing_is_named_with_its_mend(project, site):
 
     project.settings("import sys; sys.modules['scrapy_playwright'] = None")
     result = project.crawl("js", status=2)
-    assert "pip install 'crawlerhub[render]'" in result.err
+    assert "pip install scrapy-playwright" in result.err
     assert "Traceback" not in result.err
 
 

@@ -1,24 +1,13 @@
 """What a page in the browser may ask for, and how it is asked."""
 
-import asyncio
-import json
-from types import SimpleNamespace
-from unittest.mock import AsyncMock, Mock
-
+import pytest
 import trustme
-from scrapy.http import HtmlResponse
-from scrapy.settings import Settings
 
-from crawlerhub.crawl.fetch.fetcher import Fetcher
-from crawlerhub.crawl.middlewares.private_addresses import Guard
-from crawlerhub.crawl.render.cache import ResourceCache
-from crawlerhub.crawl.render.interception import Interceptor
-from crawlerhub.rules import Bundle, load
-from tests.crawl.helpers import rule
-from tests.crawl.http.test_handler import secure_site
+from tests.crawl.handler.test_curl import secure_site
+from tests.crawl.helpers import rule, titles
 from tests.crawl.render.helpers import rendered, rows, scripted
-from tests.crawl.test_guard import lease
 from tests.crawl.tinyproxy import via
+from tests.programs import need
 from tests.sites import Reply, redirect
 
 
@@ -93,29 +82,38 @@ def test_a_page_has_the_rules_session_and_proxy_and_no_other_way_out(project, si
         assert not {"X-Key", "Authorization"} & set(hit.headers)
 
 
-def test_what_a_public_page_asks_of_a_private_address_is_refused():
-    """On the decision alone: there is no browser, and the fetcher has nothing to send with."""
-    home = "https://shop.example/"
-    public = load(Bundle("t", "t.json", {"t.json": json.dumps(rule(home))}))
-    job = SimpleNamespace(guard=Guard(public, public.public), session=None)
-    trip = SimpleNamespace(job=job, lease=lease(home))
-    gates, page = Mock(), AsyncMock()
-    fetcher = Fetcher(SimpleNamespace(settings=Settings()), gates)
+# Answers every request itself, and the worker has no download handler that could send one.
+OFFLINE = """
+    from scrapy.http import HtmlResponse
 
-    async def ask(kind, navigation):
-        traffic = Interceptor(fetcher, ResourceCache(), trip, AsyncMock(), HtmlResponse(home))
-        await traffic.attach(page)
-        traffic._shown = True
-        request = Mock(url="http://10.1.2.3/", resource_type=kind, headers={})
-        request.is_navigation_request.return_value, request.frame = navigation, page.main_frame
-        route = AsyncMock(request=request)
-        await traffic._serve(route)
-        return route.abort.called, traffic.fatal.done() and traffic.fatal.result().reason
+    PAGES = {
+        "/asks": '<link rel=stylesheet href=//10.1.2.3/a><script src=//10.1.2.3/b></script>'
+        '<script>const xhr = new XMLHttpRequest(); xhr.open("GET", "//10.1.2.3/c"); xhr.send();'
+        'fetch("//10.1.2.3/d").catch(() => document.body.innerHTML = "<h1>refused</h1>")</script>',
+        "/leaves": '<script>location = "http://10.1.2.3/"</script>',
+    }
 
-    for kind in ("fetch", "xhr", "script", "stylesheet"):
-        assert asyncio.run(ask(kind, False)) == (True, False)
-    assert asyncio.run(ask("document", True))[1].startswith("private address")
-    assert not gates.get.called
+    class Offline:
+        def process_request(self, request):
+            print(request.url)
+            body = PAGES.get(request.url.removeprefix("http://shop.example"), "")
+            return HtmlResponse(request.url, body=body.encode())
+
+    DOWNLOADER_MIDDLEWARES = {Offline: 1}
+    DOWNLOAD_HANDLERS = {"http": None, "https": None}
+"""
+
+
+@pytest.mark.slow
+def test_what_a_public_page_asks_of_a_private_address_is_refused(project):
+    need("chromium")
+    project.settings(OFFLINE)
+    start = "http://shop.example/asks", "http://shop.example/leaves"
+    project.rule("js", rule(*start, render=True) | {"scope": {"hosts": ["*"]}})
+    asked = project.crawl("js").out.split()
+    assert sorted(asked) == sorted([*start, "http://shop.example/robots.txt"])
+    assert titles(project.items("js")) == ["refused"]
+    assert project.urls("js")["/leaves"].reason.startswith("private address")
 
 
 def test_a_page_that_is_closed_amid_its_requests_leaves_nothing_behind(project, site):

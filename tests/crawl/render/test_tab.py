@@ -61,4 +61,4 @@ def test_pages_are_read_when_their_scripts_have_done_what_the_rule_asks(project,
     assert urls["/gap"].reason == f"a request of the page failed: HTTP 500: {site.url}/broken"
     assert urls["/never"].reason == "render.wait_for timed out: nothing matches li after 5 s"
     assert urls["/hung"].reason.startswith("timed out")
-    assert "ERROR" not in result.err
+    assert result.err.count("ERROR:") == result.err.count("ERROR: Gave up retrying") == 3

@@ -1,29 +1,23 @@
 """Old servers and odd names that browsers accept."""
 
 import asyncio
-import socket
 import ssl
 
 import pytest
 import trustme
 from scrapy.exceptions import DownloadConnectionRefusedError
 
-from crawlerhub.crawl.http.handler import VERIFY
-from crawlerhub.crawl.state.failures import PageFailure
-from tests.crawl.http.test_dialler import get
-from tests.crawl.http.test_handler import secure_site
+from crawlerhub.crawl.handler import VERIFY
+from tests.crawl.handler.test_curl import secure_site
+from tests.crawl.handler.test_options import get
 
 
 @pytest.fixture
 def authority(monkeypatch, tmp_path):
-    """A trusted authority, in a world where every name leads to loopback."""
+    """A trusted authority."""
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    loopback = socket.AF_INET, socket.SOCK_STREAM, 6, ""
-    monkeypatch.setattr(
-        socket, "getaddrinfo", lambda _, port, *__, **___: [(*loopback, ("127.0.0.1", port))]
-    )
     return authority
 
 
@@ -51,20 +45,20 @@ def test_the_hello_of_a_server_without_secure_renegotiation_is_accepted():
         async with await asyncio.start_server(greet, "127.0.0.1", 0) as server:
             await get(f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}", **{VERIFY: False})
 
-    with pytest.raises(DownloadConnectionRefusedError, match="the connection ended"):
+    with pytest.raises(DownloadConnectionRefusedError, match="unexpected eof"):
         asyncio.run(main())
 
 
 def test_a_wildcard_covers_one_label_with_an_underscore(sites, authority):
-    port = secure_site(sites, authority, "*.site.test").port
-    assert asyncio.run(get(f"https://a_b.site.test:{port}/")).status == 200
-    for name in ("a_b.other.test", "a_b.c.site.test", "a.b_c.site.test"):
-        with pytest.raises(PageFailure, match="bad certificate"):
+    port = secure_site(sites, authority, "*.site.localhost").port
+    assert asyncio.run(get(f"https://a_b.site.localhost:{port}/")).status == 200
+    for name in ("a_b.other.localhost", "a_b.c.site.localhost", "a.b_c.site.localhost"):
+        with pytest.raises(ssl.SSLCertVerificationError):
             asyncio.run(get(f"https://{name}:{port}/"))
 
 
 @pytest.mark.usefixtures("authority")
 def test_a_name_with_an_underscore_still_needs_a_known_authority(sites):
-    port = secure_site(sites, trustme.CA(), "*.site.test").port
-    with pytest.raises(PageFailure, match="bad certificate"):
-        asyncio.run(get(f"https://a_b.site.test:{port}/"))
+    port = secure_site(sites, trustme.CA(), "*.site.localhost").port
+    with pytest.raises(ssl.SSLCertVerificationError):
+        asyncio.run(get(f"https://a_b.site.localhost:{port}/"))

@@ -1,9 +1,9 @@
 """Names, TLS, and proxies that themselves speak TLS."""
 
 import asyncio
-import socket
 import ssl
 from contextlib import suppress
+from functools import partial
 
 import pytest
 import trustme
@@ -11,50 +11,56 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
 
-from crawlerhub.crawl.http.handler import PUBLIC_ONLY, VERIFY, HttpHandler
+from crawlerhub.crawl.handler import CHECK_ADDRESS, VERIFY
+from crawlerhub.crawl.handler.curl import CurlHandler
+from crawlerhub.crawl.middlewares.private_addresses import check_address
 from crawlerhub.crawl.state.failures import PageFailure
-from tests.crawl.http.test_handler import secure_site
+from tests.crawl.handler.test_curl import secure_site
 
 
 async def get(url, **meta):
-    handler = HttpHandler(Crawler(Spider, {"DOWNLOAD_VERIFY_CERTIFICATES": True}))
+    handler = CurlHandler(Crawler(Spider, {"DOWNLOAD_VERIFY_CERTIFICATES": True}))
     try:
         return await handler.download_request(Request(url, meta=meta))
     finally:
         await handler.close()
 
 
-@pytest.fixture
-def names(monkeypatch):
-    """site.test has two addresses, of which only the second listens. No other name exists."""
-
-    def look_up(host, port, *_, **__):
-        if host != "site.test":
-            raise socket.gaierror
-        found = ("127.0.0.2", "127.0.0.1")
-        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (one, port)) for one in found]
-
-    monkeypatch.setattr(socket, "getaddrinfo", look_up)
-
-
-def test_each_address_of_a_name_is_tried_unless_it_must_be_public(site, names):
+def test_each_address_of_a_name_is_tried_unless_it_must_be_public(site):
+    """libcurl gives every name under `localhost` both ::1, where nothing listens, and 127.0.0.1."""
     site["/"] = "here"
-    url = f"http://site.test:{site.port}/"
+    url = f"http://site.localhost:{site.port}/"
     with pytest.raises(PageFailure, match="private address"):
-        asyncio.run(get(url, **{PUBLIC_ONLY: True}))
+        asyncio.run(get(url, **{CHECK_ADDRESS: partial(check_address, "site.localhost")}))
     assert not site.log
     assert asyncio.run(get(url)).text == "here"
 
 
-def test_an_unknown_name_is_told_from_an_unknown_proxy(names):
-    with pytest.raises(CannotResolveHostError, match=r"other\.test"):
-        asyncio.run(get("http://other.test/"))
-    with pytest.raises(DownloadConnectionRefusedError, match=r"proxy\.test:3128: unknown host"):
-        asyncio.run(get("http://site.test/", proxy="proxy.test:3128"))
+def test_a_connection_that_another_request_has_opened_is_checked_too(site):
+    async def twice():
+        handler = CurlHandler(Crawler(Spider))
+        try:
+            await handler.download_request(Request(site.url))
+            meta = {CHECK_ADDRESS: partial(check_address, "site")}
+            await handler.download_request(Request(site.url, meta=meta))
+        finally:
+            await handler.close()
+
+    with pytest.raises(PageFailure, match="private address"):
+        asyncio.run(twice())
+    assert len(site.log) == 1
+
+
+def test_an_unknown_name_or_proxy_raises_scrapys_error():
+    """libcurl knows without asking anyone that no name under `onion` resolves."""
+    with pytest.raises(CannotResolveHostError):
+        asyncio.run(get("http://other.onion/"))
+    with pytest.raises(CannotResolveHostError):
+        asyncio.run(get("http://site.localhost/", proxy="proxy.onion:3128"))
 
 
 def test_tls_to_a_server_that_speaks_none_cannot_connect(site):
-    with pytest.raises(DownloadConnectionRefusedError, match="SSL"):
+    with pytest.raises(DownloadConnectionRefusedError, match="TLS"):
         asyncio.run(get(f"https://127.0.0.1:{site.port}/"))
 
 

@@ -8,6 +8,7 @@ import time
 import zlib
 
 import brotli
+import pytest
 import trustme
 
 from tests.crawl.helpers import TITLED, rule, titles
@@ -20,7 +21,7 @@ def trickle():
         yield b"<p>"
 
 
-def test_each_odd_body_ends_with_its_item_or_its_reason(project, site):
+def test_each_odd_body_ends_with_its_item_or_its_reason(project, site, handler):
     for name, pack in {
         "gzip": gzip.compress,
         "deflate": zlib.compress,
@@ -28,7 +29,8 @@ def test_each_odd_body_ends_with_its_item_or_its_reason(project, site):
     }.items():
         site[f"/{name}"] = Reply(pack(page(name).encode()), headers={"Content-Encoding": name})
     site["/as/written;a=1?b=%7e&a=x+y&c"] = page("written")
-    site["/long-header"] = Reply(page("header"), headers={"Content-Security-Policy": "a" * 20_000})
+    length = 20_000 if handler == "ours" else 16_000  # Twisted reads no longer line.
+    site["/long-header"] = Reply(page("header"), headers={"Content-Security-Policy": "a" * length})
     site["/paper"] = Reply(b"%PDF-1.7\n\0\1\2", type="application/pdf")
     site["/large"] = "x" * 200_000
     site["/bomb"] = Reply(gzip.compress(b"x" * 5_000_000), headers={"Content-Encoding": "gzip"})
@@ -64,7 +66,7 @@ def secure_site(sites, authority, name="127.0.0.1"):
     return site
 
 
-def test_certificates_are_verified_unless_the_rule_opts_out(project, sites):
+def test_certificates_are_verified_unless_the_rule_opts_out(project, sites, handler):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(project.folder / "ca.pem")
     good = secure_site(sites, authority)
@@ -72,15 +74,19 @@ def test_certificates_are_verified_unless_the_rule_opts_out(project, sites):
     misnamed = secure_site(sites, authority, "other.example")
     start = [f"{good.url}/good", f"{unknown.url}/unknown", f"{misnamed.url}/misnamed"]
     pages = {"page": TITLED, "lax": TITLED | {"fetch": {"verify": False}}}
-    project.rule("tls", rule(*start, {"url": f"{unknown.url}/lax", "to": "lax"}, pages=pages))
+    start.append({"url": f"{unknown.url}/lax", "to": "lax"})
+    if handler == "scrapys":  # It could not obey `verify`, so the run would be refused.
+        del pages["lax"], start[-1]
+    project.rule("tls", rule(*start, pages=pages))
     project.crawl("tls", env={"SSL_CERT_FILE": "ca.pem"})
 
-    assert titles(project.items("tls")) == ["/good", "/lax"]
+    assert titles(project.items("tls")) == ["/good", "/lax"][: len(pages)]
     urls = project.urls("tls")
     assert urls["/unknown"].reason.startswith("bad certificate")
     assert urls["/misnamed"].reason.startswith("bad certificate")
 
 
+@pytest.mark.usefixtures("handler")
 def test_the_proxy_of_the_environment_is_used_with_its_credentials(project, site, sites):
     proxy = sites()
     proxy[f"{site.url}/"] = page("through the proxy")

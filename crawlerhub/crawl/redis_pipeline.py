@@ -6,25 +6,26 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy_redis.pipelines import RedisPipeline
 
-from crawlerhub.crawl.state.lease import TASK
+from crawlerhub.crawl.fetch.fetch import CURRENT
 from crawlerhub.relay.connection import Health, connect, key
 
 
-class Outlet(RedisPipeline):  # type: ignore[misc]
+class RedisItemPipeline(RedisPipeline):  # type: ignore[misc]
     """The hub holds every item, so no page fails or waits because Redis is down."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        outlet: Self = super().from_crawler(crawler)
-        outlet.server = connect(crawler.settings["REDIS_URL"])
-        outlet.most = crawler.settings.getint("CRAWLERHUB_REDIS_ITEMS")
-        outlet.health = Health("items are only stored in the hub")
-        outlet.key = crawler.settings.get("REDIS_ITEMS_KEY") or key("%(spider)s", "items")
-        return outlet
+        pipeline: Self = super().from_crawler(crawler)
+        pipeline.server = connect(crawler.settings["REDIS_URL"])
+        pipeline.most = crawler.settings.getint("CRAWLERHUB_REDIS_ITEMS")
+        pipeline.health = Health("items are only stored in the hub")
+        pipeline.key = crawler.settings.get("REDIS_ITEMS_KEY") or key("%(spider)s", "items")
+        return pipeline
 
     async def process_item(self, item: Any) -> Any:
-        if self.health.worth_trying:
-            await asyncio.to_thread(self._push, self.key % {"spider": TASK.get()}, item)
+        if (fetch := CURRENT.get()) and self.health.worth_trying:
+            name = self.key % {"spider": fetch.lease.job.rule.task}
+            await asyncio.to_thread(self._push, name, item)
         return item
 
     def close_spider(self) -> None:

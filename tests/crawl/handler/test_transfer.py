@@ -6,11 +6,9 @@ from contextlib import suppress
 import pytest
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError, ResponseDataLossError
+from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, ResponseDataLossError
 
-from crawlerhub.crawl.http import handler, pool
-from crawlerhub.crawl.http.handler import HttpHandler
-from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.handler.curl import CurlHandler
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +41,7 @@ class Server:
 
     def talk(self, conversation):
         async def main():
-            http = HttpHandler(Crawler(Spider, {"DOWNLOAD_MAXSIZE": 100, "DOWNLOAD_TIMEOUT": 5}))
+            http = CurlHandler(Crawler(Spider, {"DOWNLOAD_MAXSIZE": 100, "DOWNLOAD_TIMEOUT": 5}))
 
             def get(path="/", user="", **options):
                 url = f"http://{user}127.0.0.1:{self.port}{path}"
@@ -56,6 +54,7 @@ class Server:
                     return await conversation(get)
                 finally:
                     await http.close()
+                    await asyncio.sleep(0.02)  # The server may have yet to accept a connection.
                     await asyncio.gather(*self.open)
 
         return asyncio.run(main())
@@ -73,16 +72,15 @@ class Server:
         [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n", b"HTTP/1.1 100 Go\r\n\r\n" + HELLO],
         OK + b"Upgrade: h2\r\nConnection: Upgrade\r\n" + HELLO[len(OK) :],
         OK + b"Folded: a\r\n b\r\nOdd: \x01\xe9\r\nEmpty:\r\n" + HELLO[len(OK) :],
-        b"\r\n\r\n\r\nhttp/1.1  200  \xe9\r\n" + HELLO[len(OK) :],
+        b"http/1.1  200  \xe9\r\n" + HELLO[len(OK) :],
         b"HTTP/1.0 100 Go\r\n\r\n" + HELLO,
         OK + b"Content-Length: 5\r\n" + HELLO[len(OK) :],
         OK + b"Content-Length: 5, 5\r\n\r\nhello",
         OK + b"Transfer-Encoding: identity\r\n" + HELLO[len(OK) :],
-        OK + b"no colon\r\nA b: c\r\n\xe9: d\r\n: e\r\nF : g\r\r\n" + HELLO,
-        OK + b"Transfer-Encoding: chunked\t\r\n\r\n5; a=b c\nhello\n0;\nodd trailer\n\n",
+        OK + b"A b: c\r\n\xe9: d\r\n: e\r\nF : g\r\n" + HELLO[len(OK) :],
+        OK + b"Transfer-Encoding: chunked\t\r\n\r\n5; a=b c\nhello\n0;\nodd: trailer\n\n",
         CHUNKED[:-2] + b"Transfer-Encoding: identity\r\n\r\n5\r\nhello\r\n0\r\n\r\n",
         [CHUNKED, *(bytes([byte]) for byte in b"02\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n")],
-        [CHUNKED + b"5\r\nhello\r\n0\r\n", CLOSE],
         HELLO + b" and more than it said",
         HELLO + OK + b"Content-Length: 5\r\n\r\nother",
     ],
@@ -99,26 +97,30 @@ def test_what_servers_send_is_read_and_leaves_nothing_for_the_next_request(answe
 @pytest.mark.parametrize(
     ("answer", "error", "words"),
     [
-        (CLOSE, DownloadFailedError, "ended before an answer"),
-        ([OK + b"Content-", CLOSE], DownloadFailedError, "ended before an answer"),
+        (CLOSE, DownloadFailedError, "Empty reply"),
+        ([OK + b"Content-", CLOSE], DownloadFailedError, "ended within the headers"),
         (b"SSH-2.0-server\r\n", DownloadFailedError, "not valid HTTP"),
-        (CHUNKED + b"xyz\r\n", DownloadFailedError, "not valid HTTP"),
-        (CHUNKED + b"2\r\nhello\r\n0\r\n\r\n", DownloadFailedError, "chunk runs on"),
-        (b"HTTP/1.1 000 None\r\n\r\n", DownloadFailedError, "status line"),
+        (CHUNKED + b"xyz\r\n", ResponseDataLossError, "chunk"),
+        (CHUNKED + b"2\r\nhello\r\n0\r\n\r\n", ResponseDataLossError, "chunk"),
+        (b"HTTP/1.1 000 None\r\n\r\n", DownloadFailedError, "not valid HTTP"),
         (b"HTTP/1.1 101 Switching\r\n\r\n", DownloadFailedError, "another protocol"),
         (OK + b"Content-Length: 3\r\n" + HELLO[len(OK) :], DownloadFailedError, "Content-Length"),
         (OK + b"Content-Length: -1\r\n\r\n", DownloadFailedError, "Content-Length"),
         ([OK + b"Transfer-Encoding: gzip\r\n\r\n\x1f\x8b", CLOSE], DownloadFailedError, "gzip"),
-        ([OK + b"Content-Length : 9\r\n\r\nhello", CLOSE], ResponseDataLossError, "the body did"),
-        (b"HTTP/1.1 100 Go\r\n\r\n" * 20_000, DownloadFailedError, "256 KB of headers"),
-        (OK + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
-        (CHUNKED + b"0\r\n" + b"A: b\r\n" * 100_000, DownloadFailedError, "256 KB of headers"),
-        ([HELLO[:-1], CLOSE], ResponseDataLossError, "before the body did"),
-        ([CHUNKED + b"5\r\nhello\r\n", CLOSE], ResponseDataLossError, "before the body did"),
-        (OK + b"Content-Length: 101\r\n\r\n", PageFailure, "body too large"),
-        (CHUNKED + b"5\r\nhello\r\n" * 21, PageFailure, "body too large"),
+        ([OK + b"Content-Length : 9\r\n\r\nhello", CLOSE], ResponseDataLossError, "ended early"),
+        (b"HTTP/1.1 100 Go\r\n\r\n" * 20_000, DownloadFailedError, "response headers"),
+        (OK + b"A: b\r\n" * 100_000, DownloadFailedError, "response headers"),
+        (CHUNKED + b"0\r\n" + b"A: b\r\n" * 100_000, DownloadFailedError, "response headers"),
+        ([HELLO[:-1], CLOSE], ResponseDataLossError, "missing|remaining"),
+        ([CHUNKED + b"5\r\nhello\r\n", CLOSE], ResponseDataLossError, "missing|remaining"),
+        (OK + b"Content-Length: 101\r\n\r\n", DownloadCancelledError, "download max size"),
+        (CHUNKED + b"5\r\nhello\r\n" * 21, DownloadCancelledError, "download max size"),
+        ([CHUNKED + b"5\r\nhello\r\n0\r\n", CLOSE], ResponseDataLossError, "remaining"),
+        (b"\r\n" + HELLO, DownloadFailedError, "not valid HTTP"),
+        (OK + b"no colon\r\n" + HELLO[len(OK) :], DownloadFailedError, "without colon"),
+        (OK + b"Etag: a\0b\r\n" + HELLO[len(OK) :], DownloadFailedError, "not valid HTTP"),
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_a_broken_answer_is_an_error_that_names_the_cause(answer, error, words):
     with pytest.raises(error, match=words):
@@ -164,16 +166,12 @@ def test_what_is_left_on_an_idle_connection_is_not_taken_for_the_answer(stale):
     assert Server(HELLO, stale, HELLO).talk(twice).body == b"hello"
 
 
-def test_a_request_whose_connection_ends_while_it_waits_its_turn_takes_another(monkeypatch):
-    async def keep_gap(request):
-        if request.method == "POST":
-            await asyncio.sleep(0.05)
-
+def test_a_post_takes_another_connection_if_the_idle_one_has_ended():
     async def conversation(get):
         await get()
+        await asyncio.gather(*server.open)
         return await get(method="POST")
 
-    monkeypatch.setattr(handler, "keep_gap", keep_gap)
     server = Server([HELLO, CLOSE], HELLO)
     assert server.talk(conversation).body == b"hello"
 
@@ -189,20 +187,8 @@ def test_a_response_names_its_address_and_protocol_and_says_if_its_end_is_unsure
 
 
 def test_a_folded_header_is_one_value_that_may_be_sent_back():
-    answer = OK + b"Etag: a\r\n\tb\0c\rd\r\n" + HELLO[len(OK) :]
+    answer = OK + b"Etag: a\r\n\tb c d\r\n" + HELLO[len(OK) :]
     assert Server(answer).talk(lambda get: get()).headers["Etag"] == b"a b c d"
-
-
-def test_an_idle_connection_is_closed_after_a_while(monkeypatch):
-    async def conversation(get):
-        await get()
-        await asyncio.wait_for(asyncio.gather(*server.open), 5)
-        await get()
-
-    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.02)
-    server = Server(HELLO, HELLO)
-    server.talk(conversation)
-    assert server.connections == 2
 
 
 def test_repeated_headers_are_all_kept_under_scrapys_names():

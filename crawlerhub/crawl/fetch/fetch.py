@@ -1,0 +1,192 @@
+"""One URL's way to its final response, over all the requests that redirects and retries make."""
+
+from __future__ import annotations
+
+import asyncio
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from crawlerhub.crawl.fetch.requests import Hop, first_hop, rule_headers, same_site
+from crawlerhub.crawl.handler import VERIFY
+from crawlerhub.crawl.state.failures import AbandonedError, download_failure
+from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.crawl.state.responses import header
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract import Page
+from crawlerhub.rules import Link
+from crawlerhub.rules.base.templates import redact
+
+# Keys of a request's meta.
+FETCH = "crawlerhub_fetch"
+ON_DOWNLOADED = "crawlerhub_on_downloaded"  # The scheduler's callback for the download's end.
+
+# Of the request or response that the running code works on. A request that a user's component
+# makes has no meta of ours, and this tells whose rules it must obey.
+CURRENT: ContextVar[Fetch | None] = ContextVar("fetch", default=None)
+
+
+class Purpose(NamedTuple):
+    """Which of the policies that not every request is under apply to a fetch."""
+
+    page: bool = False  # It is read by a page type, so it needs the rule's login and rendering.
+    scope: bool = False
+    robots: bool = False
+    retry: bool = False  # The worker repeats it, since the hub repeats only leased pages.
+
+
+PAGE = Purpose(page=True, scope=True, robots=True)
+IN_SCOPE = Purpose(scope=True, robots=True)
+FILE = Purpose(robots=True, retry=True)
+SUPPORT = Purpose()  # robots.txt, a login, or what a page in the browser loads.
+
+
+@dataclass(slots=True, eq=False)
+class Fetch:
+    lease: ActiveLease
+    link: Link
+    purpose: Purpose
+    hop: Hop
+    home: str  # Only the host of this URL gets the rule's cookies and secret headers.
+    referer: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # For each of its Requests.
+    meta: dict[str, Any] = field(default_factory=dict)
+    validators: dict[str, str] = field(default_factory=dict)  # Headers that allow a 304.
+    redirects: list[str] = field(default_factory=list)  # The URLs that have led to `hop`.
+    render_notes: dict[str, int] | None = None  # Set if the response is from the browser.
+    adopted: bool = False  # A user's component has made its first request.
+    queued: bool = False  # A request of it waits in the scheduler.
+    answered: bool = False  # Its response or failure has reached the spider.
+
+    @classmethod
+    def of_link(
+        cls, lease: ActiveLease, link: Link, purpose: Purpose, referer: str | None = None
+    ) -> Fetch:
+        hop = first_hop(link)
+        home = hop.url if link is lease.terms.link else lease.terms.link.url
+        return cls(lease, link, purpose, hop, home, referer, {"callback": NO_CALLBACK})
+
+    @classmethod
+    def adopt(cls, request: Request, lease: ActiveLease, purpose: Purpose, home: str) -> Fetch:
+        """Put a request that a user's component has made under the lease's rules."""
+        headers = {str(name): text for name, text in request.headers.to_unicode_dict().items()}
+        hop = Hop(request.url, request.method, request.body, headers=headers)
+        names = ("callback", "errback", "cb_kwargs", "cookies", "priority", "flags")
+        arguments = {name: getattr(request, name) for name in names}
+        for key in [key for key in request.meta if str(key).startswith("crawlerhub_")]:
+            del request.meta[key]  # It was copied from another request.
+        meta = request.meta.copy()
+        fetch = cls(lease, Link(request.url, ""), purpose, hop, home, None, arguments, meta)
+        fetch.adopted = True
+        request.meta.update(fetch._meta())
+        for name, value in rule_headers(lease, fetch._trusted).items():
+            request.headers.setdefault(name, value)
+        return fetch
+
+    @property
+    def own(self) -> bool:
+        """Whether it is that of the leased page itself."""
+        return self.link is self.lease.terms.link
+
+    @property
+    def awaited(self) -> bool:
+        """Whether its requests go through the scheduler, and the spider has had no answer yet."""
+        return not self.answered and self in self.lease.open_fetches
+
+    def request(self) -> Request:
+        """A new request for the current hop, which no middleware has changed yet."""
+        hop, options, arguments = self.hop, self.lease.options, self.arguments
+        headers = dict(hop.headers or ())
+        if self.referer and (referer := self.lease.worker.referers.header(self.referer, hop.url)):
+            headers["Referer"] = referer
+        if hop.content_type:
+            headers["Content-Type"] = hop.content_type
+        if options.headers or options.cookies:
+            headers |= rule_headers(self.lease, self._trusted)
+        meta = self._meta()
+        if self.redirects:
+            meta |= {"redirect_urls": [*self.redirects], "redirect_times": len(self.redirects)}
+            if not same_site(self.link.url, hop.url):
+                arguments = arguments | {"cookies": None}
+        else:
+            headers |= self.validators
+        return Request(
+            hop.url,
+            method=hop.method,
+            headers=headers,
+            body=hop.body,
+            meta=meta,
+            dont_filter=True,
+            **arguments,
+        )
+
+    async def download(self) -> Response:
+        """The last response, whatever its status. A URL that gives none raises a PageFailure."""
+        token = CURRENT.set(self)
+        try:
+            return await self.lease.worker.crawler.engine.download_async(self.request())
+        except asyncio.CancelledError:
+            # Scrapy would wait for ever for a callback that ends as cancelled.
+            if not current_task().cancelling():
+                raise AbandonedError from None
+            raise
+        except (AbandonedError, CrawlerhubError):
+            raise
+        except Exception as error:
+            failure = download_failure(error)
+            raise failure from (failure.__cause__ if failure is error else error)
+        finally:
+            CURRENT.reset(token)
+
+    def note_redirect(self, request: Request) -> None:
+        """Catch up with a redirect that a middleware of the user's has followed."""
+        self.redirects.append(self.hop.url)
+        self.hop = Hop(request.url, request.method, request.body)
+        if not self._trusted:
+            for name in rule_headers(self.lease, True).keys() - rule_headers(self.lease, False):
+                request.headers.pop(name, None)
+
+    def page(self, response: Response) -> Page:
+        """The response as the extractor sees it, with no secret in its URL."""
+        link, url = self.link, self.link.url
+        if self.redirects:
+            url = redact(response.url) if link.extra and link.extra.get("secrets") else response.url
+        content_type = header(response.headers, b"Content-Type").decode("latin-1")
+        encoding = None if self.render_notes is None else "utf-8"
+        return Page(url, response.body, content_type, link, encoding)
+
+    def reach_spider(self) -> None:
+        """Keep the lease open until Scrapy has dealt with all that the spider makes of it.
+
+        Scrapy runs a callback or errback, the spider middlewares and the pipelines under one
+        task. No signal tells when all of them are done, but the end of that task does.
+        """
+        if not self.answered:
+            self.answered = True
+            self.lease.begun = True
+            current_task().add_done_callback(lambda _: self.lease.close_fetch(self))
+
+    @property
+    def _trusted(self) -> bool:
+        return bool(self.home) and same_site(self.home, self.hop.url)
+
+    def _meta(self) -> dict[str, Any]:
+        options = self.lease.options
+        defaults = {"verbatim_url": True, "download_timeout": options.timeout}
+        return {**defaults, VERIFY: options.verify, **self.meta, FETCH: self}
+
+
+def fetch_of(request: Request) -> Fetch:
+    """Every request has one once it has passed the first downloader middleware."""
+    fetch: Fetch = request.meta[FETCH]
+    return fetch
+
+
+def current_task() -> asyncio.Task[Any]:
+    task = asyncio.current_task()
+    assert task
+    return task

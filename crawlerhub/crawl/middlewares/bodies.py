@@ -1,0 +1,91 @@
+"""Refuses a body that is cut short, and one that cannot be a page."""
+
+import re
+import sys
+import zlib
+
+import brotli
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import ResponseDataLossError, StopDownload
+from scrapy.http import Headers, Response
+
+from crawlerhub.crawl.fetch.fetch import fetch_of
+from crawlerhub.crawl.handler import ON_HEADERS, other_handlers
+from crawlerhub.crawl.state.component import Component
+from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.responses import header
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+NO_PAGE = re.compile(
+    rb"(image/(?!svg)|audio/|video/|font/"
+    rb"|application/(pdf|zip|msword|epub|x-tar|x-7z|x-rar|vnd\.(rar|openxml|oasis)))[^;\s]*",
+    re.IGNORECASE,
+)
+
+
+class BodyMiddleware(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        if other_handlers(crawler.settings):  # Ours is told by the meta, which costs less.
+            crawler.signals.connect(self._spare_download, signals.headers_received)
+
+    async def process_request(self, request: Request) -> None:
+        request.meta[ON_HEADERS] = self._spare_download
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        headers = response.headers
+        if response.status == 200 and (kind := _unreadable_type(request, headers)):
+            raise PageFailure("skipped", f"not a page: {kind}")
+        if "dataloss" in response.flags or self._is_cut(response):
+            raise ResponseDataLossError("the connection ended before the body did")
+        return response
+
+    def _spare_download(self, headers: Headers, request: Request) -> None:
+        if _unreadable_type(request, headers):
+            raise StopDownload(fail=False)
+
+    def _is_cut(self, response: Response) -> bool:
+        """If only the connection's end marks the body's, a compressed body may still tell."""
+        headers = response.headers
+        encoding = header(headers, b"Content-Encoding")
+        if not encoding or b"Content-Length" in headers or b"Transfer-Encoding" in headers:
+            return False
+        stopped = "download_stopped" in response.flags
+        return not stopped and stops_early(response.body, encoding, self._limit)
+
+
+def _unreadable_type(request: Request, headers: Headers) -> str | None:
+    found = NO_PAGE.match(header(headers, b"Content-Type"))
+    if not found or not (fetch := fetch_of(request)).purpose.page:
+        return None
+    page_type = fetch.lease.job.rule.pages.get(fetch.link.page)
+    any_body = fetch.lease.options.type or page_type is None or page_type.extractor
+    return None if any_body else found[0].decode("latin-1")
+
+
+def stops_early(body: bytes, encoding: bytes, limit: int) -> bool:
+    """Scrapy's decompression passes over this. It does refuse a corrupt or too large body."""
+    limit = limit or sys.maxsize
+    try:
+        match encoding.lower():
+            case b"gzip" | b"x-gzip" | b"deflate":
+                wrapped = body.startswith((b"\x1f\x8b", b"\x78"))
+                flate = zlib.decompressobj(zlib.MAX_WBITS | 32 if wrapped else -zlib.MAX_WBITS)
+                size, whole = len(flate.decompress(body, limit)), flate.eof
+            case b"br":
+                br = brotli.Decompressor()
+                size, whole = len(br.process(body, output_buffer_limit=limit)), br.is_finished()
+            case b"zstd":
+                frame = zstd.ZstdDecompressor()
+                size, whole = len(frame.decompress(body, limit)), frame.eof
+            case _:
+                return False
+    except (zlib.error, brotli.error, zstd.ZstdError):
+        return False
+    return bool(body) and not whole and size < limit

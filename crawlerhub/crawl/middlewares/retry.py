@@ -1,0 +1,64 @@
+"""Repeats the requests that the hub does not: downloads, and those of users' components."""
+
+import asyncio
+from http import HTTPStatus
+
+from scrapy import Request, Spider
+from scrapy.downloadermiddlewares.retry import get_retry_request
+from scrapy.http import Response
+
+from crawlerhub.crawl.fetch.fetch import fetch_of
+from crawlerhub.crawl.state.component import Component
+from crawlerhub.crawl.state.failures import PageFailure, download_failure, status_failure
+from crawlerhub.errors import CrawlerhubError
+
+LONGEST_BACK_OFF = 8
+DEFERRALS = 60  # A second apart. After these, the whole page goes back to the hub.
+_ATTEMPTS, _DEFERRED = "retry_times", "crawlerhub_deferred"
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+class RetryMiddleware(Component):
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if fetch_of(request).purpose.retry and (failure := status_failure(response)):
+            return await self._again(request, failure) or response
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, CrawlerhubError):
+            return None
+        return await self._again(request, download_failure(exception))
+
+    async def _again(self, request: Request, failure: PageFailure) -> Request | None:
+        fetch = fetch_of(request)
+        if not fetch.purpose.retry or request.meta.get("dont_retry"):
+            return None
+        meta, lease = fetch.meta, fetch.lease
+        if failure.outcome == "deferred":  # It was never sent, so it loses no attempt.
+            meta[_DEFERRED] = meta.get(_DEFERRED, 0) + 1
+            if meta[_DEFERRED] > DEFERRALS:
+                lease.fail(failure)
+                return None
+            await asyncio.sleep(1)
+            return fetch.request()
+        assert self.crawler.spider
+        attempts = meta.get(_ATTEMPTS, 0)
+        retries = request.meta.get("max_retry_times", lease.options.retries)
+        if not count_retry(self.crawler.spider, request.url, failure, attempts, retries):
+            return None
+        meta[_ATTEMPTS] = attempts + 1
+        await asyncio.sleep(min(2**attempts, LONGEST_BACK_OFF))
+        return fetch.request()
+
+
+def count_retry(
+    spider: Spider, url: str, failure: PageFailure, attempts: int, retries: int
+) -> bool:
+    """Whether the URL gets another attempt. Either way, Scrapy's statistics count it."""
+    if failure.outcome != "retry":
+        return False
+    reason = failure.reason.partition(": ")[0]
+    if reason == f"HTTP {failure.status}":
+        reason = f"{failure.status} {_PHRASES.get(failure.status or 0, 'Unknown Status')}"
+    request = Request(url, meta={_ATTEMPTS: attempts, "verbatim_url": True})
+    return bool(get_retry_request(request, spider=spider, reason=reason, max_retry_times=retries))

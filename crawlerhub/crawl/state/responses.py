@@ -1,0 +1,31 @@
+"""Tells what a response is from its headers."""
+
+from scrapy.http import Headers, HtmlResponse, JsonResponse, Response, TextResponse, XmlResponse
+
+_BY_TYPE = [
+    (b"html", HtmlResponse),
+    (b"/xml", XmlResponse),
+    (b"+xml", XmlResponse),
+    (b"json", JsonResponse),
+    (b"text/", TextResponse),
+    (b"javascript", TextResponse),
+]
+_BY_START = [(b"<html", HtmlResponse), (b"<!doctype html", HtmlResponse), (b"<?xml", XmlResponse)]
+
+
+def header(headers: Headers, name: bytes) -> bytes:
+    """Its last value, or nothing. Quicker than `Headers.get`, given a name in title case."""
+    values = dict.get(headers, name)
+    return values[-1] if values else b""
+
+
+def response_class(content_type: bytes, body: bytes) -> type[Response]:
+    """Scrapy's class for a response, on which `css`, `json` and rendering depend."""
+    kind = content_type.partition(b";")[0].lower()
+    for word, cls in _BY_TYPE:
+        if word in kind:
+            return cls
+    start = body[:5000].lower()
+    if b"\0" in start:
+        return Response
+    return next((cls for word, cls in _BY_START if word in start), TextResponse)
