@@ -14,7 +14,7 @@ PRODUCTS = 10_000
 PLAIN = "Scrapy, hand-written"
 
 
-def contenders(peers: str | None) -> dict[str, Contender]:
+def contenders(peers: str | None, baseline: str | None) -> dict[str, Contender]:
     found = {
         "crawlerhub": measuring.embedded,
         "crawlerhub, XPath rules": measuring.embedded_xpath,
@@ -24,6 +24,8 @@ def contenders(peers: str | None) -> dict[str, Contender]:
         "the same with our settings": measuring.plain_tuned,
         "the same on scrapy-redis": measuring.plain_on_redis,
     }
+    if baseline:
+        found["baseline"] = measuring.other_version(baseline)
     if peers:
         found["Scrapling"] = measuring.peer(peers, "with_scrapling.py")
         found["Crawlee"] = measuring.peer(peers, "with_crawlee.py")
@@ -57,11 +59,12 @@ def race(name: str, site: Site, field: dict[str, Contender], rounds: int) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", help="the Python that has contenders/requirements.txt")
+    parser.add_argument("--baseline", help="a Python that has another version of crawlerhub")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", action="append", help="a contender's name; may be repeated")
     parser.add_argument("--workload", action="append", choices=[*MANUALS, "Shop"])
     options = parser.parse_args()
-    field = contenders(options.peers and str(Path(options.peers).absolute()))
+    field = contenders(*(p and str(Path(p).absolute()) for p in (options.peers, options.baseline)))
     field = {label: field[label] for label in options.only or field}
     for name in options.workload or [*MANUALS, "Shop"]:
         with tempfile.TemporaryDirectory() as folder:
