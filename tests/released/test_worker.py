@@ -19,6 +19,9 @@ def checkout(tmp_path_factory):
     folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[2]
     archive = subprocess.check_output([need("git"), "archive", RELEASE, "crawlerhub"], cwd=root)
     subprocess.run([need("tar"), "-x"], input=archive, cwd=folder, check=True)
+    # The release's own metadata hides this version's, whose entry points name newer modules.
+    (metadata := folder / "crawlerhub-0.1.0.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: crawlerhub\nVersion: 0.1.0\n")
     return folder
 
 
