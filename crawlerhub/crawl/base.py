@@ -15,9 +15,8 @@ from crawlerhub.crawl import components, validation
 from crawlerhub.crawl.fetch.fetch import CURRENT, Fetch
 from crawlerhub.crawl.page import PageProcessor
 from crawlerhub.crawl.state.failures import (
-    AbandonedError,
-    PageFailure,
     download_failure,
+    spider_middleware_failure,
     status_failure,
 )
 from crawlerhub.crawl.state.jobs import CompiledJob
@@ -82,13 +81,9 @@ class LeaseSpider(Spider):
                 return None
             lease.fail(cause := status_failure(error.response) or download_failure(error))
             # As in Scrapy, a status that is tried again is not yet an HTTP error.
-            passing = cause.outcome == "retry" and lease.terms.attempts < lease.options.retries
-            return None if passing else failure
-        if isinstance(error, CloseSpider):
-            lease.fail(AbandonedError())
-            return failure
-        if in_spider_middleware:
-            lease.fail(PageFailure("retry", f"a spider middleware failed: {error!r}"))
+            return None if lease.will_retry(cause) else failure
+        if in_spider_middleware or isinstance(error, CloseSpider):
+            lease.fail(spider_middleware_failure(error))
             return failure
         lease.fail(error if isinstance(error, CrawlerhubError) else download_failure(error))
         return None

@@ -55,7 +55,7 @@ class PageProcessor:
         if self.settles(fetch, response):
             return None
         failure, lease = status_failure(response), fetch.lease
-        if failure and failure.outcome == "retry" and lease.terms.attempts < lease.options.retries:
+        if failure and lease.will_retry(failure):
             raise failure
         page = fetch.page(response)
         if fetch.redirects and page.url != fetch.link.url:

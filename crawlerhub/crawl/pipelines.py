@@ -7,7 +7,6 @@ from typing import Any
 from itemadapter import is_item
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -15,7 +14,7 @@ from twisted.python.failure import Failure
 
 from crawlerhub.crawl.fetch.fetch import CURRENT
 from crawlerhub.crawl.state.component import Component
-from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
+from crawlerhub.crawl.state.failures import PageFailure, spider_middleware_failure
 from crawlerhub.crawl.state.items import ItemRecord
 
 DROPPED = "dropped by a pipeline"
@@ -41,12 +40,8 @@ class PageMiddleware:
             yield output
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
-        if not (fetch := CURRENT.get()) or isinstance(exception, HttpError):
-            return
-        if isinstance(exception, CloseSpider):
-            fetch.lease.fail(AbandonedError())
-        else:
-            fetch.lease.fail(PageFailure("retry", f"a spider middleware failed: {exception!r}"))
+        if (fetch := CURRENT.get()) and not isinstance(exception, HttpError):
+            fetch.lease.fail(spider_middleware_failure(exception))
 
 
 class FirstPipeline(Component):

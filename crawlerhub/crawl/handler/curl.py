@@ -4,7 +4,7 @@ import os
 import ssl
 from functools import lru_cache
 from ipaddress import ip_address
-from typing import Any, Self
+from typing import Any
 
 import pycurl
 from scrapy import Request, exceptions
@@ -15,6 +15,7 @@ from crawlerhub.crawl.handler import CHECK_ADDRESS, VERIFY
 from crawlerhub.crawl.handler.options import request_options, shared_options
 from crawlerhub.crawl.handler.tls import allow_legacy_servers
 from crawlerhub.crawl.handler.transfer import REPEATABLE, Transfer
+from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.responses import header, response_class
 from crawlerhub.rules import host_of
@@ -25,12 +26,12 @@ _NOT_HTTP = pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY  # It
 _parse_address = lru_cache(maxsize=1024)(ip_address)
 
 
-class CurlHandler:
+class CurlHandler(Component):
     lazy = False
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         settings = crawler.settings
-        self._crawler = crawler
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
@@ -40,10 +41,6 @@ class CurlHandler:
         self._idle: dict[tuple[int, ...], list[pycurl.Curl]] = {}
         # libcurl tells a certificate only to the request that opened the connection.
         self._certificates: LruDict[str, bytes | None] = LruDict(CONNECTIONS)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
         meta = request.meta
@@ -78,7 +75,7 @@ class CurlHandler:
         self, curl: pycurl.Curl, request: Request, options: dict[int, Any]
     ) -> tuple[Transfer, pycurl.error | None]:
         limit = request.meta.get("download_maxsize", self._size_limit)
-        transfer = Transfer(self._crawler, request, limit)
+        transfer = Transfer(self.crawler, request, limit)
         for option, value in (options | transfer.callbacks()).items():
             curl.setopt(option, value)
         try:
@@ -155,9 +152,10 @@ def _failure(
         return exceptions.DownloadFailedError(message) if error else None
     if transfer.address or code == pycurl.E_URL_MALFORMAT:
         return exceptions.DownloadFailedError(message or "the connection ended within the headers")
-    if code == pycurl.E_PEER_FAILED_VERIFICATION and not _proxy_failed(curl, request, error):
+    not_the_proxy = not _proxy_failed(curl, request, error)
+    if code == pycurl.E_PEER_FAILED_VERIFICATION and not_the_proxy:
         return ssl.SSLCertVerificationError(code, message)
-    if request.meta.get("proxy") and not _proxy_failed(curl, request, error):
+    if request.meta.get("proxy") and not_the_proxy:
         return exceptions.DownloadFailedError(message)
     if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_COULDNT_RESOLVE_PROXY):
         return exceptions.CannotResolveHostError(message)

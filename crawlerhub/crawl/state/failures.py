@@ -83,6 +83,13 @@ def download_failure(error: BaseException) -> PageFailure:
     return PageFailure("retry", f"{cause}: {error}")
 
 
+def spider_middleware_failure(error: BaseException) -> PageFailure | AbandonedError:
+    """A middleware that closes the spider costs the page no attempt."""
+    if isinstance(error, exceptions.CloseSpider):
+        return AbandonedError()
+    return PageFailure("retry", f"a spider middleware failed: {error!r}")
+
+
 def retry_after(response: Response) -> float:
     """The seconds for which a 429 or 503 asks to be left alone."""
     if response.status not in (429, 503):

@@ -101,6 +101,10 @@ class ActiveLease:
         delay = self.terms.delay
         return self.begun and delay > 0 and now > self._asked + delay + SETTLED
 
+    def will_retry(self, failure: PageFailure) -> bool:
+        """Whether the hub will lease the URL again after this failure."""
+        return failure.outcome == "retry" and self.terms.attempts < self.options.retries
+
     def note(self, what: str) -> None:
         self.report.notes[what] = self.report.notes.get(what, 0) + 1
 
