@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 from time import monotonic
 
 from scrapy.crawler import Crawler
@@ -17,11 +17,9 @@ from crawlerhub.crawl import validation
 from crawlerhub.crawl.middlewares.retry import count_retry
 from crawlerhub.crawl.state import secrets
 from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
-from crawlerhub.crawl.state.hub_client import AsyncHub
+from crawlerhub.crawl.state.hub_client import AsyncHub, ReportQueue, in_thread
 from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
-from crawlerhub.crawl.state.lru import LruDict
-from crawlerhub.crawl.state.reports import ReportQueue
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
 from crawlerhub.extract import load_plugins
 from crawlerhub.protocol.messages import (
@@ -62,7 +60,6 @@ class HubLoop:
         self._hub = AsyncHub(self._relayed or self._opened)
         self._reports = ReportQueue(self._hub, self._me.id)
         self._jobs = Jobs(self._hub, partial(validation.check_rule, crawler.settings))
-        self._complaints: LruDict[tuple[int, str], None] = LruDict(256)
         self._active: dict[str, ActiveLease] = {}
         self._by_host: Counter[str] = Counter()
         self._due: asyncio.Queue[ActiveLease | None] = asyncio.Queue()
@@ -113,13 +110,11 @@ class HubLoop:
         self._abandon(lambda _: True)
         if self._task:
             self._task.cancel()
-        self._hub.end_thread()
         try:
-            await asyncio.wait_for(self._leave(), GRACE + len(self._reports) / 10)
+            await asyncio.wait_for(self._leave(), GRACE + len(self._reports.waiting) / 10)
         except (CrawlerhubError, TimeoutError) as error:
-            if self._reports and not self.error:
+            if self._reports.waiting and not self.error:
                 logger.warning("Unreported pages will be fetched again: %s", error or "no answer")
-        self._hub.end_thread()
         if self._relayed:
             self._relayed.close()
         with closing(self._opened):
@@ -175,7 +170,7 @@ class HubLoop:
     async def _exchange(self) -> Grant:
         self._wake.clear()
         await self._reports.deliver()
-        held = [*self._active, *self._reports.tokens()]
+        held = [*self._active, *(report.token for report in self._reports.waiting)]
         now = monotonic()
         started = [token for token, lease in self._active.items() if lease.frees_host(now)]
         ask = Ask(self._me, 0 if self._stopping else self._room(len(held)), self.run, held, started)
@@ -204,7 +199,7 @@ class HubLoop:
             self._stop()
 
     async def _rest(self, seconds: float) -> None:
-        if self._active or self._reports:
+        if self._active or self._reports.waiting:
             seconds = min(seconds, HEARTBEAT)
         timer = asyncio.get_running_loop().call_later(seconds, self._wake.set)
         await asyncio.sleep(min(seconds, LINGER) if len(self._active) > 1 else 0)
@@ -260,8 +255,7 @@ class HubLoop:
         if self.run is not None:
             self._stop(error)
             return
-        log = partial(logger.error, "Leaving run %s to other workers: %s", terms.run, error)
-        self._complaints.get((terms.run, str(error)), log)
+        _complain_once(terms.run, str(error))
         self._reports.put(Report(terms.token, "deferred", f"a worker cannot run it: {error}"), 0)
 
     async def _leave(self) -> None:
@@ -271,7 +265,7 @@ class HubLoop:
                 ask = Ask(self._me, 0, self.run, leaving=True)
                 await self._hub.call(self._hub.hub.lease, ask)
                 return
-            if not self._reports:
+            if not self._reports.waiting:
                 return
             await asyncio.sleep(HEARTBEAT)
 
@@ -282,11 +276,14 @@ class HubLoop:
             return
         try:
             if self._opened.run(self.run).ended is not None:
-                deliver = after_crawl, self._opened, self._config, self.run
-                self.outputs = await self._hub.in_thread(*deliver)
+                self.outputs = await in_thread(after_crawl, self._opened, self._config, self.run)
         except CrawlerhubError as error:
             self._stop(error)
-        self._hub.end_thread()
         for status in self.outputs:
             if status.error:
                 logger.error("The output %s is held up: %s", status.name, status.error)
+
+
+@lru_cache(maxsize=256)
+def _complain_once(run: int, cause: str) -> None:
+    logger.error("Leaving run %s to other workers: %s", run, cause)

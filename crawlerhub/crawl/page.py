@@ -4,6 +4,7 @@ import zlib
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -12,7 +13,6 @@ from crawlerhub.crawl.fetch.requests import is_guessed
 from crawlerhub.crawl.state import secrets
 from crawlerhub.crawl.state.failures import PageFailure, check_status, status_failure
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.extract import Extraction, Item, Page
 from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot
@@ -34,7 +34,7 @@ class PageProcessor:
         # Scrapy's cache would store a 304 and replay it to requests that cannot use one.
         self._conditional = not (self._afresh or crawler.settings.getbool("HTTPCACHE_ENABLED"))
         # For the key of each page that was extracted, the key of the link that led to it.
-        self._extracted: LruDict[int, int] = LruDict(REMEMBERED)
+        self._extracted: LRUCache[int, int] = LRUCache(REMEMBERED)
 
     def fetch_for(self, lease: ActiveLease) -> Fetch | None:
         """None, with the lease ended, if its link cannot be sent, as when it lacks a secret."""
@@ -117,12 +117,12 @@ class PageProcessor:
         asked = found = hash((terms.run, key(terms.link)))
         if report.final_url:
             found = hash((terms.run, key(terms.link.answered_at(report.final_url))))
-        if self._extracted.get(found, lambda: asked) == asked:
-            lease.on_failure = partial(self._extracted.forget, found)
+        if self._extracted.setdefault(found, asked) == asked:
+            lease.on_failure = partial(self._extracted.pop, found, None)
             return True
         if found == asked:
             # The redirect's report settles this URL too. If it does not, the next visit does.
-            self._extracted.forget(found)
+            del self._extracted[found]
             raise PageFailure("deferred", "a redirect has led here")
         report.outcome, report.snapshot = "redirected", None
         return False

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
@@ -16,7 +17,6 @@ from crawlerhub.crawl.fetch.fetch import CURRENT, FETCH, FILE, ON_DOWNLOADED, Fe
 from crawlerhub.crawl.fetch.requests import link_of
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.secrets import conceal
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Scheduler(Component):
         super().__init__(crawler)
         self._ready: deque[Entry] = deque()
         self._hosts: dict[str, _HostQueue] = {}
-        self._seen: LruDict[tuple[int, bytes], tuple[str, str]] = LruDict(REMEMBERED)
+        self._seen: LRUCache[tuple[int, bytes], tuple[str, str]] = LRUCache(REMEMBERED)
 
     def has_pending_requests(self) -> bool:
         return bool(self._ready or self._hosts)
@@ -136,10 +136,10 @@ class Scheduler(Component):
             return False
         terms = lease.terms
         key = terms.run, self.crawler.request_fingerprinter.fingerprint(request)
-        url, token = self._seen.find(key) or (terms.link.url, "")
+        url, token = self._seen.get(key, (terms.link.url, ""))
         if url != terms.link.url or token == terms.token:
             return True
-        self._seen.put(key, (url, terms.token))
+        self._seen[key] = url, terms.token
         return False
 
 

@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
+from cachetools import LRUCache
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -15,7 +15,6 @@ from crawlerhub.crawl.fetch.file_store import FileStore
 from crawlerhub.crawl.fetch.requests import is_login_form, same_site
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.extract import Item
 from crawlerhub.rules import Link, host_of
 
@@ -37,15 +36,15 @@ class File:
 class Files:
     def __init__(self, crawler: Crawler) -> None:
         self._store = FileStore(crawler)
-        self._files: LruDict[tuple[int, str], File] = LruDict(REMEMBERED)
+        self._files: LRUCache[tuple[int, str], File] = LRUCache(REMEMBERED)
         # Files that wait in the downloader count against CONCURRENT_REQUESTS, and hold up pages.
-        self._hosts: LruDict[str, asyncio.Semaphore] = LruDict(REMEMBERED)
+        self._hosts: LRUCache[str, asyncio.Semaphore] = LRUCache(REMEMBERED)
 
     async def download(self, lease: ActiveLease, referer: str, items: list[Item]) -> None:
         files: dict[str, File] = {}
 
         def find(_: str, url: str) -> str:
-            files[url] = self._files.get((lease.terms.run, url), File)
+            files[url] = self._files.setdefault((lease.terms.run, url), File())
             return url
 
         def stored(name: str, url: str) -> str | None:
@@ -69,8 +68,8 @@ class Files:
             if file.path or file.failure:
                 return
             try:
-                limit = partial(asyncio.Semaphore, lease.options.concurrency)
-                async with self._hosts.get(host_of(url), limit):
+                limit = asyncio.Semaphore(lease.options.concurrency)
+                async with self._hosts.setdefault(host_of(url), limit):
                     response = await Fetch.of_link(lease, Link(url, ""), FILE, referer).download()
                 if _logged_out(lease, response):
                     if not file.logged_out:

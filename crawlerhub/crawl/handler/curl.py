@@ -7,6 +7,7 @@ from ipaddress import ip_address
 from typing import Any
 
 import pycurl
+from cachetools import LRUCache
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -16,7 +17,6 @@ from crawlerhub.crawl.handler.options import request_options, shared_options
 from crawlerhub.crawl.handler.tls import allow_legacy_servers
 from crawlerhub.crawl.handler.transfer import REPEATABLE, Transfer
 from crawlerhub.crawl.state.component import Component
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.responses import header, response_class
 from crawlerhub.rules import host_of
 
@@ -40,7 +40,7 @@ class CurlHandler(Component):
         self._multi.setopt(pycurl.M_MAXCONNECTS, CONNECTIONS)
         self._idle: dict[tuple[int, ...], list[pycurl.Curl]] = {}
         # libcurl tells a certificate only to the request that opened the connection.
-        self._certificates: LruDict[str, bytes | None] = LruDict(CONNECTIONS)
+        self._certificates: LRUCache[str, bytes] = LRUCache(CONNECTIONS)
 
     async def download_request(self, request: Request) -> Response:
         meta = request.meta
@@ -116,13 +116,10 @@ class CurlHandler(Component):
     def _certificate(self, curl: pycurl.Curl, url: str) -> bytes | None:
         if not url.startswith("https"):
             return None
-        host = host_of(url)
         if chain := curl.getinfo_raw(pycurl.INFO_CERTINFO):
-            self._certificates.forget(host)
-        return self._certificates.get(
-            host,
-            lambda: ssl.PEM_cert_to_DER_cert(dict(chain[0])[b"Cert"].decode()) if chain else None,
-        )
+            pem = dict(chain[0])[b"Cert"].decode()
+            self._certificates[host_of(url)] = ssl.PEM_cert_to_DER_cert(pem)
+        return self._certificates.get(host_of(url))
 
 
 def _was_stale(

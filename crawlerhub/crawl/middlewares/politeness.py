@@ -1,4 +1,4 @@
-"""Lets no request reach the network without a permit from its host's slot."""
+"""Lets no request reach the network without a place in its host's slot."""
 
 from scrapy import Request
 from scrapy.http import Response
@@ -7,28 +7,30 @@ from crawlerhub.crawl.fetch.fetch import current_task, fetch_of
 from crawlerhub.crawl.handler import ON_SEND
 from crawlerhub.crawl.state.failures import retry_after
 
-PERMIT = "crawlerhub_permit"
+_SLOT = "crawlerhub_slot"
 
 
 class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         fetch = fetch_of(request)
-        lease, own = fetch.lease, fetch.own
-        slot = lease.host_slot(request.url)
-        permit = request.meta[PERMIT] = await slot.enter(urgent=lease.begun or not own)
-        current_task().add_done_callback(permit.end)  # In case the request is cancelled.
-        lease.note_request(own)
+        slot = request.meta[_SLOT] = fetch.lease.host_slot(request.url)
+        await slot.enter(urgent=fetch.lease.begun or not fetch.own)
+        current_task().add_done_callback(slot.leave)  # In case the request is cancelled.
+        fetch.lease.note_request(fetch.own)
         # A slow connection would otherwise shorten the gap to the next request.
         request.meta[ON_SEND] = slot.note_sent
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if permit := request.meta.pop(PERMIT, None):
-            current_task().remove_done_callback(permit.end)
-            if seconds := retry_after(response):
-                permit.slot.rest(seconds)
-            permit.end()
+        _leave(request, retry_after(response))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if permit := request.meta.pop(PERMIT, None):
-            permit.end()
+        _leave(request, 0)
+
+
+def _leave(request: Request, rest: float) -> None:
+    """A request that an earlier middleware has answered or refused holds no place."""
+    slot = request.meta.pop(_SLOT, None)
+    if slot and current_task().remove_done_callback(slot.leave):
+        slot.rest(rest)
+        slot.leave()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from functools import lru_cache
 from time import monotonic
 
 from scrapy import Request
@@ -13,7 +14,6 @@ from crawlerhub.crawl.fetch.fetch import fetch_of
 from crawlerhub.crawl.fetch.proxy import Proxy, proxy_url
 from crawlerhub.crawl.state.failures import PageFailure, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.lru import LruDict
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,8 @@ _ROTATION = "crawlerhub_proxies"
 
 class ProxyMiddleware:
     def __init__(self) -> None:
-        self._proxies: LruDict[str, Proxy] = LruDict(KEPT)  # Of all tasks on this worker.
+        # All tasks on this worker share what is known of a proxy.
+        self._proxy = lru_cache(KEPT)(lambda text: Proxy(proxy_url(text)))
         self._reminded = float("-inf")
 
     async def process_request(self, request: Request) -> None:
@@ -49,9 +50,6 @@ class ProxyMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         return None if isinstance(exception, IgnoreRequest) else _another_try(request, exception)
-
-    def _proxy(self, text: str) -> Proxy:
-        return self._proxies.get(text, lambda: Proxy(proxy_url(text)))
 
     async def _all_down(self, lease: ActiveLease, pool: list[Proxy]) -> PageFailure:
         soonest = min(pool, key=lambda proxy: proxy.wakes)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 
@@ -14,7 +15,6 @@ from crawlerhub.crawl.fetch.requests import user_agent
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.rules import Link
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class RobotsMiddleware(Component):
         super().__init__(crawler)
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"]
         self._default_agent = crawler.settings["USER_AGENT"] or "*"
-        self._files: LruDict[tuple[int | str, str], RobotsFile] = LruDict(KEPT)
+        self._files: LRUCache[tuple[int | str, str], RobotsFile] = LRUCache(KEPT)
 
     async def process_request(self, request: Request) -> None:
         fetch, url = fetch_of(request), request.url
@@ -62,8 +62,8 @@ class RobotsMiddleware(Component):
         origin = "/".join(url.split("/", 3)[:3])
         rule = lease.job.rule
         # The runs of a schedule may be a second apart, so they share the file.
-        reader = rule.task if rule.spec.schedule else lease.terms.run
-        file = self._files.get((reader, origin), RobotsFile)
+        key = rule.task if rule.spec.schedule else lease.terms.run, origin
+        file = self._files.get(key) or self._files.setdefault(key, RobotsFile())
         if file.due <= monotonic():
             async with file.lock:
                 if file.due <= monotonic():

@@ -134,7 +134,8 @@ class Interceptor:
         response = None
         try:
             if static:
-                response = await self._cache.get(lease, request.url, lambda: self._get(request))
+                key = lease.terms.run, request.url
+                response = await self._cache.get(key, lambda: self._get(request))
                 if self._count <= EARLY_REQUESTS:
                     self.assets_loaded = monotonic()
             else:

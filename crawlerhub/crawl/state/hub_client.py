@@ -1,48 +1,81 @@
-"""Makes the hub's blocking calls from the event loop, one at a time."""
+"""The hub as the event loop calls it, and the reports that wait for it."""
 
 import asyncio
+from bisect import bisect_right
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
-from queue import SimpleQueue
+from itertools import accumulate
 from threading import Thread
 from typing import Any, TypeVar
 
+from crawlerhub.errors import UsageError
 from crawlerhub.protocol.calls import Hub
+from crawlerhub.protocol.messages import MAX_BATCH, Report
 
 T = TypeVar("T")
-Calls = SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None]
+BATCH_BYTES = 16_000_000
 
 
 class AsyncHub:
+    """Makes the hub's blocking calls one at a time. None waits for one that was cancelled."""
+
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
-        self._calls: Calls | None = None
+        self._lock = asyncio.Lock()
 
     async def call(self, method: Callable[..., T], *args: Any) -> T:
-        return method(*args) if self.hub.inline else await self.in_thread(method, *args)
-
-    async def in_thread(self, method: Callable[..., T], *args: Any) -> T:
-        if self._calls is None:
-            self._calls = SimpleQueue()
-            # An executor's threads are joined at exit, so a silent hub would block it.
-            Thread(target=_serve, args=(self._calls,), name="hub", daemon=True).start()
-        answer: Future[T] = Future()
-        self._calls.put((answer, partial(method, *args)))
-        return await asyncio.wrap_future(answer)
-
-    def end_thread(self) -> None:
-        """End the thread after its current call. Later calls do not wait for that one."""
-        if self._calls is not None:
-            self._calls.put(None)
-            self._calls = None
+        async with self._lock:
+            return method(*args) if self.hub.inline else await in_thread(method, *args)
 
 
-def _serve(calls: Calls) -> None:
-    while call := calls.get():
-        answer, method = call
-        if answer.set_running_or_notify_cancel():
+async def in_thread(function: Callable[..., T], *args: Any) -> T:
+    """The threads of `asyncio.to_thread` are joined at exit, which a silent hub would block."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
             try:
-                answer.set_result(method())
+                result.set_result(function(*args))
             except Exception as error:
-                answer.set_exception(error)
+                result.set_exception(error)
+
+    Thread(target=run, name="hub", daemon=True).start()
+    return await asyncio.wrap_future(result)
+
+
+class ReportQueue:
+    def __init__(self, hub: AsyncHub, worker: str) -> None:
+        self.waiting: list[Report] = []
+        self._sizes: list[int] = []
+        self._hub, self._worker = hub, worker
+
+    @property
+    def full(self) -> bool:
+        return sum(self._sizes) >= BATCH_BYTES
+
+    def put(self, report: Report, size: int) -> None:
+        self.waiting.append(report)
+        self._sizes.append(size)
+
+    async def deliver(self) -> None:
+        """Send what is here now. If the hub raises, what it has not stored stays."""
+        due = len(self.waiting)
+        while due > 0:
+            # A report that is too large for a batch goes alone.
+            count = bisect_right([*accumulate(self._sizes[:MAX_BATCH])], BATCH_BYTES) or 1
+            await self._send(self.waiting[:count])
+            del self.waiting[:count], self._sizes[:count]
+            due -= count
+
+    async def _send(self, batch: list[Report]) -> None:
+        """A page that the hub cannot take fails alone. If it takes no failure either, raise."""
+        call, report = self._hub.call, self._hub.hub.report
+        try:
+            await call(report, self._worker, batch)
+        except UsageError as error:
+            if len(batch) == 1:
+                failure = Report(batch[0].token, "failed", f"refused by the hub: {error}")
+                await call(report, self._worker, [failure])
+            else:
+                await self._send(batch[: len(batch) // 2])
+                await self._send(batch[len(batch) // 2 :])

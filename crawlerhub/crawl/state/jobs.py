@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import partial
+
+from cachetools import LRUCache
 
 from crawlerhub.crawl.state.hub_client import AsyncHub
-from crawlerhub.crawl.state.lru import LruDict
 from crawlerhub.crawl.state.session import Session
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import RuleExtractor
@@ -30,13 +30,13 @@ class Jobs:
     def __init__(self, hub: AsyncHub, check: Callable[[Rule], None]) -> None:
         """`check` raises a UsageError for rules that this worker cannot obey."""
         self._hub, self._check = hub, check
-        self._jobs: LruDict[tuple[int, int | None], CompiledJob | UsageError] = LruDict(KEPT)
-        self._compiled: LruDict[Hashable, CompiledJob] = LruDict(KEPT)
-        self._sessions: LruDict[tuple[str, frozenset[tuple[str, str]]], Session] = LruDict(KEPT)
+        self._jobs: LRUCache[tuple[int, int | None], CompiledJob | UsageError] = LRUCache(KEPT)
+        self._compiled: LRUCache[Hashable, CompiledJob] = LRUCache(KEPT)
+        self._sessions: LRUCache[tuple[str, frozenset[tuple[str, str]]], Session] = LRUCache(KEPT)
 
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
-        job = self._jobs.find((run, version)) or await self._compile(run, version)
-        self._jobs.put((run, version), job)
+        if not (job := self._jobs.get((run, version))):
+            job = self._jobs[run, version] = await self._compile(run, version)
         if isinstance(job, UsageError):
             raise job.with_traceback(None)
         return job
@@ -46,7 +46,7 @@ class Jobs:
             job = await self._hub.call(self._hub.hub.job, run, version)
             # A schedule may start many runs a minute, all with the same rules.
             rules = (job.task, job.bundle.digest, frozenset(job.params.items()), job.public)
-            return self._compiled.get(rules, partial(self._build, job))
+            return self._compiled.get(rules) or self._compiled.setdefault(rules, self._build(job))
         except UsageError as error:
             return error
         except CrawlerhubError:
@@ -62,5 +62,5 @@ class Jobs:
         logger.info(
             "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
         )
-        session = self._sessions.get((job.task, frozenset(job.params.items())), Session)
+        session = self._sessions.setdefault((job.task, frozenset(job.params.items())), Session())
         return CompiledJob(rule, extractor, job.public, session)

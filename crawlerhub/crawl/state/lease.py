@@ -54,7 +54,7 @@ class ActiveLease:
         self.items = PageItems()
         self.error: Exception | None = None  # The first thing that went wrong.
         self.proxy: str | None = None  # Its requests keep this one for as long as it works.
-        self.on_failure: Callable[[], None] | None = None
+        self.on_failure: Callable[[], object] | None = None
         self.on_leaving_queue: Callable[[ActiveLease], None] | None = None
         self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
         self.downloads: set[asyncio.Task[Any]] = set()

@@ -1,8 +1,9 @@
 """Rule versions: publishing them, and loading them for a dataset."""
 
 import threading
-from collections import OrderedDict
 from typing import TypedDict
+
+from cachetools import LRUCache
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump, parse
@@ -84,7 +85,7 @@ class RuleCache:
     """Loaded rules by their digest, as a rolled-back transaction frees a version's number."""
 
     def __init__(self) -> None:
-        self._cache: OrderedDict[tuple[str, str, str], Rule] = OrderedDict()
+        self._cache: LRUCache[tuple[str, str, str], Rule] = LRUCache(_CACHED)
         self._lock = threading.Lock()
 
     def check(self, new: Bundle) -> None:
@@ -94,10 +95,12 @@ class RuleCache:
         """The rules for a dataset. Overrides of params that the version lacks have no effect."""
         sql = "SELECT digest FROM versions WHERE task = ? AND number = ?"
         key = (task, tx.value(sql, task, version), params)
-        rule = self._cache.get(key)
-        if rule is None and params == "{}":
+        with self._lock:
+            if rule := self._cache.get(key):
+                return rule
+        if params == "{}":
             rule = load(bundle(tx, task, version))
-        elif rule is None:
+        else:
             plain = self.get(tx, task, version)
             overrides = {name: text for name, text in parse(params).items() if name in plain.params}
             rule = load(plain.bundle, overrides)
@@ -107,6 +110,3 @@ class RuleCache:
     def _keep(self, key: tuple[str, str, str], rule: Rule) -> None:
         with self._lock:
             self._cache[key] = rule
-            self._cache.move_to_end(key)
-            if len(self._cache) > _CACHED:
-                self._cache.popitem(last=False)

@@ -10,10 +10,11 @@ def test_hosts_take_turns_when_the_worker_is_full():
         gates, order = HostSlots(1), []
 
         async def request(host):
-            turn = await gates.get(host, 4, 0).enter()
+            slot = gates.get(host, 4, 0)
+            await slot.enter()
             order.append(host)
             await asyncio.sleep(0)
-            turn.end()
+            slot.leave()
 
         await asyncio.gather(*map(request, "aaaabb"))
         return "".join(order)
@@ -24,11 +25,11 @@ def test_hosts_take_turns_when_the_worker_is_full():
 def test_a_request_that_is_cancelled_as_its_turn_comes_frees_the_slot():
     async def scenario():
         gate = HostSlots(8).get("a", 1, 0)
-        first = await gate.enter()
+        await gate.enter()
         waiting, admitted = (asyncio.create_task(gate.enter()) for _ in range(2))
         await asyncio.sleep(0)
         waiting.cancel()
-        first.end()
+        gate.leave()
         admitted.cancel()
         await asyncio.wait_for(gate.enter(), 10)
         return gate.active

@@ -2,7 +2,8 @@
 
 import secrets
 import threading
-from collections import OrderedDict
+
+from cachetools import LRUCache
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.learn.draft.model import Draft
@@ -14,15 +15,13 @@ class Drafts:
     """The drafts that were used last. They live in this process's memory."""
 
     def __init__(self) -> None:
-        self._drafts: OrderedDict[str, Draft] = OrderedDict()
+        self._drafts: LRUCache[str, Draft] = LRUCache(KEPT)
         self._lock = threading.Lock()
 
     def add(self, draft: Draft) -> str:
         key = secrets.token_urlsafe(9)
         with self._lock:
             self._drafts[key] = draft
-            if len(self._drafts) > KEPT:
-                self._drafts.popitem(last=False)
         return key
 
     def get(self, key: str) -> Draft:
@@ -32,5 +31,4 @@ class Drafts:
                     f"This draft has gone: the hub keeps the last {KEPT}, until it restarts. "
                     "Begin again at New task."
                 )
-            self._drafts.move_to_end(key)
             return self._drafts[key]

@@ -4,8 +4,7 @@ import asyncio
 
 import pytest
 
-from crawlerhub.crawl.state.hub_client import AsyncHub
-from crawlerhub.crawl.state.reports import BATCH_BYTES, ReportQueue
+from crawlerhub.crawl.state.hub_client import BATCH_BYTES, AsyncHub, ReportQueue
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol.messages import MAX_BATCH, Report
 
@@ -40,4 +39,4 @@ def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
         "done",
         "failed",
     ]
-    assert not outbox
+    assert not outbox.waiting
