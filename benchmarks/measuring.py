@@ -25,7 +25,7 @@ TUNED = [
     "SCHEDULER_PRIORITY_QUEUE=scrapy.pqueues.ScrapyPriorityQueue",
     'SPIDER_MIDDLEWARES_BASE={"scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": 50}',
     "DOWNLOADER_MIDDLEWARES_BASE={}",
-    'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.handler.curl.CurlHandler"}',
+    'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.handler.CurlHandler"}',
     "LOG_FORMATTER=crawlerhub.crawl.components.QuietFormatter",
 ]
 ON_REDIS = [

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.fetch.requests import Hop, first_hop, rule_headers, same_site
-from crawlerhub.crawl.handler import VERIFY
+from crawlerhub.crawl.handler.options import VERIFY
 from crawlerhub.crawl.state.failures import AbandonedError, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header

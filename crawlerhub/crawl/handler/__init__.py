@@ -1,15 +1,75 @@
 """The download handler for http and https. libcurl speaks the protocols, and it holds no policy."""
 
+import ssl
+from typing import Any
+
+import pycurl
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-PATH = "crawlerhub.crawl.handler.curl.CurlHandler"
-SCHEMES = ("http", "https")
+from crawlerhub.crawl.handler.options import request_options, shared_options
+from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS, Transfer
+from crawlerhub.crawl.state.component import Component
+from crawlerhub.rules import host_of
 
-# The keys of a request's meta that only this handler reads.
-VERIFY = "crawlerhub_verify"  # False accepts any certificate.
-CHECK_ADDRESS = "crawlerhub_check_address"  # Is given an IP address, and raises to refuse it.
-ON_HEADERS = "crawlerhub_on_headers"  # Is called like a listener for `headers_received`.
-ON_SEND = "crawlerhub_on_send"  # Is called once the connection is open and the request goes out.
+PATH = f"{__name__}.CurlHandler"
+SCHEMES = ("http", "https")
+CONNECTIONS = 2048  # The most that are kept open.
+
+
+class CurlHandler(Component):
+    lazy = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
+        self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._shared = shared_options(settings)
+        self._multi = pycurl.AsyncCurlMulti()
+        self._multi.setopt(pycurl.M_MAXCONNECTS, CONNECTIONS)
+        self._idle: dict[tuple[int, ...], list[pycurl.Curl]] = {}
+        # libcurl tells a certificate only to the request that opened the connection.
+        self._certificates: LRUCache[str, bytes] = LRUCache(CONNECTIONS)
+
+    async def download_request(self, request: Request) -> Response:
+        meta, options = request.meta, request_options(request, self._verify)
+        options[pycurl.TIMEOUT_MS] = round(1000 * meta.get("download_timeout", self._timeout))
+        # A handle keeps its options, so it serves only requests that set the same ones.
+        idle = self._idle.setdefault((*options, CHECK_ADDRESS in meta), [])
+        transfer = await self._perform(request, options, idle)
+        if transfer.was_stale():
+            idle = []
+            transfer = await self._perform(request, options | {pycurl.FRESH_CONNECT: True}, idle)
+        try:
+            return transfer.response(self._certificate(transfer.curl, request.url))
+        finally:
+            transfer.release()
+            idle.append(transfer.curl)
+
+    async def close(self) -> None:
+        await self._multi.aclose()
+
+    async def _perform(
+        self, request: Request, options: dict[int, Any], idle: list[pycurl.Curl]
+    ) -> Transfer:
+        curl, options = (idle.pop(), options) if idle else (pycurl.Curl(), self._shared | options)
+        limit = request.meta.get("download_maxsize", self._size_limit)
+        transfer = Transfer(self.crawler, curl, request, limit)
+        await transfer.perform(self._multi, options)
+        return transfer
+
+    def _certificate(self, curl: pycurl.Curl, url: str) -> bytes | None:
+        if not url.startswith("https"):
+            return None
+        if chain := curl.getinfo_raw(pycurl.INFO_CERTINFO):
+            pem = dict(chain[0])[b"Cert"].decode()
+            self._certificates[host_of(url)] = ssl.PEM_cert_to_DER_cert(pem)
+        return self._certificates.get(host_of(url))
 
 
 def other_handlers(settings: BaseSettings) -> dict[str, str]:

@@ -1,18 +1,24 @@
-"""Turns a Scrapy request into libcurl's options."""
+"""Turns Scrapy's settings and a request into libcurl's options."""
 
+import ctypes
+import os
 import re
+import ssl
 from base64 import b64decode
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
 import pycurl
+from pycurl import _pycurl
 from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 from scrapy.settings import BaseSettings
 
-from crawlerhub.crawl.handler.tls import trust_options
-
+VERIFY = "crawlerhub_verify"  # In a request's meta, False accepts any certificate.
 IDLE_SECONDS = 15  # A connection that has been idle for longer is not used again.
 
 _UNSAFE = re.compile("[^!-~]+")
@@ -20,6 +26,14 @@ _IS_TOKEN = re.compile(rb"[\w!#$%&'*+.^`|~-]+").fullmatch
 _HAS_BREAK = re.compile(rb"[\r\n\0]").search
 _NOT_SENT = frozenset({b"Content-Length", b"Transfer-Encoding", b"Proxy-Authorization"})
 _ADDED_BY_CURL = (b"Accept", b"Content-Type", b"Expect", b"User-Agent")
+OPENSSL_CONFIG = """openssl_conf = init
+[init]
+ssl_conf = ssl
+[ssl]
+system_default = defaults
+[defaults]
+Options = UnsafeLegacyServerConnect
+"""
 
 
 def shared_options(settings: BaseSettings) -> dict[int, Any]:
@@ -32,7 +46,7 @@ def shared_options(settings: BaseSettings) -> dict[int, Any]:
         pycurl.BUFFERSIZE: 256 * 1024,
         pycurl.OPT_CERTINFO: True,
         pycurl.SSL_CIPHER_LIST: settings["DOWNLOADER_CLIENT_TLS_CIPHERS"] or None,
-        **trust_options(),
+        **_trust_options(),
     }
     if address := settings["DOWNLOAD_BIND_ADDRESS"]:
         host, port = (address, 0) if isinstance(address, str) else address
@@ -49,6 +63,8 @@ def request_options(request: Request, verify: bool) -> dict[int, Any]:
         pycurl.HTTPHEADER: _header_lines(request),
         pycurl.PROXY: "",
     }
+    if request.url.startswith("https"):
+        _allow_legacy_servers()
     if method == "HEAD":
         options[pycurl.NOBODY] = True
     elif method != "GET" or request.body:
@@ -57,7 +73,7 @@ def request_options(request: Request, verify: bool) -> dict[int, Any]:
             options[pycurl.POSTFIELDS] = request.body
     if proxy := request.meta.get("proxy"):
         options |= _proxy_options(proxy, request.headers.get(b"Proxy-Authorization"))
-    if not verify:
+    if not (verify and request.meta.get(VERIFY, True)):
         options |= {pycurl.SSL_VERIFYPEER: 0, pycurl.PROXY_SSL_VERIFYPEER: 0}
         options |= {pycurl.SSL_VERIFYHOST: 0, pycurl.PROXY_SSL_VERIFYHOST: 0}
     return options
@@ -67,13 +83,8 @@ def _header_lines(request: Request) -> list[bytes]:
     """To libcurl, `Name:` means that it sends no such header, and `Name;` an empty one."""
     headers = dict(dict.items(request.headers))  # Its own methods would normalise every name again.
     lines = [name + b":" for name in _ADDED_BY_CURL if name not in headers]
-    lines += [
-        _line(name, value)
-        for name, values in headers.items()
-        if name not in _NOT_SENT
-        for value in values
-    ]
-    return lines
+    sent = (name for name in headers if name not in _NOT_SENT)
+    return lines + [_line(name, value) for name in sent for value in headers[name]]
 
 
 @lru_cache(maxsize=1024)
@@ -93,3 +104,28 @@ def _proxy_options(proxy: str, authorization: bytes | None) -> dict[int, Any]:
     elif authorization:
         options[pycurl.PROXYHEADER] = [_line(b"Proxy-Authorization", authorization)]
     return options
+
+
+def _trust_options() -> dict[int, Any]:
+    """libcurl's options for the authorities that Python's `ssl` trusts."""
+    paths = ssl.get_default_verify_paths()
+    # With a folder beside it, libcurl reads the file anew for every connection.
+    named = "SSL_CERT_FILE" in os.environ or "SSL_CERT_DIR" in os.environ
+    folder = paths.capath if named or not paths.cafile else None
+    if not (paths.cafile or folder):
+        return {}
+    files = dict.fromkeys([pycurl.CAINFO, pycurl.PROXY_CAINFO], paths.cafile)
+    return files | dict.fromkeys([pycurl.CAPATH, pycurl.PROXY_CAPATH], folder)
+
+
+@cache
+def _allow_legacy_servers() -> None:
+    """OpenSSL 3 refuses servers that lack secure renegotiation (RFC 5746), as many old ones do.
+
+    libcurl has no option for this, so the OpenSSL that it links is given a configuration.
+    """
+    # The function is missing if libcurl uses another TLS library.
+    with suppress(AttributeError, OSError), TemporaryDirectory() as folder:
+        path = Path(folder, "openssl.cnf")
+        path.write_text(OPENSSL_CONFIG)
+        ctypes.CDLL(_pycurl.__file__).CONF_modules_load_file(bytes(path), None, ctypes.c_ulong(0))

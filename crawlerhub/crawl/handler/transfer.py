@@ -1,40 +1,51 @@
-"""Collects one response from libcurl's callbacks, and sends Scrapy's signals as it arrives."""
+"""One exchange with a server, from libcurl's callbacks to Scrapy's signals, response or error."""
 
+import os
 import re
 import socket
+import ssl
+from functools import lru_cache
+from ipaddress import ip_address
 from time import monotonic
 from typing import Any
 
 import pycurl
 from pydispatch.dispatcher import Any as ANY_SENDER
 from pydispatch.dispatcher import getReceivers
-from scrapy import Request, signals
+from scrapy import Request, exceptions, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, StopDownload
-from scrapy.http import Headers
+from scrapy.exceptions import DownloadFailedError, StopDownload
+from scrapy.http import Headers, Response
 
-from crawlerhub.crawl.handler import CHECK_ADDRESS, ON_HEADERS, ON_SEND
-from crawlerhub.crawl.state.responses import header
+from crawlerhub.crawl.state.responses import header, response_class
+from crawlerhub.rules import host_of
+
+# The keys of a request's meta that only this handler reads.
+CHECK_ADDRESS = "crawlerhub_check_address"  # Is given an IP address, and raises to refuse it.
+ON_HEADERS = "crawlerhub_on_headers"  # Is called like a listener for `headers_received`.
+ON_SEND = "crawlerhub_on_send"  # Is called once the connection is open and the request goes out.
 
 REPEATABLE = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
 ABORT = 0  # A callback that takes fewer bytes than it was given ends the transfer.
+_NOT_HTTP = pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY  # It is not FTP's alone.
 _STATUS_LINE = re.compile(rb"(HTTP/[\d.]+)\s+(\d{3})", re.IGNORECASE).match
+_parse_address = lru_cache(maxsize=1024)(ip_address)
 
 
 class Transfer:
-    def __init__(self, crawler: Crawler, request: Request, size_limit: int) -> None:
-        self.protocol, self.status = "", 0
-        self.headers = Headers()
-        self.chunks: list[bytes] = []
-        self.size = 0
-        self.expected: int | None = None  # The body's length, if the headers state it.
-        self.has_headers = False
-        self.address = ""  # The IP address of the server or proxy.
-        self.stopped: Exception | None = None  # Why a callback ended the transfer.
-        self._crawler, self._request, self._limit = crawler, request, size_limit
+    def __init__(self, crawler: Crawler, curl: pycurl.Curl, request: Request, limit: int) -> None:
+        self.curl, self._crawler, self._request, self._limit = curl, crawler, request, limit
+        self._protocol, self._status, self._headers = "", 0, Headers()
+        self._chunks: list[bytes] = []
+        self._size = 0
+        self._expected: int | None = None  # The body's length, if the headers state it.
+        self._has_headers = False
+        self._address = ""  # The IP address of the server or proxy.
+        self._stopped: Exception | None = None  # Why a callback ended the transfer.
+        self._code, self._message = pycurl.E_OK, ""  # libcurl's error.
         self._began = monotonic()
 
-    def callbacks(self) -> dict[int, Any]:
+    async def perform(self, multi: pycurl.AsyncCurlMulti, options: dict[int, Any]) -> None:
         callbacks: dict[int, Any] = {
             pycurl.PREREQFUNCTION: self._before_sending,
             pycurl.HEADERFUNCTION: self._take_header,
@@ -42,15 +53,78 @@ class Transfer:
         }
         if self._request.meta.get(CHECK_ADDRESS):
             callbacks[pycurl.OPENSOCKETFUNCTION] = self._open_socket
-        return callbacks
+        for option, value in (options | callbacks).items():
+            self.curl.setopt(option, value)
+        try:
+            await multi.add_handle(self.curl)
+        except pycurl.error as error:
+            if self._size != self._expected:
+                self._code, self._message = error.args
 
-    @property
-    def whole(self) -> bool:
-        return self.size == self.expected
+    def was_stale(self) -> bool:
+        """Whether a connection that was used before gave its leftovers or a 408 as the answer."""
+        junk = self._code in _NOT_HTTP and not self._status
+        closing = self._status == 408 and header(self._headers, b"Connection") == b"close"
+        repeatable = (junk or closing) and self._request.method in REPEATABLE
+        return repeatable and not self.curl.getinfo(pycurl.NUM_CONNECTS)
+
+    def response(self, certificate: bytes | None) -> Response:
+        """Raises Scrapy's own exceptions, which users' middlewares expect."""
+        stop, headers, body = self._stopped, self._headers, b"".join(self._chunks)
+        if not isinstance(stop, StopDownload) and (failure := stop or self._failure()):
+            raise failure
+        measured = self._expected is not None or header(headers, b"Transfer-Encoding")
+        response = response_class(header(headers, b"Content-Type"), body)(
+            self._request.url,
+            status=self._status,
+            body=body,
+            flags=["download_stopped"] if stop else [] if measured else ["partial"],
+            protocol=self._protocol,
+            ip_address=_parse_address(self._address),
+            certificate=certificate,
+        )
+        response.headers = headers
+        if isinstance(stop, StopDownload) and stop.fail:
+            stop.response = response
+            raise stop
+        return response
 
     def release(self) -> None:
         """An idle handle holds the callbacks, and must not hold a body through them."""
-        self.chunks, self.stopped = [], None
+        self._chunks, self._stopped = [], None
+
+    def _failure(self) -> Exception | None:
+        code, message = self._code, self._message
+        if code == pycurl.E_OPERATION_TIMEDOUT:
+            return exceptions.DownloadTimeoutError(message)
+        if code in _NOT_HTTP:
+            return DownloadFailedError(f"the answer is not valid HTTP: {message}")
+        if self._has_headers:
+            cut = code in (pycurl.E_PARTIAL_FILE, pycurl.E_RECV_ERROR)
+            if cut or self._size < (self._expected or 0):
+                return exceptions.ResponseDataLossError(message or "the connection ended early")
+            return DownloadFailedError(message) if code else None
+        if self._address or code == pycurl.E_URL_MALFORMAT:
+            return DownloadFailedError(message or "the connection ended within the headers")
+        return self._connection_failure(code, message)
+
+    def _connection_failure(self, code: int, message: str) -> Exception:
+        """Behind a proxy, "cannot resolve" and "refused" are kept for the proxy's own faults."""
+        proxy = self._request.meta.get("proxy")
+        if proxy and proxy.startswith("socks"):
+            unreached = code in (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY)
+            proxy_failed = unreached or "rejected" in message or "authentication" in message
+        else:
+            proxy_failed = bool(proxy) and not self.curl.getinfo(pycurl.HTTP_CONNECTCODE)
+        if code == pycurl.E_PEER_FAILED_VERIFICATION and not proxy_failed:
+            return ssl.SSLCertVerificationError(code, message)
+        if proxy and not proxy_failed:
+            return DownloadFailedError(message)
+        if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_COULDNT_RESOLVE_PROXY):
+            return exceptions.CannotResolveHostError(message)
+        if code == pycurl.E_COULDNT_CONNECT and (number := self.curl.getinfo(pycurl.OS_ERRNO)):
+            message = f"{host_of(proxy or self._request.url)}: {os.strerror(number).lower()}"
+        return exceptions.DownloadConnectionRefusedError(message)
 
     def _open_socket(self, _: int, to: Any) -> socket.socket | int:
         """A refused address is not even connected to, and libcurl tries the name's next one."""
@@ -59,12 +133,13 @@ class Transfer:
 
     def _before_sending(self, address: str, *_: object) -> Any:
         # libcurl repeats any request whose connection, used before, ends without an answer.
-        if self.address and self._request.method not in REPEATABLE:
-            self.stopped = DownloadFailedError("the connection ended before an answer came")
+        if self._address and self._request.method not in REPEATABLE:
+            self._stopped = DownloadFailedError("the connection ended before an answer came")
             return pycurl.PREREQFUNC_ABORT
-        if self.address:  # What has come since was a proxy's answer to a new CONNECT.
-            self.status, self.headers, self.has_headers, self.expected = 0, Headers(), False, None
-        self.address, self.stopped = address, None
+        if self._address:  # What has come since was a proxy's answer to a new CONNECT.
+            self._status, self._headers = 0, Headers()
+            self._has_headers, self._expected = False, None
+        self._address, self._stopped = address, None
         if not self._allows(address):  # Another request may have opened this connection.
             return pycurl.PREREQFUNC_ABORT
         if on_send := self._request.meta.get(ON_SEND):
@@ -76,51 +151,52 @@ class Transfer:
             if check := self._request.meta.get(CHECK_ADDRESS):
                 check(address)
         except Exception as refusal:
-            self.stopped = refusal
+            self._stopped = refusal
             return False
         return True
 
     def _take_header(self, line: bytes) -> int | None:
-        if self.has_headers or not self.address:  # It is a trailer, or answers a CONNECT.
+        if self._has_headers or not self._address:  # It is a trailer, or answers a CONNECT.
             return None
-        if not self.status:  # libcurl refuses a first line that does not match.
+        if not self._status:  # libcurl refuses a first line that does not match.
             if start := _STATUS_LINE(line):
-                self.protocol, self.status = start[1].decode().upper(), int(start[2])
+                self._protocol, self._status = start[1].decode().upper(), int(start[2])
         elif line.strip():
             name, _, value = line.partition(b":")
-            dict.setdefault(self.headers, name.strip().title(), []).append(value.strip())
-        elif self.status == 101:
+            dict.setdefault(self._headers, name.strip().title(), []).append(value.strip())
+        elif self._status == 101:
             return self._stop(DownloadFailedError("the server switches to another protocol"))
-        elif self.status < 200:  # The real answer follows.
-            self.status, self.headers = 0, Headers()
+        elif self._status < 200:  # The real answer follows.
+            self._status, self._headers = 0, Headers()
         else:
             return self._end_headers()
         return None
 
     def _end_headers(self) -> int | None:
-        self.has_headers, request, headers = True, self._request, self.headers
+        self._has_headers, request, headers = True, self._request, self._headers
         request.meta["download_latency"] = monotonic() - self._began
-        length = header(self.headers, b"Content-Length").partition(b",")[0]
+        length = header(self._headers, b"Content-Length").partition(b",")[0]
         chunked = b"chunked" in b"".join(dict.get(headers, b"Transfer-Encoding", ())).lower()
-        if request.method == "HEAD" or self.status in (204, 304):
-            self.expected = 0
+        if request.method == "HEAD" or self._status in (204, 304):
+            self._expected = 0
         elif length.isdigit() and not chunked:
-            self.expected = int(length[:30])
-        stop = self._signal(signals.headers_received, headers=headers, body_length=self.expected)
+            self._expected = int(length[:30])
+        stop = self._signal(signals.headers_received, headers=headers, body_length=self._expected)
         try:
             if on_headers := request.meta.get(ON_HEADERS):
                 on_headers(headers, request)
         except StopDownload as refusal:
             stop = refusal
-        return self._stop(stop or self._excess(self.expected or 0))
+        return self._stop(stop or self._excess(self._expected or 0))
 
     def _take_body(self, data: bytes) -> int | None:
-        self.chunks.append(data)
-        self.size += len(data)
-        if error := self._signal(signals.bytes_received, data=data) or self._excess(self.size):
+        self._chunks.append(data)
+        self._size += len(data)
+        if error := self._signal(signals.bytes_received, data=data) or self._excess(self._size):
             return self._stop(error)
         # After `Transfer-Encoding: identity`, libcurl would wait for the connection to end.
-        return ABORT if self.whole and header(self.headers, b"Transfer-Encoding") else None
+        whole = self._size == self._expected
+        return ABORT if whole and header(self._headers, b"Transfer-Encoding") else None
 
     def _signal(self, signal: object, **arguments: Any) -> StopDownload | None:
         crawler = self._crawler
@@ -137,9 +213,11 @@ class Transfer:
 
     def _excess(self, size: int) -> Exception | None:
         if 0 < self._limit < size:
-            return DownloadCancelledError(f"larger than download max size ({self._limit})")
+            return exceptions.DownloadCancelledError(
+                f"larger than download max size ({self._limit})"
+            )
         return None
 
     def _stop(self, error: Exception | None) -> int | None:
-        self.stopped = error
+        self._stopped = error
         return ABORT if error else None

@@ -11,7 +11,8 @@ from scrapy.exceptions import ResponseDataLossError, StopDownload
 from scrapy.http import Headers, Response
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
-from crawlerhub.crawl.handler import ON_HEADERS, other_handlers
+from crawlerhub.crawl.handler import other_handlers
+from crawlerhub.crawl.handler.transfer import ON_HEADERS
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.crawl.state.responses import header

@@ -4,7 +4,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import current_task, fetch_of
-from crawlerhub.crawl.handler import ON_SEND
+from crawlerhub.crawl.handler.transfer import ON_SEND
 from crawlerhub.crawl.state.failures import retry_after
 
 _SLOT = "crawlerhub_slot"

@@ -12,7 +12,8 @@ from scrapy.crawler import Crawler
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
 from crawlerhub.crawl.fetch.requests import login_page
-from crawlerhub.crawl.handler import CHECK_ADDRESS, other_handlers
+from crawlerhub.crawl.handler import other_handlers
+from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.protocol.messages import Lease

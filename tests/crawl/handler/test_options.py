@@ -11,8 +11,9 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
 
-from crawlerhub.crawl.handler import CHECK_ADDRESS, VERIFY
-from crawlerhub.crawl.handler.curl import CurlHandler
+from crawlerhub.crawl.handler import CurlHandler
+from crawlerhub.crawl.handler.options import VERIFY
+from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS
 from crawlerhub.crawl.middlewares.private_addresses import check_address
 from crawlerhub.crawl.state.failures import PageFailure
 from tests.crawl.handler.test_curl import secure_site

@@ -7,7 +7,7 @@ import pytest
 import trustme
 from scrapy.exceptions import DownloadConnectionRefusedError
 
-from crawlerhub.crawl.handler import VERIFY
+from crawlerhub.crawl.handler.options import VERIFY
 from tests.crawl.handler.test_curl import secure_site
 from tests.crawl.handler.test_options import get
 

@@ -8,7 +8,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, ResponseDataLossError
 
-from crawlerhub.crawl.handler.curl import CurlHandler
+from crawlerhub.crawl.handler import CurlHandler
 
 pytestmark = pytest.mark.slow
 

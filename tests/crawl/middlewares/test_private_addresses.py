@@ -64,7 +64,7 @@ def test_a_name_may_lead_only_to_public_addresses(address):
 # Answers every request itself, and the worker has no download handler that could send one.
 OFFLINE = """
     from scrapy.http import HtmlResponse
-    from crawlerhub.crawl.handler import CHECK_ADDRESS
+    from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS
 
     class Offline:
         def process_request(self, request):
