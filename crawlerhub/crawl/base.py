@@ -1,6 +1,7 @@
 """What every spider of ours has: the components, and the way from a lease into Scrapy's engine."""
 
 import json
+from collections.abc import AsyncIterator
 from functools import cached_property
 from typing import Any, Self
 
@@ -93,3 +94,20 @@ class LeaseSpider(Spider):
         text = json.dumps({"pages": {"page": {"follow": "a"}}})
         rule = load(Bundle(self.name, "rule.json", {"rule.json": text}))
         return CompiledJob(rule, RuleExtractor(rule), public=False)
+
+
+class OneOffSpider(LeaseSpider):
+    """Does one piece of `work` with the generic spider's components, and leases nothing."""
+
+    result: Any = None  # It stays None if the work is stopped.
+
+    async def work(self) -> object:
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Any]:
+        try:
+            self.result = await self.work()
+        except CrawlerhubError as error:
+            self.result = error
+        return
+        yield

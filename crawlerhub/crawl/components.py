@@ -29,7 +29,6 @@ DOWNLOADER_MIDDLEWARES = {
     f"{_OURS}.retry.RetryMiddleware": 550,
     f"{_OURS}.redirects.RedirectMiddleware": 580,
     f"{_OURS}.proxies.ProxyMiddleware": 740,
-    f"{_OURS}.stats.StatsMiddleware": 850,
     # These come last, so that they see what is really sent, and nothing that a cache answers.
     f"{_OURS}.bodies.BodyMiddleware": 10_100,
     f"{_OURS}.private_addresses.PrivateAddressMiddleware": 10_200,
@@ -44,7 +43,6 @@ REPLACED = {
     f"{_STOCK}.redirect.MetaRefreshMiddleware",
     f"{_STOCK}.redirect.RedirectMiddleware",
     f"{_STOCK}.cookies.CookiesMiddleware",
-    f"{_STOCK}.stats.DownloaderStats",
 }
 # Scrapy's other spider middlewares act on yielded requests, and links go to the hub instead.
 SPIDER_MIDDLEWARES = {
@@ -61,7 +59,6 @@ SWITCHES = {
     "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
     f"{_STOCK}.httpcache.HttpCacheMiddleware": "HTTPCACHE_ENABLED",
     f"{_OURS}.cookies.CookieMiddleware": "COOKIES_ENABLED",
-    f"{_OURS}.stats.StatsMiddleware": "DOWNLOADER_STATS",
 }
 
 

@@ -1,22 +1,18 @@
 """`scrapy crawl`, with an exit status, errors as one message, a summary, and -O from the hub."""
 
 import argparse
-import asyncio
 import gc
 import signal
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
 from crawlerhub import settings as defaults
 from crawlerhub.crawl.addon import has_generic_spider
+from crawlerhub.crawl.run.launch import run_spider
 from crawlerhub.errors import CrawlerhubError, UsageError
-
-if TYPE_CHECKING:
-    from crawlerhub.crawl.spider import GenericSpider
 
 OPEN_FILES = 65_536
 
@@ -48,33 +44,18 @@ class Command(crawl.Command):
         if not opts.ours:
             super().run(args, opts)
             return
-        from crawlerhub.crawl.run.overwrite_output import output_of
-        from crawlerhub.crawl.run.summary import conclude
+        from crawlerhub.crawl.run.ending import conclude, output_of
 
         try:
             outputs = [output_of(text, opts.spargs) for text in opts.from_hub]
-            if outputs and "task" not in opts.spargs:
-                raise UsageError("-O writes the items of a task: add -a task=NAME, or use -o")
-            self.exitcode = conclude(self._crawl(opts.spargs), outputs)
+            if not isinstance(process := self.crawler_process, AsyncCrawlerProcess):
+                fix = "remove the settings TWISTED_REACTOR and FORCE_CRAWLER_PROCESS"
+                raise UsageError(f"The generic spider needs asyncio: {fix}")
+            self.exitcode = conclude(run_spider(process, "generic", opts.spargs), outputs)
         except CrawlerhubError as error:
             self.exitcode = _complain(error)
         except KeyboardInterrupt:
             self.exitcode = 128 + signal.SIGINT
-
-    def _crawl(self, arguments: dict[str, str]) -> "GenericSpider":
-        process = self.crawler_process
-        if not isinstance(process, AsyncCrawlerProcess):
-            raise UsageError(
-                "The generic spider needs asyncio: remove the settings TWISTED_REACTOR and "
-                "FORCE_CRAWLER_PROCESS"
-            )
-        crawler = process.create_crawler("generic")
-        task: asyncio.Task[None] = process.crawl(crawler, **arguments)
-        gc.freeze()
-        process.start()
-        if task.done() and not task.cancelled():
-            task.result()
-        return cast("GenericSpider", crawler.spider)
 
 
 def _complain(error: CrawlerhubError) -> int:

@@ -13,7 +13,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.fetch.requests import Hop, first_hop, rule_headers, same_site
 from crawlerhub.crawl.handler.options import VERIFY
-from crawlerhub.crawl.state.failures import AbandonedError, download_failure
+from crawlerhub.crawl.state.failures import AbandonedError, check_status, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.errors import CrawlerhubError
@@ -141,6 +141,11 @@ class Fetch:
             raise failure from (failure.__cause__ if failure is error else error)
         finally:
             CURRENT.reset(token)
+
+    async def get(self) -> Page:
+        """The page, which needs a status of success."""
+        check_status(response := await self.download())
+        return self.page(response)
 
     def note_redirect(self, request: Request) -> None:
         """Catch up with a redirect that a middleware of the user's has followed."""

@@ -1,15 +1,14 @@
 """Applies a task's current rules to its stored pages, through the item pipelines."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from scrapy import Request
-from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawlerhub.crawl.base import LeaseSpider
+from crawlerhub.crawl.base import OneOffSpider
 from crawlerhub.crawl.fetch.fetch import CURRENT, SUPPORT, Fetch
 from crawlerhub.crawl.fetch.requests import Hop
 from crawlerhub.crawl.run import launch
@@ -39,20 +38,8 @@ _OVERRIDES = {
 def reextract(
     hub: ManagedHub, task: str, params: Params, settings: Mapping[str, Any]
 ) -> Reextracted:
-    """A process can do this once, and only in its main thread."""
-    version = hub.status(task, params).version
-    extractor = RuleExtractor(load(hub.bundle(task, version), params))
-    project = launch.project_settings()
-    project.setdict({**settings, **_OVERRIDES}, "cmdline")
-    process = AsyncCrawlerProcess(project)
-    crawler = process.create_crawler(_StoredSpider)
-    work = process.crawl(
-        crawler, hub=hub, task=task, params=params, version=version, extractor=extractor
-    )
-    process.start()
-    if work.done() and not work.cancelled():
-        work.result()
-    result = crawler.spider.result if isinstance(crawler.spider, _StoredSpider) else None
+    overrides = {**settings, **_OVERRIDES}
+    result = launch.run_once(_StoredSpider, overrides, hub=hub, task=task, params=params)
     if isinstance(result, Reextracted):
         return result
     raise result or CrawlerhubError("The re-extraction was stopped. Start it again to finish it.")
@@ -66,23 +53,12 @@ class StoredPageMiddleware:
         return kind(page.url, headers={"Content-Type": page.content_type}, body=page.body)
 
 
-class _StoredSpider(LeaseSpider):
+class _StoredSpider(OneOffSpider):
     """To a pipeline it looks like the generic spider."""
 
     hub: ManagedHub
     task: str
     params: Params
-    version: int
-    extractor: RuleExtractor
-    result: Reextracted | CrawlerhubError | None = None
-
-    async def start(self) -> AsyncIterator[Any]:
-        try:
-            self.result = await self._work()
-        except CrawlerhubError as error:
-            self.result = error
-        return
-        yield
 
     async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[dict[str, Any]]:
         if fetch := CURRENT.get():
@@ -90,7 +66,9 @@ class _StoredSpider(LeaseSpider):
             for item in arguments["items"]:
                 yield fetch.lease.items.extracted(item)
 
-    async def _work(self) -> Reextracted:
+    async def work(self) -> Reextracted:
+        self.version = self.hub.status(self.task, self.params).version
+        self.extractor = RuleExtractor(load(self.hub.bundle(self.task, self.version), self.params))
         # The hub refuses at once if it must, before any item reaches a pipeline.
         run = self.hub.reextract(self.task, [], self.params, last=False).run.id
         batch: list[ReextractedPage] = []
@@ -144,15 +122,11 @@ def _keep_files(found: list[Item], stored: StoredPage, key: list[str]) -> bool:
         return True
     if not key and len(found) != len(stored.items):
         return False
-    for item, old in zip(found, _namesakes(found, stored, key), strict=True):
+    by_key = {repr([old.get(name) for name in key]): old for old in stored.items}
+    for number, item in enumerate(found):
+        old = by_key.get(repr([item.data.get(n) for n in key]), {}) if key else stored.items[number]
         for name in {keys[0] for keys in item.downloads if not is_empty(item.data.get(keys[0]))}:
             if is_empty(old.get(name)):
                 return False
             item.data[name] = old[name]
     return True
-
-
-def _namesakes(found: list[Item], stored: StoredPage, key: list[str]) -> Iterator[dict[str, Any]]:
-    by_key = {repr([old.get(name) for name in key]): old for old in stored.items}
-    for number, item in enumerate(found):
-        yield by_key.get(repr([item.data.get(n) for n in key]), {}) if key else stored.items[number]
