@@ -37,7 +37,7 @@ def export(
     """Replace the file with the items, or leave it as it was. Gives their number."""
     format = format_of(path, format)
     try:
-        with _replacing(Path(path).expanduser()) as stream:
+        with replacing(Path(path).expanduser()) as stream:
             return write(items, stream, columns, format)
     except BrokenPipeError:
         raise
@@ -79,7 +79,8 @@ def to_json(value: Any) -> bytes:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content takes the file's place once all of it is on the disk."""
     # A pipe or a device cannot be replaced, so it is written to directly.
     if path.exists() and not path.is_file():
         with path.open("wb") as stream:

@@ -31,7 +31,7 @@ DOWNLOADER_MIDDLEWARES = {
     f"{_OURS}.proxies.ProxyMiddleware": 740,
     # These come last, so that they see what is really sent, and nothing that a cache answers.
     f"{_OURS}.bodies.BodyMiddleware": 10_100,
-    f"{_OURS}.private_addresses.PrivateAddressMiddleware": 10_200,
+    f"{_OURS}.scope.PrivateAddressMiddleware": 10_200,
     f"{_OURS}.politeness.PolitenessMiddleware": 10_300,
     f"{_OURS}.cookies.CookieMiddleware": 10_400,
 }

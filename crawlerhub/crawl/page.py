@@ -9,8 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import PAGE, Fetch
-from crawlerhub.crawl.fetch.requests import is_guessed
-from crawlerhub.crawl.state import secrets
+from crawlerhub.crawl.fetch.requests import conceal, is_guessed
 from crawlerhub.crawl.state.failures import PageFailure, check_status, status_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
@@ -94,7 +93,7 @@ class PageProcessor:
         if not self._is_news(lease, extraction):
             return []
         hidden = fetch.link.extra and fetch.link.extra.get("secrets")
-        report.links += map(secrets.conceal, extraction.links) if hidden else extraction.links
+        report.links += map(conceal, extraction.links) if hidden else extraction.links
         if extraction.items and extraction.items[0].downloads:
             await self._files.download(lease, page.url, extraction.items)
         lease.in_pipelines = True

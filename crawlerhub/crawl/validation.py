@@ -84,7 +84,7 @@ def warn_of_unused(settings: BaseSettings, replaced: set[str]) -> None:
 
 def check_rule(settings: BaseSettings, rule: "Rule") -> None:
     """Refuses a rule that the download handler in use would ignore in part."""
-    from crawlerhub.crawl.fetch.proxy import proxy_url
+    from crawlerhub.crawl.middlewares.proxies import proxy_url
 
     handlers = other_handlers(settings)
     verifies = "https" in handlers and settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from scrapy import Request
 from scrapy.http import Response
@@ -28,6 +29,7 @@ ON_DOWNLOADED = "crawlerhub_on_downloaded"  # The scheduler's callback for the d
 # Of the request or response that the running code works on. A request that a user's component
 # makes has no meta of ours, and this tells whose rules it must obey.
 CURRENT: ContextVar[Fetch | None] = ContextVar("fetch", default=None)
+current_task = cast("Callable[[], asyncio.Task[Any]]", asyncio.current_task)  # There always is one.
 
 
 class Purpose(NamedTuple):
@@ -100,8 +102,8 @@ class Fetch:
     def request(self) -> Request:
         """A new request for the current hop, which no middleware has changed yet."""
         hop, options, arguments = self.hop, self.lease.options, self.arguments
-        headers = dict(hop.headers or ())
-        if self.referer and (referer := self.lease.worker.referers.header(self.referer, hop.url)):
+        headers: dict[str, Any] = dict(hop.headers or ())
+        if self.referer and (referer := self.lease.worker.referer(self.referer, hop.url)):
             headers["Referer"] = referer
         if hop.content_type:
             headers["Content-Type"] = hop.content_type
@@ -189,9 +191,3 @@ def fetch_of(request: Request) -> Fetch:
     """Every request has one once it has passed the first downloader middleware."""
     fetch: Fetch = request.meta[FETCH]
     return fetch
-
-
-def current_task() -> asyncio.Task[Any]:
-    task = asyncio.current_task()
-    assert task
-    return task

@@ -1,6 +1,7 @@
-"""Works out the method, body and headers of a link. Only here do secrets take their values."""
+"""Works out the method, body and headers of a link. Secrets take their values only for sending."""
 
 import json
+import logging
 import re
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
@@ -9,7 +10,7 @@ from scrapy import Request
 
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link, Rule, absolute, scope_host
-from crawlerhub.rules.base.templates import build_link, reveal, reveal_text
+from crawlerhub.rules.base.templates import build_link, redact, reveal, reveal_text
 from crawlerhub.rules.urls.link import Extra
 
 PRIVATE_HEADERS = {"authorization", "cookie"}
@@ -102,3 +103,30 @@ def is_login_form(lease: ActiveLease, url: str) -> bool:
         return False
     forms = (login_page(lease.job.rule).url, lease.job.session.form_url or "")
     return url.partition("?")[0].rstrip("/") in (one.partition("?")[0].rstrip("/") for one in forms)
+
+
+def conceal(link: Link) -> Link:
+    """For a site that repeats a secret in its links, as an API may do with its key."""
+    extra = link.extra or Extra()
+    if extra.keys() & {"secrets", "form", "body"}:
+        return link
+    escaped = link.url.replace("${", "$${")
+    hidden = redact(escaped)
+    return link if hidden == escaped else link._replace(url=hidden, extra=extra | {"secrets": True})
+
+
+def hide_secrets_in_logs() -> None:
+    for handler in logging.root.handlers:
+        handler.addFilter(_redact)
+
+
+def _redact(record: logging.LogRecord) -> bool:
+    try:
+        message = record.getMessage()
+    except (TypeError, ValueError, KeyError):  # a faulty call must not raise in its caller
+        message = f"{record.msg} {record.args}"
+    if (hidden := redact(message)) != message:
+        record.msg, record.args = hidden, None
+    if record.exc_info and record.exc_info[0]:
+        record.exc_text = redact(logging.Formatter().formatException(record.exc_info))
+    return True

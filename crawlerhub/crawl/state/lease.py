@@ -5,20 +5,24 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from time import monotonic
 from typing import Any, Self
 
+from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.spidermiddlewares.referer import RefererMiddleware
 
 from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
 from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
 from crawlerhub.crawl.state.items import PageItems
 from crawlerhub.crawl.state.jobs import CompiledJob
-from crawlerhub.crawl.state.referers import Referers
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of
 from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.parsing import origin_of
 
 SETTLED = 1.0  # This many seconds past the delay, a page is taken to make no further request.
 FORESEEN = PageFailure, AbandonedError, CrawlerhubError
@@ -33,10 +37,23 @@ class Worker:
         settings = crawler.settings
         self.crawler = crawler
         self.refusal = refusal  # Why a run's scope keeps a URL out.
-        self.referers = Referers(settings)
         self.allow_private = settings.getbool("CRAWLERHUB_ALLOW_PRIVATE")
         self.concurrency = settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
         self.hosts = HostSlots(self.concurrency, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self._policy = RefererMiddleware(settings) if settings.getbool("REFERER_ENABLED") else None
+        # Scrapy's own policies look at no more of the target than its origin.
+        self._by_origin = "." not in str(settings["REFERRER_POLICY"])
+
+    def referer(self, source: str, target: str) -> bytes | None:
+        """Links go to the hub and not through Scrapy's spider middleware, so it is asked here."""
+        target = origin_of(target) if self._by_origin else target
+        return _referer(self._policy, source, target) if self._policy else None
+
+
+@lru_cache(maxsize=1024)
+def _referer(policy: RefererMiddleware, source: str, target: str) -> bytes | None:
+    policy.get_processed_request(request := Request(target), Response(source))
+    return request.headers.get(b"Referer")
 
 
 class ActiveLease:

@@ -71,3 +71,8 @@ def is_private(url: str) -> bool:
 def _authority(url: str) -> str:
     found = _AUTHORITY.match(url)
     return found[1].lower() if found else ""
+
+
+def origin_of(url: str) -> str:
+    """An absolute URL up to its path."""
+    return "/".join(url.split("/", 3)[:3])

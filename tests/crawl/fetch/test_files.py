@@ -5,7 +5,7 @@ import resource
 
 import pytest
 
-from crawlerhub.crawl.fetch.file_store import ending
+from crawlerhub.crawl.fetch.files import ending
 from tests.crawl.helpers import rule
 from tests.programs import wait_for
 from tests.sites import Reply, page, redirect

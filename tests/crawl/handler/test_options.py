@@ -14,7 +14,7 @@ from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedE
 from crawlerhub.crawl.handler import CurlHandler
 from crawlerhub.crawl.handler.options import VERIFY
 from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS
-from crawlerhub.crawl.middlewares.private_addresses import check_address
+from crawlerhub.crawl.middlewares.scope import check_address
 from crawlerhub.crawl.state.failures import PageFailure
 from tests.crawl.handler.test_curl import secure_site
 

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 import trustme
 
-from crawlerhub.crawl.fetch.proxy import proxy_url
+from crawlerhub.crawl.middlewares.proxies import proxy_url
 from crawlerhub.errors import UsageError
 from tests.crawl.handler.test_curl import secure_site
 from tests.crawl.helpers import rule, shop, titles, unverified

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crawlerhub.crawl.middlewares.private_addresses import check_address, is_written
+from crawlerhub.crawl.middlewares.scope import check_address, is_written
 from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.protocol.messages import Lease
 from crawlerhub.rules import Bundle, Link, absolute, is_private, load
