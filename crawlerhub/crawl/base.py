@@ -62,7 +62,7 @@ class LeaseSpider(Spider):
     def schedule(self, fetch: Fetch) -> None:
         """Request a leased page. `parse` gets its response, or else `failed` is called."""
         lease = fetch.lease
-        fetch.arguments |= {"callback": self.parse, "errback": self.failed}
+        fetch.hop.callback, fetch.hop.errback = self.parse, self.failed
         lease.open_fetches.add(fetch)
         try:
             self.crawler.engine.crawl(fetch.request())

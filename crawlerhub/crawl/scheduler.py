@@ -112,11 +112,10 @@ class Scheduler(Component):
                 return None
             # The hub could not store its callback, so its items count as the page's.
             fetch = Fetch.adopt(request, lease, FILE, parent.home)
-            request.errback = fetch.arguments["errback"] = partial(_failed, fetch, request.errback)
+            request.errback = fetch.hop.errback = partial(_failed, fetch, request.errback)
         elif returned:  # It takes the place of the parent's request.
             fetch = request.meta[FETCH] = parent
-            request.callback = parent.arguments["callback"]
-            request.errback = parent.arguments["errback"]
+            request.callback, request.errback = parent.hop.callback, parent.hop.errback
         elif page and page.own and page.answered and request.url == page.hop.url:
             fetch = request.meta[FETCH] = replace(page, answered=False)  # The page, once more.
             lease.error = None

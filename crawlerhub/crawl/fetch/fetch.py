@@ -10,9 +10,8 @@ from typing import Any, NamedTuple, cast
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
 
-from crawlerhub.crawl.fetch.requests import Hop, first_hop, rule_headers, same_site
+from crawlerhub.crawl.fetch.requests import request_for, rule_headers, same_site
 from crawlerhub.crawl.handler.options import VERIFY
 from crawlerhub.crawl.state.failures import AbandonedError, check_status, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
@@ -52,11 +51,9 @@ class Fetch:
     lease: ActiveLease
     link: Link
     purpose: Purpose
-    hop: Hop
+    hop: Request  # For the current URL. Only copies are sent, so no middleware changes it.
     home: str  # Only the host of this URL gets the rule's cookies and secret headers.
     referer: str | None = None
-    arguments: dict[str, Any] = field(default_factory=dict)  # For each of its Requests.
-    meta: dict[str, Any] = field(default_factory=dict)
     validators: dict[str, str] = field(default_factory=dict)  # Headers that allow a 304.
     redirects: list[str] = field(default_factory=list)  # The URLs that have led to `hop`.
     render_notes: dict[str, int] | None = None  # Set if the response is from the browser.
@@ -68,25 +65,18 @@ class Fetch:
     def of_link(
         cls, lease: ActiveLease, link: Link, purpose: Purpose, referer: str | None = None
     ) -> Fetch:
-        hop = first_hop(link)
+        hop = request_for(link)
         home = hop.url if link is lease.terms.link else lease.terms.link.url
-        return cls(lease, link, purpose, hop, home, referer, {"callback": NO_CALLBACK})
+        return cls(lease, link, purpose, hop, home, referer)
 
     @classmethod
     def adopt(cls, request: Request, lease: ActiveLease, purpose: Purpose, home: str) -> Fetch:
         """Put a request that a user's component has made under the lease's rules."""
-        headers = {str(name): text for name, text in request.headers.to_unicode_dict().items()}
-        hop = Hop(request.url, request.method, request.body, headers=headers)
-        names = ("callback", "errback", "cb_kwargs", "cookies", "priority", "flags")
-        arguments = {name: getattr(request, name) for name in names}
         for key in [key for key in request.meta if str(key).startswith("crawlerhub_")]:
             del request.meta[key]  # It was copied from another request.
-        meta = request.meta.copy()
-        fetch = cls(lease, Link(request.url, ""), purpose, hop, home, None, arguments, meta)
-        fetch.adopted = True
-        request.meta.update(fetch._meta())
-        for name, value in rule_headers(lease, fetch._trusted).items():
-            request.headers.setdefault(name, value)
+        hop = request.replace(meta={"verbatim_url": True} | request.meta, dont_filter=True)
+        fetch = cls(lease, Link(request.url, ""), purpose, hop, home, adopted=True)
+        fetch._apply_rule(request)
         return fetch
 
     @property
@@ -101,30 +91,15 @@ class Fetch:
 
     def request(self) -> Request:
         """A new request for the current hop, which no middleware has changed yet."""
-        hop, options, arguments = self.hop, self.lease.options, self.arguments
-        headers: dict[str, Any] = dict(hop.headers or ())
-        if self.referer and (referer := self.lease.worker.referer(self.referer, hop.url)):
-            headers["Referer"] = referer
-        if hop.content_type:
-            headers["Content-Type"] = hop.content_type
-        if options.headers or options.cookies:
-            headers |= rule_headers(self.lease, self._trusted)
-        meta = self._meta()
+        request = self.hop.copy()
+        if self.referer and (referer := self.lease.worker.referer(self.referer, request.url)):
+            request.headers[b"Referer"] = referer
         if self.redirects:
-            meta |= {"redirect_urls": [*self.redirects], "redirect_times": len(self.redirects)}
-            if not same_site(self.link.url, hop.url):
-                arguments = arguments | {"cookies": None}
-        else:
-            headers |= self.validators
-        return Request(
-            hop.url,
-            method=hop.method,
-            headers=headers,
-            body=hop.body,
-            meta=meta,
-            dont_filter=True,
-            **arguments,
-        )
+            request.meta.update(redirect_urls=[*self.redirects], redirect_times=len(self.redirects))
+        elif self.validators:
+            request.headers.update(self.validators)
+        self._apply_rule(request)
+        return request
 
     async def download(self) -> Response:
         """The last response, whatever its status. A URL that gives none raises a PageFailure."""
@@ -149,10 +124,14 @@ class Fetch:
         check_status(response := await self.download())
         return self.page(response)
 
+    def redirect(self, hop: Request) -> None:
+        self.redirects.append(self.hop.url)
+        self.hop = hop
+
     def note_redirect(self, request: Request) -> None:
         """Catch up with a redirect that a middleware of the user's has followed."""
-        self.redirects.append(self.hop.url)
-        self.hop = Hop(request.url, request.method, request.body)
+        url, method, body = request.url, request.method, request.body
+        self.redirect(self.hop.replace(url=url, method=method, body=body, headers=None))
         if not self._trusted:
             for name in rule_headers(self.lease, True).keys() - rule_headers(self.lease, False):
                 request.headers.pop(name, None)
@@ -181,10 +160,14 @@ class Fetch:
     def _trusted(self) -> bool:
         return bool(self.home) and same_site(self.home, self.hop.url)
 
-    def _meta(self) -> dict[str, Any]:
+    def _apply_rule(self, request: Request) -> None:
+        """What a user's own request brings wins over the rule."""
         options = self.lease.options
-        defaults = {"verbatim_url": True, "download_timeout": options.timeout}
-        return {**defaults, VERIFY: options.verify, **self.meta, FETCH: self}
+        request.meta.setdefault("download_timeout", options.timeout)
+        request.meta.update({VERIFY: options.verify, FETCH: self})
+        for name, value in rule_headers(self.lease, self._trusted).items():
+            if not (self.adopted and name in request.headers):
+                request.headers[name] = value
 
 
 def fetch_of(request: Request) -> Fetch:

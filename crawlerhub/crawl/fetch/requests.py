@@ -3,10 +3,11 @@
 import json
 import logging
 import re
-from typing import NamedTuple
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link, Rule, absolute, scope_host
@@ -18,38 +19,34 @@ FORM = "application/x-www-form-urlencoded"
 TEXT_TYPES = [(r"\s*[{\[]", "application/json"), (r"\s*<", "application/xml"), (r"[^\s=]+=", FORM)]
 
 
-class Hop(NamedTuple):
-    """What changes from one request of a chain of redirects to the next."""
-
-    url: str
-    method: str = "GET"
-    body: bytes = b""
-    content_type: str | None = None
-    headers: dict[str, str] | None = None  # Of a request from a browser or a user's component.
-
-
 def login_page(rule: Rule) -> Link:
     assert rule.spec.login
     return build_link(rule.spec.login.url, "", rule.values)
 
 
-def first_hop(link: Link) -> Hop:
-    if not link.extra:
-        return Hop(link.url)
+def request_for(link: Link, **arguments: Any) -> Request:
+    """With its secrets, and its URL as written. `arguments` are those of a Request, and win."""
     link = reveal(link)
-    extra = link.extra or {}
+    body, content_type = _body(link.extra) if link.extra else (b"", None)
+    own: dict[str, Any] = {
+        "method": link.extra.get("method", "GET") if link.extra else "GET",
+        "headers": content_type and {"Content-Type": content_type},
+        "body": body,
+        "callback": NO_CALLBACK,
+    }
+    return Request(link.url, meta={"verbatim_url": True}, dont_filter=True, **own | arguments)
+
+
+def _body(extra: Extra) -> tuple[bytes, str | None]:
     form, body = extra.get("form"), extra.get("body")
-    method = extra.get("method", "GET")
     if form is not None:
         pairs = [(name, value) for name, value in form]
         text = urlencode(pairs, encoding=extra.get("charset", "utf-8"), errors="xmlcharrefreplace")
-        return Hop(link.url, method, text.encode(), FORM)
-    if body is None:
-        return Hop(link.url, method)
+        return text.encode(), FORM
     if isinstance(body, str):
         kind = next((kind for start, kind in TEXT_TYPES if re.match(start, body)), "text/plain")
-        return Hop(link.url, method, body.encode(errors="replace"), kind)
-    return Hop(link.url, method, json.dumps(body).encode(), "application/json")
+        return body.encode(errors="replace"), kind
+    return (b"", None) if body is None else (json.dumps(body).encode(), "application/json")
 
 
 def link_of(request: Request, rule: Rule) -> Link:

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, current_task, fetch_of
-from crawlerhub.crawl.fetch.requests import first_hop, is_login_form, login_page
+from crawlerhub.crawl.fetch.requests import is_login_form, login_page
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Page
@@ -24,6 +24,7 @@ _TRIES = "crawlerhub_login"
 class _Tries:
     """What one page has been through."""
 
+    first: Request  # Its first hop, from which it starts again after a login.
     session: int = 0  # The number of the login under which it was last asked for.
     rounds: int = 0
     logins: int = 0
@@ -34,7 +35,10 @@ class LoginMiddleware:
         fetch = fetch_of(request)
         if not (fetch.purpose.page and fetch.lease.job.rule.spec.login):
             return None
-        session, tries = fetch.lease.job.session, fetch.meta.setdefault(_TRIES, _Tries())
+        session, tries = (
+            fetch.lease.job.session,
+            fetch.hop.meta.setdefault(_TRIES, _Tries(fetch.hop)),
+        )
         async with session.admission():
             if session.expired:
                 await _log_in(fetch.lease)
@@ -42,18 +46,18 @@ class LoginMiddleware:
         current_task().add_done_callback(session.leave)
         earlier, tries.session = tries.session, session.logins
         # A redirect from the session before this one may well lead to the form.
-        return _from_the_start(fetch) if fetch.redirects and earlier != session.logins else None
+        return _restart(fetch, tries) if fetch.redirects and earlier != session.logins else None
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
-        tries = fetch.meta.get(_TRIES)
+        tries = fetch.hop.meta.get(_TRIES)
         if tries is None or _is_logged_in(fetch, response, fresh=tries.logins > 0):
             return response
         return _after_logout(fetch, tries)
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         fetch = fetch_of(request)
-        tries = fetch.meta.get(_TRIES)
+        tries = fetch.hop.meta.get(_TRIES)
         if tries is None or not isinstance(exception, RefusedRedirect):
             return None
         return _after_logout(fetch, tries) if is_login_form(fetch.lease, exception.target) else None
@@ -81,11 +85,11 @@ def _after_logout(fetch: Fetch, tries: _Tries) -> Request:
     if tries.rounds == ROUNDS or tries.logins >= OWN_LOGINS:
         reason = "not logged in: login.check finds nothing here, even after a new login"
         raise PageFailure("retry", reason)
-    return _from_the_start(fetch)
+    return _restart(fetch, tries)
 
 
-def _from_the_start(fetch: Fetch) -> Request:
-    fetch.hop, fetch.redirects, fetch.render_notes = first_hop(fetch.link), [], None
+def _restart(fetch: Fetch, tries: _Tries) -> Request:
+    fetch.hop, fetch.redirects, fetch.render_notes = tries.first, [], None
     return fetch.request()
 
 

@@ -179,11 +179,12 @@ class _Rotation:
         proxy, self._proxy = self._proxy, None
         if proxy is None:
             return False
-        if fault := _fault(result):
+        fault, certain = _blame(result)
+        if fault and certain:
             proxy.fail(fault, self._sent)
             self._faulty.append(proxy)
-        elif doubt := _doubt(result):
-            self._suspect(proxy, doubt)
+        elif fault:
+            self._suspect(proxy, fault)
             # A proxy's own error page says nothing about the page, but the site's does.
             from_site = isinstance(result, Response) and not _from_proxy(result)
             self.concluded = from_site and not self.candidates()
@@ -207,36 +208,24 @@ class _Rotation:
                 suspect.fail(doubt, sent)
 
 
-def _fault(result: Response | Exception) -> str | None:
-    """What is wrong, if it is certainly the proxy."""
+def _blame(result: Response | Exception) -> tuple[str | None, bool]:
+    """What is wrong, if it may be the proxy's fault, and whether it certainly is."""
     if isinstance(result, Response):
-        refused = result.status == 407 or (result.status == 401 and _from_proxy(result))
-        return f"it refuses the credentials (HTTP {result.status})" if refused else None
-    if (status := _tunnel_status(result)) in (401, 407):
-        return f"it refuses the credentials (HTTP {status})"
-    # A handler that is given a proxy connects to nothing else.
-    unreached = isinstance(result, CannotResolveHostError | DownloadConnectionRefusedError)
-    failure = download_failure(result)
-    return failure.reason if unreached and failure.outcome == "retry" else None
-
-
-def _doubt(result: Response | Exception) -> str | None:
-    """What is wrong, if it may be the proxy."""
-    if isinstance(result, Response):
+        status, own = result.status, _from_proxy(result)
         relayed = result.url.startswith("https") or b"Via" in result.headers
-        gateway = result.status in (502, 503, 504) and b"Retry-After" not in result.headers
-        if _from_proxy(result) or (gateway and not relayed):
-            return f"the proxy cannot reach it: HTTP {result.status}"
-        return None
-    if status := _tunnel_status(result):
-        return f"the proxy cannot reach it: HTTP {status}"
-    failure = download_failure(result)
-    return failure.reason if failure.outcome == "retry" else None
-
-
-def _tunnel_status(error: Exception) -> int | None:
-    found = TUNNEL_STATUS.search(str(error))
-    return int(found[1]) if found else None
+        gateway = status in (502, 503, 504) and b"Retry-After" not in result.headers
+        if not (own or status == 407 or (gateway and not relayed)):
+            return None, False
+    elif found := TUNNEL_STATUS.search(str(result)):
+        status = int(found[1])
+    else:
+        failure = download_failure(result)
+        # A handler that is given a proxy connects to nothing else.
+        unreached = isinstance(result, CannotResolveHostError | DownloadConnectionRefusedError)
+        return failure.reason if failure.outcome == "retry" else None, unreached
+    if status in (401, 407):
+        return f"it refuses the credentials (HTTP {status})", True
+    return f"the proxy cannot reach it: HTTP {status}", False
 
 
 def _from_proxy(response: Response) -> bool:

@@ -3,12 +3,11 @@
 from urllib.parse import quote
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from w3lib.html import get_meta_refresh
 
 from crawlerhub.crawl.fetch.fetch import Fetch, fetch_of
-from crawlerhub.crawl.fetch.requests import Hop, same_site
+from crawlerhub.crawl.fetch.requests import same_site
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.rules import absolute
@@ -18,64 +17,53 @@ STATUSES = {301, 302, 303, 307, 308}
 REFRESHES = 3  # A page that refreshes to ever new URLs is taken as it is after these.
 HEAD_BYTES = 4096  # Scrapy looks no further for a refresh.
 ASCII = bytes(range(128))
-FOR_ANY_HOST = ("accept", "accept-language", "user-agent")
+FOR_ANY_HOST = (b"Accept", b"Accept-Language", b"Content-Type", b"User-Agent")
 
 
 class RedirectMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        settings = crawler.settings
-        self._enabled = settings.getbool("REDIRECT_ENABLED")
-        self._limit = settings.getint("REDIRECT_MAX_TIMES")
-        self._refresh = settings.getbool("METAREFRESH_ENABLED")
-        self._refresh_delay = settings.getfloat("METAREFRESH_MAXDELAY")
-
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch, meta = fetch_of(request), request.meta
-        if meta.get("dont_redirect"):
+        fetch, status = fetch_of(request), response.status
+        if request.meta.get("dont_redirect"):
             return response
-        hop = None
-        if response.status == 200:
-            hop = self._refreshed(fetch, response)
-        elif response.status in STATUSES and self._enabled and b"Location" in response.headers:
-            wanted = response.status in meta.get("handle_httpstatus_list", ())
-            if fetch.purpose.page or not (wanted or meta.get("handle_httpstatus_all")):
-                hop = self._redirected(fetch, response)
-        if hop is None:
+        url = self._refresh(fetch, response) if status == 200 else self._location(request, response)
+        if url is None:
             return response
-        if not same_site(response.url, hop.url):
-            sent = hop.url + hop.body.decode(errors="replace")
-            if redact(sent) != sent and _is_ours(hop, response):
-                raise RefusedRedirect("it would take a secret to another host", hop.url)
-            kept = {
-                name: text
-                for name, text in (hop.headers or {}).items()
-                if name.lower() in FOR_ANY_HOST
-            }
-            hop = hop._replace(headers=kept)
-        fetch.redirects.append(fetch.hop.url)
-        fetch.hop = hop
+        hop = fetch.hop.replace(url=url)
+        if status in (200, 303) or (status < 303 and hop.method == "POST"):
+            kept = {n: v for n, v in hop.headers.items() if not n.startswith(b"Content-")}
+            hop = hop.replace(method="GET", body=b"", headers=kept)
+        if not same_site(response.url, url):
+            # If the request held no secret, the likeness of the target to one is chance.
+            sent = url + hop.body.decode(errors="replace")
+            if redact(sent) != sent and (hop.body or redact(response.url) != response.url):
+                raise RefusedRedirect("it would take a secret to another host", url)
+            kept = {n: v for n, v in hop.headers.items() if n in FOR_ANY_HOST}
+            hop = hop.replace(headers=kept, cookies=None)
+        fetch.redirect(hop)
         return fetch.request()
 
-    def _redirected(self, fetch: Fetch, response: Response) -> Hop:
+    def _location(self, request: Request, response: Response) -> str | None:
         """A URL may recur in a chain, as it does after a cookie has been set."""
-        if len(fetch.redirects) >= self._limit:
-            raise PageFailure("failed", f"too many redirects: over {self._limit}")
-        hop, text = fetch.hop, quote(response.headers[b"Location"] or b"", safe=ASCII)
+        fetch, meta, settings = fetch_of(request), request.meta, self.crawler.settings
+        if response.status not in STATUSES or b"Location" not in response.headers:
+            return None
+        listed = response.status in meta.get("handle_httpstatus_list", ())
+        handled = not fetch.purpose.page and (listed or meta.get("handle_httpstatus_all"))
+        if handled or not settings.getbool("REDIRECT_ENABLED"):
+            return None
+        if len(fetch.redirects) >= (limit := settings.getint("REDIRECT_MAX_TIMES")):
+            raise PageFailure("failed", f"too many redirects: over {limit}")
+        text = quote(response.headers[b"Location"] or b"", safe=ASCII)
         try:
-            url = absolute(text, hop.url)
+            return absolute(text, fetch.hop.url)
         except ValueError as error:
             raise RefusedRedirect(str(error), text[:200]) from error
-        if response.status == 303 or (response.status < 303 and hop.method == "POST"):
-            hop = _as_get(hop)
-        return hop._replace(url=url)
 
-    def _refreshed(self, fetch: Fetch, response: Response) -> Hop | None:
-        if (
-            not (self._refresh and isinstance(response, HtmlResponse))
-            or len(fetch.redirects) >= REFRESHES
-            or b"refresh" not in response.body[:HEAD_BYTES].lower()
-        ):
+    def _refresh(self, fetch: Fetch, response: Response) -> str | None:
+        if not isinstance(response, HtmlResponse) or len(fetch.redirects) >= REFRESHES:
+            return None
+        settings, head = self.crawler.settings, response.body[:HEAD_BYTES].lower()
+        if not (b"refresh" in head and settings.getbool("METAREFRESH_ENABLED")):
             return None
         try:
             text = response.text[:HEAD_BYTES]
@@ -83,18 +71,6 @@ class RedirectMiddleware(Component):
             url = absolute(target or "", response.url)
         except ValueError:
             return None
-        if delay is None or delay > self._refresh_delay:
-            return None
+        soon = delay is not None and delay <= settings.getfloat("METAREFRESH_MAXDELAY")
         seen = {earlier.partition("#")[0] for earlier in (*fetch.redirects, fetch.hop.url)}
-        return None if url.partition("#")[0] in seen else _as_get(fetch.hop)._replace(url=url)
-
-
-def _as_get(hop: Hop) -> Hop:
-    headers = (hop.headers or {}).items()
-    kept = {name: text for name, text in headers if not name.lower().startswith("content-")}
-    return Hop(hop.url, headers=kept)
-
-
-def _is_ours(hop: Hop, response: Response) -> bool:
-    """Whether the request held a secret. If not, the likeness of the target to one is chance."""
-    return bool(hop.body) or redact(response.url) != response.url
+        return url if soon and url.partition("#")[0] not in seen else None

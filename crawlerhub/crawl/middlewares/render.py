@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
@@ -16,9 +15,7 @@ if TYPE_CHECKING:
 
 
 class RenderMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._renderer: Renderer | None = None
+    _renderer: "Renderer | None" = None
 
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)

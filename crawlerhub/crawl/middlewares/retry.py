@@ -33,7 +33,7 @@ class RetryMiddleware(Component):
         fetch = fetch_of(request)
         if not fetch.purpose.retry or request.meta.get("dont_retry"):
             return None
-        meta, lease = fetch.meta, fetch.lease
+        meta, lease = fetch.hop.meta, fetch.lease
         if failure.outcome == "deferred":  # It was never sent, so it loses no attempt.
             meta[_DEFERRED] = meta.get(_DEFERRED, 0) + 1
             if meta[_DEFERRED] > DEFERRALS:

@@ -2,6 +2,7 @@
 
 import asyncio
 import zlib
+from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -13,9 +14,10 @@ from scrapy.crawler import Crawler
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
 from crawlerhub.crawl.fetch.requests import user_agent
 from crawlerhub.crawl.state.component import Component
-from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
+from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link
+from crawlerhub.rules.urls.parsing import origin_of
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -28,15 +30,14 @@ LONGEST_PAUSE = 8.0
 PATIENCE = 30.0  # Seconds of tries, for a host that lets each of them time out.
 
 
+@dataclass(slots=True)
 class RobotsFile:
-    def __init__(self) -> None:
-        self.lock = asyncio.Lock()
-        self.due = float("-inf")  # When to ask for it again.
-        self.known = False
-        self.packed: bytes | None = None
-        self.failure: PageFailure | None = None
-        self.tries = 0
-        self.first_try = 0.0
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    due: float = float("-inf")  # When to ask for it again.
+    packed: bytes | None = None  # Empty if the site has none, and None until that is known.
+    failure: PageFailure | None = None
+    tries: int = 0
+    first_try: float = 0
 
 
 class RobotsMiddleware(Component):
@@ -59,8 +60,7 @@ class RobotsMiddleware(Component):
 
     async def _allows(self, lease: ActiveLease, url: str) -> bool:
         """Raises a PageFailure if that cannot be known."""
-        origin = "/".join(url.split("/", 3)[:3])
-        rule = lease.job.rule
+        origin, rule = origin_of(url), lease.job.rule
         # The runs of a schedule may be a second apart, so they share the file.
         key = rule.task if rule.spec.schedule else lease.terms.run, origin
         file = self._files.get(key) or self._files.setdefault(key, RobotsFile())
@@ -68,8 +68,7 @@ class RobotsMiddleware(Component):
             async with file.lock:
                 if file.due <= monotonic():
                     await self._read(lease, origin, file)
-        if file.failure:
-            failure = file.failure
+        if failure := file.failure:
             rest = max(file.due - monotonic(), 0) if failure.outcome == "deferred" else 0
             raise PageFailure(failure.outcome, failure.reason, rest=rest)
         allowed, delay = True, 0.0
@@ -88,7 +87,7 @@ class RobotsMiddleware(Component):
         try:
             file.packed = await self._download(lease, origin)
         except PageFailure as failure:
-            if not file.known:  # Otherwise the last copy still holds.
+            if file.packed is None:  # Otherwise the last copy still holds.
                 if failure.outcome == "deferred":  # Every proxy is down, so it was never asked.
                     raise
                 file.first_try = file.first_try or began
@@ -97,19 +96,16 @@ class RobotsMiddleware(Component):
             pause = min(2.0 ** min(file.tries - 1, 8), LONGEST_PAUSE) if file.tries else PATIENCE
             file.due = monotonic() + max(pause, failure.rest)
         else:
-            file.known, file.failure, file.tries = True, None, 0
-            file.due = monotonic() + FRESH
+            file.failure, file.tries, file.due = None, 0, monotonic() + FRESH
 
-    async def _download(self, lease: ActiveLease, origin: str) -> bytes | None:
+    async def _download(self, lease: ActiveLease, origin: str) -> bytes:
         try:
-            link = Link(f"{origin}/robots.txt", "")
-            response = await Fetch.of_link(lease, link, SUPPORT).download()
-            check_status(response)
+            page = await Fetch.of_link(lease, Link(f"{origin}/robots.txt", ""), SUPPORT).get()
         except PageFailure as failure:
             if failure.outcome in ("retry", "deferred"):
                 raise
-            return None  # There is no file, as after a 404, so all is allowed.
-        return zlib.compress(response.body[:SIZE])
+            return b""  # There is no file, as after a 404, so all is allowed.
+        return zlib.compress(page.body[:SIZE])
 
 
 @lru_cache(maxsize=PARSED)

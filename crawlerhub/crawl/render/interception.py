@@ -11,7 +11,7 @@ from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import IN_SCOPE, SUPPORT, Fetch, Purpose
-from crawlerhub.crawl.fetch.requests import Hop, same_site
+from crawlerhub.crawl.fetch.requests import request_for, same_site
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
 from crawlerhub.crawl.state.failures import PageFailure, check_status
@@ -81,9 +81,7 @@ class Interceptor:
                 error = task.exception()
                 if error is None:
                     return
-                if not isinstance(
-                    error, Error
-                ):  # Playwright's error means that the page dropped it.
+                if not isinstance(error, Error):  # Playwright's means that the page dropped it.
                     self.stop(error)
         try:
             await route.abort("aborted")
@@ -108,9 +106,8 @@ class Interceptor:
         if self._shown:
             self.navigations += 1
             if self.navigations > MOST_NAVIGATIONS:
-                raise PageFailure(
-                    "failed", f"too many redirects: over {MOST_NAVIGATIONS}, by script"
-                )
+                reason = f"too many redirects: over {MOST_NAVIGATIONS}, by script"
+                raise PageFailure("failed", reason)
             fetch = await self._fetch_for(request, IN_SCOPE)
             fetch.redirects.append(self.document.url)
             self.document = await fetch.download()
@@ -158,15 +155,13 @@ class Interceptor:
         try:
             url = absolute(request.url)
         except ValueError as error:
-            raise PageFailure(
-                "skipped", f"the page asks for a URL that is refused: {error}"
-            ) from None
+            reason = f"the page asks for a URL that is refused: {error}"
+            raise PageFailure("skipped", reason) from None
         await self._cookies.take(url)
         own = {n.title(): v for n, v in request.headers.items() if not n.startswith(NOT_SENT)}
-        hop = Hop(url, request.method, request.post_data_buffer or b"", headers=own)
-        fetch = Fetch.of_link(self._lease, Link(url, ""), purpose)
-        fetch.hop = hop
-        return fetch
+        link, home = Link(url, ""), self._lease.terms.link.url
+        hop = request_for(link, method=request.method, body=request.post_data_buffer, headers=own)
+        return Fetch(self._lease, link, purpose, hop, home)
 
     async def _show(self, route: Route, response: Response, content_type: str = "") -> None:
         await self._cookies.give(self.document.url)

@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from crawlerhub.crawl.base import OneOffSpider
 from crawlerhub.crawl.fetch.fetch import CURRENT, SUPPORT, Fetch
-from crawlerhub.crawl.fetch.requests import Hop
+from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.run import launch
 from crawlerhub.crawl.state.failures import AbandonedError
 from crawlerhub.crawl.state.jobs import CompiledJob
@@ -21,10 +21,9 @@ from crawlerhub.extract import Item, Page, RuleExtractor
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.protocol.calls import ManagedHub, all_stored
 from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
-from crawlerhub.rules import is_empty, load
+from crawlerhub.rules import Link, is_empty, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
-_STORED = "crawlerhub_stored"  # The key of a request's meta that holds its stored page.
 _OVERRIDES = {
     "FEEDS": {},  # A feed may overwrite its file, and the stored pages may be only a sample.
     # It comes right after the ContextMiddleware, so that no other sees a request.
@@ -47,7 +46,7 @@ def reextract(
 
 class StoredPageMiddleware:
     def process_request(self, request: Request) -> Response:
-        if (page := request.meta.get(_STORED)) is None:
+        if (page := request.cb_kwargs.get("stored_page")) is None:
             raise IgnoreRequest("reextract fetches nothing")
         kind = response_class(page.content_type.encode(errors="replace"), page.body)
         return kind(page.url, headers={"Content-Type": page.content_type}, body=page.body)
@@ -107,9 +106,8 @@ class _StoredSpider(OneOffSpider):
         ended = asyncio.Event()
         job = CompiledJob(self.extractor.rule, self.extractor, public=False)
         lease = ActiveLease.local(self.worker, job, page.link, lambda _: ended.set())
-        arguments = {"cb_kwargs": {"items": items}}
-        hop, meta = Hop(page.url), {_STORED: page}
-        self.schedule(Fetch(lease, page.link, SUPPORT, hop, "", arguments=arguments, meta=meta))
+        hop = request_for(Link(page.url, ""), cb_kwargs={"stored_page": page, "items": items})
+        self.schedule(Fetch(lease, page.link, SUPPORT, hop, home=""))
         await ended.wait()
         if isinstance(lease.error, AbandonedError):  # Scrapy is closing, and will cancel this.
             await asyncio.Future()
