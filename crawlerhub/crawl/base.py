@@ -1,7 +1,7 @@
 """What every spider of ours has: the components, and the way from a lease into Scrapy's engine."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from functools import cached_property
 from typing import Any, Self
 
@@ -21,7 +21,7 @@ from crawlerhub.crawl.state.failures import (
     status_failure,
 )
 from crawlerhub.crawl.state.jobs import CompiledJob
-from crawlerhub.crawl.state.lease import Worker
+from crawlerhub.crawl.state.lease import ActiveLease, Worker
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import RuleExtractor
 from crawlerhub.rules import Bundle, load
@@ -59,16 +59,16 @@ class LeaseSpider(Spider):
         """The rules for a request that no lease has led to, such as an extension's."""
         return self._blank_job
 
-    def schedule(self, fetch: Fetch) -> None:
+    def schedule(self, lease: ActiveLease, fetch_for: Callable[[ActiveLease], Fetch]) -> None:
         """Request a leased page. `parse` gets its response, or else `failed` is called."""
-        lease = fetch.lease
-        fetch.hop.callback, fetch.hop.errback = self.parse, self.failed
-        lease.open_fetches.add(fetch)
+        fetch = None
         try:
+            lease.open_fetches.add(fetch := fetch_for(lease))
+            fetch.hop.callback, fetch.hop.errback = self.parse, self.failed
             self.crawler.engine.crawl(fetch.request())
-        except Exception as error:
+        except Exception as error:  # It may lack a secret, for one.
             lease.fail(error)
-        if not fetch.queued:  # No request could be made, or a listener has dropped it.
+        if not (fetch and fetch.queued):  # A listener may also have dropped it.
             lease.close_fetch(fetch)
 
     def failed(self, failure: Failure) -> Failure | None:

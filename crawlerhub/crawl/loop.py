@@ -215,7 +215,8 @@ class HubLoop:
         if self._stopping:
             return
         self._worker.hosts.limit(terms.host, terms.slots, terms.delay)
-        lease = self._active[terms.token] = ActiveLease(self._worker, job, terms, self._finish)
+        lease = self._active[terms.token] = ActiveLease(self._worker, job, terms)
+        lease.on_end.append(self._finish)
         self._by_host[terms.host] += 1
         if terms.wait > 0:
             early = granted + terms.wait - monotonic()
@@ -238,17 +239,12 @@ class HubLoop:
             self._stop(error)
         else:
             if isinstance(error, PageFailure):
-                self._log_failure(lease, error)
+                logger.debug("%s is %s: %s", terms.link.url, error.outcome, error.reason)
+                count_retry(lease, terms.link.url, error, terms.attempts, lease.options.retries)
             self._reports.put(*lease.final_report())
         # With so few leases left for the host, its slot may soon stand empty.
         if self._reports.full or 2 * left < 3 * self._worker.hosts.concurrency(terms.host):
             self._wake.set()
-
-    def _log_failure(self, lease: ActiveLease, failure: PageFailure) -> None:
-        assert self._crawler.spider
-        url = lease.terms.link.url
-        logger.debug("%s is %s: %s", url, failure.outcome, failure.reason)
-        count_retry(self._crawler.spider, url, failure, lease.terms.attempts, lease.options.retries)
 
     def _decline(self, terms: Lease, error: UsageError) -> None:
         """This worker lacks something, such as a plug-in or a secret. Another may have it."""

@@ -35,15 +35,9 @@ class PageProcessor:
         # For the key of each page that was extracted, the key of the link that led to it.
         self._extracted: LRUCache[int, int] = LRUCache(REMEMBERED)
 
-    def fetch_for(self, lease: ActiveLease) -> Fetch | None:
-        """None, with the lease ended, if its link cannot be sent, as when it lacks a secret."""
+    def fetch_for(self, lease: ActiveLease) -> Fetch:
         terms = lease.terms
-        try:
-            fetch = Fetch.of_link(lease, terms.link, PAGE, terms.referer)
-        except Exception as error:
-            lease.fail(error)
-            lease.close_fetch(None)
-            return None
+        fetch = Fetch.of_link(lease, terms.link, PAGE, terms.referer)
         if self._conditional and not lease.options.render and fetch.hop.method == "GET":
             pairs = ("If-None-Match", terms.etag), ("If-Modified-Since", terms.last_modified)
             fetch.validators = {name: value for name, value in pairs if value}
@@ -117,7 +111,7 @@ class PageProcessor:
         if report.final_url:
             found = hash((terms.run, key(terms.link.answered_at(report.final_url))))
         if self._extracted.setdefault(found, asked) == asked:
-            lease.on_failure = partial(self._extracted.pop, found, None)
+            lease.on_end.append(partial(self._forget_failed, found))
             return True
         if found == asked:
             # The redirect's report settles this URL too. If it does not, the next visit does.
@@ -125,6 +119,10 @@ class PageProcessor:
             raise PageFailure("deferred", "a redirect has led here")
         report.outcome, report.snapshot = "redirected", None
         return False
+
+    def _forget_failed(self, key: int, lease: ActiveLease) -> None:
+        if lease.error or lease.abandoned:
+            self._extracted.pop(key, None)
 
 
 async def _merge(lease: ActiveLease, extraction: Extraction, referer: str) -> Extraction:

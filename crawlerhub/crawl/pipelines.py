@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 from crawlerhub.crawl.fetch.fetch import CURRENT
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, spider_middleware_failure
-from crawlerhub.crawl.state.items import ItemRecord
+from crawlerhub.crawl.state.items import ItemRecord, json_ready
 
 DROPPED = "dropped by a pipeline"
 
@@ -79,7 +79,7 @@ class LastPipeline(Component):
         self.crawler.stats.inc_value("item_scraped_count")
         if (record := _RECORD.get()) and (fetch := CURRENT.get()):
             if isinstance(item, dict) or is_item(item):
-                record.store(item)
+                record.data, record.size = json_ready(item)
             else:
                 fetch.lease.note(DROPPED)
         return item

@@ -32,8 +32,7 @@ class GenericSpider(LeaseSpider):
     async def start(self) -> AsyncIterator[Any]:
         """Request each leased URL. It is reported to the hub when its items have left."""
         async for lease in self.hub_loop.leases(self.worker):
-            if fetch := self.pages.fetch_for(lease):
-                self.schedule(fetch)
+            self.schedule(lease, self.pages.fetch_for)
         return
         yield  # Scrapy wants a generator, but takes requests faster from `engine.crawl`.
 

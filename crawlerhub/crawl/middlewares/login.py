@@ -35,10 +35,8 @@ class LoginMiddleware:
         fetch = fetch_of(request)
         if not (fetch.purpose.page and fetch.lease.job.rule.spec.login):
             return None
-        session, tries = (
-            fetch.lease.job.session,
-            fetch.hop.meta.setdefault(_TRIES, _Tries(fetch.hop)),
-        )
+        session = fetch.lease.job.session
+        tries = fetch.hop.meta.setdefault(_TRIES, _Tries(fetch.hop))
         async with session.admission():
             if session.expired:
                 await _log_in(fetch.lease)

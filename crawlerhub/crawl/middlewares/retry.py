@@ -2,14 +2,15 @@
 
 import asyncio
 from http import HTTPStatus
+from typing import cast
 
 from scrapy import Request, Spider
 from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
-from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, download_failure, status_failure
+from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import CrawlerhubError
 
 LONGEST_BACK_OFF = 8
@@ -18,7 +19,7 @@ _ATTEMPTS, _DEFERRED = "retry_times", "crawlerhub_deferred"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
-class RetryMiddleware(Component):
+class RetryMiddleware:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if fetch_of(request).purpose.retry and (failure := status_failure(response)):
             return await self._again(request, failure) or response
@@ -41,24 +42,22 @@ class RetryMiddleware(Component):
                 return None
             await asyncio.sleep(1)
             return fetch.request()
-        assert self.crawler.spider
         attempts = meta.get(_ATTEMPTS, 0)
         retries = request.meta.get("max_retry_times", lease.options.retries)
-        if not count_retry(self.crawler.spider, request.url, failure, attempts, retries):
+        if not count_retry(lease, request.url, failure, attempts, retries):
             return None
         meta[_ATTEMPTS] = attempts + 1
         await asyncio.sleep(min(2**attempts, LONGEST_BACK_OFF))
         return fetch.request()
 
 
-def count_retry(
-    spider: Spider, url: str, failure: PageFailure, attempts: int, retries: int
-) -> bool:
-    """Whether the URL gets another attempt. Either way, Scrapy's statistics count it."""
+def count_retry(lease: ActiveLease, url: str, failure: PageFailure, done: int, most: int) -> bool:
+    """Whether the URL gets another retry after those `done`. Scrapy's statistics count it."""
     if failure.outcome != "retry":
         return False
     reason = failure.reason.partition(": ")[0]
     if reason == f"HTTP {failure.status}":
         reason = f"{failure.status} {_PHRASES.get(failure.status or 0, 'Unknown Status')}"
-    request = Request(url, meta={_ATTEMPTS: attempts, "verbatim_url": True})
-    return bool(get_retry_request(request, spider=spider, reason=reason, max_retry_times=retries))
+    request = Request(url, meta={_ATTEMPTS: done, "verbatim_url": True})
+    spider = cast(Spider, lease.worker.crawler.spider)
+    return bool(get_retry_request(request, spider=spider, reason=reason, max_retry_times=most))

@@ -105,9 +105,10 @@ class _StoredSpider(OneOffSpider):
     async def _through_pipelines(self, page: Page, items: list[Item]) -> tuple[Report, int]:
         ended = asyncio.Event()
         job = CompiledJob(self.extractor.rule, self.extractor, public=False)
-        lease = ActiveLease.local(self.worker, job, page.link, lambda _: ended.set())
+        lease = ActiveLease.local(self.worker, job, page.link)
+        lease.on_end.append(lambda _: ended.set())
         hop = request_for(Link(page.url, ""), cb_kwargs={"stored_page": page, "items": items})
-        self.schedule(Fetch(lease, page.link, SUPPORT, hop, home=""))
+        self.schedule(lease, lambda _: Fetch(lease, page.link, SUPPORT, hop, home=""))
         await ended.wait()
         if isinstance(lease.error, AbandonedError):  # Scrapy is closing, and will cancel this.
             await asyncio.Future()

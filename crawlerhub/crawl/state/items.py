@@ -17,9 +17,6 @@ class ItemRecord:
     data: dict[str, Any] | None = None  # What the last pipeline returned, ready for JSON.
     size: int = 0
 
-    def store(self, item: Any) -> None:
-        self.data, self.size = _json_ready(item)
-
 
 class PageItems:
     """Scrapy passes bare items along, so they are recognised by their identity."""
@@ -49,7 +46,7 @@ class PageItems:
         """Mostly the latest one, but a middleware may also read all before it yields any."""
         if not self._pending:
             return None
-        new = _json_ready(data)[0] if is_item(data) else {}
+        new = json_ready(data)[0] if is_item(data) else {}
 
         def likeness(known: int) -> int:
             return sum(new.get(name) == value for name, value in self._pending[known].data.items())
@@ -58,7 +55,8 @@ class PageItems:
         return self._pending.pop(max(ends, key=likeness))
 
 
-def _json_ready(item: Any) -> tuple[dict[str, Any], int]:
+def json_ready(item: Any) -> tuple[dict[str, Any], int]:
+    """The item as plain data, and its size in bytes."""
     try:
         text = orjson.dumps(item, default=_plain, option=orjson.OPT_NON_STR_KEYS)
         return orjson.loads(text), len(text)
@@ -78,4 +76,4 @@ def _plain(value: Any) -> Any:
 
 
 def _digest(item: Any) -> str:
-    return hashlib.sha256(repr(_json_ready(item)[0]).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr(json_ready(item)[0]).encode()).hexdigest()[:32]

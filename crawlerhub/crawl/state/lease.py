@@ -57,13 +57,7 @@ def _referer(policy: RefererMiddleware, source: str, target: str) -> bytes | Non
 
 
 class ActiveLease:
-    def __init__(
-        self,
-        worker: Worker,
-        job: CompiledJob,
-        terms: Lease,
-        on_end: Callable[[ActiveLease], object],
-    ) -> None:
+    def __init__(self, worker: Worker, job: CompiledJob, terms: Lease) -> None:
         self.worker, self.job, self.terms = worker, job, terms
         self.options = job.rule.fetch_for(terms.link.page)
         self.public_only = job.public and not worker.allow_private
@@ -71,7 +65,7 @@ class ActiveLease:
         self.items = PageItems()
         self.error: Exception | None = None  # The first thing that went wrong.
         self.proxy: str | None = None  # Its requests keep this one for as long as it works.
-        self.on_failure: Callable[[], object] | None = None
+        self.on_end: list[Callable[[ActiveLease], object]] = []
         self.on_leaving_queue: Callable[[ActiveLease], None] | None = None
         self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
         self.downloads: set[asyncio.Task[Any]] = set()
@@ -80,21 +74,14 @@ class ActiveLease:
         self.parsed = False  # Its response has reached the spider.
         self.in_pipelines = False
         self.abandoned = self.ended = False
-        self._on_end = on_end
         self._asked = 0.0
 
     @classmethod
-    def local(
-        cls,
-        worker: Worker,
-        job: CompiledJob,
-        link: Link,
-        on_end: Callable[[ActiveLease], object] = id,
-    ) -> Self:
+    def local(cls, worker: Worker, job: CompiledJob, link: Link) -> Self:
         """One that no hub has granted, for a request that still has to obey the rule."""
         options = job.rule.fetch_for(link.page)
         terms = Lease("", 0, 0, link, host_of(link.url), 0, options.delay, options.concurrency)
-        return cls(worker, job, terms, on_end)
+        return cls(worker, job, terms)
 
     def host_slot(self, url: str) -> HostSlot:
         host = self.terms.host if url == self.terms.link.url else host_of(url)
@@ -172,6 +159,5 @@ class ActiveLease:
     def _end(self) -> None:
         if not self.ended:
             self.ended = True
-            if self.on_failure and (self.error or self.abandoned):
-                self.on_failure()
-            self._on_end(self)
+            for callback in self.on_end:
+                callback(self)
