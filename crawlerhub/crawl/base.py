@@ -59,6 +59,10 @@ class LeaseSpider(Spider):
         """The rules for a request that no lease has led to, such as an extension's."""
         return self._blank_job
 
+    def current_task(self) -> str | None:
+        """The task whose page the calling component is working on."""
+        return fetch.lease.job.rule.task if (fetch := CURRENT.get()) else None
+
     def schedule(self, lease: ActiveLease, fetch_for: Callable[[ActiveLease], Fetch]) -> None:
         """Request a leased page. `parse` gets its response, or else `failed` is called."""
         fetch = None

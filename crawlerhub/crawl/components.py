@@ -127,7 +127,7 @@ def _add_redis_pipeline(settings: BaseSettings) -> None:
     if settings["REDIS_URL"] and str(settings["CRAWLERHUB_REDIS_ITEMS"]) != "0":
         pipelines = settings.getdict("ITEM_PIPELINES")
         place = pipelines.pop("scrapy_redis.pipelines.RedisPipeline", 1000)
-        pipelines.setdefault("crawlerhub.crawl.redis_pipeline.RedisItemPipeline", place)
+        pipelines.setdefault("crawlerhub.relay.pipeline.RedisItemPipeline", place)
         settings.set("ITEM_PIPELINES", pipelines, "cmdline")
 
 

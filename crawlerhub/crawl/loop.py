@@ -14,14 +14,14 @@ from scrapy.exceptions import CloseSpider
 from crawlerhub.config import Config
 from crawlerhub.connect import after_crawl, import_task, join_run, open_hub, relayed
 from crawlerhub.crawl import validation
-from crawlerhub.crawl.fetch.requests import hide_secrets_in_logs
 from crawlerhub.crawl.middlewares.retry import count_retry
 from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
-from crawlerhub.crawl.state.hub_client import AsyncHub, ReportQueue, in_thread
 from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
 from crawlerhub.extract import load_plugins
+from crawlerhub.logs import hide_secrets
+from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
 from crawlerhub.protocol.messages import (
     MAX_BATCH,
     Ask,
@@ -85,7 +85,7 @@ class HubLoop:
 
     async def leases(self, worker: Worker) -> AsyncIterator[ActiveLease]:
         """Each as its time comes, until the run ends or the worker stops."""
-        hide_secrets_in_logs()
+        hide_secrets()
         self._worker = worker
         self._task = asyncio.create_task(self._keep_exchanging())
         try:

@@ -9,14 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import PAGE, Fetch
-from crawlerhub.crawl.fetch.requests import conceal, is_guessed
 from crawlerhub.crawl.state.failures import PageFailure, check_status, status_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.extract import Extraction, Item, Page
 from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot
 from crawlerhub.rules import Link
-from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.base.templates import conceal, redact
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.fetch.files import Files
@@ -75,8 +74,9 @@ class PageProcessor:
         if extraction.more:
             extraction = await _merge(lease, extraction, page.url)
         elif not extraction.failure:  # The first of merged pages cannot vouch for the others.
-            report.etag = _header(response, b"Etag")
-            report.last_modified = _header(response, b"Last-Modified")
+            report.etag = header(response.headers, b"Etag").decode(errors="replace") or None
+            modified = header(response.headers, b"Last-Modified")
+            report.last_modified = modified.decode(errors="replace") or None
         report.notes |= extraction.notes | (fetch.render_notes or {})
         if lease.terms.keep or extraction.failure:
             report.snapshot = _snapshot(page)
@@ -145,12 +145,7 @@ async def _merge(lease: ActiveLease, extraction: Extraction, referer: str) -> Ex
 
 def _past_the_end(response: Response, link: Link) -> bool:
     """A counter only guesses that there is another page, so a 404 is how the list ends."""
-    return response.status in (404, 410) and is_guessed(link)
-
-
-def _header(response: Response, name: bytes) -> str | None:
-    value = header(response.headers, name)
-    return value.decode(errors="replace") if value else None
+    return response.status in (404, 410) and link.guessed
 
 
 def _snapshot(page: Page) -> Snapshot | None:

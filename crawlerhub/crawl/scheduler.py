@@ -14,9 +14,10 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from crawlerhub.crawl.fetch.fetch import CURRENT, FETCH, FILE, ON_DOWNLOADED, Fetch
-from crawlerhub.crawl.fetch.requests import conceal, link_of
+from crawlerhub.crawl.fetch.requests import link_of
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.rules.base.templates import conceal
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from scrapy.utils.misc import load_object
@@ -10,9 +10,8 @@ from scrapy.utils.misc import load_object
 from crawlerhub import settings as defaults
 from crawlerhub.crawl.handler import other_handlers
 from crawlerhub.errors import UsageError
-
-if TYPE_CHECKING:
-    from crawlerhub.rules import Rule
+from crawlerhub.rules import Rule
+from crawlerhub.rules.requests import proxy_url
 
 logger = logging.getLogger(__name__)
 
@@ -82,10 +81,8 @@ def warn_of_unused(settings: BaseSettings, replaced: set[str]) -> None:
                     logger.warning("%s has no effect on the generic spider: %s", name, instead)
 
 
-def check_rule(settings: BaseSettings, rule: "Rule") -> None:
+def check_rule(settings: BaseSettings, rule: Rule) -> None:
     """Refuses a rule that the download handler in use would ignore in part."""
-    from crawlerhub.crawl.middlewares.proxies import proxy_url
-
     handlers = other_handlers(settings)
     verifies = "https" in handlers and settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
     no_socks = [path for path in handlers.values() if "httpx" not in path.lower()]

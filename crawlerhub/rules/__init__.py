@@ -6,7 +6,14 @@ from crawlerhub.rules.files.folder import RuleFolder
 from crawlerhub.rules.files.loader import load
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.urls.link import Link
-from crawlerhub.rules.urls.parsing import absolute, host_of, is_private, scope_host
+from crawlerhub.rules.urls.parsing import (
+    absolute,
+    host_of,
+    is_private,
+    origin_of,
+    same_site,
+    scope_host,
+)
 
 __all__ = [
     "Bundle",
@@ -18,5 +25,7 @@ __all__ = [
     "is_empty",
     "is_private",
     "load",
+    "origin_of",
+    "same_site",
     "scope_host",
 ]

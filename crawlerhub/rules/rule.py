@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,18 +11,19 @@ from pydantic import BaseModel
 from crawlerhub.rules import start
 from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.patterns import Patterns
-from crawlerhub.rules.base.templates import expand_known, names_in
+from crawlerhub.rules.base.templates import build_link, expand_known, names_in
 from crawlerhub.rules.schema.models import Fetch, Follow, Next, RuleFile, Value
 from crawlerhub.rules.scope import CompiledScope
 from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
 from crawlerhub.rules.urls.link import Link
-from crawlerhub.rules.urls.parsing import is_private
+from crawlerhub.rules.urls.parsing import is_private, scope_host
 from crawlerhub.rules.yaml.reader import YamlNode
 
 logger = logging.getLogger(__name__)
 
 # The fetch keys that change what a page says, not how fast or by which way it comes.
 _READING_KEYS = {"encoding", "type", "render"}
+_START_URLS_READ = 1000
 
 
 class Rule:
@@ -152,6 +154,18 @@ class Rule:
     def public(self) -> bool:
         """Whether no start URL is private."""
         return not any(is_private(f"//{host}") for host in self._start_hosts)
+
+    @cached_property
+    def login_page(self) -> Link | None:
+        return build_link(self.spec.login.url, "", self.values) if self.spec.login else None
+
+    @cached_property
+    def named_hosts(self) -> set[str]:
+        """The hosts that its author has written out, and which may thus be on an intranet."""
+        urls = [link.url for link in islice(self.start_links(), _START_URLS_READ)]
+        urls += [f"http://{host}/" for host in self.spec.scope.hosts if "*" not in host]
+        urls += [self.login_page.url] if self.login_page else []
+        return {scope_host(url) for url in urls}
 
     @cached_property
     def _start_hosts(self) -> set[str]:

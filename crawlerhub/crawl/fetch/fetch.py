@@ -11,15 +11,16 @@ from typing import Any, NamedTuple, cast
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerhub.crawl.fetch.requests import request_for, rule_headers, same_site
+from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.handler.options import VERIFY
 from crawlerhub.crawl.state.failures import AbandonedError, check_status, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
-from crawlerhub.rules import Link
+from crawlerhub.rules import Link, same_site
 from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.requests import rule_headers
 
 # Keys of a request's meta.
 FETCH = "crawlerhub_fetch"
@@ -133,7 +134,7 @@ class Fetch:
         url, method, body = request.url, request.method, request.body
         self.redirect(self.hop.replace(url=url, method=method, body=body, headers=None))
         if not self._trusted:
-            for name in rule_headers(self.lease, True).keys() - rule_headers(self.lease, False):
+            for name in self._headers(True).keys() - self._headers(False):
                 request.headers.pop(name, None)
 
     def page(self, response: Response) -> Page:
@@ -160,12 +161,15 @@ class Fetch:
     def _trusted(self) -> bool:
         return bool(self.home) and same_site(self.home, self.hop.url)
 
+    def _headers(self, trusted: bool) -> dict[str, str]:
+        return rule_headers(self.lease.options, self.lease.terms.link.carry, trusted)
+
     def _apply_rule(self, request: Request) -> None:
         """What a user's own request brings wins over the rule."""
         options = self.lease.options
         request.meta.setdefault("download_timeout", options.timeout)
         request.meta.update({VERIFY: options.verify, FETCH: self})
-        for name, value in rule_headers(self.lease, self._trusted).items():
+        for name, value in self._headers(self._trusted).items():
             if not (self.adopted and name in request.headers):
                 request.headers[name] = value
 

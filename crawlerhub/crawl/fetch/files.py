@@ -5,11 +5,9 @@ import hashlib
 import logging
 import mimetypes
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import Any
 from urllib.parse import urlsplit
 
 from cachetools import LRUCache
@@ -20,13 +18,13 @@ from scrapy.utils.defer import ensure_awaitable
 
 from crawlerhub.config import Config
 from crawlerhub.crawl.fetch.fetch import FILE, Fetch
-from crawlerhub.crawl.fetch.requests import is_login_form, same_site
+from crawlerhub.crawl.fetch.requests import is_login_form
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import StorageError, UsageError
 from crawlerhub.export import replacing
 from crawlerhub.extract import Item
-from crawlerhub.rules import Link, host_of
+from crawlerhub.rules import Link, host_of, same_site
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +76,7 @@ class Files:
             return files[url].path
 
         for item in items:
-            _with_urls_replaced(item, find)
+            item.with_files(find)
         try:
             async with asyncio.TaskGroup() as group:
                 for url, file in files.items():
@@ -86,7 +84,7 @@ class Files:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         for item in items:
-            item.data = _with_urls_replaced(item, stored)
+            item.data = item.with_files(stored)
 
     async def _settle(self, lease: ActiveLease, url: str, referer: str, file: File) -> None:
         async with file.lock:
@@ -123,24 +121,6 @@ def _note(lease: ActiveLease, name: str, failure: PageFailure) -> None:
     report = lease.report
     if failure.outcome != "skipped":  # A page that counts as unchanged would never get its file.
         report.etag = report.last_modified = report.watched = None
-
-
-def _with_urls_replaced(item: Item, replace: Callable[[str, str], str | None]) -> dict[str, Any]:
-    """A copy of the data, since items share their carried values."""
-
-    def within(value: Any, name: str, keys: tuple[str, ...]) -> Any:
-        if isinstance(value, list):
-            return [within(one, name, keys) for one in value]
-        if keys and isinstance(value, dict) and keys[0] in value:
-            return value | {keys[0]: within(value[keys[0]], name, keys[1:])}
-        if not keys and isinstance(value, str) and value.startswith(("http://", "https://")):
-            return replace(name, value)
-        return value
-
-    data = item.data
-    for keys in item.downloads:
-        data = within(data, ".".join(keys), keys)
-    return data
 
 
 def _write(target: Path, content: bytes) -> None:

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, current_task, fetch_of
-from crawlerhub.crawl.fetch.requests import is_login_form, login_page
+from crawlerhub.crawl.fetch.requests import is_login_form
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Page
@@ -96,7 +96,8 @@ async def _log_in(lease: ActiveLease) -> None:
     if session.refusal and session.refusal[:2] == (lease.terms.run, lease.terms.version):
         raise PageFailure("failed", session.refusal[2])
     logger.info("Logging in for %s", job.rule.task)
-    link = login_page(job.rule)
+    link = job.rule.login_page
+    assert link
 
     async def get(step: Link, referer: str | None = None) -> tuple[Response, Page]:
         fetch = Fetch.of_link(lease, step, SUPPORT, referer)

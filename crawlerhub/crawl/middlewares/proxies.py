@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
-from urllib.parse import quote, unquote
 
 from scrapy import Request
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, IgnoreRequest
@@ -15,15 +14,12 @@ from scrapy.http import Response
 from crawlerhub.crawl.fetch.fetch import fetch_of
 from crawlerhub.crawl.state.failures import PageFailure, download_failure
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.errors import UsageError
-from crawlerhub.rules import absolute, host_of
-from crawlerhub.rules.base.templates import reveal_text
-from crawlerhub.rules.urls.parsing import PROXY_SCHEMES, split_port
+from crawlerhub.rules import host_of
+from crawlerhub.rules.requests import proxy_url
 
 logger = logging.getLogger(__name__)
 
 FIRST_REST, LONGEST_REST = 1.0, 30.0
-SOCKS_PORT = 1080
 OPINIONS = 5  # At most this many proxies are asked whether a site is really dead.
 HOLD = 3.0  # A lease waits at most this long for a proxy, and then goes back to the hub.
 REMINDER = 60.0
@@ -58,37 +54,6 @@ class Proxy:
         if not self.rest or sent >= self.used:
             self.rest = min(2 * self.rest or FIRST_REST, LONGEST_REST)
         self.wakes, self.proven, self.fault = monotonic() + self.rest, False, fault
-
-
-def proxy_url(text: str) -> str:
-    """An entry of `fetch.proxies` as a URL. A secret user name or password needs no escapes."""
-    scheme, login, address = _parts(text)
-    if login:
-        names = [reveal_text(unquote(name)) for name in login]
-        address = reveal_text(address)
-    else:
-        scheme, login, address = _parts(reveal_text(text))
-        names = [unquote(name) for name in login]
-    try:
-        if scheme not in PROXY_SCHEMES:
-            raise ValueError(f"{scheme}:// is not a kind of proxy")
-        if scheme.startswith("socks") and not split_port(address.rstrip("/"))[1]:
-            address = f"{address.rstrip('/')}:{SOCKS_PORT}"
-        host = host_of(absolute(f"{scheme if scheme == 'https' else 'http'}://{address}"))
-    except ValueError as error:
-        fix = "write it like http://user:password@proxy.example.com:3128"
-        raise UsageError(f"fetch.proxies has {text.rpartition('@')[2]}: {error}; {fix}") from None
-    credentials = ":".join(quote(name, safe="") for name in names)
-    return f"{scheme}://{credentials}@{host}" if names else f"{scheme}://{host}"
-
-
-def _parts(text: str) -> tuple[str, list[str], str]:
-    found = re.fullmatch(r"(?:(\w+)://)?(?:(.*)@)?(.*)", text.strip(), re.DOTALL)
-    assert found
-    scheme, login, address = found.groups()
-    if login and ":" not in login:  # One secret may hold both.
-        login = reveal_text(login).replace("%", "%25").replace("${", "$${")
-    return (scheme or "http").lower(), login.split(":", 1) if login else [], address
 
 
 class ProxyMiddleware:

@@ -7,10 +7,9 @@ from scrapy.http import HtmlResponse, Response
 from w3lib.html import get_meta_refresh
 
 from crawlerhub.crawl.fetch.fetch import Fetch, fetch_of
-from crawlerhub.crawl.fetch.requests import same_site
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
-from crawlerhub.rules import absolute
+from crawlerhub.rules import absolute, same_site
 from crawlerhub.rules.base.templates import redact
 
 STATUSES = {301, 302, 303, 307, 308}

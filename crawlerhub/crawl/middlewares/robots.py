@@ -12,12 +12,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
-from crawlerhub.crawl.fetch.requests import user_agent
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules import Link
-from crawlerhub.rules.urls.parsing import origin_of
+from crawlerhub.rules import Link, origin_of
+from crawlerhub.rules.requests import user_agent
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -74,7 +73,7 @@ class RobotsMiddleware(Component):
         allowed, delay = True, 0.0
         if file.packed:
             rules = _parse(file.packed)
-            agent = self._agent or user_agent(lease, self._default_agent)
+            agent = self._agent or user_agent(lease.options, self._default_agent)
             allowed, delay = rules.can_fetch(url, agent), rules.crawl_delay(agent) or 0
             delay = min(delay, FRESH) if delay > 0 else 0  # It may be any number, or NaN.
         lease.host_slot(url).crawl_delay = delay

@@ -3,15 +3,13 @@
 import asyncio
 import socket
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import islice
+from functools import partial
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
-from crawlerhub.crawl.fetch.requests import login_page
 from crawlerhub.crawl.handler import other_handlers
 from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS
 from crawlerhub.crawl.state.component import Component
@@ -22,7 +20,6 @@ from crawlerhub.rules.base.templates import redact
 
 REASON = "private address"
 FIX = "set CRAWLERHUB_ALLOW_PRIVATE=1 to allow it"
-START_URLS_READ = 1000
 
 
 class ScopeMiddleware:
@@ -67,19 +64,10 @@ def is_written(url: str, rule: Rule, lease: Lease) -> bool:
     host = scope_host(url)
     # Without scope.hosts, only the hosts of start and added URLs are ever leased.
     written = lease.referer is None or not rule.spec.scope.hosts
-    return (written and host == scope_host(lease.link.url)) or host in _hosts_named(rule)
+    return (written and host == scope_host(lease.link.url)) or host in rule.named_hosts
 
 
 def check_address(name: str, address: str) -> None:
     address = address.partition("%")[0]
     if is_private(f"http://[{address}]/" if ":" in address else f"http://{address}/"):
         raise PageFailure("skipped", f"{REASON}: {name} resolves to one; {FIX}")
-
-
-@lru_cache(maxsize=256)
-def _hosts_named(rule: Rule) -> set[str]:
-    urls = [link.url for link in islice(rule.start_links(), START_URLS_READ)]
-    urls += [f"http://{host}/" for host in rule.spec.scope.hosts if "*" not in host]
-    if rule.spec.login:
-        urls.append(login_page(rule).url)
-    return {scope_host(url) for url in urls}

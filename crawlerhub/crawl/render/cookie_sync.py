@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error
 
-from crawlerhub.crawl.fetch.requests import same_site
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.rules import same_site
 from crawlerhub.rules.base.templates import reveal_text
 
 

@@ -11,12 +11,12 @@ from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import IN_SCOPE, SUPPORT, Fetch, Purpose
-from crawlerhub.crawl.fetch.requests import request_for, same_site
+from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules import Link, absolute
+from crawlerhub.rules import Link, absolute, same_site
 
 logger = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
 from crawlerhub.crawl.fetch.fetch import Fetch
-from crawlerhub.crawl.fetch.requests import is_guessed, user_agent
 from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limit
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.rules.requests import user_agent
 from crawlerhub.rules.schema.models import Render
 
 SLACK = 5.0  # This many seconds past a step's timeout, the page counts as hung.
@@ -38,7 +38,7 @@ class Renderer:
         await self._browsers.close()
 
     async def _in_browser(self, fetch: Fetch, response: Response) -> Response:
-        agent = user_agent(fetch.lease, self._agent)
+        agent = user_agent(fetch.lease.options, self._agent)
         opened = self._browsers.context(
             user_agent=agent, service_workers="block", accept_downloads=False
         )
@@ -118,4 +118,4 @@ class _Visit:
         job = self._lease.job
         if job.rule.spec.login and not job.extractor.logged_in(self._fetch.page(response)):
             return True
-        return is_guessed(self._fetch.link) and self._interceptor.quiet_for(0) > 0
+        return self._fetch.link.guessed and self._interceptor.quiet_for(0) > 0

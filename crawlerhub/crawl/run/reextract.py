@@ -18,10 +18,10 @@ from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import response_class
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Item, Page, RuleExtractor
-from crawlerhub.learn.stored_pages import page_of
+from crawlerhub.learn.stored_pages import keep_files, page_of
 from crawlerhub.protocol.calls import ManagedHub, all_stored
 from crawlerhub.protocol.messages import Params, Reextracted, ReextractedPage, Report, StoredPage
-from crawlerhub.rules import Link, is_empty, load
+from crawlerhub.rules import Link, load
 
 _BATCH_PAGES, _BATCH_BYTES = 200, 8 * 2**20
 _OVERRIDES = {
@@ -87,7 +87,7 @@ class _StoredSpider(OneOffSpider):
         page, rule = page_of(stored), self.extractor.rule
         extraction = self.extractor.extract(page)
         spec = rule.pages.get(page.link.page)
-        if spec is None or extraction.more or not _keep_files(extraction.items, stored, spec.key):
+        if spec is None or extraction.more or not keep_files(extraction.items, stored, spec.key):
             return None
         read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
         report, size = await self._through_pipelines(page, extraction.items)
@@ -113,19 +113,3 @@ class _StoredSpider(OneOffSpider):
         if isinstance(lease.error, AbandonedError):  # Scrapy is closing, and will cancel this.
             await asyncio.Future()
         return lease.final_report()
-
-
-def _keep_files(found: list[Item], stored: StoredPage, key: list[str]) -> bool:
-    """Give `download` fields the paths that they have now. False if some have none."""
-    if not any(item.downloads for item in found):
-        return True
-    if not key and len(found) != len(stored.items):
-        return False
-    by_key = {repr([old.get(name) for name in key]): old for old in stored.items}
-    for number, item in enumerate(found):
-        old = by_key.get(repr([item.data.get(n) for n in key]), {}) if key else stored.items[number]
-        for name in {keys[0] for keys in item.downloads if not is_empty(item.data.get(keys[0]))}:
-            if is_empty(old.get(name)):
-                return False
-            item.data[name] = old[name]
-    return True

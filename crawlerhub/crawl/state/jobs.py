@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from crawlerhub.crawl.state.cookies import Cookies
-from crawlerhub.crawl.state.hub_client import AsyncHub
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import RuleExtractor
+from crawlerhub.protocol.async_client import AsyncHub
 from crawlerhub.protocol.messages import Job
 from crawlerhub.rules import Rule, load
 

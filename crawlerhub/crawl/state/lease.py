@@ -20,9 +20,8 @@ from crawlerhub.crawl.state.items import PageItems
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
-from crawlerhub.rules import Link, host_of
+from crawlerhub.rules import Link, host_of, origin_of
 from crawlerhub.rules.base.templates import redact
-from crawlerhub.rules.urls.parsing import origin_of
 
 SETTLED = 1.0  # This many seconds past the delay, a page is taken to make no further request.
 FORESEEN = PageFailure, AbandonedError, CrawlerhubError

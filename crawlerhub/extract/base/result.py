@@ -1,5 +1,6 @@
 """What an extractor is given, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,26 @@ class Item:
     data: dict[str, Any]  # It holds the carried values, the fields, _url and _page.
     # Each is the path of keys in `data` that leads to a URL to download.
     downloads: tuple[tuple[str, ...], ...] = ()
+
+    def with_files(self, replace: Callable[[str, str], str | None]) -> dict[str, Any]:
+        """The data, with `replace(field, url)` for each URL to download.
+
+        It is a copy, since items share their carried values.
+        """
+
+        def within(value: Any, name: str, keys: tuple[str, ...]) -> Any:
+            if isinstance(value, list):
+                return [within(one, name, keys) for one in value]
+            if keys and isinstance(value, dict) and keys[0] in value:
+                return value | {keys[0]: within(value[keys[0]], name, keys[1:])}
+            if not keys and isinstance(value, str) and value.startswith(("http://", "https://")):
+                return replace(name, value)
+            return value
+
+        data = self.data
+        for keys in self.downloads:
+            data = within(data, ".".join(keys), keys)
+        return data
 
 
 @dataclass(slots=True)

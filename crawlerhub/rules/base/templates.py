@@ -127,6 +127,16 @@ def reveal(link: Link) -> Link:
     return link._replace(url=url, extra=extra)
 
 
+def conceal(link: Link) -> Link:
+    """Undoes `reveal`, for a site that repeats a secret in its links, as an API may its key."""
+    extra = link.extra or Extra()
+    if extra.keys() & {"secrets", "form", "body"}:
+        return link
+    escaped = link.url.replace("${", "$${")
+    hidden = redact(escaped)
+    return link if hidden == escaped else link._replace(url=hidden, extra=extra | {"secrets": True})
+
+
 def reveal_text(text: str, values: Values | None = None) -> str:
     """Text of the rule with its secrets filled in, and other names from `values`."""
     known = values or {}

@@ -28,6 +28,11 @@ class Link(NamedTuple):
     deeper: bool = True  # `next` and sitemap entries are not deeper: they keep their page's depth.
     extra: Extra | None = None
 
+    @property
+    def guessed(self) -> bool:
+        """Whether a `next` counter made it, so that there may be no such page."""
+        return isinstance(self.extra and self.extra.get("paging", {}).get("value"), int)
+
     def answered_at(self, url: str) -> "Link":
         """The link that identifies the page after a redirect to `url`.
 

@@ -50,6 +50,18 @@ def scope_host(url: str) -> str:
     return _authority(url).removeprefix("www.")
 
 
+def same_site(home: str, url: str) -> bool:
+    """Whether what is meant for `home` may go to `url`: its host, and no less encrypted."""
+    return url == home or (
+        scope_host(url) == scope_host(home) and (url.startswith("https") or home[4] != "s")
+    )
+
+
+def origin_of(url: str) -> str:
+    """An absolute URL up to its path."""
+    return "/".join(url.split("/", 3)[:3])
+
+
 def split_port(host: str) -> tuple[str, str]:
     """The name, and the port or ""."""
     name, colon, port = host.rpartition(":")
@@ -71,8 +83,3 @@ def is_private(url: str) -> bool:
 def _authority(url: str) -> str:
     found = _AUTHORITY.match(url)
     return found[1].lower() if found else ""
-
-
-def origin_of(url: str) -> str:
-    """An absolute URL up to its path."""
-    return "/".join(url.split("/", 3)[:3])

@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 import trustme
 
-from crawlerhub.crawl.middlewares.proxies import proxy_url
 from crawlerhub.errors import UsageError
+from crawlerhub.rules.requests import proxy_url
 from tests.crawl.handler.test_curl import secure_site
 from tests.crawl.helpers import rule, shop, titles, unverified
 from tests.crawl.tinyproxy import via

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from crawlerhub.crawl.state.hub_client import BATCH_BYTES, AsyncHub, ReportQueue
 from crawlerhub.errors import UsageError
+from crawlerhub.protocol.async_client import BATCH_BYTES, AsyncHub, ReportQueue
 from crawlerhub.protocol.messages import MAX_BATCH, Report
 
 

@@ -1,4 +1,4 @@
-"""The hub as the event loop calls it, and the reports that wait for it."""
+"""Calls any hub from a worker's event loop, and holds reports until it has stored them."""
 
 import asyncio
 from bisect import bisect_right

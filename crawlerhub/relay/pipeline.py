@@ -6,7 +6,6 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy_redis.pipelines import RedisPipeline
 
-from crawlerhub.crawl.fetch.fetch import CURRENT
 from crawlerhub.relay.connection import Health, connect, key
 
 
@@ -16,6 +15,7 @@ class RedisItemPipeline(RedisPipeline):  # type: ignore[misc]
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         pipeline: Self = super().from_crawler(crawler)
+        pipeline.spider = crawler.spider
         pipeline.server = connect(crawler.settings["REDIS_URL"])
         pipeline.most = crawler.settings.getint("CRAWLERHUB_REDIS_ITEMS")
         pipeline.health = Health("items are only stored in the hub")
@@ -23,9 +23,8 @@ class RedisItemPipeline(RedisPipeline):  # type: ignore[misc]
         return pipeline
 
     async def process_item(self, item: Any) -> Any:
-        if (fetch := CURRENT.get()) and self.health.worth_trying:
-            name = self.key % {"spider": fetch.lease.job.rule.task}
-            await asyncio.to_thread(self._push, name, item)
+        if (task := self.spider.current_task()) and self.health.worth_trying:
+            await asyncio.to_thread(self._push, self.key % {"spider": task}, item)
         return item
 
     def close_spider(self) -> None:
