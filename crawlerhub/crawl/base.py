@@ -1,6 +1,5 @@
 """What every spider of ours has: the components, and the way from a lease into Scrapy's engine."""
 
-import json
 from collections.abc import AsyncIterator, Callable
 from functools import cached_property
 from typing import Any, Self
@@ -95,8 +94,7 @@ class LeaseSpider(Spider):
 
     @cached_property
     def _blank_job(self) -> CompiledJob:
-        text = json.dumps({"pages": {"page": {"follow": "a"}}})
-        rule = load(Bundle(self.name, "rule.json", {"rule.json": text}))
+        rule = load(Bundle(self.name, "rule.yaml", {"rule.yaml": "pages: {page: {follow: a}}"}))
         return CompiledJob(rule, RuleExtractor(rule), public=False)
 
 

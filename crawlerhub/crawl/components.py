@@ -112,8 +112,7 @@ class QuietFormatter(LogFormatter):
     def crawled(self, *_: Any) -> None:  # type: ignore[override]
         return None
 
-    def scraped(self, *_: Any) -> None:  # type: ignore[override]
-        return None
+    scraped = crawled  # type: ignore[assignment]
 
 
 class QuickStats(MemoryStatsCollector):

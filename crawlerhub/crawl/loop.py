@@ -22,17 +22,7 @@ from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
 from crawlerhub.extract import load_plugins
 from crawlerhub.logs import hide_secrets
 from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
-from crawlerhub.protocol.messages import (
-    MAX_BATCH,
-    Ask,
-    Grant,
-    Lease,
-    OutputStatus,
-    Params,
-    Report,
-    RunState,
-    WorkerId,
-)
+from crawlerhub.protocol.messages import MAX_BATCH, Ask, Lease, OutputStatus, Report, WorkerId
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +37,7 @@ GRACE = 3.0  # How long a stopping worker waits for downloads, and then for the 
 class HubLoop:
     _worker: Worker
 
-    def __init__(self, crawler: Crawler, task: str | None, params: Params) -> None:
+    def __init__(self, crawler: Crawler, task: str | None, params: dict[str, str]) -> None:
         """Opens the hub and, given a task, joins its unfinished run or starts one."""
         if params and task is None:
             raise UsageError(f"-a {min(params)}=... is a param of a task: add -a task=NAME")
@@ -63,12 +53,11 @@ class HubLoop:
         self._active: dict[str, ActiveLease] = {}
         self._by_host: Counter[str] = Counter()
         self._due: asyncio.Queue[ActiveLease | None] = asyncio.Queue()
-        self._state: RunState | None = None
         self._wake = asyncio.Event()
-        self._stopping = self._closing = False
+        self._paused = self._stopping = self._closing = False
         self._task: asyncio.Task[None] | None = None
 
-    def _connect(self, task: str | None, params: Params) -> None:
+    def _connect(self, task: str | None, params: dict[str, str]) -> None:
         config = self._config
         load_plugins(config.plugins)
         if config.sqlite_path and not config.url:
@@ -145,7 +134,7 @@ class HubLoop:
                 if self._engine_is_closing():
                     self._stop()
                 try:
-                    grant = await self._exchange()
+                    retry_in = await self._exchange()
                 except UnavailableError as error:
                     if not pause:
                         logger.warning("Waiting for the hub: %s", error)
@@ -155,8 +144,7 @@ class HubLoop:
                 if pause:
                     logger.warning("The hub answers again")
                     pause = 0.0
-                self._note_state(grant.state)
-                await self._rest(grant.retry_in)
+                await self._rest(retry_in)
         except Exception as error:
             self._stop(error)
 
@@ -167,7 +155,8 @@ class HubLoop:
         busy = engine.downloader.needs_backout() or (slot and slot.needs_backout())
         return engine.needs_backout() and not busy
 
-    async def _exchange(self) -> Grant:
+    async def _exchange(self) -> float:
+        """Gives the seconds after which the hub wants to be asked again."""
         self._wake.clear()
         await self._reports.deliver()
         held = [*self._active, *(report.token for report in self._reports.waiting)]
@@ -183,20 +172,18 @@ class HubLoop:
         now = monotonic()
         for terms in grant.leases:
             await self._accept(terms, now)
-        return grant
+        if grant.state == "paused" and not self._paused:
+            logger.warning("The run is paused; waiting for `crawlerhub resume`")
+        self._paused = grant.state == "paused"
+        if self.run is not None and grant.state in ("finished", "failed", "stopped"):
+            self._stop()
+        return grant.retry_in
 
     def _room(self, held: int) -> int:
         """Leases that wait for their host take none, or slow hosts would fill the worker."""
         limit = self._worker.hosts.concurrency
         queued = sum(max(count - limit(host), 0) for host, count in self._by_host.items())
         return max(min(2 * self._worker.concurrency - held + queued, MAX_BATCH - held), 0)
-
-    def _note_state(self, state: RunState | None) -> None:
-        if state == "paused" != self._state:
-            logger.warning("The run is paused; waiting for `crawlerhub resume`")
-        self._state = state
-        if self.run is not None and state in ("finished", "failed", "stopped"):
-            self._stop()
 
     async def _rest(self, seconds: float) -> None:
         if self._active or self._reports.waiting:

@@ -1,6 +1,8 @@
-"""Reports go to the hub in batches that it accepts."""
+"""Calls reach the hub one at a time, and reports in batches that it accepts."""
 
 import asyncio
+import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -24,13 +26,13 @@ class PickyHub:
 @pytest.mark.slow
 def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
     hub = PickyHub()
-    outbox = ReportQueue(AsyncHub(hub), "worker")
+    queue = ReportQueue(AsyncHub(hub), "worker")
     for number in range(MAX_BATCH + 1):
-        outbox.put(Report(str(number), "done"), 1)
-    outbox.put(Report("huge", "done"), 5 * BATCH_BYTES)
-    outbox.put(Report("last", "done"), 1)
-    outbox.put(Report("odd", "done"), 1)
-    asyncio.run(outbox.deliver())
+        queue.put(Report(str(number), "done"), 1)
+    queue.put(Report("huge", "done"), 5 * BATCH_BYTES)
+    queue.put(Report("last", "done"), 1)
+    queue.put(Report("odd", "done"), 1)
+    asyncio.run(queue.deliver())
     assert [len(batch) for batch in hub.batches] == [MAX_BATCH, 1, 1, 1, 1]
     assert [batch[0].outcome for batch in hub.batches] == [
         "done",
@@ -39,4 +41,19 @@ def test_batches_are_bounded_and_a_page_that_the_hub_refuses_fails_alone():
         "done",
         "failed",
     ]
-    assert not outbox.waiting
+    assert not queue.waiting
+
+
+def test_a_call_waits_for_the_one_before_it_unless_that_is_cancelled():
+    async def scenario():
+        hub, silence = AsyncHub(SimpleNamespace(inline=False)), threading.Event()
+        silent = asyncio.create_task(hub.call(silence.wait))
+        second = asyncio.create_task(hub.call(str, "answer"))
+        done, _ = await asyncio.wait([second], timeout=0.05)
+        silent.cancel()
+        try:
+            return bool(done), await asyncio.wait_for(second, 10)
+        finally:
+            silence.set()
+
+    assert asyncio.run(scenario()) == (False, "answer")

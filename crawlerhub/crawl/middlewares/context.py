@@ -1,22 +1,14 @@
 """The first downloader middleware, which ties every request to the lease that it serves."""
 
-from typing import Protocol, cast
+from typing import Any
 
 from scrapy import Request
 
 from crawlerhub.crawl.fetch.fetch import CURRENT, FETCH, FILE, ON_DOWNLOADED, Fetch, current_task
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import AbandonedError
-from crawlerhub.crawl.state.jobs import CompiledJob
-from crawlerhub.crawl.state.lease import ActiveLease, Worker
+from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link
-
-
-class RuledSpider(Protocol):
-    worker: Worker
-
-    async def default_job(self) -> CompiledJob:
-        """The rules for a request that no lease has led to, such as an extension's."""
 
 
 class ContextMiddleware(Component):
@@ -44,7 +36,7 @@ class ContextMiddleware(Component):
     async def _adopt(self, request: Request) -> Fetch:
         parent = CURRENT.get()
         if parent is None or parent.lease.ended:
-            spider = cast(RuledSpider, self.crawler.spider)
+            spider: Any = self.crawler.spider  # It is a LeaseSpider, from a layer above.
             job = parent.lease.job if parent else await spider.default_job()
             lease = ActiveLease.local(spider.worker, job, Link(request.url, ""))
             return Fetch.adopt(request, lease, FILE, "")

@@ -25,7 +25,7 @@ class RenderMiddleware(Component):
             from crawlerhub.crawl.render.renderer import Renderer
 
             self._renderer = Renderer(self.crawler.settings)
-            self.crawler.signals.connect(self._renderer.close, signals.spider_closed)
+            self.crawler.signals.connect(self._renderer.browsers.close, signals.spider_closed)
         if not (200 <= response.status < 204 and isinstance(response, HtmlResponse)):
             return response
         fetch.lease.leave_host_queue()

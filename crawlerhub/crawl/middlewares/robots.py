@@ -42,8 +42,6 @@ class RobotsFile:
 class RobotsMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"]
-        self._default_agent = crawler.settings["USER_AGENT"] or "*"
         self._files: LRUCache[tuple[int | str, str], RobotsFile] = LRUCache(KEPT)
 
     async def process_request(self, request: Request) -> None:
@@ -72,8 +70,9 @@ class RobotsMiddleware(Component):
             raise PageFailure(failure.outcome, failure.reason, rest=rest)
         allowed, delay = True, 0.0
         if file.packed:
-            rules = _parse(file.packed)
-            agent = self._agent or user_agent(lease.options, self._default_agent)
+            rules, settings = _parse(file.packed), self.crawler.settings
+            sent = user_agent(lease.options, settings["USER_AGENT"] or "*")
+            agent = settings["ROBOTSTXT_USER_AGENT"] or sent
             allowed, delay = rules.can_fetch(url, agent), rules.crawl_delay(agent) or 0
             delay = min(delay, FRESH) if delay > 0 else 0  # It may be any number, or NaN.
         lease.host_slot(url).crawl_delay = delay

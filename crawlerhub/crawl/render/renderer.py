@@ -22,7 +22,7 @@ WATCH = 0.5
 
 class Renderer:
     def __init__(self, settings: Settings) -> None:
-        self._browsers = Browsers(settings)
+        self.browsers = Browsers(settings)
         self._cache = ResourceCache()
         self._agent = settings["USER_AGENT"]
         self._steps = limit(settings, "CRAWLERHUB_RENDER_STEPS")
@@ -34,12 +34,9 @@ class Renderer:
         except CrashError:  # It may be another page's doing.
             return await self._in_browser(fetch, response)
 
-    async def close(self) -> None:
-        await self._browsers.close()
-
     async def _in_browser(self, fetch: Fetch, response: Response) -> Response:
         agent = user_agent(fetch.lease.options, self._agent)
-        opened = self._browsers.context(
+        opened = self.browsers.context(
             user_agent=agent, service_workers="block", accept_downloads=False
         )
         async with opened as (instance, context):
@@ -64,6 +61,7 @@ class _Visit:
     def __init__(self, fetch: Fetch, interceptor: Interceptor) -> None:
         self._fetch, self._lease, self._interceptor = fetch, fetch.lease, interceptor
         self._tab = Tab(interceptor, fetch.lease.options.timeout)
+        self._seconds = f"{fetch.lease.options.timeout:g} s"
 
     async def watch(self, work: asyncio.Task[Response], instance: Instance) -> Response:
         """A page whose script never yields answers no call, so its time is kept from outside."""
@@ -98,10 +96,6 @@ class _Visit:
             problem = f"nothing matches {options.wait_for} after {self._seconds}"
             raise PageFailure("retry", f"render.wait_for timed out: {problem}")
         return response
-
-    @property
-    def _seconds(self) -> str:
-        return f"{self._lease.options.timeout:g} s"
 
     def _response(self, body: bytes, notes: dict[str, int]) -> Response:
         """With no validators: a page's data changes while the HTML that loads it does not."""

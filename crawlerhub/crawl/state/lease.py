@@ -68,10 +68,10 @@ class ActiveLease:
         self.on_leaving_queue: Callable[[ActiveLease], None] | None = None
         self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
         self.downloads: set[asyncio.Task[Any]] = set()
-        self.scheduled = False
+        self.scheduled = False  # The page's first request has reached the scheduler.
         self.begun = False  # The page's own request has gone out.
         self.parsed = False  # Its response has reached the spider.
-        self.in_pipelines = False
+        self.in_pipelines = False  # Its items are on their way, so a stopping worker waits for it.
         self.abandoned = self.ended = False
         self._asked = 0.0
 

@@ -83,10 +83,10 @@ def test_what_is_missing_is_named_with_its_fix(project, site):
     assert "Traceback" not in result.err
 
 
-def test_a_plain_task_loads_nothing_for_browsers_proxies_or_files(project, site):
+def test_a_plain_task_loads_nothing_for_browsers_or_files(project, site):
     shop(site, 1)
     project.rule("plain", rule(site.url))
     imports = project.crawl("plain", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     assert "crawlerhub.crawl.page" in imports
-    for name in ("playwright", "psutil", "crawl.render", "crawl.proxies", "crawl.files"):
+    for name in ("playwright", "psutil", "crawl.render", "crawl.fetch.files"):
         assert name not in imports
