@@ -69,7 +69,8 @@ def _registrar(kind: Kind, name: str, **details: Any) -> Callable[[F], F]:
 
 
 def is_built_in(function: Callable[..., Any]) -> bool:
-    return any(function.__module__ in modules for modules in _BUILT_IN.values())
+    module = getattr(function, "__module__", None)  # A method such as `str.upper` has none.
+    return any(module in modules for modules in _BUILT_IN.values())
 
 
 def load_plugins(modules: Iterable[str]) -> None:
