@@ -132,3 +132,12 @@ def test_a_crawl_afresh_passes_unchanged_pages_through_the_pipelines_again(proje
     project.crawl("same")
     project.crawl("same", "-o", "feed.jsonl", "-s", "CRAWLERHUB_AFRESH=1")
     assert titles(project.lines("feed.jsonl")) == ["same"]
+
+
+def test_a_pages_own_date_wins_over_one_in_the_rules_headers(project, site):
+    fixed, own = "Sat, 01 Jan 2000 00:00:00 GMT", "Mon, 01 Jan 2024 00:00:00 GMT"
+    site["/"] = Reply(page("index"), headers={"Last-Modified": own})
+    project.rule("dated", rule(site.url, headers={"If-Modified-Since": fixed}))
+    project.crawl("dated")
+    project.crawl("dated")
+    assert [hit.headers["If-Modified-Since"] for hit in site.hits()] == [fixed, own]

@@ -141,3 +141,38 @@ def test_a_request_that_is_made_while_a_page_downloads_does_not_take_its_place(p
     project.crawl("shop")
     found = {item["title"]: item["_url"] for item in project.items("shop")}
     assert found == {"index": f"{site.url}/", "other": f"{site.url}/other"}
+
+
+def test_a_users_request_class_is_not_built_again_for_a_retry_or_redirect(project, site, sites):
+    other = sites()
+    other["/landed"] = redirect(f"{site.url}/back")
+    site["/"], site["/back"] = page("index"), page("back")
+    site["/api/7"] = [Reply(status=503), redirect(f"{other.url}/landed")]
+    project.rule("shop", rule(site.url))
+    project.settings(f"""
+        from scrapy.http import JsonRequest
+
+        class Api(JsonRequest):
+            def __init__(self, sku, **arguments):
+                url, headers = f"{site.url}/api/{{sku}}", {{"Authorization": "Bearer mine"}}
+                super().__init__(url, data={{}}, headers=headers, cookies={{"a": "1"}}, **arguments)
+
+        class More:
+            async def process_spider_output(self, response, result):
+                async for item in result:
+                    yield item
+                if response.url.endswith("/"):
+                    yield Api(7, callback=self.mine)
+
+            def mine(self, response):
+                yield {{"title": response.css("h1::text").get()}}
+
+        SPIDER_MIDDLEWARES = {{"mine.More": 543}}
+    """)
+    project.crawl("shop")
+
+    assert titles(project.items("shop")) == ["back", "index"]
+    assert [hit.headers["Authorization"] for hit in site.hits("/api/7")] == ["Bearer mine"] * 2
+    (landed,), (back,) = other.hits(), site.hits("/back")
+    assert (landed.headers["Authorization"], landed.headers["Content-Type"]) == (None, None)
+    assert (landed.cookies, back.cookies) == ({}, {"a": "1"})

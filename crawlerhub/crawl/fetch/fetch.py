@@ -52,7 +52,7 @@ class Fetch:
     lease: ActiveLease
     link: Link
     purpose: Purpose
-    hop: Request  # For the current URL. Only copies are sent, so no middleware changes it.
+    hop: Request  # For the current URL. Copies are sent, so no user's middleware changes it.
     home: str  # Only the host of this URL gets the rule's cookies and secret headers.
     referer: str | None = None
     validators: dict[str, str] = field(default_factory=dict)  # Headers that allow a 304.
@@ -75,7 +75,10 @@ class Fetch:
         """Put a request that a user's component has made under the lease's rules."""
         for key in [key for key in request.meta if str(key).startswith("crawlerhub_")]:
             del request.meta[key]  # It was copied from another request.
-        hop = request.replace(meta={"verbatim_url": True} | request.meta, dont_filter=True)
+        request.meta.setdefault("verbatim_url", True)
+        # Each copy of a subclass would run its constructor, which may add a token or a query.
+        own: dict[str, Any] = {name: getattr(request, name) for name in Request.attributes}
+        hop = Request(**own).replace(dont_filter=True)
         fetch = cls(lease, Link(request.url, ""), purpose, hop, home, adopted=True)
         fetch._apply_rule(request)
         return fetch
@@ -95,11 +98,12 @@ class Fetch:
         request = self.hop.copy()
         if self.referer and (referer := self.lease.worker.referer(self.referer, request.url)):
             request.headers[b"Referer"] = referer
+        self._apply_rule(request)
         if self.redirects:
             request.meta.update(redirect_urls=[*self.redirects], redirect_times=len(self.redirects))
+            request.cookies = request.cookies if same_site(self.link.url, request.url) else {}
         elif self.validators:
             request.headers.update(self.validators)
-        self._apply_rule(request)
         return request
 
     async def download(self) -> Response:

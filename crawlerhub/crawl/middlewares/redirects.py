@@ -37,7 +37,7 @@ class RedirectMiddleware(Component):
             if redact(sent) != sent and (hop.body or redact(response.url) != response.url):
                 raise RefusedRedirect("it would take a secret to another host", url)
             kept = {n: v for n, v in hop.headers.items() if n in FOR_ANY_HOST}
-            hop = hop.replace(headers=kept, cookies=None)
+            hop = hop.replace(headers=kept)
         fetch.redirect(hop)
         return fetch.request()
 

@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 from scrapy import Request
-from scrapy.crawler import Crawler
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
-from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link, origin_of
@@ -39,9 +37,8 @@ class RobotsFile:
     first_try: float = 0
 
 
-class RobotsMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+class RobotsMiddleware:
+    def __init__(self) -> None:
         self._files: LRUCache[tuple[int | str, str], RobotsFile] = LRUCache(KEPT)
 
     async def process_request(self, request: Request) -> None:
@@ -50,7 +47,7 @@ class RobotsMiddleware(Component):
         if not wanted or request.meta.get("dont_obey_robotstxt"):
             return
         if not await self._allows(fetch.lease, url):
-            self.crawler.stats.inc_value("robotstxt/forbidden")
+            fetch.lease.worker.crawler.stats.inc_value("robotstxt/forbidden")
             if fetch.redirects and fetch.purpose.scope:
                 raise RefusedRedirect(FORBIDDEN, url)
             raise PageFailure("skipped", FORBIDDEN)
@@ -70,7 +67,7 @@ class RobotsMiddleware(Component):
             raise PageFailure(failure.outcome, failure.reason, rest=rest)
         allowed, delay = True, 0.0
         if file.packed:
-            rules, settings = _parse(file.packed), self.crawler.settings
+            rules, settings = _parse(file.packed), lease.worker.crawler.settings
             sent = user_agent(lease.options, settings["USER_AGENT"] or "*")
             agent = settings["ROBOTSTXT_USER_AGENT"] or sent
             allowed, delay = rules.can_fetch(url, agent), rules.crawl_delay(agent) or 0

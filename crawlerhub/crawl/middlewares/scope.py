@@ -3,11 +3,10 @@
 import asyncio
 import socket
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from urllib.parse import urlsplit
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
 from crawlerhub.crawl.handler import other_handlers
@@ -39,9 +38,9 @@ class ScopeMiddleware:
 class PrivateAddressMiddleware(Component):
     """Refuses a name that resolves to a private address. Behind a proxy, that is not known."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._other_handlers = other_handlers(crawler.settings)
+    @cached_property
+    def _other_handlers(self) -> dict[str, str]:
+        return other_handlers(self.crawler.settings)
 
     async def process_request(self, request: Request) -> None:
         lease, url = fetch_of(request).lease, request.url

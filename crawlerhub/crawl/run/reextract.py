@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawlerhub.crawl.base import OneOffSpider
-from crawlerhub.crawl.fetch.fetch import CURRENT, SUPPORT, Fetch
+from crawlerhub.crawl.fetch.fetch import CURRENT, SUPPORT, Fetch, fetch_of
 from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.run import launch
 from crawlerhub.crawl.state.failures import AbandonedError
@@ -37,8 +37,11 @@ _OVERRIDES = {
 def reextract(
     hub: ManagedHub, task: str, params: Params, settings: Mapping[str, Any]
 ) -> Reextracted:
-    overrides = {**settings, **_OVERRIDES}
-    result = launch.run_once(_StoredSpider, overrides, hub=hub, task=task, params=params)
+    version = hub.status(task, params).version
+    # A rule that cannot be compiled must fail before a pipeline opens, and empties its file.
+    extractor = RuleExtractor(load(hub.bundle(task, version), params))
+    given = {"hub": hub, "task": task, "params": params, "version": version, "extractor": extractor}
+    result = launch.run_once(_StoredSpider, {**settings, **_OVERRIDES}, **given)
     if isinstance(result, Reextracted):
         return result
     raise result or CrawlerhubError("The re-extraction was stopped. Start it again to finish it.")
@@ -46,7 +49,7 @@ def reextract(
 
 class StoredPageMiddleware:
     def process_request(self, request: Request) -> Response:
-        if (page := request.cb_kwargs.get("stored_page")) is None:
+        if fetch_of(request).adopted or not (page := request.cb_kwargs.get("stored_page")):
             raise IgnoreRequest("reextract fetches nothing")
         kind = response_class(page.content_type.encode(errors="replace"), page.body)
         return kind(page.url, headers={"Content-Type": page.content_type}, body=page.body)
@@ -58,6 +61,8 @@ class _StoredSpider(OneOffSpider):
     hub: ManagedHub
     task: str
     params: Params
+    version: int
+    extractor: RuleExtractor
 
     async def parse(self, response: Response, **arguments: Any) -> AsyncIterator[dict[str, Any]]:
         if fetch := CURRENT.get():
@@ -66,8 +71,6 @@ class _StoredSpider(OneOffSpider):
                 yield fetch.lease.items.extracted(item)
 
     async def work(self) -> Reextracted:
-        self.version = self.hub.status(self.task, self.params).version
-        self.extractor = RuleExtractor(load(self.hub.bundle(self.task, self.version), self.params))
         # The hub refuses at once if it must, before any item reaches a pipeline.
         run = self.hub.reextract(self.task, [], self.params, last=False).run.id
         batch: list[ReextractedPage] = []
