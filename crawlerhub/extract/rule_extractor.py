@@ -152,11 +152,21 @@ def _is_for_html(choice: Choice) -> bool:
 
 def _is_quick(document: Document, costs: set[Cost]) -> bool:
     """Whether parsing the page and running any one of these selectors is sure to end soon."""
-    if Cost(UNBOUNDED) in costs:
-        return False
     tags = document.tags + 1
+    if (depth := _safe_depth(tags, frozenset(costs))) is None:
+        return False
     if tags > limits.INLINE_TAGS and not (document.kind == "html" and parses_soon(document.source)):
         return False
+    if depth == tags:
+        return True
+    if document.kind != "html":
+        return False
+    return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
+
+
+@lru_cache(maxsize=4096)
+def _safe_depth(tags: int, costs: frozenset[Cost]) -> int | None:
+    """A depth of nesting up to which the selectors end soon on a page with so many tags."""
 
     def within(depth: int) -> bool:
         return all(
@@ -164,12 +174,8 @@ def _is_quick(document: Document, costs: set[Cost]) -> bool:
             for cost in costs
         )
 
-    if within(tags):
-        return True
-    depth = next((depth for depth in (128, 64, 32, 16) if within(depth)), None)
-    if depth is None or document.kind != "html":
-        return False
-    return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
+    depths = () if Cost(UNBOUNDED) in costs else (tags, 128, 64, 32, 16)
+    return next(filter(within, depths), None)
 
 
 @lru_cache(maxsize=16)

@@ -25,10 +25,10 @@ _TRUTH = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
 def to_number(value: Any, locale: str | None) -> int | float | None:
     """The first number in a text. Currency signs and grouping are ignored."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return value
     if not isinstance(value, str):
-        return None
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    if len(value) < 20 and _PLAIN(value):
+        return float(value) if "." in value else int(value)
     if not value.isascii():
         value = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(" ;", value)).translate(_ARABIC)
     found = _NUMBER.search(value)
