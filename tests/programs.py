@@ -4,13 +4,19 @@ import os
 import shutil
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
+from random import SystemRandom
 from typing import NoReturn, TypeVar
 
 import pytest
 
 T = TypeVar("T")
+
+# The system gives higher ports to any socket that names none, such as another test's connection.
+PORTS = range(20_000, 32_000)
 
 
 def need(name: str) -> str:
@@ -31,10 +37,23 @@ def _missing(name: str) -> NoReturn:
     pytest.skip(f"{name} is not installed")
 
 
+def _own_ports() -> Iterator[int]:
+    """Each of pytest-xdist's workers has its own, shuffled so that two test runs seldom meet."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = PORTS[worker :: int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))]
+    yield from cycle(SystemRandom().sample(ports, len(ports)))
+
+
+_ports = _own_ports()
+
+
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free until its server starts, and while that server is restarted."""
+    for port in islice(_ports, len(PORTS)):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    pytest.fail("no port is free")
 
 
 def listening(port: int) -> bool:
