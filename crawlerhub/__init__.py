@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.addon import Addon
-    from crawlerhub.plugins import cleaner, extractor, output
+    from crawlerhub.plugins import cleaner, extractor, hook, output
 
-__all__ = ["Addon", "cleaner", "extractor", "output"]
+__all__ = ["Addon", "cleaner", "extractor", "hook", "output"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The registry of extractors, cleaners and outputs, both built-in ones and those of users."""
+"""The registry of extractors, cleaners, outputs and hooks, both built-in ones and users'."""
 
 import importlib
 from collections.abc import Callable, Iterable
@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from crawlerhub.errors import UsageError
 
-Kind = Literal["extractor", "cleaner", "output"]
+Kind = Literal["extractor", "cleaner", "output", "hook"]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The modules that register the built-in plug-ins, in the order in which they are tried.
@@ -51,6 +51,11 @@ def cleaner(name: str, *, lists: bool = False) -> Callable[[F], F]:
 def output(name: str) -> Callable[[F], F]:
     """Register `function(changes, options)`, which delivers a batch or raises an exception."""
     return _registrar("output", name)
+
+
+def hook(name: str) -> Callable[[F], F]:
+    """Register a function that a rule's `hooks` may name as its `start`, `request` or `item`."""
+    return _registrar("hook", name)
 
 
 def _registrar(kind: Kind, name: str, **details: Any) -> Callable[[F], F]:

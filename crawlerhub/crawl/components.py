@@ -22,6 +22,7 @@ DOWNLOADER_MIDDLEWARES = {
     # These come before any of the user's, which may fetch a page by themselves.
     f"{_OURS}.context.ContextMiddleware": -700,
     f"{_OURS}.login.LoginMiddleware": -600,
+    f"{_OURS}.blocked.BlockedMiddleware": -500,
     f"{_OURS}.scope.ScopeMiddleware": -400,
     f"{_OURS}.robots.RobotsMiddleware": -300,
     f"{_OURS}.render.RenderMiddleware": -100,

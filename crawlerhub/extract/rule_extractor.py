@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from math import comb
 from typing import Any
@@ -14,7 +15,7 @@ from crawlerhub.extract.documents.html import HtmlNode, parses_soon
 from crawlerhub.extract.links.sitemaps import read_sitemap
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
-from crawlerhub.extract.values.value import Choice, CompiledValue, Context
+from crawlerhub.extract.values.value import Choice, CompiledValue, Context, compile_fields
 from crawlerhub.rules import Link, Rule, load
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,15 @@ class RuleExtractor:
         self._ordered = ordered or rule.spec.scope.max_pages is not None
         self.readers = {name: PageReader(rule, name, self._ordered) for name in rule.pages}
         login, self._login = rule.spec.login, Context(rule, ("login", "check"))
-        self._check = CompiledValue(login.check, self._login) if login else None
+        self._check = CompiledValue(login.check, self._login) if login and login.check else None
+        taking = replace(self._login, path=("login", "take"))
+        self._take = compile_fields(login.take, taking) if login else {}
+        self._blocking = Context(rule, ("fetch", "blocked", "when"))
+        self._blocked = {
+            name: CompiledValue(blocked.when, self._blocking)
+            for name in ("", *rule.pages)
+            if (blocked := rule.fetch_for(name).blocked) and blocked.when
+        }
         self._late: set[str] = set()
 
     def extract(self, page: Page) -> Extraction:
@@ -88,6 +97,19 @@ class RuleExtractor:
         except (PageError, RecursionError):
             return True
 
+    def taken(self, page: Page) -> dict[str, Any]:
+        """The values of `login.take` on a login's answer. PageError if it cannot be read."""
+        return dict(self._within_limits("_read_taken", self.open(page), self._login.costs))
+
+    def blocked(self, page: Page) -> bool:
+        """Whether `fetch.blocked.when` holds. A page that cannot be read is no refusal."""
+        if page.link.page not in self._blocked:
+            return False
+        try:
+            return bool(self._within_limits("_is_refusal", self.open(page), self._blocking.costs))
+        except (PageError, RecursionError):
+            return False
+
     def open(self, page: Page) -> Document:
         fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
         return Document(page, fetch, self.rule.values, self._seconds)
@@ -109,6 +131,12 @@ class RuleExtractor:
             return True
         # A check for HTML has no bearing on an API or a feed behind the same login.
         return document.kind != "html" and all(map(_is_for_html, self._check.choices))
+
+    def _read_taken(self, document: Document) -> dict[str, Any]:
+        return {name: value(document.root, document) for name, value in self._take.items()}
+
+    def _is_refusal(self, document: Document) -> bool:
+        return self._blocked[document.page.link.page].holds(document.root, document)
 
     def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
         """Call one of our methods: here if it is sure to end soon, else in the child process."""

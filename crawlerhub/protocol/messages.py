@@ -44,6 +44,9 @@ class Job:
     bundle: Bundle
     params: Params
     public: bool  # No start URL or added URL names a loopback, private or link-local address.
+    # The run's clock: when it started, and when the dataset's last complete run before it did.
+    started: float | None = None
+    last_run: float | None = None
 
 
 @dataclass(slots=True)
@@ -119,6 +122,9 @@ class Snapshot:
     body: bytes  # It is compressed with zlib.
     content_type: str
     encoding: str | None = None
+    # What else its extraction saw: the headers, the run's clock and the answers to its requests.
+    # The hub keeps these bytes without reading them.
+    context: bytes | None = None
 
 
 @dataclass(slots=True)

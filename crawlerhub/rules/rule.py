@@ -97,7 +97,7 @@ class Rule:
     def signature(self, page: str) -> str:
         """A hash that changes when the page type would extract something else."""
         if page not in self._signatures:
-            what = _dump(self.pages[page], exclude={"fetch", "revisit", "match"})
+            what = _dump(self.pages[page], exclude={"fetch", "revisit", "removal", "match"})
             reading = _dump(self.fetch_for(page), include=_READING_KEYS)
             self._signatures[page] = self._sign([what, list(self.pages[page].fields), reading])
         return self._signatures[page]
@@ -118,6 +118,11 @@ class Rule:
         for page in self.pages.values():
             names += [n for link in page.follow if isinstance(link, Follow) for n in link.carry]
         return list(dict.fromkeys(names))
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """The names by which templates know the values that `login.take` reads."""
+        return [f"login.{name}" for name in self.spec.login.take] if self.spec.login else []
 
     @cached_property
     def columns(self) -> list[str]:

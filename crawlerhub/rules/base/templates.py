@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from html import escape
 from typing import Any
 from urllib.parse import quote, quote_plus
@@ -20,14 +20,20 @@ Values = Mapping[str, Any]
 Encoder = Callable[[Any, str], str]
 Lookup = Callable[[str], Any]
 
-_SLOT = re.compile(r"\$\$\{|\$\{([^{}]+)\}")
+# A slot may hold braces only after a filter's `|`. Other text with braces is no slot.
+_SLOT = re.compile(r"\$\$\{|\$\{([^{}]+|[^{}|]+\|[^{}]*(?:\{[^{}]*\}[^{}]*)+)\}")
 _JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _FORM_START = re.compile(r"[\w.%\[\]-]+=")
+_DOTS = re.compile(r"(?:\.|%2[eE]){1,2}")
 # This random text stands for a secret while a request is encoded, so that no page can forge it.
 _MARK = f"s{os.urandom(12).hex()}"
 _MARKED = re.compile(rf"(?<!\$)(\$*+){_MARK}([0-9a-f]+)x")
+
+
+class _Word(str):
+    """A value that is only ever a part of a path."""
 
 
 def is_empty(value: Any) -> bool:
@@ -42,12 +48,26 @@ def as_text(value: Any) -> str:
 
 
 def names_in(template: Any) -> Iterator[str]:
-    """The names that a template uses, at any depth."""
+    """The text of each slot of a template, at any depth: a name or an expression."""
     if isinstance(template, str):
         yield from filter(None, _SLOT.findall(template))
     elif isinstance(template, dict | list | tuple):
         for part in template.items() if isinstance(template, dict) else template:
             yield from names_in(part)
+
+
+def names_in_text(template: Any) -> Iterator[str]:
+    """Those of `names_in` that become part of a text, and so cannot be null."""
+    if isinstance(template, dict | list | tuple):
+        for part in template.items() if isinstance(template, dict) else template:
+            yield from names_in_text(part)
+    elif not is_one_slot(template):
+        yield from names_in(template)
+
+
+def is_one_slot(template: Any) -> bool:
+    whole = _SLOT.fullmatch(template) if isinstance(template, str) else None
+    return whole is not None and whole[1] not in (None, "$")
 
 
 def expand(text: str, values: Values) -> str:
@@ -81,10 +101,12 @@ def build_link(
     priority: int = 0,
     deeper: bool = True,
     extra: Extra | None = None,
+    words: Collection[str] = (),
 ) -> Link:
     """The link that a rule's templates describe. A bad URL raises ValueError.
 
-    `url`, `form` and `body` are the rule's own text: scraped text belongs in `values`.
+    `url`, `form` and `body` are the rule's own text: scraped text belongs in `values`. Within a
+    path, the values named in `words` can neither start a query nor climb out of their folder.
     """
     secrets = []
 
@@ -94,7 +116,10 @@ def build_link(
         secrets.append(name)
         return _mark(name)
 
-    address = absolute(_fill(url, lookup, _in_url), base)
+    def for_url(name: str) -> Any:
+        return _Word(as_text(lookup(name))) if name in words else lookup(name)
+
+    address = absolute(_fill(url, for_url, _in_url), base)
     request: Extra = {}
     if form is not None:
         request["form"] = _pairs(_fill_data(dict(form), lookup))
@@ -186,9 +211,7 @@ def _fill(text: str, lookup: Lookup, encode: Encoder) -> str:
 
 def _fill_data(template: Any, lookup: Lookup) -> Any:
     if isinstance(template, str):
-        whole = _SLOT.fullmatch(template)
-        named = whole and whole[1] not in (None, "$")
-        return lookup(template[2:-1]) if named else _fill(template, lookup, _plain)
+        return lookup(template[2:-1]) if is_one_slot(template) else _fill(template, lookup, _plain)
     if isinstance(template, dict):
         return {_fill(k, lookup, _plain): _fill_data(v, lookup) for k, v in template.items()}
     if isinstance(template, list):
@@ -218,10 +241,20 @@ def _in_url(value: Any, before: str) -> str:
     if "?" in before:
         return _in_query(value, before)
     text = as_text(value)
+    if isinstance(value, _Word) and before and (before[-1] == "/" or not text.startswith("/")):
+        return _in_path(text)
     if not before or text.startswith("/"):
         return text
     # In a path, `C#` and `why?` are words, while `item?id=3` brings its own query.
     return re.sub(r"#|\?(?![^=]+=)|%(?![0-9a-fA-F]{2})", lambda found: quote(found[0]), text)
+
+
+def _in_path(text: str) -> str:
+    if _DOTS.fullmatch(text):
+        raise ValueError("a value of `.` or `..` cannot stand in a path")
+    climbs = text.startswith("/") or any(map(_DOTS.fullmatch, text.split("/")))
+    unsafe = r"[#?\\\x00-\x20]|%(?![0-9a-fA-F]{2})" + "|/" * climbs
+    return re.sub(unsafe, lambda found: quote(found[0], safe=""), text)
 
 
 def _in_json(value: Any, before: str) -> str:

@@ -1,35 +1,29 @@
 """Finds the mistakes in a whole rule that its schema does not show."""
 
-import codecs
-import re
 import time
 from collections.abc import Collection
 from itertools import islice
 
 from crawlerhub.rules import start
-from crawlerhub.rules.base.templates import RESERVED, build_link, expand, names_in
+from crawlerhub.rules.base.templates import RESERVED, expand, names_in
 from crawlerhub.rules.checks import outputs
+from crawlerhub.rules.checks.fetching import FetchChecker
 from crawlerhub.rules.checks.values import Problems, ValueChecker, one_of, region, unknown_names
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.base import suggest
 from crawlerhub.rules.schema.models import (
-    Fetch,
     Follow,
     Next,
     PageType,
-    Render,
     RequestValue,
     Start,
 )
 from crawlerhub.rules.schema.schedule import next_after
 from crawlerhub.rules.scope import host_pattern
-from crawlerhub.rules.urls.parsing import PROXY_SCHEMES
 from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 ITEM_KEYS = ("_url", "_page")
-
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 class Checker:
@@ -37,6 +31,7 @@ class Checker:
         self._rule, self._spec, self._source = rule, rule.spec, source
         self._names = [*rule.values, *rule.carried, "url"]
         self._values = ValueChecker(source, self._names, None)
+        self._fetching = FetchChecker(rule, self._values)
 
     def problems(self) -> Problems:
         """Each mistake with the path of its key. Later ones may only follow from the first."""
@@ -46,9 +41,9 @@ class Checker:
         for name, page in spec.pages.items():
             yield from self._page(name, page, ("pages", name))
         yield from self._scope()
-        yield from self._fetch(spec.fetch, ("fetch",))
+        yield from self._fetching.fetch(spec.fetch, ("fetch",))
         yield from region(spec.locale, spec.timezone, ())
-        yield from self._login()
+        yield from self._fetching.login()
         yield from self._expect()
         yield from outputs.problems(self._rule)
         if spec.schedule is not None:
@@ -71,6 +66,9 @@ class Checker:
         yield from unknown_names(entry.sitemap, known, (*path, "sitemap"), secrets=True)
         yield from self._request(entry, known, path)
         yield from self._to(entry.to, path)
+        yield from self._values.text(entry.only, "regex", (*path, "only"))
+        if entry.only is not None and entry.sitemap is None:
+            yield (*path, "only"), "`only` chooses among the sitemaps of an index: use `sitemap`"
         yield from self._start_urls(entry, path)
 
     def _start_urls(self, entry: Start, path: KeyPath) -> Problems:
@@ -103,7 +101,7 @@ class Checker:
         yield from self._links(name, page, values, path)
         yield from self._fields_named(name, page.key, (*path, "key"))
         if page.fetch is not None:
-            yield from self._fetch(page.fetch, (*path, "fetch"))
+            yield from self._fetching.fetch(page.fetch, (*path, "fetch"))
 
     def _links(self, name: str, page: PageType, values: ValueChecker, path: KeyPath) -> Problems:
         yield from values.spec(page.follow or None, (*path, "follow"))
@@ -140,7 +138,8 @@ class Checker:
     def _request(self, link: Start | RequestValue, known: list[str], path: KeyPath) -> Problems:
         yield from one_of(link, ("form", "body"), path, "a request sends one of them")
         for key in ("url", "form", "body"):
-            yield from unknown_names(getattr(link, key), known, (*path, key), secrets=True)
+            names = [*known, *self._rule.tokens]
+            yield from unknown_names(getattr(link, key), names, (*path, key), secrets=True)
         if link.method is not None and link.method.upper() not in METHODS:
             fix = suggest(link.method, METHODS, "methods")
             yield (*path, "method"), f"unknown method `{link.method}`. {fix}"
@@ -171,47 +170,6 @@ class Checker:
                 fix = "write example.com, example.com:8080 or '*.example.com'"
                 yield ("scope", "hosts", index), f"`{host}` is not a host: {fix}"
 
-    def _headers(self, fetch: Fetch, path: KeyPath) -> Problems:
-        known = [name for name in self._names if name != "url"]
-        for key in ("headers", "cookies"):
-            for name, text in getattr(fetch, key).items():
-                yield from unknown_names(text, known, (*path, key, name), secrets=True)
-                if re.search("[\r\n\0]", name + text):
-                    yield (*path, key, name), f"`{name}` holds a line break: write it on one line"
-        for name in (name for name in fetch.headers if not _HEADER_NAME.fullmatch(name)):
-            yield (*path, "headers", name), f"`{name}` is no header name: use letters, digits and -"
-
-    def _fetch(self, fetch: Fetch, path: KeyPath) -> Problems:
-        yield from self._headers(fetch, path)
-        yield from unknown_names(fetch.proxies, self._rule.values, (*path, "proxies"), secrets=True)
-        for index, proxy in enumerate(fetch.proxies):
-            scheme, named, _ = expand(proxy, self._rule.values).partition("://")
-            if named and scheme.lower() not in PROXY_SCHEMES:
-                fix = "write it like http://proxy.example.com:3128"
-                yield (*path, "proxies", index), f"{scheme}:// is no proxy URL: {fix}"
-        if fetch.timeout == 0:
-            yield (*path, "timeout"), "a `timeout` of 0 fails every page: write more seconds"
-        if fetch.encoding is not None and not _is_encoding(fetch.encoding):
-            fix = "write one such as utf-8, gbk, shift_jis or windows-1252"
-            yield (*path, "encoding"), f"unknown encoding `{fetch.encoding}`: {fix}"
-        if isinstance(fetch.render, Render):
-            if fetch.render.scroll < 0:
-                yield (*path, "render", "scroll"), "`scroll` is negative: write true or a count"
-            for key in ("wait_for", "click"):
-                yield from self._values.spec(getattr(fetch.render, key), (*path, "render", key))
-
-    def _login(self) -> Problems:
-        if (login := self._spec.login) is None:
-            return
-        values = self._rule.values
-        yield from unknown_names(login.url, values, ("login", "url"), secrets=True)
-        yield from unknown_names(login.form, values, ("login", "form"), secrets=True)
-        yield from self._values.spec(login.check, ("login", "check"))
-        try:
-            build_link(login.url, "", values)
-        except ValueError as error:
-            yield ("login", "url"), f"`{login.url}` is no login URL ({error}): write it in full"
-
     def _expect(self) -> Problems:
         if self._spec.expect is None or any(map(_names_own_fields, self._spec.pages.values())):
             return
@@ -224,13 +182,3 @@ class Checker:
 def _names_own_fields(page: PageType) -> bool:
     """Whether the type's items may have fields that the rule does not list."""
     return bool(page.xslt or page.extractor or (page.each is not None and not page.fields))
-
-
-def _is_encoding(name: str) -> bool:
-    try:
-        b"a".decode(codecs.lookup(name).name, "replace")
-    except (LookupError, ValueError):
-        from w3lib.encoding import resolve_encoding
-
-        return resolve_encoding(name) is not None
-    return True

@@ -115,6 +115,8 @@ def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, fix: str) -> Proble
 
 def unknown_names(template: Any, known: Collection[str], path: KeyPath, secrets: bool) -> Problems:
     for name in names_in(template):
+        if name.startswith("login.") and name in known:
+            continue
         if not name.startswith("secret."):
             if name not in known:
                 fix = "Add it to `params`, or write $${ for a literal ${"

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationInfo, model_validator
 
 from crawlerhub.rules.base.templates import Values, as_text, expand, expand_data, names_in
 
-_REGEX_KEYS = {"regex", "allow", "deny", "match"}
+_REGEX_KEYS = {"regex", "allow", "deny", "match", "only"}
 
 
 class KeyProblem(ValueError):

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from crawlerhub.rules.schema.base import Model
 from crawlerhub.rules.schema.outputs import Output
-from crawlerhub.rules.schema.types import Age, Lifetime, Many, Seconds, Share, Text
+from crawlerhub.rules.schema.types import Lifetime, Many, Revisit, Seconds, Share, Text
 
 
 def _shape(value: Any) -> str:
@@ -30,27 +30,35 @@ def _about(description: str, default: Any = None, **limits: Any) -> Any:
 class Value(Model):
     """How to read one value. The steps run in the order of these keys."""
 
-    late = frozenset({"value", "url", "form", "body"})
+    late = frozenset({"request", "value", "expr", "then", "url", "form", "body"})
 
+    request: RequestSpec | None = _about("Read another page: a URL template, or a link value.")
     css: str | None = _about("Select by CSS.")
     xpath: str | None = _about("Select by XPath.")
     jsonld: str | None = _about("Select the JSON-LD object of this @type.")
+    structured: str | None = _about("Select the objects of this schema.org type or a subtype.")
     label: Text | None = _about("Select the value beside this label in a table or list.")
+    header: str | None = _about("Select this header of the response.")
     value: Any = _about("A constant or a template.")
+    expr: Text | None = _about("An expression.")
     attr: str | None = _about("Read this attribute.")
     html: bool = _about("Read the markup.", False)
+    markdown: bool = _about("Read the element as Markdown.", False)
     table: bool = _about("Read a table as a list of objects, by its headers.", False)
     fields: dict[str, ValueSpec] | None = _about("Read a nested object.")
     remove: str | None = _about("CSS of elements to leave out before reading.")
+    visible: bool = _about("Leave out the elements that are hidden.", False)
     regex: str | None = _about("Keep group 1, or the whole match.")
     json_: str | None = Field(default=None, alias="json", description="A JMESPath into the text.")
     clean: Many[Cleaner] = _about("Cleaners, in order.", [])
     as_: Literal["int", "number", "bool", "date", "datetime", "url"] | None = Field(
         default=None, alias="as", description="Convert to this type."
     )
+    then: Text | None = _about("An expression of `value`, which replaces it.")
     many: bool = _about("Give every match, as a list.", False)
     default: Any = _about("Stands in for an empty value.")
     required: bool = _about("Withhold an item that lacks this value.", False)
+    helper: bool = _about("Let expressions and templates see this value, but not items.", False)
     download: bool = _about("Store the file at this URL.", False)
     locale: str | None = _about("How numbers and dates are written, such as de-CH.")
     timezone: str | None = _about("The zone of times that name none, such as Asia/Tokyo.")
@@ -73,12 +81,16 @@ class RequestValue(Value):
     submit: str | None = _about("CSS of the page's own form, or of the button to press in it.")
 
 
+RequestSpec = Annotated[Annotated[str, ONE] | Annotated[RequestValue, MAPPING], BY_SHAPE]
+
+
 class Follow(RequestValue):
     """Links to follow."""
 
     to: str | None = _about("The type of the linked pages. Default: this type.")
     each: ValueSpec | None = _about("Rows, within which the link and `carry` are read.")
     carry: dict[str, ValueSpec] = _about("Values read here and added to the items below.", {})
+    where: ValueSpec | None = _about("Only links whose row has this value are followed.")
     distinct: Many[str] = _about("Carried names that make the same URL another request.", [])
     allow: Many[str] = _about("Follow only URLs in which one of these regexes is found.", [])
     deny: Many[str] = _about("Follow no URL in which one of these regexes is found.", [])
@@ -94,6 +106,10 @@ class Next(RequestValue):
         default=None, alias="from", description="The counter on the second page."
     )
     merge: Many[str] = _about("Make one item of all the pages, joining these fields.", [])
+    while_: ValueSpec | None = Field(
+        default=None, alias="while", description="Paging ends at a page that lacks this value."
+    )
+    click: str | None = _about("On a rendered page, click this and read each view as a page.")
 
 
 _OneFollow = Annotated[Annotated[str, ONE] | Annotated[Follow, MAPPING], BY_SHAPE]
@@ -111,10 +127,27 @@ class Render(Model):
     click: str | None = _about("Click this selector for as long as it is there.")
 
 
+class Auth(Model):
+    """Credentials for Basic or Digest authentication."""
+
+    late = frozenset({"user", "password"})
+
+    user: Text = Field(description="The user name.")
+    password: Text = _about("The password, such as ${secret.PASSWORD}.", "")
+
+
+class Blocked(Model):
+    """How to tell that the site refuses us for now, and how long to leave it alone."""
+
+    status: Many[Annotated[int, Field(ge=100, le=599)]] = _about("Statuses of a refusal.", [])
+    when: ValueSpec | None = _about("A page that has this value is a refusal.")
+    pause: Seconds | None = _about("Seconds for which the host rests.")
+
+
 class Fetch(Model):
     """How pages are asked for."""
 
-    late = frozenset({"headers", "cookies", "proxies"})
+    late = frozenset({"headers", "cookies", "proxies", "meta"})
 
     delay: Seconds = _about("Seconds between requests to one host.", 0.25)
     concurrency: int = _about("Requests at once to one host.", 4, ge=1, le=1_000)
@@ -124,13 +157,18 @@ class Fetch(Model):
     headers: dict[str, Text] = _about("Headers to send.", {})
     cookies: dict[str, Text] = _about("Cookies to send.", {})
     encoding: str | None = _about("The pages' encoding, whatever they declare.")
-    type: Literal["html", "xml", "json", "csv"] | None = _about("Default: told by content.")
+    type: Literal["html", "xml", "json", "csv", "pdf", "xlsx", "ical"] | None = _about(
+        "Default: told by content."
+    )
     proxies: Many[str] = _about("Proxy URLs, used in turn.", [])
     session: Literal["sticky"] | None = _about("Keep a run on one worker at a time.")
     render: Annotated[Annotated[bool, ONE] | Annotated[Render, MAPPING], BY_SHAPE] = _about(
         "Load pages in a browser.", False
     )
     verify: bool = _about("Verify TLS certificates.", True)
+    auth: Auth | None = _about("Basic or Digest credentials, for the task's own hosts.")
+    blocked: Blocked | None = _about("What shows that the site refuses us for now.")
+    meta: dict[str, Any] = _about("Merged into request.meta, for Scrapy add-ons.", {})
 
 
 class PageType(Model):
@@ -151,7 +189,8 @@ class PageType(Model):
     extractor: str | None = _about("A plug-in, by its name.")
     options: dict[str, Any] = _about("Options for the plug-in.", {})
     # In a loaded rule this is in seconds: 0 is `always`, and infinity is `never`.
-    revisit: Age = Field(0, allow_inf_nan=True, description="always, never, or an age such as 7d.")
+    revisit: Revisit = _about("always, never, lastmod, or an age such as 7d.", 0)
+    removal: Literal["evidence", "never"] = _about("Whether items that go are removed.", "evidence")
     watch: ValueSpec | None = _about("While this value is the same, the page is unchanged.")
     fetch: Fetch | None = _about("Overrides the top-level `fetch`.")
 
@@ -163,6 +202,7 @@ class Start(Model):
 
     url: str | None = _about("A URL. {1..50} and {0..500..25} count.")
     sitemap: str | None = _about("The URL of a sitemap or sitemap index.")
+    only: str | None = _about("A regex: which sitemaps of an index to read.")
     file: str | None = _about("A list of URLs in the rules folder.")
     to: str | None = _about("The page type. Default: by `match`, else the first.")
     carry: dict[str, Any] = _about("Values added to the items below.", {})
@@ -198,11 +238,22 @@ class Scope(Model):
 class Login(Model):
     """How to log in."""
 
-    late = frozenset({"url", "form"})
+    late = frozenset({"url", "form", "body"})
 
-    url: str = Field(description="The page that holds the login form.")
+    url: str = Field(description="The page of the login form or, with `take`, the URL to ask.")
     form: dict[str, Text] = _about("Fields to fill in, over the form's own.", {})
-    check: ValueSpec = Field(description="A value that every page has while logged in.")
+    check: ValueSpec | None = _about("A value that every page has while logged in.")
+    take: dict[str, ValueSpec] = _about("Values of the answer, each to be sent as a secret.", {})
+    method: str | None = _about("The HTTP method. Default: GET, or POST with a form or body.")
+    body: Any = _about("A body to send: text as it is, anything else as JSON.")
+
+
+class Hooks(Model):
+    """Python functions that plug-ins register, by name."""
+
+    start: str | None = _about("Gives start entries for the params.")
+    request: str | None = _about("Changes each Scrapy request.")
+    item: str | None = _about("Gives an item, several or none for each item.")
 
 
 class Expect(Model):
@@ -225,6 +276,7 @@ class RuleFile(Model):
     scope: Scope = Field(default_factory=Scope)
     fetch: Fetch = Field(default_factory=Fetch)
     login: Login | None = None
+    hooks: Hooks = Field(default_factory=Hooks)
     locale: str | None = _about("How numbers and dates are written, such as de-CH.")
     timezone: str | None = _about("For times that name no zone, and for `schedule`.")
     schedule: str | None = _about("`every 30s`, `every 6h`, or a cron line.")

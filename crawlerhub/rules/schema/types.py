@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, GetJsonSchemaHandler
 
@@ -38,7 +38,9 @@ def _seconds(value: Any) -> Any:
     return seconds(value) if isinstance(value, str) and value[-1:].isalpha() else value
 
 
-def _age(value: Any) -> float:
+def _revisit(value: Any) -> float | str:
+    if value == "lastmod":
+        return "lastmod"
     try:
         return {"always": 0, "never": math.inf}[value]
     except (KeyError, TypeError):
@@ -46,7 +48,7 @@ def _age(value: Any) -> float:
     try:
         return seconds(as_text(value))
     except ValueError:
-        raise ValueError("write `always`, `never` or an age such as 12h or 7d") from None
+        raise ValueError("write `always`, `never`, `lastmod` or an age such as 12h or 7d") from None
 
 
 def _lifetime(value: Any) -> float:
@@ -88,6 +90,9 @@ Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float 
 Seconds = Annotated[
     float, Field(ge=0, le=86_400), BeforeValidator(_seconds, json_schema_input_type=float | str)
 ]
-Age = Annotated[float, BeforeValidator(_age, json_schema_input_type=str)]
+Revisit = Annotated[
+    Annotated[float, Field(allow_inf_nan=True)] | Literal["lastmod"],
+    BeforeValidator(_revisit, json_schema_input_type=str),
+]
 Lifetime = Annotated[float, BeforeValidator(_lifetime, json_schema_input_type=str)]
 Share = Annotated[float, BeforeValidator(_share, json_schema_input_type=str | float)]

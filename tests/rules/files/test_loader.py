@@ -16,7 +16,7 @@ def page(line: str) -> str:
         ("feilds: {a: b}", "unknown key `feilds`. Did you mean `fields`?"),
         ("fields: {a: {css: b, atr: c}}", "Did you mean `attr`?"),
         ("fields: {a: [b, {xpth: //c}]}", "Did you mean `xpath`?"),
-        ("fields: {a: {zzz: 1}}", "The keys here are: css, xpath"),
+        ("fields: {a: {zzz: 1}}", "The keys here are: request, css"),
         ("fields: {a: {css: b, as: integer}}", "Did you mean `int`?"),
         ("fields: {a: {css: b, many: lots}}", "`many` takes true or false, not `lots`"),
         ("fields: {a: }", "`a` has no value"),
@@ -57,7 +57,7 @@ def page(line: str) -> str:
         ("next: {css: a, merge: text}", "has no field `text`"),
         ("key: upc", "`list` has no field `upc`"),
         ("match: '*'", "not valid regex"),
-        ("revisit: 7", "`always`, `never` or an age"),
+        ("revisit: 7", "`never`, `lastmod` or an age"),
         ("fetch: {delay: -1}", "greater than or equal to 0"),
     ],
 )

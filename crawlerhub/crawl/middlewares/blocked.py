@@ -1,0 +1,5 @@
+"""Rests a host that refuses us for now."""
+
+
+class BlockedMiddleware:
+    pass
