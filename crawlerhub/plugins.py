@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from crawlerhub.errors import UsageError
 
-Kind = Literal["extractor", "cleaner", "output", "hook"]
+Kind = Literal["extractor", "cleaner", "output", "hook", "filter"]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The modules that register the built-in plug-ins, in the order in which they are tried.
 _BUILT_IN = {
     "cleaner": ["crawlerhub.extract.values.cleaners"],
+    "filter": ["crawlerhub.rules.expressions.dates", "crawlerhub.extract.values.filters"],
     "extractor": [
         "crawlerhub.extract.extractors.selectors",
         "crawlerhub.extract.extractors.xslt",
@@ -58,6 +59,11 @@ def hook(name: str) -> Callable[[F], F]:
     return _registrar("hook", name)
 
 
+def built_in_filter(name: str, *, lists: bool = False) -> Callable[[F], F]:
+    """Register a function that is called as a cleaner is, but only from within an expression."""
+    return _registrar("filter", name, lists=lists)
+
+
 def _registrar(kind: Kind, name: str, **details: Any) -> Callable[[F], F]:
     if not isinstance(name, str):
         raise TypeError(f'Give the {kind} a name: @{kind}("name").')
@@ -90,20 +96,25 @@ def load_plugins(modules: Iterable[str]) -> None:
             ) from error
 
 
-def find(kind: Kind, name: str) -> Plugin:
-    """The plug-in of that name, or else ValueError.
+def known(kind: Kind, name: str) -> Plugin | None:
+    """A plug-in that is built in or already loaded.
 
     Modules are imported only until it is found, since some of them are slow to import.
     """
     for module in _BUILT_IN.get(kind, ()):
         if (kind, name) not in registry:
             importlib.import_module(module)
-    if (kind, name) not in registry:
+    return registry.get((kind, name))
+
+
+def find(kind: Kind, name: str) -> Plugin:
+    """The plug-in of that name, or else ValueError."""
+    if known(kind, name) is None:
         _load_entry_point(kind, name)
     if (kind, name) not in registry:
-        known = ", ".join(sorted(known for of, known in registry if of == kind))
+        names = ", ".join(sorted(one for of, one in registry if of == kind))
         raise ValueError(
-            f"There is no {kind} named {name!r}. Known: {known or 'none'}. "
+            f"There is no {kind} named {name!r}. Known: {names or 'none'}. "
             "Name the module of your own in CRAWLERHUB_PLUGINS."
         )
     return registry[kind, name]

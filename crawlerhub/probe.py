@@ -41,7 +41,9 @@ def _fetch(
     child = subprocess.run(
         # -P, or a file in the user's folder could take the place of a module.
         [sys.executable, "-P", "-m", "crawlerhub.crawl.run.one_page"],
-        input=pickle.dumps((rule.bundle, rule.overridden, link, with_assets, settings)),
+        input=pickle.dumps(
+            ((rule.bundle, rule.overridden, rule.clock), link, with_assets, settings)
+        ),
         capture_output=True,
         check=False,
     )

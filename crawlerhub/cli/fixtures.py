@@ -11,7 +11,9 @@ from typing import Any
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Extraction, Page
+from crawlerhub.extract.base.saved import context_of, with_context
 from crawlerhub.rules import Link, Rule
+from crawlerhub.rules.base.templates import redact
 
 _ABSENT = object()
 
@@ -37,6 +39,7 @@ class Fixture:
         words = re.sub(r"\W+", "-", f"{page.link.page} {page.url.split('/', 3)[-1][-40:]}")
         name = f"{words.strip('-')[:60]}-{rule.key(page.link)[:6]}.json"
         page.fetched = page.fetched or int(time.time())
+        page.clock = rule.clock if rule.uses_clock else None
         return cls(root / "fixtures" / rule.task / name, page, rule.overridden, {})
 
     @classmethod
@@ -46,6 +49,7 @@ class Fixture:
             link = Link(**saved["request"])
             body = path.with_suffix(".body").read_bytes()
             page = Page(saved["url"], body, saved["content_type"], link, fetched=saved["fetched"])
+            with_context(page, saved)
             expected = {key: [dict(one) for one in saved[key]] for key in ("items", "links")}
             return cls(path, page, saved["params"], expected | {"failure": saved["failure"]})
         except (OSError, ValueError, KeyError, TypeError) as error:
@@ -63,6 +67,7 @@ class Fixture:
             "request": page.link._asdict(),
             "failure": extraction.failure,
             **result_of(extraction),
+            **context_of(page, redact),
         }
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

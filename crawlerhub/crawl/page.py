@@ -1,5 +1,6 @@
-"""What comes before and after a page's extraction: its status, merged pages, traps and files."""
+"""What comes before and after a page's extraction: its status, further pages, traps and files."""
 
+import json
 import zlib
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -8,20 +9,20 @@ from cachetools import LRUCache
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlerhub.crawl.fetch.answers import Answers, is_past_the_end, page_with_views, size_of
 from crawlerhub.crawl.fetch.fetch import PAGE, Fetch
-from crawlerhub.crawl.state.failures import PageFailure, check_status, status_failure
+from crawlerhub.crawl.state.failures import PageFailure, status_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.extract import Extraction, Item, Page
+from crawlerhub.extract.base.saved import context_of
 from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot
-from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import conceal, redact
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.fetch.files import Files
 
 REMEMBERED = 20_000  # Pages, to know one that a redirect leads to again.
-MERGED_PAGES = 1000
 SNAPSHOT_BYTES = 10_000_000
 
 
@@ -31,16 +32,24 @@ class PageProcessor:
         self._afresh = crawler.settings.getbool("CRAWLERHUB_AFRESH")
         # Scrapy's cache would store a 304 and replay it to requests that cannot use one.
         self._conditional = not (self._afresh or crawler.settings.getbool("HTTPCACHE_ENABLED"))
+        self._answers = Answers()
         # For the key of each page that was extracted, the key of the link that led to it.
         self._extracted: LRUCache[int, int] = LRUCache(REMEMBERED)
 
     def fetch_for(self, lease: ActiveLease) -> Fetch:
         terms = lease.terms
         fetch = Fetch.of_link(lease, terms.link, PAGE, terms.referer)
-        if self._conditional and not lease.options.render and fetch.hop.method == "GET":
+        if (terms.etag or terms.last_modified) and self._may_be_unchanged(fetch):
             pairs = ("If-None-Match", terms.etag), ("If-Modified-Since", terms.last_modified)
             fetch.validators = {name: value for name, value in pairs if value}
         return fetch
+
+    def _may_be_unchanged(self, fetch: Fetch) -> bool:
+        """Whether a 304 would vouch for all that the page gives."""
+        lease = fetch.lease
+        reader = lease.job.extractor.readers.get(fetch.link.page)
+        by_body = not (lease.options.render or (reader and reader.changes_by_itself))
+        return self._conditional and by_body and fetch.hop.method == "GET"
 
     def read(self, fetch: Fetch, response: Response) -> Page | None:
         """The page to extract, if there is one. Scrapy has judged the status by HTTPERROR_*."""
@@ -49,7 +58,7 @@ class PageProcessor:
         failure, lease = status_failure(response), fetch.lease
         if failure and lease.will_retry(failure):
             raise failure
-        page = fetch.page(response)
+        page = page_with_views(fetch, response)
         if fetch.redirects and page.url != fetch.link.url:
             lease.report.final_url = page.url
         return page
@@ -58,7 +67,7 @@ class PageProcessor:
         """Note the status, and tell whether it is all that there is to report of the page."""
         lease = fetch.lease
         lease.parsed = True
-        if lease.abandoned or _past_the_end(response, fetch.link):
+        if lease.abandoned or is_past_the_end(response, fetch.link):
             return True
         lease.report.status = response.status
         if response.status == 304 and fetch.validators:
@@ -71,9 +80,9 @@ class PageProcessor:
     ) -> list[Item]:
         """Put all but the items in the report, and give those that are due for the pipelines."""
         lease, report = fetch.lease, fetch.lease.report
-        if extraction.more:
-            extraction = await _merge(lease, extraction, page.url)
-        elif not extraction.failure:  # The first of merged pages cannot vouch for the others.
+        if extraction.more or extraction.wanted:
+            extraction = await self._answers.complete(lease, page, extraction, SNAPSHOT_BYTES)
+        elif not extraction.failure:  # A page cannot vouch for those that are joined to it.
             report.etag = header(response.headers, b"Etag").decode(errors="replace") or None
             modified = header(response.headers, b"Last-Modified")
             report.last_modified = modified.decode(errors="replace") or None
@@ -125,31 +134,12 @@ class PageProcessor:
             self._extracted.pop(key, None)
 
 
-async def _merge(lease: ActiveLease, extraction: Extraction, referer: str) -> Extraction:
-    for _ in range(MERGED_PAGES):
-        link = extraction.more
-        if link is None or extraction.failure:
-            return extraction
-        fetch = Fetch.of_link(lease, link, PAGE, referer)
-        try:
-            response = await fetch.download()
-            if _past_the_end(response, link):
-                return extraction
-            check_status(response)
-        except PageFailure as failure:
-            raise failure.during("a page to merge") from failure
-        page = fetch.page(response)
-        extraction, referer = lease.job.extractor.merge(extraction, page), page.url
-    raise PageFailure("failed", f"too many pages to merge: over {MERGED_PAGES}")
-
-
-def _past_the_end(response: Response, link: Link) -> bool:
-    """A counter only guesses that there is another page, so a 404 is how the list ends."""
-    return response.status in (404, 410) and link.guessed
-
-
 def _snapshot(page: Page) -> Snapshot | None:
     if len(page.body) > SNAPSHOT_BYTES:
         return None
+    if page.answers and sum(map(size_of, page.answers.values())) > SNAPSHOT_BYTES:
+        page.answers = None
+    context = context_of(page, redact)
+    packed = zlib.compress(json.dumps(context).encode(), 1) if context else None
     body = redact(page.body.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-    return Snapshot(zlib.compress(body, 1), page.content_type, page.encoding)
+    return Snapshot(zlib.compress(body, 1), page.content_type, page.encoding, packed)

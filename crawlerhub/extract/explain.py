@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from crawlerhub.extract.base.result import Extraction, Page, PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.links.targets import Target
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.rule_extractor import RuleExtractor
 from crawlerhub.extract.selectors.query import Query, cuts
+from crawlerhub.extract.values.records import Record
 from crawlerhub.extract.values.steps import apply_step
-from crawlerhub.extract.values.value import Choice, CompiledValue
+from crawlerhub.extract.values.value import Choice, CompiledValue, RequestedChoice
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.base.templates import as_text
 
@@ -28,12 +31,13 @@ class Explained(NamedTuple):
 class Explainer:
     """Runs a page type's values again, one step at a time."""
 
-    def __init__(self, reader: PageReader, document: Document) -> None:
-        self._reader, self._document = reader, document
+    def __init__(self, reader: PageReader, document: Document, hooked: bool) -> None:
+        """A hook may make any items of the rows, so that the two cannot be paired."""
+        self._reader, self._document, self._hooked = reader, document, hooked
         self._selectors = selectors = reader.items.selectors
-        self._all_rows = selectors.rows(document)
-        where = selectors.where
-        self.rows = [row for row in self._all_rows if not where or where.holds(row, document)]
+        selectors.begin(document)
+        self._all_rows = selectors.records(document)
+        self._rows = [row for row in self._all_rows if selectors.accepts(row, document)]
 
     @classmethod
     def of(cls, extractor: RuleExtractor, page: Page, extraction: Extraction) -> "Explainer | None":
@@ -46,20 +50,28 @@ class Explainer:
             return None
         if extractor.rule.pages[page.link.page].extractor not in (None, "selectors"):
             return None
-        return cls(extractor.readers[page.link.page], extractor.open(page))
+        extractor = extractor.for_page(page)
+        document = extractor.open(replace(page, can_fetch=False))
+        return cls(
+            extractor.readers[page.link.page], document, bool(extractor.rule.spec.hooks.item)
+        )
 
     def items(self, extraction: Extraction, limit: int) -> list[Explained]:
         """The first rows, withheld ones included, each with the causes of its empty fields."""
-        if not self._reader.items.by_selectors or not self._selectors.fields:
+        if not self._reader.items.by_selectors or not self._selectors.fields or self._hooked:
             return []
         fields, document = self._selectors.fields, self._document
         explained, items = [], iter(extraction.items)
-        for row in self.rows[:limit]:
-            data = self._selectors.read(row, document)
-            causes = {name: why_empty(value, row, document) for name, value in fields.items()}
+        for row in self._rows[:limit]:
+            data, causes = self._selectors.data(row.node, row.all()), {}
+            for name, value in fields.items():
+                with row.in_view(before=name):
+                    causes[name] = why_empty(value, row.node, document)
             withheld = any(fields[name].required and is_empty(data[name]) for name in fields)
             if not withheld and (item := next(items, None)):
-                data = item.data
+                helpers = {name: data[name] for name in fields if name not in item.data}
+                data = item.data | {f"({name})": value for name, value in helpers.items()}
+                causes |= {f"({name})": causes.pop(name) for name in helpers}
             explained.append(Explained(data, causes, withheld))
         return explained
 
@@ -67,23 +79,37 @@ class Explainer:
         each, where = self._selectors.each, self._selectors.where
         if each is not None and not self._all_rows:
             return f"each: {why_empty(each.value, self._document.root, self._document)}"
-        if where is not None and self._all_rows and not self.rows:
-            cause = why_empty(where, self._all_rows[0], self._document) or "it is false"
-            return f"where: {cause}"
+        if where is not None and self._all_rows and not self._rows:
+            with self._all_rows[0].in_view():
+                cause = why_empty(where, self._all_rows[0].node, self._document)
+            return f"where: {cause or 'it is false'}"
         return None
 
     def no_links(self) -> Iterator[str]:
         """A line for each link value that finds nothing."""
         document, pager = self._document, self._reader.pager
         for follower in self._reader.followers:
-            label, scopes = f"follow to {follower.target.page}", [document.root]
-            if follower.each is not None and not (scopes := follower.each(document)):
+            label, rows = f"follow to {follower.target.page}", follower.rows(document)
+            if follower.each is not None and not rows:
                 yield f"{label}: each: {why_empty(follower.each.value, document.root, document)}"
-            elif not any(follower.target.matches(scope, document) for scope in scopes):
-                yield f"{label}: {why_empty(follower.target.value, scopes[0], document)}"
-        for choice in pager.choices if pager else ():
-            if not choice.target.matches(document.root, document):
-                yield f"next: {why_empty(choice.target.value, document.root, document) or 'false'}"
+            elif rows and not any(self._leads_on(follower.target, *row) for row in rows):
+                with rows[0][1].in_view() if rows[0][1] else nullcontext():
+                    yield f"{label}: {why_empty(follower.target.value, rows[0][0], document)}"
+            elif rows and follower.where is not None:
+                follower.collect(document, links := {})
+                yield from [f"{label}: where: no link passes it"] * (not links)
+        with self._reader.last_row(document):
+            for choice in pager.choices if pager else ():
+                if choice.while_ is not None and not choice.while_.holds(document.root, document):
+                    cause = why_empty(choice.while_, document.root, document)
+                    yield f"next: while: {cause or 'it is false'}"
+                elif not (choice.spec.click or choice.target.matches(document.root, document)):
+                    cause = why_empty(choice.target.value, document.root, document)
+                    yield f"next: {cause or 'false'}"
+
+    def _leads_on(self, target: Target, row: Node, fields: Record | None) -> bool:
+        with fields.in_view() if fields else nullcontext():
+            return bool(target.matches(row, self._document))
 
 
 def why_empty(value: CompiledValue, scope: Node, document: Document) -> str | None:
@@ -93,9 +119,19 @@ def why_empty(value: CompiledValue, scope: Node, document: Document) -> str | No
 
 
 def _cause(choice: Choice, scope: Node, document: Document) -> str | None:
+    if not isinstance(choice, RequestedChoice):
+        return _cause_within(choice, scope, document)
+    if not (answers := [answer for answer in choice.answers(scope, document) if answer]):
+        return document.reading.cause
+    causes = [_cause_within(choice, answer.root, answer) for answer in answers]
+    return None if None in causes else f"in {answers[0].url}, {causes[0]}"
+
+
+def _cause_within(choice: Choice, scope: Node, document: Document) -> str | None:
+    document.reading.cause = None
     values = choice.select(scope, document)
     if not values:
-        return _no_match(choice, scope)
+        return document.reading.cause or _no_match(choice, scope, document)
     for step in choice.steps:
         before, values = values, apply_step(step, values, document)
         if all(value is None for value in values):
@@ -109,13 +145,24 @@ def _cause(choice: Choice, scope: Node, document: Document) -> str | None:
         earlier, value = value, finish(value, document)
         if is_empty(value):
             return f"`{name}` makes nothing of {_sample(earlier)}"
+    if choice.then is not None and is_empty(choice.apply_then(value, scope, document)):
+        return (
+            f"{document.reading.cause or '`then` gives nothing'}, with the value {_sample(value)}"
+        )
     return None
 
 
-def _no_match(choice: Choice, scope: Node) -> str:
+def _no_match(choice: Choice, scope: Node, document: Document) -> str:
     spec, query = choice.spec, choice.query
     if spec.jsonld:
         return f"no JSON-LD object has the type {spec.jsonld}"
+    if spec.structured:
+        return f"no JSON-LD, microdata or RDFa object has the type {spec.structured} or a subtype"
+    if spec.header:
+        sent = (document.page.headers or {}).get(spec.header.lower())
+        return f"no `next` in {_sample(sent)}" if sent else f"there is no header {spec.header}"
+    if spec.expr or spec.value:
+        return f"`{spec.expr or spec.value}` gives nothing"
     if query is None:
         return f"no table cell or definition stands beside the label {spec.label!r}"
     for prefix in _prefixes(query):

@@ -10,10 +10,11 @@ from crawlerhub import plugins
 from crawlerhub.extract.base.result import Item, PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.extractors.selectors import Selectors
+from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import json_ready
-from crawlerhub.extract.values.value import Context
 from crawlerhub.rules import Rule, is_empty
-from crawlerhub.rules.schema.models import Follow, Value, ValueSpec
+from crawlerhub.rules.rule import helpers_of
+from crawlerhub.rules.schema.models import Follow, Next, Value, ValueSpec
 
 Record = dict[str, Any]  # An item's own fields, without carried values, _url and _page.
 
@@ -38,6 +39,11 @@ class Items:
         fields = self.selectors.fields
         self._required = [name for name, value in fields.items() if value.required]
         self._downloads = _downloads(rule, page)
+        self._helpers = {*helpers_of(spec.fields), *(rule.carried_helpers - spec.fields.keys())}
+        own = rule.field_names(page)
+        self._only_helpers = self.by_selectors and bool(own) and self._helpers.issuperset(own)
+        # The views of a page that is clicked through share its URL, which tells no item apart.
+        self._has_views = isinstance(spec.next, Next) and spec.next.click and not spec.next.merge
         self.wanted = bool(spec.fields or spec.each or spec.xslt or spec.extractor)
 
     def records(self, document: Document) -> list[Record]:
@@ -46,10 +52,12 @@ class Items:
         if self.by_selectors:
             return [json_ready(one, document) for one in self._function(document, self._options)]
         # With any other extractor, `where` and `fields` are read from the whole page.
-        where = self.selectors.where
-        if where is not None and not where.holds(document.root, document):
-            return []
-        shared = self.selectors.read(document.root, document) if self.selectors.fields else {}
+        shared = {}
+        if self.selectors.fields or self.selectors.where:
+            record = self.selectors.record(document.root, document)
+            if not self.selectors.accepts(record, document):
+                return []
+            shared = record.all()
         return [json_ready({**one, **shared}, document) for one in self._from_plugin(document)]
 
     def _from_plugin(self, document: Document) -> Iterator[Mapping[str, Any]]:
@@ -81,14 +89,16 @@ class Items:
 
     def items(self, records: list[Record], document: Document) -> list[Item]:
         carried = document.page.link.carry or {}
-        by_content = document.rows is not None or len(records) > 1
+        by_content = document.rows is not None or len(records) > 1 or self._has_views
         copies: dict[str, int] = {}
         # A fragment belongs to whichever link came first, and would differ from run to run.
         url = document.url if self._rule.spec.scope.keep_fragments else document.url.split("#")[0]
         items, page_key = [], ""
-        for record in records:
+        for record in () if self._only_helpers else records:
             data = {**carried, **record, "_url": url, "_page": self._page}
             key = self._own_key(data, document)
+            if self._helpers:
+                data, record = self._without_helpers(data), self._without_helpers(record)
             if key is None:
                 key = page_key = page_key or self._page_key(document)
                 if by_content:
@@ -98,6 +108,9 @@ class Items:
             items.append(Item(key, data, self._downloads))
         return items
 
+    def _without_helpers(self, data: Record) -> Record:
+        return {name: value for name, value in data.items() if name not in self._helpers}
+
     def _page_key(self, document: Document) -> str:
         link = document.page.link.answered_at(document.url)
         return self._rule.key(link._replace(page=self._page))
@@ -105,12 +118,18 @@ class Items:
     def _own_key(self, data: Record, document: Document) -> str | None:
         if not self._key:
             return None
-        values = [data.get(name) for name in self._key]
-        if all(map(is_empty, values)):
+        if (key := key_of(data, self._key)) is None:
             document.note(f"{', '.join(self._key)}: the key is empty, so the default key is used")
-            return None
-        text = orjson.dumps(values, option=orjson.OPT_SORT_KEYS).decode()
-        return text if len(text) <= 100 else digest(values)
+        return key
+
+
+def key_of(data: Record, names: list[str]) -> str | None:
+    """The key that these fields give an item, unless all of them are empty."""
+    values = [data.get(name) for name in names]
+    if all(map(is_empty, values)):
+        return None
+    text = orjson.dumps(values, option=orjson.OPT_SORT_KEYS).decode()
+    return text if len(text) <= 100 else digest(values)
 
 
 def _downloads(rule: Rule, page: str) -> tuple[tuple[str, ...], ...]:

@@ -1,32 +1,46 @@
 """Applies one page type of a rule to a page, which gives its items and links."""
 
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from hashlib import sha1
 from typing import Any
 
 from crawlerhub.extract.base.result import Extraction, Item, PageError
 from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.files import FILE_TYPES, check_extra
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.items import Items, Record, digest
 from crawlerhub.extract.links.follow import Follower, Keyed, in_page_order
 from crawlerhub.extract.links.paging import Pager, state_of
+from crawlerhub.extract.links.requests import Requester
 from crawlerhub.extract.selectors.query import css
+from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import json_ready
-from crawlerhub.extract.values.value import CompiledValue, Context
+from crawlerhub.extract.values.records import Pending
+from crawlerhub.extract.values.value import CompiledValue
 from crawlerhub.rules import Rule, is_empty
 
 
 class PageReader:
     def __init__(self, rule: Rule, name: str, ordered: bool) -> None:
         spec = rule.pages[name]
-        context = Context(rule, ("pages", name))
+        context = Context(rule, ("pages", name), compile_request=Requester)
         self.name, self.costs, self._rule = name, context.costs, rule
+        self.needs = context.needs
+        if (kind := rule.fetch_for(name).type) in FILE_TYPES:
+            with context.blame("fetch", "type"):
+                check_extra(kind)
         self.items = Items(rule, name, context)
         self.followers = [
-            Follower(link, rule, name, context.at("follow", number))
+            Follower(link, rule, name, context.at("follow", number), self.items.selectors)
             for number, link in enumerate(spec.follow)
         ]
         choices = spec.next if isinstance(spec.next, list) else [spec.next] if spec.next else []
+        earlier = len(self.needs.variables)
         self.pager = Pager(choices, rule, name, context.at("next")) if choices else None
+        self._pages_by_fields = not set(self.needs.variables[earlier:]).isdisjoint(
+            rule.field_names(name)
+        )
         self._targets = [(follower.target, follower.each) for follower in self.followers]
         self._targets += [
             (choice.target, None) for choice in (self.pager.choices if self.pager else ())
@@ -37,7 +51,35 @@ class PageReader:
             CompiledValue(spec.watch, context.at("watch"), many=True) if spec.watch else None
         )
 
+    @cached_property
+    def changes_by_itself(self) -> bool:
+        """Whether a page may give other items or links although its body is the same."""
+        needs = self.needs
+        return bool(needs.requests or needs.headers or self._rule.moves("pages", self.name))
+
     def read(self, document: Document) -> Extraction:
+        if not (self.needs.records or self.needs.headers):
+            return self._read(document)
+        self.items.selectors.begin(document)
+        try:
+            extraction = self._read(document)
+        except Pending:
+            return Extraction(wanted=document.reading.wanted)
+        extraction.incomplete = document.reading.incomplete
+        return extraction
+
+    def goes_on(self, document: Document) -> bool:
+        """Whether `next.while` holds on a view."""
+        self.items.selectors.begin(document)
+        with self.last_row(document):
+            return self.pager is not None and self.pager.goes_on(document)
+
+    def last_row(self, document: Document) -> AbstractContextManager[None]:
+        """Let `next` see the fields of the page's last row, whether or not that passes `where`."""
+        records = self.items.selectors.records(document) if self._pages_by_fields else None
+        return records[-1].in_view() if records else nullcontext()
+
+    def _read(self, document: Document) -> Extraction:
         if self._fail_if is not None and self._fail_if.holds(document.root, document):
             raise PageError("fail_if matched", retry=True)
         records = self.items.records(document)
@@ -54,7 +96,8 @@ class PageReader:
             past_the_end = fingerprint is None and state.get("value") is not None
             if past_the_end or fingerprint in state.get("seen", ()):
                 return extraction
-            link = self.pager.after(document, fingerprint) if fingerprint else None
+            with self.last_row(document):
+                link = self.pager.after(document, fingerprint) if fingerprint else None
             if self.pager.merge:
                 extraction.more = link
             elif link is not None:
@@ -62,7 +105,7 @@ class PageReader:
                 # deeper.
                 links[self._rule.key(link)] = link
         # The later pages of a merged item need not repeat its required fields.
-        if "visited" not in state:
+        if "visited" not in state and not ("view" in state and self.pager and self.pager.merge):
             records = self.items.complete(records, document)
         extraction.items = self.items.items(records, document)
         extraction.links = list(links.values())
@@ -101,10 +144,10 @@ class PageReader:
         return digest([text, records, list(links)])[:16] if filled else None
 
     def join(self, whole: Extraction, part: Extraction) -> Extraction:
-        """Add to `whole` the items and links of the page that continues it, for `merge`."""
+        """Add to `whole` the items and links of the page that continues it, or of a view."""
         names = self.pager.merge if self.pager else []
         items = whole.items
-        single = len(items) == 1 and len(part.items) == 1
+        single = bool(names) and len(items) == 1 and len(part.items) == 1
         by_key = {item.key: item for item in items}
         for item in part.items:
             if known := items[0] if single else by_key.get(item.key):
@@ -114,6 +157,7 @@ class PageReader:
         keyed = {self._rule.key(link): link for link in reversed(whole.links + part.links)}
         whole.links = list(reversed(keyed.values()))
         whole.digest, whole.more = digest([whole.digest, part.digest]), part.more
+        whole.incomplete |= part.incomplete
         for note, count in part.notes.items():
             whole.notes[note] = whole.notes.get(note, 0) + count
         return whole

@@ -4,19 +4,22 @@ import logging
 import pickle
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from math import comb
 from typing import Any
 
 from crawlerhub import plugins
+from crawlerhub.errors import RuleError
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Extraction, Page, PageError
 from crawlerhub.extract.documents.document import TOO_LATE, Document, too_slow
-from crawlerhub.extract.documents.html import HtmlNode, parses_soon
+from crawlerhub.extract.item_hook import hooked
+from crawlerhub.extract.joins import Steps, joined
 from crawlerhub.extract.links.sitemaps import read_sitemap
 from crawlerhub.extract.page_type import PageReader
-from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
-from crawlerhub.extract.values.value import Choice, CompiledValue, Context, compile_fields
-from crawlerhub.rules import Link, Rule, load
+from crawlerhub.extract.selectors.query import Cost
+from crawlerhub.extract.values.context import Context
+from crawlerhub.extract.values.value import Choice, CompiledValue, compile_fields
+from crawlerhub.extract.worst_case import is_quick
+from crawlerhub.rules import Clock, Link, Rule, load
 
 logger = logging.getLogger(__name__)
 
@@ -46,9 +49,71 @@ class RuleExtractor:
             if (blocked := rule.fetch_for(name).blocked) and blocked.when
         }
         self._late: set[str] = set()
+        self._check_plugins()
+        self._item_hook = rule.spec.hooks.item and plugins.find("hook", rule.spec.hooks.item)
+        needs = [one.needs for one in (*self.readers.values(), self._login, self._blocking)]
+        self.reads_headers = {name for one in needs for name in one.headers}
+        self._at_clock = lru_cache(maxsize=4)(self._compile_at)
 
     def extract(self, page: Page) -> Extraction:
-        """The page's items and links. A bad page gives a `failure` and raises nothing."""
+        """The page's items and links. A bad page gives a `failure` and raises nothing.
+
+        If the page `can_fetch` and the result has `wanted` or `more`, `finish` does the rest.
+        """
+        if (extractor := self.for_page(page)) is not self:
+            return extractor.extract(page)
+        extraction = self._extract_one(page)
+        if page.can_fetch and (extraction.wanted or extraction.more):
+            return extraction
+        if not (page.answers or self._item_hook):
+            return extraction
+        steps = self.finish(page, extraction)
+        try:
+            while True:
+                wanted = next(steps)
+                if page.can_fetch:  # One of its later views has requests.
+                    return Extraction(wanted=wanted.links)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+    def finish(self, page: Page, first: Extraction) -> Steps:
+        """Yield the links whose answers the page lacks, and then give its whole extraction."""
+        if first.failure or (page.link.extra or {}).get("sitemap"):
+            return first
+        reader = self._reader(page)
+        whole = yield from joined(page, first, self._extract_one, reader)
+        if self._item_hook:
+            key, function = self.rule.pages[reader.name].key, self._item_hook.function
+            try:
+                whole.items = list(hooked(whole.items, function, key, self.open(page)))
+            except PageError as error:
+                return Extraction(failure=error.reason, retry=error.retry, notes=whole.notes)
+        return whole
+
+    def for_page(self, page: Page) -> "RuleExtractor":
+        """The extractor at the page's own clock, so that a stored page keeps its dates."""
+        if not ((page.clock or page.fetched) and self.rule.uses_clock):
+            return self
+        clock = page.clock or Clock(page.fetched or 0)
+        return self if clock == self.rule.clock else self._at_clock(clock)
+
+    def _compile_at(self, clock: Clock) -> "RuleExtractor":
+        rule = load(self.rule.bundle, self.rule.overridden, clock)
+        return RuleExtractor(rule, self._seconds, self._ordered)
+
+    def _check_plugins(self) -> None:
+        for node, expression in self.rule.expressions():
+            try:
+                expression.check_filters()
+            except ValueError as error:
+                raise RuleError(str(error), node.file, node.line) from None
+        # Only the hub calls the start hook, so a worker need not have it.
+        for stage in ("request", "item"):
+            if name := getattr(self.rule.spec.hooks, stage):
+                with Context(self.rule).blame("hooks", stage):
+                    plugins.find("hook", name)
+
+    def _extract_one(self, page: Page) -> Extraction:
         extraction = self._extract(page)
         # Such a page gets only one more try, since each try holds up the whole worker.
         if extraction.failure == TOO_LATE:
@@ -88,7 +153,9 @@ class RuleExtractor:
             form = login_form(document, list(given))
         except PageError as error:
             raise ValueError(error.reason) from None
-        return form.link(page.link.page, given, document.values, document)
+        return form.link(
+            page.link.page, given, self.rule.computed(given, document.values), document
+        )
 
     def logged_in(self, page: Page) -> bool:
         """Whether `login.check` holds. A page that cannot be read counts as logged in."""
@@ -110,9 +177,16 @@ class RuleExtractor:
         except (PageError, RecursionError):
             return False
 
+    def goes_on(self, page: Page) -> bool:
+        """Whether `next.while` holds on a view. One that cannot be read fails later."""
+        try:
+            return bool(self._within_limits("_goes_on", self.open(page), self._reader(page).costs))
+        except (PageError, RecursionError):
+            return False
+
     def open(self, page: Page) -> Document:
         fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
-        return Document(page, fetch, self.rule.values, self._seconds)
+        return Document(page, fetch, self.rule.page_values, self._seconds, self.rule.spec.timezone)
 
     def _reader(self, page: Page) -> PageReader:
         name = page.link.page or self.rule.page_for(page.link.url)
@@ -132,6 +206,9 @@ class RuleExtractor:
         # A check for HTML has no bearing on an API or a feed behind the same login.
         return document.kind != "html" and all(map(_is_for_html, self._check.choices))
 
+    def _goes_on(self, document: Document) -> bool:
+        return self._reader(document.page).goes_on(document)
+
     def _read_taken(self, document: Document) -> dict[str, Any]:
         return {name: value(document.root, document) for name, value in self._take.items()}
 
@@ -140,7 +217,7 @@ class RuleExtractor:
 
     def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
         """Call one of our methods: here if it is sure to end soon, else in the child process."""
-        if _is_quick(document, costs) or self._pickled is None:
+        if is_quick(document, costs) or self._pickled is None:
             return getattr(self, method)(document)
         from crawlerhub.extract.child_process import child
 
@@ -162,8 +239,8 @@ class RuleExtractor:
         if any(plugin.function.__module__ == "__main__" for plugin in used.values()):
             return None
         try:
-            options = self._seconds, self._ordered
-            return pickle.dumps((self.rule.bundle, self.rule.overridden, options, used))
+            rule, options = self.rule, (self._seconds, self._ordered)
+            return pickle.dumps(((rule.bundle, rule.overridden, rule.clock), options, used))
         except (pickle.PicklingError, AttributeError):
             return None
 
@@ -178,39 +255,11 @@ def _is_for_html(choice: Choice) -> bool:
     return query.for_markup or query.jmespath is None or query.native is not None
 
 
-def _is_quick(document: Document, costs: set[Cost]) -> bool:
-    """Whether parsing the page and running any one of these selectors is sure to end soon."""
-    tags = document.tags + 1
-    if (depth := _safe_depth(tags, frozenset(costs))) is None:
-        return False
-    if tags > limits.INLINE_TAGS and not (document.kind == "html" and parses_soon(document.source)):
-        return False
-    if depth == tags:
-        return True
-    if document.kind != "html":
-        return False
-    return isinstance(document.root, HtmlNode) and not document.root.deeper_than(depth)
-
-
-@lru_cache(maxsize=4096)
-def _safe_depth(tags: int, costs: frozenset[Cost]) -> int | None:
-    """A depth of nesting up to which the selectors end soon on a page with so many tags."""
-
-    def within(depth: int) -> bool:
-        return all(
-            tags**cost.degree * comb(depth + cost.climbs, cost.climbs) <= limits.INLINE_STEPS
-            for cost in costs
-        )
-
-    depths = () if Cost(UNBOUNDED) in costs else (tags, 128, 64, 32, 16)
-    return next(filter(within, depths), None)
-
-
 @lru_cache(maxsize=16)
 def _compiled(pickled: bytes) -> RuleExtractor:
-    bundle, params, options, used = pickle.loads(pickled)
+    rule, options, used = pickle.loads(pickled)
     plugins.registry.update(used)
-    return RuleExtractor(load(bundle, params), *options)
+    return RuleExtractor(load(*rule), *options)
 
 
 def _prepare(pickled: bytes) -> None:

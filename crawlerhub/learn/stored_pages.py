@@ -1,8 +1,10 @@
 """Lets an extractor read a page that the hub has stored, without fetching anything again."""
 
+import json
 import zlib
 
 from crawlerhub.extract import Item, Page
+from crawlerhub.extract.base.saved import with_context
 from crawlerhub.protocol.messages import StoredPage
 from crawlerhub.rules import is_empty
 
@@ -10,7 +12,8 @@ from crawlerhub.rules import is_empty
 def page_of(stored: StoredPage) -> Page:
     shot = stored.snapshot
     body = zlib.decompress(shot.body)
-    return Page(stored.url, body, shot.content_type, stored.link, shot.encoding, stored.fetched)
+    page = Page(stored.url, body, shot.content_type, stored.link, shot.encoding, stored.fetched)
+    return with_context(page, json.loads(zlib.decompress(shot.context))) if shot.context else page
 
 
 def keep_files(found: list[Item], stored: StoredPage, key: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.templates import is_empty
+from crawlerhub.rules.expressions.clock import Clock
 from crawlerhub.rules.files.folder import RuleFolder
 from crawlerhub.rules.files.loader import load
 from crawlerhub.rules.rule import Rule
@@ -17,6 +18,7 @@ from crawlerhub.rules.urls.parsing import (
 
 __all__ = [
     "Bundle",
+    "Clock",
     "Link",
     "Rule",
     "RuleFolder",

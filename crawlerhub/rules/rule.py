@@ -2,17 +2,22 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
 from crawlerhub.rules import start
 from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.patterns import Patterns
-from crawlerhub.rules.base.templates import build_link, expand_known, names_in
-from crawlerhub.rules.schema.models import Fetch, Follow, Next, RuleFile, Value
+from crawlerhub.rules.base.templates import Values, build_link, expand_known, names_in
+from crawlerhub.rules.expressions.clock import Clock
+from crawlerhub.rules.expressions.expression import Expression, compiled, computed, expressions_in
+from crawlerhub.rules.expressions.runtime import Setting
+from crawlerhub.rules.schema.models import Fetch, Follow, Next, RuleFile, Value, ValueSpec
+from crawlerhub.rules.schema.types import as_list
 from crawlerhub.rules.scope import CompiledScope
 from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
 from crawlerhub.rules.urls.link import Link
@@ -26,18 +31,21 @@ _READING_KEYS = {"encoding", "type", "render"}
 _START_URLS_READ = 1000
 
 
+class Params(NamedTuple):
+    """A rule's params, as they are for one run."""
+
+    own: dict[str, Any]
+    overridden: dict[str, str]  # These differ from their default, and so name the dataset.
+    moving: set[str]  # These names depend on the clock, whose own names are among them.
+    values: dict[str, Any]  # Every template may use these: the clock, the task and the params.
+    clock: Clock
+    setting: Setting
+
+
 class Rule:
-    def __init__(
-        self,
-        bundle: Bundle,
-        spec: RuleFile,
-        params: dict[str, Any],
-        overridden: dict[str, str],
-        source: YamlNode,
-    ) -> None:
+    def __init__(self, bundle: Bundle, spec: RuleFile, params: Params, source: YamlNode) -> None:
         self.task, self.bundle, self.spec, self.pages = bundle.task, bundle, spec, spec.pages
-        self.params, self.overridden = params, overridden
-        self.values = {**params, "task": bundle.task}  # Every template may use these.
+        self.params, self.overridden, self.moving, self.values, self.clock, self.setting = params
         self.normalise: Callable[[str], str] = Normaliser(
             spec.scope.ignore_params, spec.scope.keep_fragments
         ).normalise
@@ -50,6 +58,40 @@ class Rule:
         """The file and line of a key, such as `"pages", "book", "fields", "title"`."""
         node = self._source.nearest(path)
         return node.file, node.line
+
+    def computed(self, template: Any, values: Values) -> dict[str, Any]:
+        """`values`, and the result of each of the template's expressions under its text.
+
+        One that needs an empty value gives None. Any other fault is a ValueError.
+        """
+        return computed(template, values, self.setting)
+
+    def expressions(self, *path: str | int) -> Iterator[tuple[YamlNode, Expression]]:
+        """The expressions in a part of the file, each with its place."""
+        for node, key in self._texts(path):
+            written = key in ("expr", "then") and isinstance(node.value, str)
+            for text in [node.value] * written or expressions_in(node.value, self.page_values):
+                with suppress(ValueError):  # A field may be named `then`, and hold a selector.
+                    yield node, compiled(text)
+
+    def variables(self, *path: str | int) -> set[str]:
+        """The names that the templates and expressions in a part of the file use."""
+        bare = {slot for node, _ in self._texts(path) for slot in names_in(node.value)}
+        return bare.union(*(expression.names for _, expression in self.expressions(*path)))
+
+    def moves(self, *path: str | int) -> bool:
+        """Whether a part of the file depends on the clock."""
+        carried = set(self.carried) - self.params.keys() if path[:1] == ("pages",) else set()
+        return not (self.moving - carried).isdisjoint(self.variables(*path))
+
+    @cached_property
+    def uses_clock(self) -> bool:
+        return any(map(self.moves, self._source.value))
+
+    @cached_property
+    def page_values(self) -> dict[str, Any]:
+        """What a page's templates see before its own carried values: each of those is null."""
+        return self.values | dict.fromkeys(name for name in self.carried if name not in self.params)
 
     def fetch_for(self, page: str) -> Fetch:
         """The `fetch` of a page type. Pass its headers, cookies and proxies to `reveal_text`."""
@@ -90,7 +132,7 @@ class Rule:
         for message in self.rejected_lines():
             logger.warning(message)
         for entry in self.spec.start:
-            for link in start.links(entry, self.values, self.bundle.files):
+            for link in start.links(entry, self.values, self.setting, self.bundle.files):
                 typed = link.page or entry.sitemap
                 yield link if typed else link._replace(page=self.page_for(link.url))
 
@@ -99,13 +141,16 @@ class Rule:
         if page not in self._signatures:
             what = _dump(self.pages[page], exclude={"fetch", "revisit", "removal", "match"})
             reading = _dump(self.fetch_for(page), include=_READING_KEYS)
-            self._signatures[page] = self._sign([what, list(self.pages[page].fields), reading])
+            parts: list[Any] = [what, list(self.pages[page].fields), reading]
+            if self.carried_helpers or self.spec.hooks.item:
+                parts += [sorted(self.carried_helpers), self.spec.hooks.item]
+            self._signatures[page] = self._sign(parts, "pages", page)
         return self._signatures[page]
 
     def field_signature(self, page: str, field: str) -> str:
         """A hash that changes when the field is read in another way."""
         what = _dump(self.pages[page], include={"fields", "each", "xslt", "extractor", "options"})
-        return self._sign([what.pop("fields", {}).get(field), what])
+        return self._sign([what.pop("fields", {}).get(field), what], "pages", page, "fields", field)
 
     @cached_property
     def carried(self) -> list[str]:
@@ -120,6 +165,13 @@ class Rule:
         return list(dict.fromkeys(names))
 
     @cached_property
+    def carried_helpers(self) -> set[str]:
+        """The carried values that items leave out."""
+        links = (link for page in self.pages.values() for link in page.follow)
+        carried = (link.carry for link in links if isinstance(link, Follow))
+        return {name for carry in carried for name in helpers_of(carry)}
+
+    @cached_property
     def tokens(self) -> list[str]:
         """The names by which templates know the values that `login.take` reads."""
         return [f"login.{name}" for name in self.spec.login.take] if self.spec.login else []
@@ -127,8 +179,11 @@ class Rule:
     @cached_property
     def columns(self) -> list[str]:
         """The keys of this task's items, as far as the rule names them."""
-        fields = [name for page in self.pages for name in self.field_names(page)]
-        return list(dict.fromkeys([*self.carried, *fields, "_url", "_page"]))
+        names = [name for name in self.carried if name not in self.carried_helpers]
+        for page, spec in self.pages.items():
+            helpers = helpers_of(spec.fields)
+            names += [name for name in self.field_names(page) if name not in helpers]
+        return list(dict.fromkeys([*names, "_url", "_page"]))
 
     def field_names(self, page: str) -> list[str]:
         """The named groups of the type's `each`, then its fields."""
@@ -162,7 +217,9 @@ class Rule:
 
     @cached_property
     def login_page(self) -> Link | None:
-        return build_link(self.spec.login.url, "", self.values) if self.spec.login else None
+        if (login := self.spec.login) is None:
+            return None
+        return build_link(login.url, "", self.computed(login.url, self.values))
 
     @cached_property
     def named_hosts(self) -> set[str]:
@@ -174,10 +231,8 @@ class Rule:
 
     @cached_property
     def _start_hosts(self) -> set[str]:
-        files = self.bundle.files
-        return {
-            host for entry in self.spec.start for host in start.hosts(entry, self.values, files)
-        }
+        known = self.values, self.setting, self.bundle.files
+        return {host for entry in self.spec.start for host in start.hosts(entry, *known)}
 
     @cached_property
     def _scope(self) -> CompiledScope:
@@ -195,15 +250,42 @@ class Rule:
         headers = {name: text for name, text in top.headers.items() if name.lower() not in replaced}
         merged.headers = self._filled(headers | own.headers)
         merged.cookies = self._filled(top.cookies | own.cookies)
-        merged.proxies = [expand_known(proxy, self.values) for proxy in merged.proxies]
+        values = self.computed(merged.proxies, self.values)
+        merged.proxies = [expand_known(proxy, values) for proxy in merged.proxies]
         return merged
 
     def _filled(self, templates: dict[str, str]) -> dict[str, str]:
-        return {name: expand_known(text, self.values) for name, text in templates.items()}
+        values = self.params | {"task": self.task}  # A carried value may be named `today`.
+        return {name: expand_known(text, values) for name, text in templates.items()}
 
-    def _sign(self, what: Any) -> str:
-        used = {name: self.params.get(name) for name in names_in(what)}
+    def _sign(self, what: Any, *path: str) -> str:
+        """The clock is left out: it moves in every run, while the rule stays the same."""
+        names = {*names_in(what), *(n for _, one in self.expressions(*path) for n in one.names)}
+        used = {name: None if name in self.moving else self.params.get(name) for name in names}
         return digest([what, used, self.spec.locale, self.spec.timezone])
+
+    def _texts(self, path: tuple[str | int, ...]) -> Iterator[tuple[YamlNode, str | int]]:
+        """Each scalar in a part of the file, with its key."""
+        node: YamlNode | None = self._source
+        for step in path:
+            node = node and node.child(step)
+        waiting = [(node, path[-1] if path else "")] if node else []
+        for node, key in waiting:
+            if isinstance(node.value, dict):
+                waiting += [(part, name) for name, part in node.value.items() if name != "xslt"]
+            elif isinstance(node.value, list):
+                waiting += [(part, "") for part in node.value]
+            else:
+                yield node, key
+
+
+def helpers_of(values: dict[str, ValueSpec]) -> list[str]:
+    """The names of those values that are marked `helper`."""
+    return [
+        name
+        for name, spec in values.items()
+        if any(isinstance(one, Value) and one.helper for one in as_list(spec))
+    ]
 
 
 def _dump(model: BaseModel, **chosen: Any) -> dict[str, Any]:

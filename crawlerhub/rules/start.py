@@ -7,9 +7,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from crawlerhub.rules.base.templates import Values, build_link, expand, expand_data
+from crawlerhub.rules.base.templates import Values, build_link, expand, expand_data, names_in
 from crawlerhub.rules.base.url_lists import ListedUrl, read_url_list
+from crawlerhub.rules.expressions.expression import computed, null_in_text, variables_of
+from crawlerhub.rules.expressions.runtime import Setting
 from crawlerhub.rules.schema.models import Start
+from crawlerhub.rules.schema.types import as_list
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import scope_host
 
@@ -17,46 +20,83 @@ MAX_START_URLS = 10_000_000  # The ranges and `for` of one entry may make this m
 
 _END = r"(-?[0-9]{1,18}|\$\{[^{}]+\})"
 _RANGE = re.compile(rf"(?<!\$)\{{{_END}\.\.{_END}(?:\.\.{_END})?\}}")
-_PAST_HOST = re.compile(r"(?<![/:])/|\?")
+_PAST_HOST = re.compile(r"(\$\{[^{}]+\})|(?<![/:])/|\?")  # A slot is passed over.
 
 
-def links(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[Link]:
+def links(
+    entry: Start, values: Values, setting: Setting, files: Mapping[str, str]
+) -> Iterator[Link]:
     """The entry's links, one at a time. Their type is "" where the entry names none."""
-    for chosen in _combinations(entry, values):
-        known = {**values, **chosen}
-        carry = expand_data(entry.carry, known)
-        if entry.file is None:
-            for url in _counted(entry.url or entry.sitemap or "", known):
-                yield _link(entry, url, known | carry, carry)
-            continue
-        for row in listed(files[entry.file]):
-            if row.problem is None:
-                carried = carry | (row.carry or {})
-                yield _link(entry, "${url}", known | carried | {"url": row.url}, carried)
+    return _links(entry, _choices(entry, values, setting), values, setting, files)
 
 
-def hosts(entry: Start, values: Values, files: Mapping[str, str]) -> Iterator[str]:
+def hosts(
+    entry: Start, values: Values, setting: Setting, files: Mapping[str, str]
+) -> Iterator[str]:
     """The entry's hosts, with repeats. Ranges in the path are not expanded: they may be huge."""
     if entry.file is not None:
         return (scope_host(row.url) for row in listed(files[entry.file]) if row.problem is None)
     url = entry.url or entry.sitemap or ""
-    cut = found.start() if (found := _PAST_HOST.search(url)) else len(url)
+    past_host = (found for found in _PAST_HOST.finditer(url) if not found[1])
+    cut = next((found.start() for found in past_host), len(url))
     url = url[:cut] + _RANGE.sub(r"\1", url[cut:])
-    used = {name: each for name, each in entry.for_.items() if f"${{{name}}}" in url[:cut]}
-    choices = {name: used.get(name, each[:1]) for name, each in entry.for_.items()}
-    fewer = entry.model_copy(update={"url": url, "for_": choices})
-    return (scope_host(link.url) for link in links(fewer, values, files))
+    known = [*values, *entry.for_, *entry.carry]
+    used = {name for slot in names_in(url[:cut]) for name in variables_of(slot, known)}
+    choices = {
+        name: each if name in used else each[:1]
+        for name, each in _choices(entry, values, setting).items()
+    }
+    fewer = _links(entry.model_copy(update={"url": url}), choices, values, setting, files)
+    return (scope_host(link.url) for link in fewer)
 
 
-def count(entry: Start, values: Values) -> int:
+def count(entry: Start, values: Values, setting: Setting) -> int:
     """How many URLs the entry's ranges and `for` make. A bad range raises ValueError."""
-    known = {**values, **next(_combinations(entry, values), {})}
-    ranges = [_numbers(found, known) for found in _RANGE.finditer(entry.url or entry.sitemap or "")]
-    return math.prod(map(len, [*ranges, *_choices(entry, values)]))
+    choices = _choices(entry, values, setting)
+    known = {**values, **next(_combinations(choices), {})}
+    written = _RANGE.finditer(entry.url or entry.sitemap or "")
+    ranges = [_numbers(found, computed(found[0], known, setting)) for found in written]
+    return math.prod(map(len, [*ranges, *choices.values()]))
 
 
 def listed(text: str) -> Iterator[ListedUrl]:
     return read_url_list(io.BytesIO(text.encode(errors="replace")))
+
+
+def _links(
+    entry: Start,
+    choices: dict[str, list[Any]],
+    values: Values,
+    setting: Setting,
+    files: Mapping[str, str],
+) -> Iterator[Link]:
+    for chosen in _combinations(choices):
+        known = {**values, **chosen}
+        carry = expand_data(entry.carry, _computed(entry.carry, known, setting))
+        if entry.file is None:
+            written = entry.url or entry.sitemap or ""
+            ends = computed([found[0] for found in _RANGE.finditer(written)], known, setting)
+            filled = _computed([written, entry.form, entry.body], known | carry, setting)
+            for url in _counted(written, ends):
+                yield _link(entry, url, filled, carry)
+            continue
+        for row in listed(files[entry.file]):
+            if row.problem is None:
+                carried = carry | (row.carry or {})
+                own = known | carried | {"url": row.url}
+                filled = computed([entry.form, entry.body], own, setting)
+                yield _link(entry, "${url}", filled, carried)
+
+
+def _computed(template: Any, values: Values, setting: Setting) -> Values:
+    results = computed(template, values, setting)
+    if slot := null_in_text(template, values, results):
+        raise _empty(slot)
+    return results
+
+
+def _empty(slot: str) -> ValueError:
+    return ValueError(f"${{{slot}}} is empty; give it a fallback, as in `last_run or today`")
 
 
 def _link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
@@ -72,21 +112,21 @@ def _link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link
     )
 
 
-def _combinations(entry: Start, values: Values) -> Iterator[dict[str, Any]]:
-    for chosen in itertools.product(*_choices(entry, values)):
-        yield dict(zip(entry.for_, chosen, strict=True))
+def _combinations(choices: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    for chosen in itertools.product(*choices.values()):
+        yield dict(zip(choices, chosen, strict=True))
 
 
-def _choices(entry: Start, values: Values) -> list[list[Any]]:
-    """The values of each `for` name. A param that is a list gives all of its values."""
-    return [
-        [one for part in expand_data(each, values) for one in _as_list(part)]
-        for each in entry.for_.values()
-    ]
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _choices(entry: Start, values: Values, setting: Setting) -> dict[str, list[Any]]:
+    """The values of each `for` name. A slot that is a list gives all of its values."""
+    results = computed(entry.for_, values, setting)
+    for slot in results.keys() - values.keys():
+        if results[slot] is None:
+            raise _empty(slot)
+    return {
+        name: [one for part in expand_data(each, results) for one in as_list(part)]
+        for name, each in entry.for_.items()
+    }
 
 
 def _counted(url: str, values: Values) -> Iterator[str]:

@@ -24,8 +24,11 @@ def check(
     """Validate rule files. Nothing is fetched."""
     from crawlerhub.connect import rule_folder
     from crawlerhub.extract import RuleExtractor, load_plugins
+    from crawlerhub.extract.values.context import Context
     from crawlerhub.hub.outputs.targets.plugin import check_plugins
+    from crawlerhub.plugins import find
     from crawlerhub.rules import load
+    from crawlerhub.rules.checks.warnings import warnings
 
     config, params = configuration(), parse_params(param)
     load_plugins(config.plugins)
@@ -41,13 +44,16 @@ def check(
             rule = load(folder.read(task), params)
             RuleExtractor(rule)
             check_plugins(rule)
+            if rule.spec.hooks.start:
+                with Context(rule).blame("hooks", "start"):
+                    find("hook", rule.spec.hooks.start)
         except UsageError as error:
             # Tasks that extend one broken base have the same error, which is shown once.
             if str(error) not in errors:
                 warn(f"error: {error}")
             errors.add(str(error))
             continue
-        for message in rule.rejected_lines():
+        for message in warnings(rule):
             warn(f"warning: {message}")
         say(f"{task}: ok")
     if errors:

@@ -93,7 +93,7 @@ def _test(folder: "RuleFolder", task: str, path: Path, update: bool) -> int:
 
     try:
         fixture = Fixture.read(path)
-        rule = load(folder.read(task), fixture.params)
+        rule = load(folder.read(task), fixture.params, fixture.page.clock)
         extraction = RuleExtractor(rule, ordered=True).extract(fixture.page)
     except UsageError as error:
         warn(f"error: {error}")

@@ -5,7 +5,7 @@ import hashlib
 import logging
 import mimetypes
 import os
-from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -19,12 +19,13 @@ from scrapy.utils.defer import ensure_awaitable
 from crawlerhub.config import Config
 from crawlerhub.crawl.fetch.fetch import FILE, Fetch
 from crawlerhub.crawl.fetch.requests import is_login_form
+from crawlerhub.crawl.fetch.shared import SharedFetches
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import StorageError, UsageError
 from crawlerhub.export import replacing
 from crawlerhub.extract import Item
-from crawlerhub.rules import Link, host_of, same_site
+from crawlerhub.rules import Link, same_site
 
 logger = logging.getLogger(__name__)
 
@@ -46,68 +47,48 @@ for _type, _ending in {
     TYPES.add_type(_type, _ending)
 
 
-@dataclass(slots=True)
-class File:
-    """What has come of one URL in one run."""
-
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    path: str | None = None
-    failure: PageFailure | None = None
-    logged_out: bool = False  # It has met an ended session before.
-
-
 class Files:
     def __init__(self, crawler: Crawler) -> None:
         self._store = FileStore(crawler)
-        self._files: LRUCache[tuple[int, str], File] = LRUCache(REMEMBERED)
-        # Files that wait in the downloader count against CONCURRENT_REQUESTS, and hold up pages.
-        self._hosts: LRUCache[str, asyncio.Semaphore] = LRUCache(REMEMBERED)
+        self._shared: SharedFetches[str | PageFailure] = SharedFetches(REMEMBERED)
+        # These files have met an ended session before, by run and URL.
+        self._logged_out: LRUCache[tuple[int, str], bool] = LRUCache(REMEMBERED)
 
     async def download(self, lease: ActiveLease, referer: str, items: list[Item]) -> None:
-        files: dict[str, File] = {}
+        links: dict[str, Link] = {}
 
         def find(_: str, url: str) -> str:
-            files[url] = self._files.setdefault((lease.terms.run, url), File())
+            links[url] = Link(url, "")
             return url
 
         def stored(name: str, url: str) -> str | None:
-            if failure := files[url].failure:
-                _note(lease, name, failure)
-            return files[url].path
+            if isinstance(path := paths[url], str):
+                return path
+            _note(lease, name, path)
+            return None
 
         for item in items:
             item.with_files(find)
-        try:
-            async with asyncio.TaskGroup() as group:
-                for url, file in files.items():
-                    group.create_task(self._settle(lease, url, referer, file))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        paths = await self._shared.gather(lease, links, partial(self._fetch, lease, referer))
         for item in items:
             item.data = item.with_files(stored)
 
-    async def _settle(self, lease: ActiveLease, url: str, referer: str, file: File) -> None:
-        async with file.lock:
-            if file.path or file.failure:
-                return
-            try:
-                limit = asyncio.Semaphore(lease.options.concurrency)
-                async with self._hosts.setdefault(host_of(url), limit):
-                    response = await Fetch.of_link(lease, Link(url, ""), FILE, referer).download()
-                if _logged_out(lease, response):
-                    if not file.logged_out:
-                        file.logged_out = lease.job.session.expired = True
-                        raise PageFailure("deferred", "the session ended before a download")
+    async def _fetch(self, lease: ActiveLease, referer: str, link: Link) -> str | PageFailure:
+        """The file's path in the store, or why it has none."""
+        try:
+            response = await Fetch.of_link(lease, link, FILE, referer).download()
+            if _logged_out(lease, response):
+                if (lease.terms.run, link.url) in self._logged_out:
                     raise PageFailure("failed", "not logged in")
-                check_status(response)
-            except PageFailure as failure:
-                if failure.outcome == "deferred":
-                    raise
-                # A copy, since the traceback holds the response.
-                file.failure = PageFailure(failure.outcome, failure.reason)
-                logger.warning("Cannot download %s, named on %s: %s", url, referer, failure.reason)
-            else:
-                file.path = await self._store.put(response)
+                self._logged_out[lease.terms.run, link.url] = lease.job.session.expired = True
+                raise PageFailure("deferred", "the session ended before a download")
+            check_status(response)
+        except PageFailure as failure:
+            if failure.outcome == "deferred":
+                raise
+            logger.warning("Cannot download %s, named on %s: %s", link.url, referer, failure.reason)
+            return PageFailure(failure.outcome, failure.reason)  # Its traceback holds the response.
+        return await self._store.put(response)
 
 
 def _logged_out(lease: ActiveLease, response: Response) -> bool:

@@ -7,12 +7,14 @@ from playwright.async_api import BrowserContext, Error
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
+from crawlerhub.crawl.fetch.answers import PAGE_BYTES, VIEWS
 from crawlerhub.crawl.fetch.fetch import Fetch
 from crawlerhub.crawl.render.browser import Browsers, CrashError, Instance, limit
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.extract.base.limits import JOINED_PAGES
 from crawlerhub.rules.requests import user_agent
 from crawlerhub.rules.schema.models import Render
 
@@ -79,7 +81,10 @@ class _Visit:
 
     async def run(self, context: BrowserContext, steps: int, size_limit: int) -> Response:
         render, tab = self._lease.options.render, self._tab
-        options = render if isinstance(render, Render) else Render()
+        # What the rule waits for and clicks is on its own pages, not on the answer to a `request`.
+        reader = self._lease.job.extractor.readers.get(self._fetch.link.page)
+        is_answer = not (self._fetch.own or reader)
+        options = render if isinstance(render, Render) and not is_answer else Render()
         page = await context.new_page()
         page.on("crash", lambda _: self._interceptor.stop(CrashError()))
         page.on("close", lambda _: self._interceptor.stop(CrashError()))
@@ -95,7 +100,29 @@ class _Visit:
         if not (appeared or self._explains_absence(response)):
             problem = f"nothing matches {options.wait_for} after {self._seconds}"
             raise PageFailure("retry", f"render.wait_for timed out: {problem}")
+        if reader and reader.pager and reader.pager.click:
+            views = await self._views(response, reader.pager.click, options.wait_for, size_limit)
+            self._fetch.hop.meta[VIEWS] = views
         return response
+
+    async def _views(
+        self, first: Response, button: str, wait_for: str | None, size_limit: int
+    ) -> list[Response]:
+        """The views after the first, until `next.while` or the button ends them, or one repeats."""
+        views, extractor = [first], self._lease.job.extractor
+        while extractor.goes_on(self._fetch.page(views[-1])):
+            if not await self._tab.next_view(button, wait_for):
+                break
+            body = await self._tab.content(size_limit)
+            if any(body == view.body for view in views):
+                break
+            views.append(first.replace(body=body))
+            if len(views) > JOINED_PAGES or sum(len(view.body) for view in views) > PAGE_BYTES:
+                limit = (
+                    f"over {JOINED_PAGES:,}, or {PAGE_BYTES:,} bytes; end them with `next.while`"
+                )
+                raise PageFailure("failed", f"too many views: {limit}")
+        return views[1:]
 
     def _response(self, body: bytes, notes: dict[str, int]) -> Response:
         """With no validators: a page's data changes while the HTML that loads it does not."""

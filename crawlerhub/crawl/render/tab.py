@@ -20,6 +20,10 @@ OPENING = 30.0  # Seconds for the browser to open the tab, which are not the pag
 NAVIGATING = re.compile("context was destroyed|navigat", re.IGNORECASE)
 
 SIZE = "document.querySelectorAll('*').length + ' ' + document.documentElement.textContent.length"
+TEXT = "location.href + document.documentElement.textContent + [...document.links].join()"
+CLICKABLE = """elements => elements.some(element =>
+    element.checkVisibility({visibilityProperty: true})
+    && !element.matches(':disabled, [aria-disabled=true]'))"""
 CLICK = """elements => {
     const button = elements.find(element => element.checkVisibility({visibilityProperty: true})
         && !element.matches(':disabled, [aria-disabled=true]'));
@@ -78,6 +82,35 @@ class Tab:
         if options.click:
             return not await _steadily(self._locate(options.click).filter(visible=True).count)
         return options.scroll is not True
+
+    async def next_view(self, button: str, wait_for: str | None) -> bool:
+        """Click, and wait until another view has come to rest. False if there is none."""
+        self._began, self._interceptor.failure = monotonic(), None
+        before = shown = await self._evaluate(TEXT)
+        if not await self._click(button):
+            return False
+        changed = monotonic()
+        while self.time_left > 0:
+            await asyncio.sleep(POLL)
+            if (text := await self._evaluate(TEXT)) != shown:
+                shown, changed = text, monotonic()
+            still = min(monotonic() - changed, self._interceptor.quiet_for(self._began))
+            if still > LULL:
+                self._check_traffic(self._began)
+            if shown == before and still > PATIENCE:
+                return False
+            if shown != before and still > CALM and await self._is_drawn(button, wait_for, still):
+                return True
+        self._check_traffic(self._began)
+        raise PageFailure("retry", "timed out: the view after a click does not come to rest")
+
+    async def _is_drawn(self, button: str, wait_for: str | None, still: float) -> bool:
+        """A view that is loading may lack its button, and so does the last one."""
+        if wait_for and not await _steadily(self._locate(wait_for).count):
+            return False
+        return still > PATIENCE or bool(
+            await _steadily(lambda: self._locate(button).evaluate_all(CLICKABLE))
+        )
 
     async def content(self, limit: int) -> bytes:
         self._began = monotonic()

@@ -10,9 +10,10 @@ from typing import Any
 from crawlerhub.config import Config
 from crawlerhub.crawl import validation
 from crawlerhub.crawl.base import OneOffSpider
+from crawlerhub.crawl.fetch.answers import Answers, page_with_views
 from crawlerhub.crawl.fetch.fetch import IN_SCOPE, PAGE, Fetch
 from crawlerhub.crawl.run import launch
-from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import CrawlerhubError
@@ -45,7 +46,13 @@ class OnePageSpider(OneOffSpider):
         job = CompiledJob(rule, RuleExtractor(rule), rule.public and not is_private(link.url))
         lease = ActiveLease.local(self.worker, job, link)
         try:
-            page = await Fetch.of_link(lease, link, PAGE).get()
+            fetch = Fetch.of_link(lease, link, PAGE)
+            check_status(response := await fetch.download())
+            page = page_with_views(fetch, response)
+            reader = job.extractor.readers.get(link.page)
+            if reader and reader.needs.requests and (first := job.extractor.extract(page)).wanted:
+                await Answers().complete(lease, page, first, merged_bytes=None)
+            page.can_fetch = False
         except PageFailure as failure:
             raise CrawlerhubError(redact(f"cannot fetch {link.url}: {failure.reason}.")) from None
         return page, await _resources(lease, page) if self.with_resources else {}
@@ -81,10 +88,10 @@ async def _resources(lease: ActiveLease, page: Page) -> dict[str, Page]:
 
 
 def main() -> None:
-    bundle, params, link, with_resources, overrides = pickle.load(sys.stdin.buffer)
+    rule, link, with_resources, overrides = pickle.load(sys.stdin.buffer)
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # What a user's components print is no part of the answer.
-        arguments = {"rule": load(bundle, params), "link": link, "with_resources": with_resources}
+        arguments = {"rule": load(*rule), "link": link, "with_resources": with_resources}
         if result := launch.run_once(OnePageSpider, overrides | QUIET, **arguments):
             pickle.dump(result, answer)
 

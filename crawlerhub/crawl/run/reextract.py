@@ -90,7 +90,8 @@ class _StoredSpider(OneOffSpider):
         page, rule = page_of(stored), self.extractor.rule
         extraction = self.extractor.extract(page)
         spec = rule.pages.get(page.link.page)
-        if spec is None or extraction.more or not keep_files(extraction.items, stored, spec.key):
+        partial = extraction.more or extraction.incomplete
+        if spec is None or partial or not keep_files(extraction.items, stored, spec.key):
             return None
         read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
         report, size = await self._through_pipelines(page, extraction.items)
@@ -99,6 +100,7 @@ class _StoredSpider(OneOffSpider):
             read.items, read.links = report.items, extraction.links + report.links
         read.lasting = not (
             spec.watch
+            or page.answers
             or rule.fetch_for(page.link.page).render
             or (page.link.extra or {}).get("secrets")
             or any(item.downloads for item in extraction.items)

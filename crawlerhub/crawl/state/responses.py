@@ -19,6 +19,14 @@ def header(headers: Headers, name: bytes) -> bytes:
     return values[-1] if values else b""
 
 
+def headers_of(response: Response) -> dict[str, str]:
+    """The headers by their names in lower case, with repeated ones joined."""
+    return {
+        name.decode("latin-1").lower(): b", ".join(values).decode(errors="replace")
+        for name, values in response.headers.items()
+    }
+
+
 def response_class(content_type: bytes, body: bytes) -> type[Response]:
     """Scrapy's class for a response, on which `css`, `json` and rendering depend."""
     kind = content_type.partition(b";")[0].lower()

@@ -8,6 +8,8 @@ DEPTH = 5_000  # HTML elements may nest this deep.
 DATA_DEPTH = 100  # Lists and objects in an item may nest this deep.
 UNPACKED_BYTES = 64 * 2**20  # A gzipped file may unpack to this; a sitemap may hold 50 MB.
 TABLE_CELLS = 5_000_000  # A cell counts once for each place that it spans.
+REQUESTS = 1_000  # The `request` values of one page may ask for this many different pages.
+JOINED_PAGES = 1_000  # This many pages may be merged, or views be clicked through.
 CHILD_BYTES = 4 * 2**30  # The child process may use this much memory.
 
 # Code in C cannot be interrupted, so a page stays in this process only if its worst case is short.

@@ -1,10 +1,11 @@
 """What an extractor is given, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawlerhub.rules import Link
+from crawlerhub.rules import Clock, Link
+from crawlerhub.rules.urls.fingerprint import digest
 
 
 @dataclass(slots=True)
@@ -15,6 +16,27 @@ class Page:
     link: Link  # The request holds the page's type, carried values and paging state.
     encoding: str | None = None  # It is set when known for certain, as for a rendered page.
     fetched: float | None = None  # "2 days ago" counts from this time, or else from now.
+    headers: dict[str, str] | None = None  # They are there, in lower case, if the rule reads any.
+    clock: Clock | None = None  # This is the clock of its run, if the rule uses it.
+    # These are the further pages that it needs, by `answer_key`. A text says why there is none.
+    answers: dict[str, "Page | str"] | None = None
+    can_fetch: bool = False  # An answer that is missing can still be had, as it is not a replay.
+
+    def with_body_of(self, answer: "Page", link: Link) -> "Page":
+        """One of its answers as a page to read, which shares its clock and its other answers."""
+        shared: dict[str, Any] = {"answers": self.answers, "can_fetch": self.can_fetch}
+        return replace(answer, link=link, fetched=self.fetched, clock=self.clock, **shared)
+
+
+def answer_key(link: Link) -> str:
+    extra = link.extra or {}
+    sent = [extra.get(part) for part in ("method", "form", "body")]
+    return digest([link.url.partition("#")[0], link.page, *sent])
+
+
+def view_key(number: int) -> str:
+    """The key among a page's answers of a view that `next.click` has led to."""
+    return f"view {number}"
 
 
 @dataclass(slots=True)
@@ -57,6 +79,8 @@ class Extraction:
     retry: bool = False  # Another fetch may succeed, as after `fail_if`.
     # These count remarks such as "price: not a number" for the run's summary.
     notes: dict[str, int] = field(default_factory=dict)
+    wanted: dict[str, Link] | None = None  # There is no result before these have been answered.
+    incomplete: bool = False  # The rule reads answers or headers that the page was stored without.
 
 
 class PageError(Exception):

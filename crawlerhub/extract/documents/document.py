@@ -9,6 +9,7 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
+from crawlerhub.extract.documents.files import FILE_TYPES, file_type, read_file
 from crawlerhub.extract.documents.html import HtmlNode, count_tags, parse_html
 from crawlerhub.extract.documents.json_csv import (
     DataNode,
@@ -18,6 +19,7 @@ from crawlerhub.extract.documents.json_csv import (
     parse_json,
 )
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.documents.reading import Reading
 from crawlerhub.rules.schema.models import Fetch
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ class Document:
         fetch: Fetch | None = None,
         values: Mapping[str, Any] | None = None,
         seconds: float = limits.SECONDS,
+        timezone: str | None = None,
     ) -> None:
         self.page, self.url, self.body = page, page.url, page.body
         self.encoding, self.source = decode(page, fetch.encoding if fetch else None)
@@ -47,14 +50,17 @@ class Document:
         self._deadline = time.monotonic() + seconds * limits.CLOCK
         self._next_check = min(time.monotonic() + self.seconds, self._deadline)
         self._last_json: tuple[str, Any] = "", None
-        self._forced = fetch.type if fetch else None
+        self.forced_kind: str | None = fetch.type if fetch else None
+        self._fetch, self._timezone = fetch, timezone
         self._media = page.content_type.partition(";")[0].strip().lower()
 
     @cached_property
     def kind(self) -> str:
-        """The kind of document: html, xml, json or csv."""
+        """The kind of document: html, xml, json or csv, or a kind of file that is read as data."""
+        if self.forced_kind in FILE_TYPES:
+            return self.forced_kind
         refuse_binary(self.page, self.source)
-        return self._forced or markup_kind(self.source, self._media) or self._data_kind()
+        return self.forced_kind or markup_kind(self.source, self._media) or self._data_kind()
 
     @cached_property
     def tags(self) -> int:
@@ -72,6 +78,8 @@ class Document:
             from crawlerhub.extract.documents.xml import parse_xml
 
             return parse_xml(self.source)
+        if self.kind in FILE_TYPES:
+            return DataNode(read_file(self.kind, self.page, self._timezone))
         return DataNode(parse_csv(self.source) if self.kind == "csv" else self._json, self.source)
 
     @cached_property
@@ -99,15 +107,42 @@ class Document:
             return Base(own.resolve(tag.attrs.sget("href", "")) or self.url, self.encoding)
         return own
 
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading()
+
+    def of_answer(self, answer: Page) -> "Document":
+        """The answer to a `request`, which shares this page's fields, notes and time."""
+        page = self.page.with_body_of(answer, self.page.link)
+        # The rule's `fetch.type` is that of its page, and JSON is always in UTF-8.
+        fetch = None if "json" in answer.content_type else self._fetch
+        document = Document(page, fetch, self.values, timezone=self._timezone)
+        document.forced_kind, document.notes, document.reading = (
+            file_type(page),
+            self.notes,
+            self.reading,
+        )
+        document.seconds, document._next_check = self.seconds, self._next_check
+        document._cpu_deadline, document._deadline = self._cpu_deadline, self._deadline
+        if self.reading.places is not None and isinstance(document.root, DataNode):
+            self.reading.track(document.root.value)
+        return document
+
     def json_in(self, text: str) -> Any:
         """The data in a text. Fields often read one large script, so the last is remembered."""
         if text != self._last_json[0]:
             self._last_json = text, find_json(text)
+            self.reading.track(self._last_json[1])
         return self._last_json[1]
 
     def note(self, text: str) -> None:
         """Count something that the run's summary should show."""
         self.notes[text] = self.notes.get(text, 0) + 1
+
+    def lacks(self, name: str, cause: str, in_detail: str) -> None:
+        """Count why a value is empty. `try` shows the details, which may differ for each row."""
+        self.note(f"{name}: {cause}")
+        self.reading.cause = in_detail
 
     def check_time(self) -> None:
         """Raise PageError once the page has used up its time."""
@@ -131,7 +166,7 @@ class Document:
 
     @cached_property
     def _json(self) -> Any:
-        lenient = self._forced == "json" or self._media.endswith(("json", "javascript"))
+        lenient = self.forced_kind == "json" or self._media.endswith(("json", "javascript"))
         try:
             return parse_json(self.source, lenient) if self.source.strip() else None
         except ValueError as error:

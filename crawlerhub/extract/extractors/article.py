@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.values.context import Context
 from crawlerhub.plugins import extractor
 from crawlerhub.rules.schema.models import PageType
 

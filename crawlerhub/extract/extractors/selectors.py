@@ -1,4 +1,4 @@
-"""The default extractor: `fields`, `each` and `where`."""
+"""The default extractor: `let`, `fields`, `each` and `where`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,32 +6,82 @@ from typing import Any
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.values.context import Context
+from crawlerhub.extract.values.formulas import PLACE_NAMES
+from crawlerhub.extract.values.records import Record, Visible, for_all
 from crawlerhub.extract.values.steps import Groups
-from crawlerhub.extract.values.value import CompiledValue, Context, Rows, compile_fields
+from crawlerhub.extract.values.value import CompiledValue, Rows, compile_fields
 from crawlerhub.plugins import extractor
 from crawlerhub.rules.schema.models import PageType
+
+_TABLES = ("csv", "xlsx", "ical")  # Fields that name their columns give an item for each row.
 
 
 class Selectors:
     def __init__(self, spec: PageType, context: Context) -> None:
+        self._needs = context.needs
+        self._let = compile_fields(spec.let, context.at("let"))
         self.fields = compile_fields(spec.fields, context.at("fields"))
         self.each = Rows(spec.each, context.at("each")) if spec.each else None
         self.where = CompiledValue(spec.where, context.at("where")) if spec.where else None
         self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)
 
+    def begin(self, document: Document) -> None:
+        """Prepare the document for expressions, which see the values of `let` from here on."""
+        reading = document.reading
+        if not PLACE_NAMES.isdisjoint(self._needs.variables):
+            reading.places = {}
+            if isinstance(document.root, DataNode):
+                reading.track(document.root.value)
+        if self._let:
+            let = Record(self._let, document.root, document, None)
+            reading.visible = Visible(let, len(self._let))
+
+    def records(self, document: Document) -> list[Record]:
+        """The fields of each row, which its item and the page's links share."""
+        reading = document.reading
+        if reading.rows is None:
+            reading.rows = [self.record(row, document) for row in self.rows(document)]
+        return reading.rows  # type: ignore[no-any-return]
+
+    def record(self, row: Node, document: Document) -> Record:
+        groups = row.value if isinstance(row, Groups) else None
+        return Record(self.fields, row, document, document.reading.visible, groups)
+
+    def accepts(self, record: Record, document: Document) -> bool:
+        """Whether the row passes `where`."""
+        if record.accepted is None:
+            with record.in_view():
+                record.accepted = self.where is None or self.where.holds(record.node, document)
+        return record.accepted
+
+    def items(self, document: Document) -> list[dict[str, Any]]:
+        """The data of each row that passes `where`."""
+        if not self._needs.records:
+            where, fields = self.where, self.fields.items()
+            rows = (row for row in self.rows(document) if not where or where.holds(row, document))
+            return [
+                self.data(row, {n: value(row, document) for n, value in fields}) for row in rows
+            ]
+
+        def read(record: Record) -> dict[str, Any]:
+            return self.data(record.node, record.all()) if self.accepts(record, document) else {}
+
+        return for_all(read, self.records(document))
+
     def rows(self, document: Document) -> list[Node]:
         """The rows from which the fields are read. Without `each`, the page is the only one."""
         if self.each is not None:
             rows = self.each(document)
-        elif document.kind == "csv" and self._names_columns(document.root.content()):
+        elif document.kind in _TABLES and self._names_columns(document.root.content()):
             rows = [DataNode(row) for row in document.root.content()]
         else:
             return [document.root]
         document.rows = len(rows)
         return rows
 
-    def read(self, row: Node, document: Document) -> dict[str, Any]:
-        data = {name: value(row, document) for name, value in self.fields.items()}
+    def data(self, row: Node, data: dict[str, Any]) -> dict[str, Any]:
+        """A row's fields, after what it brings by itself: named groups, or a whole object."""
         if isinstance(row, Groups) or (self._rows_are_items and isinstance(row, DataNode)):
             return {**row.value, **data} if isinstance(row.value, dict) else data
         return data
@@ -42,12 +92,10 @@ class Selectors:
             for value in self.fields.values()
             for choice in value.choices
         }
-        return not table or not names.isdisjoint(table[0])
+        by_row = "row" in self._needs.variables
+        return not table or by_row or not names.isdisjoint(table[0])
 
 
 @extractor("selectors", prepare=Selectors)
 def select(document: Document, selectors: Selectors) -> Iterator[dict[str, Any]]:
-    for row in selectors.rows(document):
-        wanted = selectors.where is None or selectors.where.holds(row, document)
-        if wanted and (data := selectors.read(row, document)):
-            yield data
+    return filter(None, selectors.items(document))

@@ -11,7 +11,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.xml import XmlNode
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.values.context import Context
 from crawlerhub.plugins import extractor
 from crawlerhub.rules.schema.models import PageType
 

@@ -1,21 +1,25 @@
 """Turns a page's `follow` matches into links, each with its deduplication key."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.base_url import script_target
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.extractors.selectors import Selectors
+from crawlerhub.extract.links.targets import ELSEWHERE, OWN_ATTRIBUTE, Target, read_link
+from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import json_ready
-from crawlerhub.extract.values.value import CompiledValue, Context, Rows, compile_fields
+from crawlerhub.extract.values.records import Record, for_all
+from crawlerhub.extract.values.value import CompiledValue, Rows, compile_fields
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.base.patterns import Patterns
-from crawlerhub.rules.base.templates import build_link
-from crawlerhub.rules.schema.models import Follow, RequestValue
+from crawlerhub.rules.schema.models import Follow
 from crawlerhub.rules.urls.link import Extra
 from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
 
@@ -26,34 +30,10 @@ Keyed = dict[str, Link]  # It holds links by their deduplication keys, in the or
 _CACHED = 20_000
 _CACHED_LENGTH = 300
 _CACHED_URLS = 2_000
-_SCRIPT = "javascript:"
 # An href that starts with one of these may be a script or a placeholder, and not the link.
 _UNUSUAL = "#jJ \t\n\r\f\xa0"
 _PLAIN_FRAGMENT = re.compile(r"[\w.~-]+", re.ASCII).fullmatch
-_ELSEWHERE = ("data-href", "data-url", "data-link")
-_OWN_ATTRIBUTE = {"iframe": "src", "frame": "src", "option": "value"}
-_LEADING = frozenset({"href", "onclick", *_ELSEWHERE, *_OWN_ATTRIBUTE.values()})
-
-
-def read_link(match: Any, document: Document) -> Any:
-    """Where a click on the match leads: a URL as written, or the element itself for a postback."""
-    if not isinstance(match, HtmlNode):
-        return (match.attr("href") or match.content()) if isinstance(match, Node) else match
-    href = match.attr("href")
-    if href and href[0] not in "#jJ":
-        return href
-    scripted = (href or "").lower().startswith(_SCRIPT)
-    if href and href[0] != "#" and not scripted:
-        return href
-    script = f"{match.attr('onclick') or ''};{_percent_decoded(href) if href and scripted else ''}"
-    if "PostBack" in script:
-        return match
-    if target := script_target(script):
-        return target
-    if href and href != "#" and not scripted:
-        return href
-    names = (*_ELSEWHERE, _OWN_ATTRIBUTE.get(match.node.tag or "", "data-href"))
-    return next(filter(None, map(match.attr, names)), None)
+_LEADING = frozenset({"href", "onclick", *ELSEWHERE, *OWN_ATTRIBUTE.values()})
 
 
 def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
@@ -77,97 +57,32 @@ def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
     return [link.strip() if isinstance(link, str) else link for link in first.values()]
 
 
-def _percent_decoded(script: str) -> str:
-    """A javascript: URL, whose quotes may be percent-encoded."""
-    return script.replace("%27", "'").replace("%22", '"').replace("%20", " ")
-
-
-def _read_value(match: Any, document: Document) -> Any:
-    """What `${value}` stands for: the link of an element that has one, else its text."""
-    link = read_link(match, document)
-    return match.content() if isinstance(match, Node) and not isinstance(link, str) else link
-
-
-class Target:
-    """A link value: its matches, and the request that each of them makes."""
-
-    def __init__(
-        self, spec: str | RequestValue, page: str, context: Context, as_value: bool = False
-    ) -> None:
-        self.page = page
-        self.spec = own = RequestValue() if isinstance(spec, str) else spec
-        self.builds = any(
-            part is not None for part in (own.url, own.method, own.form, own.body, own.submit)
-        )
-        read = _read_value if self.builds or as_value else read_link
-        self.value = CompiledValue(spec, context, many=True, read=read)
-        self.reads = bool(self.value.choices[0].selects or own.attr or own.regex or own.json_)
-        self._submit = context.query(own.submit, "css") if own.submit else None
-
-    def matches(self, scope: Node, document: Document) -> list[Any]:
-        # The request is made of templates alone, and selects nothing.
-        if self.builds and not self.reads:
-            return [None if scope is document.root else _read_value(scope, document)]
-        found = self.value(scope, document)
-        found = found if isinstance(found, list) else [found]
-        found = [script_target(m) if type(m) is str and m[:11] == _SCRIPT else m for m in found]
-        return [match for match in found if match or type(match) is int]
-
-    def requests(
-        self, match: Any, scope: Node, document: Document, carry: dict[str, Any] | None
-    ) -> Iterator[Link]:
-        values = {**document.values, **(carry or {}), "value": match}
-        try:
-            if self._submit is not None:
-                buttons = scope.select(self._submit) or document.root.select(self._submit)
-                for button in buttons:
-                    yield from self._submitted(button, document, values)
-            elif isinstance(match, HtmlNode):
-                yield from self._submitted(match, document, values)
-            elif self.builds:
-                yield self._built(match, document, values)
-            elif isinstance(match, str) and (url := self.resolve(match, document)):
-                yield Link(url, self.page)
-        except ValueError as error:
-            document.note(f"link to {self.page}: {error}")
-
-    def resolve(self, href: str, document: Document) -> str | None:
-        """The absolute URL, or None. An overlong one is noted, but mailto: and the like are not."""
-        url = document.base.resolve(href)
-        if url is None and len(href) > MAX_URL_LENGTH // 9 and not href.startswith("data:"):
-            document.note(f"link to {self.page}: longer than {MAX_URL_LENGTH:,} characters")
-        return url
-
-    def _built(self, match: Any, document: Document, values: dict[str, Any]) -> Link:
-        spec = self.spec
-        uses_match = "${value}" in f"{spec.form}{spec.body}" or not isinstance(match, str)
-        url = spec.url or ("${url}" if uses_match or not self.reads else "${value}")
-        request: dict[str, Any] = {"method": spec.method, "form": spec.form, "body": spec.body}
-        return build_link(url, self.page, values, base=document.base.url, **request)
-
-    def _submitted(self, node: Any, document: Document, values: dict[str, Any]) -> Iterator[Link]:
-        from crawlerhub.extract.links.forms import names_postback, read_form
-
-        given = self.spec.form or {}
-        if isinstance(node, HtmlNode):
-            form = read_form(node, document, press=not names_postback(given))
-            if form is not None:
-                form = form._replace(method=(self.spec.method or form.method).upper())
-                yield form.link(self.page, given, values, document)
-
-
 class Follower:
     """One entry of `follow`, compiled."""
 
-    def __init__(self, spec: str | Follow, rule: Rule, page: str, context: Context) -> None:
+    def __init__(
+        self,
+        spec: str | Follow,
+        rule: Rule,
+        page: str,
+        context: Context,
+        selectors: Selectors | None = None,
+    ) -> None:
+        """`selectors` read the page's fields, which the link's expressions see."""
         self._spec = own = Follow() if isinstance(spec, str) else spec
+        self._needs, earlier = context.needs, len(context.needs.variables)
         self.target = Target(spec, own.to or page, context)
         self.each = Rows(own.each, context.at("each")) if own.each else None
         self._carry = compile_fields(own.carry, context.at("carry"))
+        self.where = CompiledValue(own.where, context.at("where")) if own.where else None
+        names = set(context.needs.variables[earlier:]) - own.carry.keys()
+        self._selectors = None if names.isdisjoint(rule.field_names(page)) else selectors
         self._allow, self._deny = Patterns(own.allow), Patterns(own.deny)
         self._rule = rule
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
-        self._css = self.target.value.bare_css if self._plain and not self.each else None
+        self._css = (
+            self.target.value.bare_css if self._plain and not (self.each or self.where) else None
+        )
         self._known: dict[tuple[str, str, str], tuple[str, str] | None] = {}
         # Pages in different folders write the same URL in different ways, so keys are cached by URL
         # too.
@@ -175,19 +90,51 @@ class Follower:
 
     def collect(self, document: Document, links: Keyed) -> None:
         """Add the page's links to those found so far. The first for each key stays."""
-        for scope in self.each(document) if self.each else [document.root]:
+        for_all(lambda row: self._collect_in(*row, document, links), self.rows(document))
+
+    def rows(self, document: Document) -> list[tuple[Node, Record | None]]:
+        """Where the link is read, each time with the fields that it sees there."""
+        selectors = self._selectors
+        if selectors is None:
+            return [(row, None) for row in (self.each(document) if self.each else [document.root])]
+        records = selectors.records(document)
+        if self.each is None:
+            wanted = (r for r in records if document.rows is None or selectors.accepts(r, document))
+            return [(record.node, record) for record in wanted]
+        if document.rows is not None:
+            return [(row, selectors.record(row, document)) for row in self.each(document)]
+        with records[0].in_view():
+            return [(row, records[0]) for row in self.each(document)]
+
+    def _collect_in(
+        self, scope: Node, fields: Record | None, document: Document, links: Keyed
+    ) -> None:
+        with fields.in_view() if fields else nullcontext():
             if self._css and isinstance(scope, HtmlNode):
                 matches = _distinct_links(scope, self._css, document)
             else:
                 matches = self.target.matches(scope, document)
-            carry = self._carried(scope, document) if matches else None
-            if not self._spec.carry or carry is not None:
-                self._add(matches, scope, document, carry, links)
+            if not (matches and (self._carry or self.where)):
+                self._add(matches, scope, document, document.page.link.carry, links)
+                return
+            carried = Record(self._carry, scope, document, document.reading.visible)
+        with carried.in_view():
+            if self.where is not None:
+                passed = for_all(lambda match: self._passes(match, scope, document), matches)
+                matches = list(compress(matches, passed))
+            if matches and (carry := self._carried(carried, document)) is not None:
+                self._add(matches, scope, document, carry or None, links)
 
-    def _carried(self, scope: Node, document: Document) -> dict[str, Any] | None:
-        if not self._carry:
-            return document.page.link.carry
-        own = {name: value(scope, document) for name, value in self._carry.items()}
+    def _passes(self, match: Any, scope: Node, document: Document) -> bool:
+        given = {"value": match.content() if isinstance(match, Node) else match}
+        with Record({}, scope, document, document.reading.visible, given).in_view():
+            return self.where is None or self.where.holds(scope, document)
+
+    def _carried(self, record: Record, document: Document) -> dict[str, Any] | None:
+        if self._needs.records:
+            own = record.all()
+        else:
+            own = {name: value(record.node, document) for name, value in self._carry.items()}
         for name, value in self._carry.items():
             if value.required and is_empty(own[name]):
                 document.note(f"{name}: required, so its link is not followed")
@@ -262,8 +209,11 @@ def in_page_order(
     numbers = {node.mem_id: number for number, node in enumerate(document.root.node.traverse())}
     first: dict[str, tuple[int, str]] = {}
     for target, each in targets:
+        choice = target.value.choices[0]
+        if choice.spec.request or not (choice.query or choice.spec.label or not choice.selects):
+            continue
         for scope in each(document) if each else [document.root]:
-            for match in target.value.choices[0].select(scope, document):
+            for match in choice.select(scope, document):
                 written = read_link(match, document) if isinstance(match, HtmlNode) else None
                 if isinstance(written, str) and (url := document.base.resolve(written)):
                     key, found = (

@@ -8,8 +8,10 @@ from typing import Any
 from urllib.parse import parse_qsl, quote
 
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.links.follow import Target
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.links.targets import Target
+from crawlerhub.extract.values.context import Context
+from crawlerhub.extract.values.formulas import uses_value
+from crawlerhub.extract.values.value import CompiledValue
 from crawlerhub.rules import Link, Rule
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.schema.models import Next
@@ -26,7 +28,7 @@ def state_of(link: Link) -> dict[str, Any]:
     """What a link remembers of the earlier pages of its list.
 
     `seen` holds their fingerprints and `value` the counter. With `merge`, `visited` holds their
-    keys.
+    keys. `view` numbers the later views of a page that is clicked through.
     """
     return (link.extra or {}).get("paging", {})
 
@@ -37,6 +39,12 @@ class Pager:
         self.choices = [_NextChoice(spec, page, context) for spec in specs]
         self.merge = [name for choice in self.choices for name in choice.spec.merge]
         self.counts = any(choice.counts for choice in self.choices)
+        self.click = self.choices[0].spec.click
+
+    def goes_on(self, document: Document) -> bool:
+        """Whether every `while` holds, so that no fallback leads past the end."""
+        conditions = (choice.while_ for choice in self.choices if choice.while_)
+        return all(condition.holds(document.root, document) for condition in conditions)
 
     def after(self, document: Document, fingerprint: str) -> Link | None:
         """The link to the next page, with what that page must know of this one."""
@@ -48,7 +56,7 @@ class Pager:
         state: dict[str, Any] = {"seen": seen[:1] + seen[1:][-_REMEMBERED:]}
         if self.merge:
             state["visited"] = visited
-        for choice in self.choices:
+        for choice in self.choices if self.goes_on(document) and not self.click else ():
             count = choice.count(document) if choice.counts else None
             for request in choice.requests(document, count):
                 extra = (request.extra or Extra()) | Extra(paging=state | {"value": count})
@@ -68,7 +76,8 @@ class _NextChoice:
         if own.param and own.submit:
             spec = own.model_copy(update={"form": {**(own.form or {}), own.param: "${value}"}})
         self.target = Target(spec, page, context, as_value=bool(own.param))
-        templated = "${value}" in f"{own.url}{own.form}{own.body}"
+        self.while_ = CompiledValue(own.while_, context.at("while")) if own.while_ else None
+        templated = uses_value([own.url, own.form, own.body], context)
         self.counts = not self.target.reads and bool(own.param or templated)
 
     def requests(self, document: Document, count: int | None) -> Iterator[Link]:

@@ -7,6 +7,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.json_csv import DataNode, as_node
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Query
+from crawlerhub.extract.values.records import Pending
 from crawlerhub.extract.values.tables import read_table
 from crawlerhub.rules.base.templates import as_text
 
@@ -23,14 +24,19 @@ class Groups(DataNode):
 
 
 def apply_step(step: Step, values: list[Any], document: Document) -> list[Any]:
-    results = []
+    results, pending = [], False
     for number, value in enumerate(values, 1):
         if value is not None:
-            results += step.apply(value, document)
+            try:
+                results += step.apply(value, document)
+            except Pending:  # The other matches may have requests too, for the same round.
+                pending = True
         elif not step.name.startswith("regex"):
             results.append(None)
         if number % 16 == 0:
             document.check_time()
+    if pending:
+        raise Pending
     return results
 
 
@@ -41,6 +47,20 @@ def elements(matches: list[Any]) -> list[Any]:
 
 def text_of(match: Any, _: Document) -> list[Any]:
     return [match.content() if isinstance(match, Node) else match]
+
+
+def visible_text(match: Any, _: Document) -> list[Any]:
+    """The text without what is hidden, unless that is all of it."""
+    if not isinstance(match, Node):
+        return [match]
+    shown = match.visible()
+    return [shown.content() if shown is match else shown.content() or match.content()]
+
+
+def markdown_of(match: Any, document: Document) -> list[Any]:
+    from crawlerhub.extract.documents.markdown import to_markdown
+
+    return [to_markdown(as_node(match), document)]
 
 
 def source_of(match: Any, document: Document) -> list[Any]:

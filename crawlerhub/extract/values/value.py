@@ -1,62 +1,27 @@
-"""Compiles a value of a rule into its steps: select, read, regex, json, clean and as."""
+"""Compiles a value into its steps: request, select, read, regex, json, clean, as, then."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
-from crawlerhub.errors import RuleError
+from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.json_csv import as_node
-from crawlerhub.extract.documents.jsonld import find_objects
 from crawlerhub.extract.documents.nodes import Node
-from crawlerhub.extract.selectors.query import Cost, Query
+from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values import steps
+from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import Finish, cleaning, conversion
+from crawlerhub.extract.values.formulas import Formula
+from crawlerhub.extract.values.records import Record, for_all
+from crawlerhub.extract.values.selections import selection
 from crawlerhub.extract.values.steps import Step, apply_step
-from crawlerhub.extract.values.tables import beside_label
-from crawlerhub.rules import Rule, is_empty
-from crawlerhub.rules.base.templates import expand_data
+from crawlerhub.rules import is_empty
+from crawlerhub.rules.rule import helpers_of
 from crawlerhub.rules.schema.models import Value as Spec
 from crawlerhub.rules.schema.models import ValueSpec
 
 Read = Callable[[Any, Document], Any]
-
-
-@dataclass(frozen=True)
-class Context:
-    """Where in a rule something is being compiled."""
-
-    rule: Rule | None = None
-    path: tuple[str | int, ...] = ()
-    # This gathers the cost of every selector that is compiled.
-    costs: set[Cost] = field(default_factory=set)
-
-    @property
-    def name(self) -> str:
-        """The value's name in notes: a field's own name, or a dotted path for a nested field."""
-        pairs = pairwise(self.path[2:])
-        names = [str(key) for before, key in pairs if before in ("fields", "carry")]
-        return ".".join(names or map(str, self.path[2:3])) or "value"
-
-    def at(self, *keys: str | int) -> "Context":
-        return replace(self, path=(*self.path, *keys))
-
-    def query(self, text: str, language: str | None = None) -> Query:
-        query = Query(text, language)
-        self.costs.add(query.cost)
-        return query
-
-    @contextmanager
-    def blame(self, *keys: str | int) -> Iterator[None]:
-        """Turn a ValueError into a RuleError at this place."""
-        try:
-            yield
-        except ValueError as error:
-            place = self.rule.locate(*self.path, *keys) if self.rule else ()
-            raise RuleError(str(error), *place) from None
 
 
 class Choice:
@@ -72,21 +37,38 @@ class Choice:
         self.spec = spec = Spec() if isinstance(spec, str) else spec
         if spec.css or spec.xpath:
             self.query = context.query(spec.css or spec.xpath or "", "css" if spec.css else "xpath")
-        self.selects = bool(self.query or spec.jsonld or spec.label or spec.value is not None)
+        self._select = selection(spec, context, is_link=read is not None)
+        self.selects = bool(self.query or self._select)
         self.many = many or spec.many
         self._rows = rows
         self.finishers = list(self._finishers(context))
         self.steps = list(self._steps(context, read))
         self._may_skip = bool(spec.attr or spec.regex or spec.json_ or spec.table or spec.fields)
-        self.only_selects = not (self._may_skip or spec.html or self.finishers)
+        self.then = (
+            None if spec.then is None else Formula(spec.then, context, spec.locale, spec.timezone)
+        )
+        reads = spec.html or spec.markdown or spec.visible or spec.request
+        self.only_selects = not (self._may_skip or reads or self.finishers or self.then)
 
     def __call__(self, scope: Node, document: Document) -> Any:
         value = self.gather(scope, document)
         for _, finish in self.finishers:
             value = finish(value, document)
+        if self.then is not None:
+            value = self.apply_then(value, scope, document)
         if self.spec.default is not None and is_empty(value):
             return deepcopy(self.spec.default)
         return value
+
+    def apply_then(self, value: Any, scope: Node, document: Document) -> Any:
+        def apply(one: Any) -> Any:
+            return None if one is None or not self.then else self.then(scope, document, one)
+
+        if not (self.many and isinstance(value, list)):
+            return apply(value)
+        results = for_all(apply, value)
+        # Rows and links are never lists themselves, so a list there holds several of them.
+        return results if self.spec.many else steps.elements(results)
 
     def holds(self, scope: Node, document: Document) -> bool:
         if self.only_selects and self.selects:
@@ -94,15 +76,10 @@ class Choice:
         return _true(self(scope, document))
 
     def select(self, scope: Node, document: Document, first: bool = False) -> list[Any]:
-        spec = self.spec
         if self.query is not None:
             found = scope.select(self.query, first)
-        elif spec.jsonld:
-            found = find_objects(scope, spec.jsonld)
-        elif spec.label:
-            found = beside_label(scope, spec.label)
-        elif spec.value is not None:
-            found = [expand_data(spec.value, document.values)]
+        elif self._select is not None:
+            found = self._select(scope, document)
         else:
             return [scope]
         return steps.elements(found) if self.many else found
@@ -130,7 +107,10 @@ class Choice:
         if spec.remove:
             unwanted = context.query(spec.remove, "css")
             yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
-        if spec.fields and spec.json_ and (spec.jsonld or not self.selects):
+        if spec.visible:
+            yield Step("visible", lambda one, _: [one.visible() if isinstance(one, Node) else one])
+        on_data = spec.jsonld or spec.structured or spec.expr or not self.selects
+        if spec.fields and spec.json_ and on_data:
             # On data, `json` is the only way to choose what the fields are read from.
             yield Step("text", steps.text_of)
             yield Step(f"json {spec.json_}", steps.querying(Query(spec.json_, "json"), self.many))
@@ -147,6 +127,8 @@ class Choice:
         spec = self.spec
         if attr := spec.attr:
             return Step(f"attr {attr}", lambda match, _: [as_node(match).attr(attr)])
+        if spec.markdown:
+            return Step("markdown", steps.markdown_of)
         if spec.html or (spec.regex and not self.selects and not (spec.table or spec.fields)):
             return Step("html", steps.source_of)
         if spec.table:
@@ -155,8 +137,12 @@ class Choice:
             )
         if spec.fields:
             return Step("fields", _nesting(spec.fields, context))
-        if spec.regex or spec.json_ or not (read or (self._rows and not self.finishers)):
-            return Step("text", steps.text_of)
+        if (
+            spec.regex
+            or spec.json_
+            or not (read or (self._rows and not (self.finishers or spec.then)))
+        ):
+            return Step("text", steps.visible_text if spec.as_ else steps.text_of)
         return Step("link", lambda match, document: [read(match, document)]) if read else None
 
     def _finishers(self, context: Context) -> Iterator[tuple[str, Finish]]:
@@ -172,6 +158,49 @@ class Choice:
             yield f"as {type_}", convert
 
 
+class RequestedChoice(Choice):
+    """A fallback whose steps read the answer to its `request`."""
+
+    def __init__(self, spec: Spec, context: Context, many: bool, read: Read | None, rows: bool):
+        super().__init__(spec, context, many, read, rows)
+        assert spec.request is not None
+        # Outside a page type, as when a selector is being learned, nothing can be requested.
+        compile_ = context.compile_request
+        self.answers = compile_(spec.request, context) if compile_ else lambda *_: []
+        self._several = not isinstance(spec.request, str) and spec.request.many
+
+    def __call__(self, scope: Node, document: Document) -> Any:
+        values = for_all(self._in_answer, self.answers(scope, document))
+        if not self._several:
+            value = values[0] if values and values[0] is not None else [] if self.many else None
+        elif self.many:
+            value = steps.elements([one for one in values if one is not None])
+        else:
+            value = values
+        return (
+            value
+            if self.spec.default is None or not is_empty(value)
+            else deepcopy(self.spec.default)
+        )
+
+    def holds(self, scope: Node, document: Document) -> bool:
+        spec = self.spec
+        if spec.model_fields_set - {"request", "css", "xpath", "label"} or not self.selects:
+            return _true(self(scope, document))
+        answers = filter(None, self.answers(scope, document))
+        found = (match for answer in answers for match in self.select(answer.root, answer))
+        return any(isinstance(match, Node) or _true(match) for match in found)
+
+    def _in_answer(self, answer: Document | None) -> Any:
+        try:
+            return answer and super().__call__(answer.root, answer)
+        except PageError as error:
+            assert answer
+            raise PageError(
+                f"{error.reason}, in the answer from {answer.url}", error.retry
+            ) from None
+
+
 class CompiledValue:
     """A value with its fallbacks. Call it with a page's root, or a row, and the document."""
 
@@ -185,7 +214,13 @@ class CompiledValue:
         rows: bool = False,
     ) -> None:
         specs = spec if isinstance(spec, list) else [spec]
-        self.choices = [Choice(one, context or Context(), many, read, rows) for one in specs]
+        options = context or Context(), many, read, rows
+        self.choices = [
+            Choice(one, *options)
+            if isinstance(one, str) or one.request is None
+            else RequestedChoice(one, *options)
+            for one in specs
+        ]
         self.required = any(choice.spec.required for choice in self.choices)
 
     @property
@@ -237,13 +272,19 @@ def _true(value: Any) -> bool:
 def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:
     fields = compile_fields(specs, context.at("fields"))
     required = [name for name, value in fields.items() if value.required]
+    helpers = helpers_of(specs)
 
     def read(match: Any, document: Document) -> list[Any]:
         node = as_node(match)
-        data = {name: value(node, document) for name, value in fields.items()}
+        if context.needs.records:
+            data = Record(fields, node, document, document.reading.visible).all()
+        else:
+            data = {name: value(node, document) for name, value in fields.items()}
         if missing := next((name for name in required if is_empty(data[name])), None):
             document.note(f"{context.name}.{missing}: required")
             return []
+        for name in helpers:
+            del data[name]
         return [data]
 
     return read

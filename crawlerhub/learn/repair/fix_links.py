@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawlerhub.extract import Document, PageError
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.links.follow import Follower, Keyed
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.repair.findings import EXAMPLES, FINDING_KEYS
 from crawlerhub.learn.repair.fix_field import Proposal, goal_for
 from crawlerhub.learn.search import candidates

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import CompiledValue, Document, PageError
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.repair import fix_field, fix_links, fix_rows
 from crawlerhub.learn.repair.findings import FINDING_KEYS, Finding
 from crawlerhub.learn.repair.fix_field import Case, choices

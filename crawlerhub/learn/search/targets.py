@@ -10,7 +10,7 @@ from typing import Any
 from crawlerhub.extract import CompiledValue, Document, Page, PageError
 from crawlerhub.extract.documents.json_csv import DataNode, parse_fragment
 from crawlerhub.extract.documents.nodes import Node
-from crawlerhub.extract.values.value import Context
+from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.search import regexes
 from crawlerhub.learn.search.costs import Hints
 from crawlerhub.learn.search.labels import Guess
@@ -30,7 +30,7 @@ def document_of(page: Page, rule: Rule | None = None) -> Document:
     """The page as a document with no time limit, since learning reads it thousands of times."""
     if rule is None:
         return Document(page, seconds=math.inf)
-    return Document(page, rule.fetch_for(page.link.page), rule.values, math.inf)
+    return Document(page, rule.fetch_for(page.link.page), rule.page_values, math.inf)
 
 
 def models(spec: Any) -> list[str | Spec]:

@@ -4,7 +4,8 @@ import codecs
 import re
 
 from crawlerhub.rules.base.templates import build_link, expand
-from crawlerhub.rules.checks.values import Problems, ValueChecker, unknown_names
+from crawlerhub.rules.checks.names import Problems, unknown_names
+from crawlerhub.rules.checks.values import ValueChecker
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.models import Fetch, Render
 from crawlerhub.rules.urls.parsing import PROXY_SCHEMES

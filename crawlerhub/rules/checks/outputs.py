@@ -4,7 +4,8 @@ import re
 from pathlib import PureWindowsPath
 from urllib.parse import parse_qsl
 
-from crawlerhub.rules.checks.values import Problems, unknown_names
+from crawlerhub.rules.checks.names import Problems, unknown_names
+from crawlerhub.rules.expressions.expression import expressions_in
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.base import suggest
 from crawlerhub.rules.schema.outputs import KINDS, SQLITE, Output
@@ -53,9 +54,17 @@ def _shape(output: Output, path: KeyPath) -> Problems:
                 yield (*path, key), f"`{key}` belongs to a `{kind}` output: remove it"
 
 
+def _template(rule: Rule, template: object, path: KeyPath) -> Problems:
+    yield from unknown_names(template, rule.values, path, secrets=True)
+    if rule.moves(*path):
+        yield path, "an output stays the same from run to run: leave the clock out"
+    if slot := next(expressions_in(template, rule.values), None):
+        yield path, f"an output takes no expression: make ${{{slot}}} a param"
+
+
 def _values(rule: Rule, output: Output, path: KeyPath) -> Problems:
     for key in sorted(Output.late):
-        yield from unknown_names(getattr(output, key), rule.values, (*path, key), secrets=True)
+        yield from _template(rule, getattr(output, key), (*path, key))
     for page in output.pages:
         if page not in rule.pages:
             fix = suggest(page, rule.pages, "page types")

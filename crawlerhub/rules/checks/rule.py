@@ -8,29 +8,30 @@ from crawlerhub.rules import start
 from crawlerhub.rules.base.templates import RESERVED, expand, names_in
 from crawlerhub.rules.checks import outputs
 from crawlerhub.rules.checks.fetching import FetchChecker
-from crawlerhub.rules.checks.values import Problems, ValueChecker, one_of, region, unknown_names
-from crawlerhub.rules.rule import Rule
+from crawlerhub.rules.checks.names import Problems, unknown_names
+from crawlerhub.rules.checks.values import ValueChecker, one_of, region
+from crawlerhub.rules.rule import Rule, helpers_of
 from crawlerhub.rules.schema.base import suggest
 from crawlerhub.rules.schema.models import (
     Follow,
     Next,
     PageType,
-    RequestValue,
     Start,
 )
 from crawlerhub.rules.schema.schedule import next_after
+from crawlerhub.rules.schema.types import as_list
 from crawlerhub.rules.scope import host_pattern
 from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 ITEM_KEYS = ("_url", "_page")
+ROW_NAMES = ("row", "parent", "row_key")
 
 
 class Checker:
     def __init__(self, rule: Rule, source: YamlNode) -> None:
         self._rule, self._spec, self._source = rule, rule.spec, source
         self._names = [*rule.values, *rule.carried, "url"]
-        self._values = ValueChecker(source, self._names, None)
+        self._values = ValueChecker(source, [*self._names, *ROW_NAMES], None)
         self._fetching = FetchChecker(rule, self._values)
 
     def problems(self) -> Problems:
@@ -64,7 +65,7 @@ class Checker:
         yield from unknown_names(entry.carry, known, (*path, "carry"), secrets=False)
         known += self._names if entry.file else entry.carry
         yield from unknown_names(entry.sitemap, known, (*path, "sitemap"), secrets=True)
-        yield from self._request(entry, known, path)
+        yield from ValueChecker(self._source, known, None, self._rule.tokens).request(entry, path)
         yield from self._to(entry.to, path)
         yield from self._values.text(entry.only, "regex", (*path, "only"))
         if entry.only is not None and entry.sitemap is None:
@@ -74,10 +75,10 @@ class Checker:
     def _start_urls(self, entry: Start, path: KeyPath) -> Problems:
         rule, written = self._rule, entry.url or entry.sitemap or entry.file
         try:
-            if (count := start.count(entry, rule.values)) > start.MAX_START_URLS:
+            if (count := start.count(entry, rule.values, rule.setting)) > start.MAX_START_URLS:
                 limit = f"the limit is {start.MAX_START_URLS:,}: narrow it"
                 yield path, f"this start entry makes {count:,} URLs, and {limit}"
-            every = start.hosts(entry, rule.values, rule.bundle.files)
+            every = start.hosts(entry, rule.values, rule.setting, rule.bundle.files)
             # One host is enough for a file: it may be long, and its bad lines are only warned of.
             hosts = list(islice(every, 1) if entry.file else set(every))
             if not hosts:
@@ -85,20 +86,28 @@ class Checker:
             elif any(names_in(hosts)):
                 yield path, "the hub must know a URL's host: use a param for it, not a secret"
         except ValueError as error:
+            if str(error).startswith("${"):  # An expression is at fault, and not the URL.
+                yield path, str(error)
             filled = expand(written or "", rule.values)
             example = "write it like https://example.com/page/{1..9}"
             yield path, f"`{filled[:200]}` is no start URL ({error}): {example}"
 
     def _page(self, name: str, page: PageType, path: KeyPath) -> Problems:
-        values = ValueChecker(self._source, self._names, self._rule.fetch_for(name).type)
+        rule, names = self._rule, [*self._names, *ROW_NAMES]
+        values = ValueChecker(self._source, names, rule.fetch_for(name).type, rule.tokens)
+        yield from values.named(page.let, (*path, "let"), (*RESERVED, *ITEM_KEYS))
+        values = values.seeing(page.let)
+        groups = [group for group in rule.field_names(name) if group not in page.fields]
+        with_fields = values.seeing(rule.field_names(name))
         if not name.strip():
             yield path, "a page type needs a name: give it one"
-        for key in ("each", "where", "fail_if", "watch"):
+        for key in ("each", "fail_if", "watch"):
             yield from values.spec(getattr(page, key), (*path, key))
-        yield from values.named(page.fields, (*path, "fields"), ITEM_KEYS)
+        yield from with_fields.spec(page.where, (*path, "where"))
+        yield from values.seeing(groups).named(page.fields, (*path, "fields"), ITEM_KEYS)
         yield from values.text(page.match, "regex", (*path, "match"))
         yield from one_of(page, ("xslt", "extractor"), path, "keep one")
-        yield from self._links(name, page, values, path)
+        yield from self._links(name, page, with_fields, path)
         yield from self._fields_named(name, page.key, (*path, "key"))
         if page.fetch is not None:
             yield from self._fetching.fetch(page.fetch, (*path, "fetch"))
@@ -111,13 +120,17 @@ class Checker:
         yield from values.spec(page.next, (*path, "next"))
         for index, pager in enumerate(page.next if isinstance(page.next, list) else [page.next]):
             if isinstance(pager, Next):
-                yield from self._next(name, pager, (*path, "next", index))
+                yield from self._next(name, pager, values, (*path, "next", index))
 
     def _follow(self, link: Follow, values: ValueChecker, path: KeyPath) -> Problems:
         yield from self._to(link.to, path)
         yield from values.spec(link.each, (*path, "each"))
         yield from values.named(link.carry, (*path, "carry"), (*RESERVED, *ITEM_KEYS))
-        yield from self._link_request(link, path)
+        helpers = helpers_of(link.carry)
+        for name in self._rule.carried_helpers.intersection(link.carry).difference(helpers):
+            yield (*path, "carry", name), f"`{name}` is a helper on another link: mark both or none"
+        yield from values.seeing(["value"]).spec(link.where, (*path, "where"))
+        yield from values.request(link, path)
         yield from self._patterns(link.allow, (*path, "allow"))
         yield from self._patterns(link.deny, (*path, "deny"))
         for name in link.distinct:
@@ -125,24 +138,22 @@ class Checker:
                 fix = suggest(name, self._rule.carried, "carried values")
                 yield (*path, "distinct"), f"`{name}` is not a carried value. {fix}"
 
-    def _next(self, page: str, pager: Next, path: KeyPath) -> Problems:
-        yield from self._link_request(pager, path)
+    def _next(self, page: str, pager: Next, values: ValueChecker, path: KeyPath) -> Problems:
+        yield from values.request(pager, path)
+        yield from values.spec(pager.while_, (*path, "while"))
+        if pager.click is not None:
+            yield from self._click(page, pager, (*path, "click"))
         yield from self._fields_named(page, pager.merge, (*path, "merge"))
         if pager.step == 0:
             yield (*path, "step"), "a `step` of 0 never reaches another page: write 1 or more"
 
-    def _link_request(self, link: RequestValue, path: KeyPath) -> Problems:
-        yield from self._values.text(link.submit, "css", (*path, "submit"))
-        yield from self._request(link, [*self._names, "value"], path)
-
-    def _request(self, link: Start | RequestValue, known: list[str], path: KeyPath) -> Problems:
-        yield from one_of(link, ("form", "body"), path, "a request sends one of them")
-        for key in ("url", "form", "body"):
-            names = [*known, *self._rule.tokens]
-            yield from unknown_names(getattr(link, key), names, (*path, key), secrets=True)
-        if link.method is not None and link.method.upper() not in METHODS:
-            fix = suggest(link.method, METHODS, "methods")
-            yield (*path, "method"), f"unknown method `{link.method}`. {fix}"
+    def _click(self, page: str, pager: Next, path: KeyPath) -> Problems:
+        yield from self._values.spec(pager.click, path)
+        others = pager.model_fields_set - {"click", "while_", "merge"}
+        if others or len(as_list(self._spec.pages[page].next)) > 1:
+            yield path, "`click` goes only with `while` and `merge`: remove the rest of `next`"
+        if not self._rule.fetch_for(page).render:
+            yield path, "`click` needs a browser: give this page type `fetch: {render: true}`"
 
     def _to(self, page: str | None, path: KeyPath) -> Problems:
         if page is not None and page not in self._spec.pages:
@@ -150,7 +161,7 @@ class Checker:
             yield (*path, "to"), f"there is no page type `{page}`. {fix}"
 
     def _fields_named(self, page: str, names: Collection[str], path: KeyPath) -> Problems:
-        if names and not _names_own_fields(self._spec.pages[page]):
+        if names and not (self._spec.hooks.item or _names_own_fields(self._spec.pages[page])):
             known = [*self._rule.field_names(page), *self._rule.carried, *ITEM_KEYS]
             for name in (name for name in names if name not in known):
                 yield path, f"`{page}` has no field `{name}`. {suggest(name, known, 'fields')}"
@@ -171,9 +182,14 @@ class Checker:
                 yield ("scope", "hosts", index), f"`{host}` is not a host: {fix}"
 
     def _expect(self) -> Problems:
-        if self._spec.expect is None or any(map(_names_own_fields, self._spec.pages.values())):
+        spec = self._spec
+        if (
+            spec.expect is None
+            or spec.hooks.item
+            or any(map(_names_own_fields, spec.pages.values()))
+        ):
             return
-        for name in self._spec.expect.fill:
+        for name in spec.expect.fill:
             if name not in self._rule.columns:
                 fix = suggest(name, self._rule.columns, "fields")
                 yield ("expect", "fill", name), f"no page type has a field `{name}`. {fix}"

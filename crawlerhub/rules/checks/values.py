@@ -1,20 +1,22 @@
 """Finding the mistakes in one value: its selectors, regex and steps."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import Any
 
 from crawlerhub.rules.base import selectors
 from crawlerhub.rules.base.patterns import regex_problem
-from crawlerhub.rules.base.templates import names_in
+from crawlerhub.rules.checks.names import Problems, expression_problems, unknown_names
 from crawlerhub.rules.schema.base import suggest
-from crawlerhub.rules.schema.models import Value, ValueSpec
+from crawlerhub.rules.schema.models import RequestValue, Start, Value, ValueSpec
 from crawlerhub.rules.yaml.hints import is_attribute_selector, lost_to_comment, quoted
 from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
-Problems = Iterator[tuple[KeyPath, str]]
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
-_SELECT = ("css", "xpath", "jsonld", "label", "value")
-_READ = ("attr", "html", "table", "fields")
+_SELECT = ("css", "xpath", "jsonld", "structured", "label", "header", "value", "expr")
+_READ = ("attr", "html", "markdown", "table", "fields")
+_DATA = ("json", "csv", "pdf", "xlsx", "ical")
 _LANGUAGES: dict[str, tuple[str, Callable[[str], str | None]]] = {
     "css": ("CSS", selectors.css_problem),
     "xpath": ("XPath", selectors.xpath_problem),
@@ -24,10 +26,20 @@ _LANGUAGES: dict[str, tuple[str, Callable[[str], str | None]]] = {
 
 
 class ValueChecker:
-    """Checks the values of one page type."""
+    """Checks values in a place where templates and expressions see certain names."""
 
-    def __init__(self, source: YamlNode, names: Collection[str], page_format: str | None) -> None:
-        self._source, self._names, self._format = source, names, page_format
+    def __init__(
+        self,
+        source: YamlNode,
+        names: Collection[str],
+        page_format: str | None,
+        tokens: Collection[str] | None = None,
+    ) -> None:
+        """`tokens` are what a `request` may send besides. Without them, none may be made."""
+        self._source, self._names, self._format, self._tokens = source, names, page_format, tokens
+
+    def seeing(self, names: Iterable[str]) -> "ValueChecker":
+        return ValueChecker(self._source, [*self._names, *names], self._format, self._tokens)
 
     def spec(self, spec: ValueSpec | list[Any] | None, path: KeyPath) -> Problems:
         if isinstance(spec, str):
@@ -38,16 +50,37 @@ class ValueChecker:
                 yield path, "an empty list selects nothing: add a value, or quote the text"
             for index, part in enumerate(spec):
                 yield from self.spec(part, (*path, index))
+        elif spec is not None and spec.request is not None:
+            yield from self._requested(spec.request, (*path, "request"))
+            answer = ValueChecker(self._source, self._names, None, self._tokens)
+            yield from answer._mapping(spec, path)
         elif spec is not None:
             yield from self._mapping(spec, path)
 
     def named(
         self, specs: dict[str, ValueSpec], path: KeyPath, reserved: Collection[str]
     ) -> Problems:
-        for name, spec in specs.items():
+        """Check fields or carried values, each of which sees those above it."""
+        for number, (name, spec) in enumerate(specs.items()):
             if name in reserved or not name.strip():
                 yield (*path, name), f"the name `{name}` is reserved: choose another"
-            yield from self.spec(spec, (*path, name))
+            for place, problem in self.seeing(islice(specs, number)).spec(spec, (*path, name)):
+                later = (one for one in islice(specs, number, None) if _lacks(problem, one))
+                advice = "A field sees only those above it"
+                yield place, f"{problem.partition('. ')[0]}. {advice}" if any(later) else problem
+
+    def request(self, link: Start | RequestValue, path: KeyPath) -> Problems:
+        """Check the templates from which a request is built."""
+        known = [*self._names, *(self._tokens or ())]
+        if isinstance(link, RequestValue):
+            known.append("value")
+            yield from self.text(link.submit, "css", (*path, "submit"))
+        yield from one_of(link, ("form", "body"), path, "a request sends one of them")
+        for key in ("url", "form", "body"):
+            yield from unknown_names(getattr(link, key), known, (*path, key), secrets=True)
+        if link.method is not None and link.method.upper() not in METHODS:
+            fix = suggest(link.method, METHODS, "methods")
+            yield (*path, "method"), f"unknown method `{link.method}`. {fix}"
 
     def text(self, text: str | None, language: str, path: KeyPath) -> Problems:
         """Check a selector or a regex, and that YAML has not cut it short at a `#`."""
@@ -70,7 +103,7 @@ class ValueChecker:
         if not (node.plain and isinstance(node.value, list) and len(node.value) == 1):
             return
         # Such a page has no CSS, so the brackets are meant as a list.
-        if self._format in ("json", "csv"):
+        if self._format in _DATA:
             return
         only = node.value[0]
         if only.plain and isinstance(only.value, str) and is_attribute_selector(only.value):
@@ -82,9 +115,18 @@ class ValueChecker:
         """The language in which to check a bare string: if possible, one in which it is valid."""
         markup = selectors.language(text)
         if self._format is not None:
-            return "json" if self._format in ("json", "csv") else markup
+            return "json" if self._format in _DATA else markup
         only_json = _LANGUAGES[markup][1](text) and not selectors.jmespath_problem(text)
         return "json" if only_json else markup
+
+    def _requested(self, link: str | RequestValue, path: KeyPath) -> Problems:
+        if self._tokens is None:
+            yield path, "`request` works only in the values of a page type"
+        elif isinstance(link, str):
+            yield from unknown_names(link, [*self._names, *self._tokens], path, secrets=True)
+        else:
+            yield from self.spec(link, path)
+            yield from self.request(link, path)
 
     def _mapping(self, value: Value, path: KeyPath) -> Problems:
         parts = self._source.nearest(path).value
@@ -100,6 +142,8 @@ class ValueChecker:
         yield from self.text(value.json_, "json", (*path, "json"))
         yield from self.named(value.fields or {}, (*path, "fields"), ())
         yield from unknown_names(value.value, self._names, (*path, "value"), secrets=False)
+        yield from expression_problems(value.expr, self._names, (*path, "expr"))
+        yield from expression_problems(value.then, [*self._names, "value"], (*path, "then"))
         yield from region(value.locale, value.timezone, path)
         for index, cleaner in enumerate(value.clean):
             if isinstance(cleaner, dict) and len(cleaner) != 1:
@@ -107,25 +151,14 @@ class ValueChecker:
                 yield (*path, "clean", index), f"an entry of `clean` is one cleaner: {fix}"
 
 
+def _lacks(problem: str, name: str) -> bool:
+    return problem.startswith((f"`{name}` in ", f"${{{name}}} is unknown"))
+
+
 def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, fix: str) -> Problems:
     given = [key for key in keys if (v := getattr(model, key)) is not None and v is not False]
     if len(given) > 1:
         yield (*path, given[1]), f"`{given[0]}` and `{given[1]}` contradict each other: {fix}"
-
-
-def unknown_names(template: Any, known: Collection[str], path: KeyPath, secrets: bool) -> Problems:
-    for name in names_in(template):
-        if name.startswith("login.") and name in known:
-            continue
-        if not name.startswith("secret."):
-            if name not in known:
-                fix = "Add it to `params`, or write $${ for a literal ${"
-                hint = suggest(name, known, "names here").rstrip(".")
-                yield path, f"${{{name}}} is unknown. {hint}{'' if '?' in hint else '.'} {fix}"
-        elif not secrets:
-            yield path, f"${{{name}}} would be stored: use secrets only in requests"
-        elif not f"_{name.removeprefix('secret.')}".isidentifier() or name == "secret.":
-            yield path, f"${{{name}}} names no variable: use letters, digits and _"
 
 
 def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:

@@ -1,6 +1,7 @@
 """Loads a bundle of files as a valid rule, or raises one error with its file, line and fix."""
 
 import re
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from crawlerhub.errors import RuleError
 from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.checks.rule import Checker
+from crawlerhub.rules.expressions.clock import Clock
 from crawlerhub.rules.files.includes import assemble
 from crawlerhub.rules.files.params import resolve
 from crawlerhub.rules.rule import Rule
@@ -32,17 +34,19 @@ _EXPECTED = {
 }
 
 
-def load(bundle: Bundle, params: Mapping[str, str] | None = None) -> Rule:
-    """The bundle's rule, with `params` over its defaults."""
+def load(
+    bundle: Bundle, params: Mapping[str, str] | None = None, clock: Clock | None = None
+) -> Rule:
+    """The bundle's rule, with `params` over its defaults, at a run's clock or else now."""
     source = assemble(bundle.main, lambda path, _kind: bundle.files.get(path))
     _drop_empty_sections(source)
     _refuse_comments_as_values(source)
-    values, overridden = resolve(bundle.task, source.child("params"), params or {})
+    resolved = resolve(bundle.task, source, params or {}, clock or Clock(time.time()))
     try:
-        spec = RuleFile.model_validate(source.data(), context=values | {"task": bundle.task})
+        spec = RuleFile.model_validate(source.data(), context=(resolved.values, resolved.setting))
     except ValidationError as error:
         raise _first_error(error, source) from None
-    rule = Rule(bundle, spec, values, overridden, source)
+    rule = Rule(bundle, spec, resolved, source)
     for path, problem in Checker(rule, source).problems():
         raise RuleError(problem, *rule.locate(*path))
     return rule

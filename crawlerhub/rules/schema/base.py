@@ -7,7 +7,16 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, model_validator
 
-from crawlerhub.rules.base.templates import Values, as_text, expand, expand_data, names_in
+from crawlerhub.rules.base.templates import (
+    Values,
+    as_text,
+    expand,
+    expand_data,
+    is_one_slot,
+    names_in,
+)
+from crawlerhub.rules.expressions.expression import computed, null_in_text, variables_of
+from crawlerhub.rules.expressions.runtime import Setting
 
 _REGEX_KEYS = {"regex", "allow", "deny", "match", "only"}
 
@@ -57,25 +66,43 @@ class Model(BaseModel):
         if info.context is None:
             return data
         return {
-            key: value if key in cls.late else _with_params(value, key, info.context, (key,))
+            key: value if key in cls.late else _with_params(value, key, (key,), *info.context)
             for key, value in data.items()
         }
 
 
-def _with_params(value: Any, key: str, params: Values, path: tuple[str | int, ...]) -> Any:
+def _with_params(
+    value: Any, key: str, path: tuple[str | int, ...], params: Values, setting: Setting
+) -> Any:
     if isinstance(value, list):
-        return [_with_params(v, key, params, (*path, i)) for i, v in enumerate(value)]
+        return [_with_params(v, key, (*path, i), params, setting) for i, v in enumerate(value)]
     if isinstance(value, dict):
         # Any other mapping is a model, which fills in its own.
-        if key in ("clean", "default", "options") or path in (("fields",), ("carry",)):
-            return {k: _with_params(v, key, params, (*path, k)) for k, v in value.items()}
+        if key in ("clean", "default", "options") or path in (
+            ("fields",),
+            ("carry",),
+            ("let",),
+            ("take",),
+        ):
+            return {k: _with_params(v, key, (*path, k), params, setting) for k, v in value.items()}
         return value
     if not isinstance(value, str) or "${" not in value:
         return value
-    for name in names_in(value):
+    try:
+        results = _computed(value, params, setting)
+    except ValueError as error:
+        raise KeyProblem(str(error), *path) from None
+    if key in _REGEX_KEYS and not is_one_slot(value):
+        return expand(value, {name: re.escape(as_text(text)) for name, text in results.items()})
+    return expand_data(value, results)
+
+
+def _computed(template: str, params: Values, setting: Setting) -> Values:
+    for name in (name for slot in names_in(template) for name in variables_of(slot, params)):
         if name not in params:
             fix = f"{suggest(name, params, 'params')} (write $${{ for a literal ${{)"
-            raise KeyProblem(f"${{{name}}} is not a param, and only params work here. {fix}", *path)
-    if key in _REGEX_KEYS and not re.fullmatch(r"\$\{[^{}]+\}", value):
-        return expand(value, {name: re.escape(as_text(text)) for name, text in params.items()})
-    return expand_data(value, params)
+            raise ValueError(f"${{{name}}} is not a param, and only params work here. {fix}")
+    results = computed(template, params, setting)
+    if slot := null_in_text(template, params, results):
+        raise ValueError(f"${{{slot}}} is empty: give it a fallback with `or`")
+    return results

@@ -177,6 +177,7 @@ class PageType(Model):
     late = frozenset({"xslt"})
 
     fields: dict[str, ValueSpec] = _about("The item's fields, by name.", {})
+    let: dict[str, ValueSpec] = _about("Values of the page that its rows' expressions see.", {})
     each: ValueSpec | None = _about("Rows: each gives an item.")
     follow: Many[_OneFollow] = _about("Links to follow.", [])
     next: _NextSpec | None = _about("The next page of this type.")

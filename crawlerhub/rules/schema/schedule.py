@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from crawlerhub.rules.schema.types import seconds
+from crawlerhub.rules.base.durations import seconds
 
 MIN_INTERVAL = 0.1
 MAX_INTERVAL = 366 * 86_400

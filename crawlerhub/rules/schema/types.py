@@ -1,37 +1,14 @@
 """The types of value that rule keys take, such as durations and shares, and how each is parsed."""
 
 import math
-import re
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, GetJsonSchemaHandler
 
+from crawlerhub.rules.base.durations import seconds
 from crawlerhub.rules.base.templates import as_text
 
 T = TypeVar("T")
-
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
-_UNIT_NAMES = {
-    name: unit
-    for unit, names in {
-        "ms": "ms",
-        "s": "s sec secs second seconds",
-        "m": "m min mins minute minutes",
-        "h": "h hr hrs hour hours",
-        "d": "d day days",
-        "w": "w week weeks",
-    }.items()
-    for name in names.split()
-}
-_SPAN = re.compile(r"([0-9]+(?:\.[0-9]+)?) *([a-z]+) *")
-
-
-def seconds(text: str) -> float:
-    """The length of a time such as `30s`, `7d` or `1h30m`."""
-    spans = _SPAN.findall(text[:100])
-    if not spans or _SPAN.sub("", text[:100]) or any(u not in _UNIT_NAMES for _, u in spans):
-        raise ValueError(f"`{text}` is not a length of time: write 30s, 15m, 6h, 7d or 2w")
-    return sum(float(number) * _UNITS[_UNIT_NAMES[unit]] for number, unit in spans)
 
 
 def _seconds(value: Any) -> Any:
@@ -73,7 +50,7 @@ def _text(value: Any) -> Any:
     return as_text(value) if isinstance(value, bool | int | float) else value
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
@@ -85,7 +62,7 @@ class _OrOne:
         return {"anyOf": [schema["items"], schema]}
 
 
-Many = Annotated[list[T], BeforeValidator(_listed), _OrOne()]
+Many = Annotated[list[T], BeforeValidator(as_list), _OrOne()]
 Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
 Seconds = Annotated[
     float, Field(ge=0, le=86_400), BeforeValidator(_seconds, json_schema_input_type=float | str)

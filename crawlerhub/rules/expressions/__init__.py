@@ -1,0 +1,1 @@
+"""Expressions: their syntax, their evaluation within limits, and the clock that they see."""

@@ -1,0 +1,128 @@
+"""The operators for which MiniJinja would give a wrong value, or an unbounded one.
+
+Left to itself it writes null as `None`, finds any text greater than any number, gives a Python
+method for a missing key such as `items`, and repeats a list of lists without using up fuel.
+"""
+
+import operator
+import time
+from collections.abc import Callable
+from typing import Any
+
+from crawlerhub import plugins
+from crawlerhub.rules.base.templates import as_text, is_empty
+from crawlerhub.rules.expressions.runtime import (
+    MAX_SIZE,
+    EmptyOperand,
+    NoValue,
+    Runaway,
+    size_of,
+    too_large,
+)
+
+FILTER_SECONDS = 2.0  # A filter may take this much CPU time for all the elements of a list.
+# These may put their argument once for each character, so their result is bounded beforehand.
+_GROWING = {"replace", "sub", "join", "prefix", "suffix", "map"}
+_ORDER = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
+_NUMBER = int | float
+
+
+def given(value: Any) -> Any:
+    if value is None:
+        raise EmptyOperand
+    return value
+
+
+def text(value: Any, may_be_blank: bool) -> str:
+    """An operand of `~`."""
+    if value == "" and not may_be_blank:
+        raise EmptyOperand
+    return as_text(given(value))
+
+
+def item(holder: Any, key: Any) -> Any:
+    if isinstance(holder, dict):
+        return holder.get(key) if isinstance(key, str | int) else None
+    indexed = isinstance(holder, list | tuple | str) and isinstance(key, int)
+    return holder[key] if indexed and -len(holder) <= key < len(holder) else None
+
+
+def times(left: Any, right: Any) -> Any:
+    if any(one is None or one == "" for one in (left, right)):
+        raise EmptyOperand
+    if isinstance(left, _NUMBER) and isinstance(right, _NUMBER):
+        return left * right
+    part, count = (right, left) if isinstance(left, _NUMBER) else (left, right)
+    if isinstance(count, int) and size_of(part) * count > MAX_SIZE:
+        raise too_large()
+    is_word = isinstance(part, str) and not any(map(str.isdigit, part))
+    if isinstance(count, int) and (is_word or isinstance(part, list)):
+        return part * count
+    raise NoValue("`*` needs numbers: convert the text with `as_number`")
+
+
+def compare(left: Any, *chain: Any) -> bool:
+    """`chain` holds an operator's name and its right operand, again and again."""
+    for name, right in zip(chain[::2], chain[1::2], strict=True):
+        if not _holds(left, name, right):
+            return False
+        left = right
+    return True
+
+
+def _holds(left: Any, name: str, right: Any) -> bool:
+    if name in ("eq", "ne"):
+        return bool(left == right) == (name == "eq")
+    if name in ("in", "notin"):
+        return _contains(given(right), given(left)) == (name == "in")
+    if is_empty(left) or is_empty(right):
+        raise EmptyOperand
+    if not any(isinstance(left, kind) and isinstance(right, kind) for kind in (_NUMBER, str)):
+        raise NoValue("compares text with a number: convert it with `as_number`")
+    return bool(_ORDER[name](left, right))
+
+
+def _contains(holder: Any, part: Any) -> bool:
+    if isinstance(holder, list | tuple):
+        return part in holder
+    if part == "":
+        raise EmptyOperand
+    return as_text(part) in (holder if isinstance(holder, dict) else as_text(holder))
+
+
+def default(value: Any, fallback: Any = "", boolean: bool = False) -> Any:
+    return fallback if is_empty(value) or (boolean and not value) else value
+
+
+def find_filter(name: str) -> plugins.Plugin:
+    """A cleaner, or one of the filters that only expressions have. ValueError if there is none."""
+    loaded = plugins.registry.get(("cleaner", name)) or plugins.known("filter", name)
+    return loaded or plugins.find("cleaner", name)
+
+
+def apply(plugin: plugins.Plugin, name: str, value: Any, /, *arguments: Any, **named: Any) -> Any:
+    """Call a filter as `clean` would: on each element of a list, and never on null."""
+    if any(one is None for one in arguments):
+        raise EmptyOperand
+    if name in _GROWING and arguments and size_of(value) * size_of(arguments[-1]) > 10 * MAX_SIZE:
+        raise too_large()
+    deadline = time.thread_time() + FILTER_SECONDS
+
+    def call(one: Any) -> Any:
+        if not isinstance(one, list | tuple) or plugin.lists:
+            one = list(one) if isinstance(one, tuple) else one
+            return None if one is None else plugin.function(one, *arguments, **named)
+        return [timed(part, first=number == 0) for number, part in enumerate(one)]
+
+    def timed(part: Any, first: bool) -> Any:
+        if not first and time.thread_time() > deadline:
+            raise Runaway(f"`{name}` takes more than {FILTER_SECONDS:g} s")
+        return call(part)
+
+    size_of(result := call(value))
+    return result
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    f"_{function.__name__}": function for function in (given, text, item, times, compare, default)
+}
