@@ -13,6 +13,6 @@ def warnings(rule: Rule) -> Iterator[str]:
         if gives_items and "removal" not in page.model_fields_set:
             file, line = rule.locate("pages", name)
             yield (
-                f"{file}:{line}: the rule uses the clock, so items of `{name}` are removed once its "
-                "dates have moved past them. Write `removal: never`, or `removal: evidence`"
+                f"{file}:{line}: the rule uses the clock, so items of `{name}` are removed once "
+                "its dates have passed them. Write `removal: never`, or `removal: evidence`"
             )
