@@ -22,6 +22,7 @@ class DatasetRow(TypedDict):
     complete: int
     routed: int
     swept: float
+    last_run: float | None
 
 
 class VersionedDataset(DatasetRow):
@@ -44,6 +45,7 @@ class RunRow(TypedDict):
     delay: float
     concurrency: int
     book: str
+    last_run: float | None
 
 
 class TickRow(TypedDict):
@@ -113,6 +115,7 @@ class HostRow(TypedDict):
     name: str
     rest_until: float
     pace: str
+    refusing: int
 
 
 class WorkerRow(TypedDict):

@@ -67,12 +67,12 @@ def store(run: LockedRun, pages: Sequence[tuple[LibraryUrl, Report]]) -> None:
             *(row["id"], run.dataset, row["page"], int(report.outcome != "done")),
             *(run.id, run.now, report.final_url or row["url"]),
             *(line(shot.content_type), shot.encoding and line(shot.encoding), shot.body),
-            earlier.get(row["id"]),
+            *(earlier.get(row["id"]), shot.context),
         )
         for row, report in latest.values()
         if (shot := report.snapshot) and archive != "none"
     ]
-    tx.many("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", new)
+    tx.many("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", new)
     if archive == "sample":
         kind = "dataset = ? AND page = ? AND failed = ?"
         tx.many(

@@ -9,7 +9,7 @@ from crawlerhub.hub.db.rows import LinkColumns
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
-_MOST_BYTES = 16 * 2**20  # The bodies in one result stop at about this size.
+_MOST_BYTES = 16 * 2**20  # The bodies and contexts in one result stop at about this size.
 _MOST_PAGES = 100
 _SITEMAP = '%"sitemap":true%'
 # A page that has left the site, or the crawl, must not bring its items back.
@@ -32,6 +32,7 @@ class _Page(LinkColumns):
     content_type: str
     encoding: str | None
     body: bytes
+    context: bytes | None
     links: bytes | None
 
 
@@ -62,7 +63,8 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     sizes = tx.all(
         _Size,
-        "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
+        "SELECT s.url, LENGTH(s.body) + COALESCE(LENGTH(s.context), 0) AS size"
+        " FROM snapshots s CROSS JOIN urls u"
         f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
         " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
         " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
@@ -77,7 +79,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     rows = tx.among(
         _Page,
         "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
-        " COALESCE(u.fetched, 0) AS confirmed,"
+        " COALESCE(u.fetched, 0) AS confirmed, s.context,"
         " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
         " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
         ids,
@@ -86,7 +88,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     return [
         StoredPage(
             *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
-            snapshot=Snapshot(bytes(row["body"]), row["content_type"], row["encoding"]),
+            snapshot=Snapshot(row["body"], row["content_type"], row["encoding"], row["context"]),
             current=max(row["fetched"], row["confirmed"]) >= began,
             items=[parse(item["data"]) for item in items[row["id"]]],
             earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],

@@ -23,6 +23,7 @@ COLUMNS = (
 LIBRARY = f"SELECT {COLUMNS} FROM urls u LEFT JOIN queue q ON q.url = u.id"
 # CROSS JOIN makes SQLite start from the queue.
 QUEUED = f"SELECT {COLUMNS} FROM queue q CROSS JOIN urls u WHERE u.id = q.url"
+_NEW_LANE = "INSERT INTO lanes (host, run, wake)"
 _WAKE = " ON CONFLICT (host, run) DO UPDATE SET wake = excluded.wake WHERE lanes.wake IS NULL"
 
 
@@ -70,8 +71,7 @@ def enqueue_added(run: LockedRun) -> None:
         f" {run_id}, {run.version} FROM urls WHERE dataset = ? AND added = 1",
         run.dataset,
     )
-    sql = "INSERT INTO lanes SELECT DISTINCT host, run, 0 FROM queue WHERE run = ? AND due = 0"
-    tx.run(sql, run_id)
+    tx.run(_NEW_LANE + " SELECT DISTINCT host, run, 0 FROM queue WHERE run = ? AND due = 0", run_id)
 
 
 def requeue(run: LockedRun, rows: Iterable[LibraryUrl]) -> int:
@@ -160,4 +160,4 @@ def clear(run: LockedRun) -> None:
 
 def _wake(run: LockedRun, hosts: Iterable[str]) -> None:
     lanes = [(host, run.id, run.now) for host in set(hosts)]
-    run.tx.many("INSERT INTO lanes VALUES (?, ?, ?)" + _WAKE, lanes)
+    run.tx.many(_NEW_LANE + " VALUES (?, ?, ?)" + _WAKE, lanes)

@@ -37,4 +37,5 @@ def test_a_missing_column_and_a_wrong_value_are_misfits():
     assert misfits({"name": "shop.test", "rest_until": None}, rows.HostRow) == [
         "rest_until",
         "pace",
+        "refusing",
     ]
