@@ -143,11 +143,11 @@ def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
     store.release(run)
     # After an alarm, a missing item may have moved to a page that is not stored, so the items of
     # types with such pages stay.
-    unsure = ["", *(unread if had_alarm else ())]
+    staying = ["", *(unread if had_alarm else ()), *removal.never_removed(run.rule)]
     sql = (
         "SELECT i.* FROM items i JOIN snapshots s ON s.url = i.url WHERE i.dataset = ?"
-        f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(unsure)})"
+        f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(staying)})"
         " AND i.id"
     )
-    for rows in tx.scan(ItemRow, sql, run.dataset, run.id, *unsure):
+    for rows in tx.scan(ItemRow, sql, run.dataset, run.id, *staying):
         removal.remove(run, rows)

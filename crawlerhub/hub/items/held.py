@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypedDict
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.rows import NewcomerRow
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
+from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state.locked_run import LockedRun
 
 
@@ -67,8 +68,8 @@ def hold_new_items(
         return found_items
     # By page, these are the fields that were filled in the items that it no longer gives.
     lost: dict[int, set[str]] = defaultdict(set)
-    sql = "SELECT url, page, key, data FROM items WHERE url IN ({})"
-    for row in tx.among(_KnownItem, sql, {found_items[number].url for number in doubtful}):
+    sql = "SELECT url, page, key, data FROM items WHERE missing <> ? AND url IN ({})"
+    for row in tx.among(_KnownItem, sql, {found_items[number].url for number in doubtful}, PAST):
         if (row["page"], row["key"]) not in known:
             data = parse(row["data"])
             lost[row["url"]] |= data.keys() - blank_names(

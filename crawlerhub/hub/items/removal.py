@@ -8,12 +8,21 @@ from crawlerhub.hub.db.rows import ItemColumns
 from crawlerhub.hub.items import history
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
+from crawlerhub.rules import Rule
+
+# `items.missing` has this value once a complete run has kept an item that its page no longer gives.
+# Such an item is history: no later run has lost it.
+PAST = 2
 
 
 class _GoneItem(ItemColumns):
     id: int
     url: int
     missing: int
+
+
+def never_removed(rule: Rule) -> list[str]:
+    return [name for name, page in rule.pages.items() if page.removal == "never"]
 
 
 def keep_below_marked(run: LockedRun) -> None:
@@ -43,9 +52,12 @@ def remove_if_complete(run: LockedRun) -> None:
     if run.partial or queue.CAPPED in run.progress.stats.skipped:
         return
     tx, run_id, dataset = run.tx, run.id, run.dataset
-    tx.run("UPDATE datasets SET complete = ? WHERE id = ?", run_id, dataset)
+    sql = "UPDATE datasets SET complete = ?, last_run = ? WHERE id = ?"
+    tx.run(sql, run_id, run.started, dataset)
     if run.items == run.progress.stats.changes.get("added", 0):
         return
+    sql = "UPDATE items SET missing = ? WHERE dataset = ? AND missing = 1 AND page IN ({})"
+    tx.run_among(sql, never_removed(run.rule), PAST, dataset)
     tx.run(
         "UPDATE urls SET kept = ? WHERE dataset = ? AND state IN ('failed', 'skipped')"
         " AND run = ? AND removed = 0",
@@ -53,12 +65,13 @@ def remove_if_complete(run: LockedRun) -> None:
     )
     keep_below_marked(run)
     lasting = [name for name, page in run.rule.pages.items() if page.revisit == math.inf]
+    lasting += never_removed(run.rule)
     sql = (
         "SELECT i.id, i.page, i.key, i.version, i.data, i.url, i.missing FROM items i"
         " JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
         f" AND i.page NOT IN ({marks(['', *lasting])})"
         " AND (u.removed = 1 OR (u.run < ? AND u.kept <> ?)"
-        " OR (u.run >= ? AND (u.gone = 1 OR (i.missing = 1 AND u.state = 'done')))) AND i.id"
+        " OR (u.run >= ? AND (u.gone = 1 OR (i.missing > 0 AND u.state = 'done')))) AND i.id"
     )
     for rows in tx.scan(_GoneItem, sql, dataset, "", *lasting, run_id, run_id, run_id):
         remove(run, rows)

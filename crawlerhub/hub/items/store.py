@@ -59,7 +59,7 @@ class _Item:
 
 def store(run: LockedRun, extracted: list[PageItems]) -> None:
     revisited = {page_items.url for page_items in extracted if not page_items.first}
-    run.tx.run_among("UPDATE items SET missing = 1 WHERE url IN ({})", revisited)
+    run.tx.run_among("UPDATE items SET missing = 1 WHERE missing = 0 AND url IN ({})", revisited)
     found_items = [
         FoundItem(page_items.url, page_items.page, _key(key), page_items.version, data)
         for page_items in extracted

@@ -6,6 +6,7 @@ from typing import TypedDict
 from crawlerhub.hub.db.columns import link_of, parse, unpack_links
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LinkColumns
+from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
@@ -141,9 +142,9 @@ def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[_PageItem]]:
         f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
         f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
         f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
-        " AND i.url IN ({}) ORDER BY i.id",
+        " AND i.missing <> ? AND i.url IN ({}) ORDER BY i.id",
         urls,
-        alarm or 2**62,
+        *(alarm or 2**62, PAST),
     )
     by_url = defaultdict(list)
     for row in rows:
