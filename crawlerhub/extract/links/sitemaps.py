@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from typing import NamedTuple
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.base_url import Base
@@ -10,6 +11,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.links.follow import Keyed
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.rules import Link, Rule
+from crawlerhub.rules.base.patterns import Patterns
 from crawlerhub.rules.urls.link import Extra
 
 # Sitemaps are often not well-formed, and may hold 50 MB, so they are scanned and not parsed.
@@ -22,26 +24,56 @@ _FEED_LINKS = (
     "//item/link | //entry/link[not(@rel) or @rel='alternate']/@href"
     " | //item[not(link)]/guid[not(@isPermaLink='false')]"
 )
+_LONGEST_LASTMOD = 100
+
+
+class _Entry(NamedTuple):
+    url: str
+    is_sitemap: bool
+    lastmod: str = ""
 
 
 def read_sitemap(document: Document, rule: Rule) -> list[Link]:
     asked = document.page.link
+    own = asked.extra or Extra()
+    dated = {name for name, page in rule.pages.items() if page.revisit == "lastmod"}
     base = Base(document.url, "utf-8")
     links: Keyed = {}
-    for written, is_sitemap in _entries(document):
+    for written, is_sitemap, lastmod in _entries(document, bool(dated)):
+        if own.get("unmatched") and not is_sitemap:
+            document.note("sitemap: left out, as `only` matches no sitemap of its index")
+            break
         url = base.resolve(written)
         if url is None:
             document.note("sitemap: an entry is not a URL")
             continue
         page = asked.page if is_sitemap else asked.page or rule.page_for(url)
         extra = Extra(sitemap=True) if is_sitemap else None
+        if lastmod and page in dated and not is_sitemap:
+            extra = Extra(lastmod=lastmod)
         link = Link(url, page, asked.carry, asked.priority, False, extra)
         links.setdefault(rule.key(link), link)
-    return list(links.values())
+    if "only" not in own:
+        return list(links.values())
+    try:
+        return _chosen(list(links.values()), asked, own["only"])
+    except TimeoutError:
+        raise PageError("the regex in `only` took too long") from None
 
 
-def _entries(document: Document) -> Iterator[tuple[str, bool]]:
-    """Each URL, and whether it is another sitemap."""
+def _chosen(links: list[Link], asked: Link, only: str) -> list[Link]:
+    """The links, less the sitemaps that `only` leaves out. The others take it a level down."""
+    pattern, extra = Patterns([only]), Extra(sitemap=True, only=only)
+    pages = [link for link in links if not (link.extra and link.extra.get("sitemap"))]
+    sitemaps = [link for link in links if link.extra and link.extra.get("sitemap")]
+    chosen = [link for link in sitemaps if pattern.search(link.url)]
+    if not chosen and not pattern.search(asked.url):
+        # The wanted sitemaps may lie a level deeper, as when robots.txt names only an index.
+        chosen, extra["unmatched"] = sitemaps, True
+    return pages + [link._replace(extra=extra) for link in chosen]
+
+
+def _entries(document: Document, with_lastmod: bool) -> Iterator[_Entry]:
     source = _COMMENT.sub("", document.source)
     root = _ROOT.search(source)
     if root is None:
@@ -49,21 +81,36 @@ def _entries(document: Document) -> Iterator[tuple[str, bool]]:
     elif root[2] in ("urlset", "sitemapindex"):
         if not root[3] and f"</{root[1]}{root[2]}" not in source:
             raise PageError("broken sitemap: it is cut short", retry=True)
-        loc = rf"<{root[1]}loc(?:\s[^<>]*)?>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*))"
-        for raw, escaped in re.findall(loc, source):
-            url = raw or _ENTITY.sub(lambda entity: unescape(entity[0]), escaped)
-            if url := url.strip():
-                yield url, root[2] == "sitemapindex"
+        loc, lastmod = (_element(root[1] + name) for name in ("loc", "lastmod"))
+        # A `lastmod` may stand before its `loc` or after it, so each entry is scanned by itself.
+        for part in re.split(rf"</{root[1]}url\s*>", source) if with_lastmod else [source]:
+            urls = _texts(loc, part)
+            dates = _texts(lastmod, part) if with_lastmod and len(urls) == 1 else []
+            date = dates[0][:_LONGEST_LASTMOD] if dates else ""
+            for url in urls:
+                yield _Entry(url, root[2] == "sitemapindex", date)
     else:
         from crawlerhub.extract.documents.xml import parse_xml
 
         for match in parse_xml(document.source).select(Query(_FEED_LINKS)):
-            yield match if isinstance(match, str) else match.content(), False
+            yield _Entry(match if isinstance(match, str) else match.content(), False)
 
 
-def _lines(source: str) -> list[tuple[str, bool]]:
-    entries = [(url, True) for url in _NAMED.findall(source)]
-    entries += [(url.strip(), False) for url in _LISTED.findall(source)]
+def _element(name: str) -> re.Pattern[str]:
+    return re.compile(rf"<{name}(?:\s[^<>]*)?>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]*))")
+
+
+def _texts(element: re.Pattern[str], source: str) -> list[str]:
+    texts = (
+        raw or _ENTITY.sub(lambda entity: unescape(entity[0]), escaped)
+        for raw, escaped in element.findall(source)
+    )
+    return [text for text in map(str.strip, texts) if text]
+
+
+def _lines(source: str) -> list[_Entry]:
+    entries = [_Entry(url, True) for url in _NAMED.findall(source)]
+    entries += [_Entry(url.strip(), False) for url in _LISTED.findall(source)]
     if source.strip() and (not entries or source.lstrip().startswith("<")):
         raise PageError("not a sitemap: it holds no urlset, index, feed or list of URLs")
     return entries

@@ -58,7 +58,7 @@ def short_hash(text: str) -> str:
 
 
 def signature(rule: Rule, row: LinkColumns) -> str:
-    """A hash of the rules and carried values that a page's items depend on.
+    """A hash of the rules, carried values and `lastmod` that a page's items depend on.
 
     A URL whose stored signature differs, or is NULL, is due: it is fetched and extracted afresh.
     """
@@ -67,4 +67,11 @@ def signature(rule: Rule, row: LinkColumns) -> str:
     # fetched, and for a sitemap, which may list any type.
     names = [row["page"]] if page and page.watch is None else rule.pages
     parts = [rule.signature(name) for name in names]
+    if row["extra"] and (dated := [n for n, one in rule.pages.items() if one.revisit == "lastmod"]):
+        extra = parse(row["extra"])
+        if extra.get("sitemap"):
+            # Its stored links have a `lastmod` only if they lead to these types.
+            parts += dated
+        elif row["page"] in dated and "lastmod" in extra:
+            parts.append(extra["lastmod"])
     return short_hash(f"{parts}{row['carry']}{rule.spec.archive == 'all'}")

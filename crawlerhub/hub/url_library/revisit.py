@@ -1,9 +1,10 @@
 """Finds the ready URLs that need a fetch, and finishes on the way those that need none."""
 
-from crawlerhub.hub.db.columns import link_of, signature
+from crawlerhub.hub.db.columns import link_of, parse, signature
 from crawlerhub.hub.db.rows import QueuedUrl
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
+from crawlerhub.rules.schema.models import PageType
 
 NOT_DUE = "not due for a revisit"
 _BUDGET = 2000  # One transaction finishes at most about this many URLs, so that it stays short.
@@ -50,10 +51,16 @@ class DueUrls:
         fresh = (
             page
             and row["signature"]
-            and (row["fetched"] or 0) + page.revisit > run.now
+            and self._is_recent(row, page)
             and row["signature"] == signature(run.rule, row)
             # A sitemap has the page type of its entries, but that type's `revisit` is not meant for
             # it.
             and not discovery.is_sitemap(link_of(row))
         )
         return queue.Ending(row, "done", NOT_DUE) if fresh else None
+
+    def _is_recent(self, row: QueuedUrl, page: PageType) -> bool:
+        if page.revisit == "lastmod":
+            # The signature holds the `lastmod` of the last fetch, and so shows a change.
+            return "lastmod" in (parse(row["extra"]) or ())
+        return (row["fetched"] or 0) + page.revisit > self.run.now

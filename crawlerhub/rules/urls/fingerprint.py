@@ -68,6 +68,8 @@ def link_key(link: Link, page: str, normal_url: str) -> str:
             "distinct": {name: carry.get(name) for name in extra.get("distinct", ())} or None,
             "sitemap": extra.get("sitemap") or None,
         }
+        # Only links that have these get them in their key, so that stored keys stay valid.
+        request |= {name: extra.get(name) for name in ("only", "unmatched") if name in extra}
         if any(part is not None for part in request.values()):
             return digest([text, request])
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()

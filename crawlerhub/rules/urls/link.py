@@ -14,6 +14,9 @@ class Extra(TypedDict, total=False):
     body: Any  # Text is sent as it is, and anything else as JSON.
     distinct: list[str]  # These carried values are part of the link's key.
     sitemap: bool  # The page is a sitemap, and the link's page type is that of the URLs in it.
+    only: str  # Of the sitemaps that this one lists, those with this regex in their URL are read.
+    unmatched: bool  # `only` has not chosen this sitemap, so it counts only if it is an index.
+    lastmod: str  # The sitemap gives this for the page. It is no part of the link's key.
     paging: dict[str, Any]  # `next` remembers earlier pages here. It is no part of the link's key.
     # If true, url, form and body are templates that hold ${secret.NAME}. Otherwise they are
     # literal.

@@ -63,3 +63,46 @@ def test_an_empty_sitemap_is_no_failure():
 def test_a_broken_sitemap_fails_with_its_reason(body, reason, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000)
     assert read(body).failure.startswith(reason)
+
+
+def test_only_links_to_a_type_that_is_revisited_by_lastmod_get_it():
+    body = """<urlset>
+      <url><loc>/a</loc><lastmod> 2026-01-02 </lastmod></url>
+      <url><loc>/b</loc></url>
+      <url><lastmod><![CDATA[2026-03-04T05:06Z]]></lastmod><loc>/c</loc></url></urlset>"""
+    page = {"revisit": "lastmod"}
+    dated, plain = read(body, "page", page).links, read(body, "detail", page).links
+    stamps = [{"lastmod": "2026-01-02"}, None, {"lastmod": "2026-03-04T05:06Z"}]
+    assert [link.extra for link in dated] == stamps
+    assert [link.extra for link in plain] == [None] * 3
+    key = extractor_for(page).rule.key
+    assert key(dated[0]) == key(dated[0]._replace(extra=None))
+
+
+def index(*names):
+    entries = "".join(f"<sitemap><loc>/{name}</loc></sitemap>" for name in names)
+    return f"<sitemapindex>{entries}</sitemapindex>"
+
+
+TREE = {
+    "robots.txt": "Sitemap: /all",
+    "all": index("stores-index", "blog-index"),
+    "stores-index": index("stores-1", "stores-2"),
+    "blog-index": index("blog-1"),
+} | {name: f"<urlset><loc>/{name}/p</loc></urlset>" for name in ("stores-1", "stores-2", "blog-1")}
+
+
+@pytest.mark.parametrize(
+    ("only", "met"),
+    [
+        ("stores", "all stores-index stores-1 stores-2 stores-1/p stores-2/p"),
+        ("all|index|s-2", "all stores-index blog-index stores-2 stores-2/p"),
+        ("nothing", "all stores-index blog-index stores-1 stores-2 blog-1"),
+    ],
+)
+def test_only_chooses_among_sitemaps_at_every_level(only, met):
+    links = [Link(f"{ORIGIN}/robots.txt", "detail", extra={"sitemap": True, "only": only})]
+    for link in links:
+        if body := TREE.get(link.url.removeprefix(f"{ORIGIN}/")):
+            links += extractor_for({}).extract(page_of(body, link=link)).links
+    assert [link.url.removeprefix(f"{ORIGIN}/") for link in links[1:]] == met.split()

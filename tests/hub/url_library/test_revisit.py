@@ -74,3 +74,39 @@ def test_a_poll_cannot_be_quiet_after_a_stop_or_a_change_to_the_rules_below(driv
     assert driver.leases[0].watched is None
     driver.crawl(NEWS, pages=WATCHED | {"item": PAGES["item"] | {"key": "name"}})
     assert driver.leases[0].watched is None
+
+
+BY_LASTMOD = {"start": {"sitemap": f"{SITE}/map"}, "pages": with_page("item", revisit="lastmod")}
+
+
+def mapped(**dates):
+    links = [link(f"/{n}", extra=day and {"lastmod": day}) for n, day in dates.items()]
+    site = {f"/{name}": product(name) for name in "abcd"}
+    below = done("/d", items=[{"name": "a"}], etag="1")
+    return site | {"/map": done(*links, etag="1"), "/a": below}
+
+
+def test_a_page_is_due_when_its_lastmod_has_changed_or_is_missing(driver):
+    driver.crawl(mapped(a="1", b="1", c=None), **BY_LASTMOD)
+    run = driver.crawl(mapped(a="1", b="2", c=None), **BY_LASTMOD)
+    assert sorted(driver.fetched) == ["/b", "/c", "/d", "/map"]
+    assert (run.items, run.stats.changes) == (4, {})
+    driver.crawl(mapped() | {"/map": answer("unchanged", 304)}, **BY_LASTMOD)
+    assert sorted(driver.fetched) == ["/c", "/d", "/map"]
+
+
+def test_a_new_lastmod_stays_due_until_its_page_has_been_read(local, local_hub):
+    local.crawl(mapped(b="1", c="1"), **BY_LASTMOD)
+    local.start(**BY_LASTMOD)
+    local.report((local.lease()[0], mapped(b="2", c="1")["/map"]))
+    local_hub.control("shop", "stop")
+    local.crawl(mapped(b="2", c="2") | {"/c": answer("failed", 403)}, **BY_LASTMOD)
+    assert local.fetched == ["/map", "/b", "/c"]
+    local.crawl(mapped(b="2", c="2"), **BY_LASTMOD)
+    assert local.fetched == ["/map", "/c"]
+
+
+def test_a_sitemap_is_read_afresh_once_its_lastmods_are_needed(local):
+    local.crawl(mapped(b=None), start=BY_LASTMOD["start"])
+    local.crawl(mapped(b="1"), **BY_LASTMOD)
+    assert local.leases[0].etag is None
