@@ -15,7 +15,7 @@ from crawlerhub.config import Config
 from crawlerhub.connect import after_crawl, import_task, join_run, open_hub, relayed
 from crawlerhub.crawl import validation
 from crawlerhub.crawl.middlewares.retry import count_retry
-from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
+from crawlerhub.crawl.state.failures import AbandonedError, HostRests, PageFailure
 from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
 from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
@@ -166,6 +166,8 @@ class HubLoop:
         if not (held or self._stopping or self._hub.hub.inline):
             ask.wait = POLL
         grant = await self._hub.call(self._hub.hub.lease, ask)
+        for host, seconds in grant.resting.items():
+            self._worker.hosts.refuse(host, seconds)
         for token in grant.recalled:
             if (lease := self._active.get(token)) and not lease.begun:
                 lease.abandon()
@@ -228,6 +230,9 @@ class HubLoop:
             if isinstance(error, PageFailure):
                 logger.debug("%s is %s: %s", terms.link.url, error.outcome, error.reason)
                 count_retry(lease, terms.link.url, error, terms.attempts, lease.options.retries)
+            if isinstance(error, HostRests):
+                lease.report.refused_by = error.refused_by
+                self._wake.set()  # The other workers go on asking until the hub knows.
             self._reports.put(*lease.final_report())
         # With so few leases left for the host, its slot may soon stand empty.
         if self._reports.full or 2 * left < 3 * self._worker.hosts.concurrency(terms.host):

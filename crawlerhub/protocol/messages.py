@@ -25,7 +25,7 @@ Outcome = Literal[
     "quiet",  # The page's `watch` value is unchanged, so nothing below it is fetched.
     "redirected",  # It leads to `final_url`, which this worker has already extracted in this run.
     "retry",  # This attempt failed, and another may work.
-    # A proxy or robots.txt was at fault. The URL is tried later, and uses up no attempt.
+    # A proxy, robots.txt or a refusal was at fault. The URL is tried later, and uses no attempt.
     "deferred",
     "failed",  # It failed for good. Status 404 or 410 is evidence that its items are gone.
     "skipped",  # The page was left out on purpose.
@@ -103,6 +103,8 @@ class Lease:
     trap: str | None = None  # If the page's text has this digest, the page is a trap.
     # How many attempts at this URL have failed in this run.
     attempts: int = 0
+    # The host has served this page in this run. Asking again tells a refusal from a forbidden page.
+    answered: Link | None = None
 
 
 @dataclass(slots=True)
@@ -113,6 +115,9 @@ class Grant:
     state: RunState | None = None  # This is the state of the run that was asked for.
     # The worker asks again after this many seconds, unless it reports before.
     retry_in: float = 0.5
+    # These hosts have refused us. For so many seconds they get no request, even for a page that
+    # has begun.
+    resting: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -146,6 +151,8 @@ class Report:
     crawl_delay: float | None = None  # This comes from robots.txt, and is 0 if that names none.
     notes: dict[str, int] = field(default_factory=dict)
     snapshot: Snapshot | None = None
+    # With the outcome "deferred": this host refuses us for now, so it rests, as does the page's.
+    refused_by: str | None = None
 
 
 @dataclass(slots=True)

@@ -1,12 +1,16 @@
 """Lets no request reach the network without a place in its host's slot."""
 
+from time import monotonic
+
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlerhub.crawl.fetch.fetch import current_task, fetch_of
+from crawlerhub.crawl.fetch.fetch import Fetch, current_task, fetch_of
 from crawlerhub.crawl.handler.transfer import ON_SEND
-from crawlerhub.crawl.state.failures import retry_after
+from crawlerhub.crawl.state.failures import HostRests, retry_after
+from crawlerhub.crawl.state.host_slots import HostSlot
 
+SENT = "crawlerhub_sent"  # In a request's meta: when it got its place, on the monotonic clock.
 _SLOT = "crawlerhub_slot"
 
 
@@ -14,8 +18,11 @@ class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         fetch = fetch_of(request)
         slot = request.meta[_SLOT] = fetch.lease.host_slot(request.url)
+        _spare_refusing_host(fetch, slot)
         await slot.enter(urgent=fetch.lease.begun or not fetch.own)
         current_task().add_done_callback(slot.leave)  # In case the request is cancelled.
+        _spare_refusing_host(fetch, slot)
+        request.meta[SENT] = monotonic()
         fetch.lease.note_request(fetch.own)
         # A slow connection would otherwise shorten the gap to the next request.
         request.meta[ON_SEND] = slot.note_sent
@@ -26,6 +33,15 @@ class PolitenessMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         _leave(request, 0)
+
+
+def _spare_refusing_host(fetch: Fetch, slot: HostSlot) -> None:
+    """The page goes back to the hub, since requests that waited would all follow the rest."""
+    if left := slot.refusing_for:
+        failure = HostRests("the host rests, as it has refused us", None, left)
+        if not fetch.adopted:
+            fetch.lease.fail(failure)
+        raise failure
 
 
 def _leave(request: Request, rest: float) -> None:

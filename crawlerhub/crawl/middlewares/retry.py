@@ -9,7 +9,8 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import fetch_of
-from crawlerhub.crawl.state.failures import PageFailure, download_failure, status_failure
+from crawlerhub.crawl.middlewares.blocked import is_refused_status
+from crawlerhub.crawl.state.failures import HostRests, PageFailure, download_failure, status_failure
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import CrawlerhubError
 
@@ -21,7 +22,9 @@ _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 class RetryMiddleware:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if fetch_of(request).purpose.retry and (failure := status_failure(response)):
+        fetch = fetch_of(request)
+        failure = status_failure(response) if fetch.purpose.retry else None
+        if failure and not is_refused_status(fetch, response.status):
             return await self._again(request, failure) or response
         return response
 
@@ -34,6 +37,8 @@ class RetryMiddleware:
         fetch = fetch_of(request)
         if not fetch.purpose.retry or request.meta.get("dont_retry"):
             return None
+        if isinstance(failure, HostRests) and not fetch.adopted:
+            return None  # The hub repeats the whole page after the rest.
         meta, lease = fetch.hop.meta, fetch.lease
         if failure.outcome == "deferred":  # It was never sent, so it loses no attempt.
             meta[_DEFERRED] = meta.get(_DEFERRED, 0) + 1

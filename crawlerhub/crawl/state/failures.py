@@ -39,6 +39,19 @@ class PageFailure(exceptions.IgnoreRequest):
         return PageFailure(self.outcome, f"{step}: {self.reason}", status, self.rest)
 
 
+class HostRests(PageFailure):
+    """A host refuses us for now. `refused_by` names it, unless its rest had already begun."""
+
+    def __init__(
+        self, reason: str, status: int | None, rest: float, refused_by: str | None = None
+    ) -> None:
+        super().__init__("deferred", reason, status, rest)
+        self.refused_by = refused_by
+
+    def during(self, step: str) -> "HostRests":
+        return HostRests(f"{step}: {self.reason}", self.status, self.rest, self.refused_by)
+
+
 class RefusedRedirect(PageFailure):
     def __init__(self, reason: str, target: str) -> None:
         super().__init__("skipped", f"redirect refused, {reason}: {target}")
@@ -92,8 +105,11 @@ def spider_middleware_failure(error: BaseException) -> PageFailure | AbandonedEr
 
 def retry_after(response: Response) -> float:
     """The seconds for which a 429 or 503 asks to be left alone."""
-    if response.status not in (429, 503):
-        return 0
+    return asked_rest(response) if response.status in (429, 503) else 0
+
+
+def asked_rest(response: Response) -> float:
+    """The seconds in a response's Retry-After, whatever its status."""
     text = header(response.headers, b"Retry-After").decode("latin-1").strip()
     try:
         if text.replace(".", "", 1).isdigit():

@@ -15,7 +15,7 @@ class HostSlot:
         self.active = 0
         self.waiting: deque[asyncio.Event] = deque()
         self._total = total
-        self._sent = self._resting_until = float("-inf")
+        self._sent = self._resting_until = self._refusing_until = float("-inf")
 
     @property
     def opens(self) -> float:
@@ -24,6 +24,14 @@ class HostSlot:
 
     def rest(self, seconds: float) -> None:
         self._resting_until = max(self._resting_until, monotonic() + seconds)
+
+    @property
+    def refusing_for(self) -> float:
+        """For so many more seconds, the host's requests are given up instead of waiting."""
+        return max(self._refusing_until - monotonic(), 0)
+
+    def refuse(self, seconds: float) -> None:
+        self._refusing_until = max(self._refusing_until, monotonic() + seconds)
 
     def note_sent(self) -> None:
         self._sent = monotonic()
@@ -85,6 +93,10 @@ class HostSlots:
         slot = self.get(host, concurrency, delay)
         slot.concurrency, slot.delay = min(concurrency, self._per_host), delay
 
+    def refuse(self, host: str, seconds: float) -> None:
+        if slot := self._slots.get(host):
+            slot.refuse(seconds)
+
     def concurrency(self, host: str) -> int:
         return self._slots[host].concurrency if host in self._slots else 1
 
@@ -95,5 +107,5 @@ class HostSlots:
             self._slots = {
                 host: slot
                 for host, slot in self._slots.items()
-                if slot.active or slot.waiting or slot.opens > long_ago
+                if slot.active or slot.waiting or slot.refusing_for or slot.opens > long_ago
             }

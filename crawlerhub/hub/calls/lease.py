@@ -7,16 +7,17 @@ from itertools import takewhile
 from typing import TypedDict
 
 from crawlerhub.hub.calls.runs import close
-from crawlerhub.hub.db.columns import link_of, signature
+from crawlerhub.hub.db.columns import link_of, parse, signature
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import QueuedUrl
 from crawlerhub.hub.items import stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue, workers
-from crawlerhub.hub.url_library.politeness import Host, Limits
+from crawlerhub.hub.url_library.politeness import Host, Limits, resting
 from crawlerhub.hub.url_library.revisit import DueUrls
 from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
+from crawlerhub.rules import Link
 from crawlerhub.rules.schema.models import Fetch
 
 # One lane is read for each lease that is wanted, and this many more as some hosts are busy.
@@ -43,6 +44,7 @@ class _RunningRun(TypedDict):
 class _ReadyLane(TypedDict):
     host: str
     wake: float
+    answered: str | None
 
 
 class _Parent(TypedDict):
@@ -55,16 +57,19 @@ class _Parent(TypedDict):
 def lease(context: HubContext, ask: Ask) -> Grant:
     """Serve each run in a transaction of its own, so that none holds two datasets' locks."""
 
-    def check_in(tx: Tx) -> tuple[list[str], bool, list[_RunningRun]]:
+    def check_in(tx: Tx) -> tuple[list[str], bool, dict[str, float], list[_RunningRun]]:
         now = context.clock()
         recalled, suspect = workers.check_in(tx, ask, now, context.lease_seconds)
         if ask.run is None:
-            return recalled, suspect, tx.all(_RunningRun, _RUNS, now, now)
-        return recalled, suspect, tx.all(_RunningRun, _RUNS + " AND id = ?", now, now, ask.run)
+            running = tx.all(_RunningRun, _RUNS, now, now)
+        else:
+            running = tx.all(_RunningRun, _RUNS + " AND id = ?", now, now, ask.run)
+        return recalled, suspect, resting(tx, now) if ask.held else {}, running
 
-    recalled, has_suspect, running = context.database.write(check_in)
+    recalled, has_suspect, rests, running = context.database.write(check_in)
     ready = sorted((run for run in running if run["ready"]), key=lambda run: run["served"])
     grant = Grant([], recalled, None, _CONTENDED if ready else _EXPECTING if running else _IDLE)
+    grant.resting = rests
     for place, run in enumerate(ready):
         left = 0 if ask.leaving else min(ask.limit, MAX_BATCH) - len(grant.leases)
         if left <= 0:
@@ -126,7 +131,7 @@ class _Leaser:
             if left <= 0 or self.due_urls.spent:
                 break
             if host := Host.lock(tx, lane["host"], run.now, wait=False):
-                self._serve_host(host, left, left // (len(lanes) - place))
+                self._serve_host(host, lane["answered"], left, left // (len(lanes) - place))
                 host.save()
                 tx.run(
                     "UPDATE lanes SET wake = CASE WHEN EXISTS (SELECT 1 FROM queue q WHERE"
@@ -137,7 +142,7 @@ class _Leaser:
         if self.leases:
             run.served = run.now
 
-    def _serve_host(self, host: Host, most: int, fair: int) -> None:
+    def _serve_host(self, host: Host, answered: str | None, most: int, fair: int) -> None:
         run, worker = self.run, self.worker
         head = self.due_urls.ready(host.name, 1, not self.has_suspect)
         if not head:
@@ -159,8 +164,10 @@ class _Leaser:
         if not rows:
             return
         starts = host.grant(worker, limits, slots, len(rows))
+        served = Link(*parse(answered)) if answered else None
         for row, wait in zip(rows, starts, strict=True):
             self.leases.append(self._lease(row, wait, limits.delay, slots))
+            self.leases[-1].answered = served
         self._add_referers(rows)
         run.tx.run_among(
             "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"

@@ -13,7 +13,7 @@ from crawlerhub.hub.drift import measures
 from crawlerhub.hub.items import store, stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
-from crawlerhub.hub.url_library import discovery, queue
+from crawlerhub.hub.url_library import discovery, queue, refusals
 from crawlerhub.hub.url_library.politeness import Host
 from crawlerhub.hub.url_library.queue import Ending
 from crawlerhub.protocol.messages import TRAP, TRAP_LINKS, Report
@@ -80,13 +80,17 @@ def _store(
 
 
 def _update_hosts(run: LockedRun, pages: list[tuple[_ReportedUrl, Report]]) -> None:
-    by_host: dict[str, list[tuple[Report, int]]] = defaultdict(list)
+    by_host: dict[str, list[tuple[_ReportedUrl, Report]]] = defaultdict(list)
     for row, one in pages:
-        by_host[row["host"]].append((one, row["attempts"]))
-    for name in sorted(by_host):
-        if host := Host.lock(run.tx, name, run.now, wait=True):
-            host.record_responses(by_host[name])
-            host.save()
+        by_host[row["host"]].append((row, one))
+    names = sorted({*by_host, *(line(one.refused_by) for _, one in pages if one.refused_by)})
+    hosts = {name: host for name in names if (host := Host.lock(run.tx, name, run.now, wait=True))}
+    for name, host in hosts.items():
+        if own := by_host.get(name):
+            host.record_responses([(one, row["attempts"]) for row, one in own])
+            refusals.record(run, host, own, hosts)
+    for host in hosts.values():
+        host.save()
 
 
 def _tick(run: LockedRun, reports: list[Report]) -> None:

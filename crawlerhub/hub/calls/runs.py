@@ -13,7 +13,7 @@ from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.progress import RunProgress
-from crawlerhub.hub.url_library import added_urls, discovery, queue
+from crawlerhub.hub.url_library import added_urls, discovery, queue, refusals
 from crawlerhub.protocol.messages import Action
 from crawlerhub.rules import load
 from crawlerhub.rules.base.templates import as_text
@@ -150,7 +150,9 @@ def _conclude(run: LockedRun) -> None:
     run.state, run.reason = "finished", None
     if progress.quiet and not progress.eventful and _retire_poll(run):
         return
-    if not progress.urls["done"]:
+    if refused := refusals.failure(run):
+        run.state, run.reason = "failed", refused
+    elif not progress.urls["done"]:
         causes = ", ".join([*progress.stats.failed, *progress.stats.skipped][:3])
         run.state, run.reason = "failed", f"no start URL could be read: {causes}"
     elif not run.partial and (misses := expect.missed(run)):

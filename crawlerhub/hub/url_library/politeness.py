@@ -23,6 +23,8 @@ _FORGOTTEN = 3600
 # A worker gets this many leases for each slot, so that one call to the hub serves many pages.
 _QUEUED = 6
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
+_AFTER_REFUSAL = 0.25  # A host that has just relented is slowed by this delay, which then fades.
+_MOST_RESTING = 200  # A grant names at most this many hosts.
 
 
 class _OthersLimits(TypedDict):
@@ -34,6 +36,11 @@ class _Holding(TypedDict):
     worker: str
     held: int
     started: int
+
+
+class _Resting(TypedDict):
+    name: str
+    rest_until: float
 
 
 class Limits(NamedTuple):
@@ -63,13 +70,22 @@ class _Pace:
     crawl_delay: float = 0
     slowdown: float = 0
     slowed: float = 0
+    probed: bool = False  # A lease has gone out since the host last refused us.
     claims: dict[str, _Claim] = field(default_factory=dict)
 
 
+def resting(tx: Tx, now: float) -> dict[str, float]:
+    """The hosts that rest because they have refused us, each with the seconds that are left."""
+    sql = "SELECT name, rest_until FROM hosts WHERE refusing = 1 AND rest_until > ?"
+    rows = tx.all(_Resting, f"{sql} ORDER BY rest_until LIMIT {_MOST_RESTING}", now)
+    return {row["name"]: row["rest_until"] - now for row in rows}
+
+
 class Host:
-    def __init__(self, tx: Tx, name: str, now: float, rest_until: float, pace: str) -> None:
-        self.tx, self.name, self.now, self.rest_until = tx, name, now, rest_until
-        fields = parse(pace)
+    def __init__(self, tx: Tx, row: HostRow, now: float) -> None:
+        self.tx, self.name, self.now, self.rest_until = tx, row["name"], now, row["rest_until"]
+        self.refusing = bool(row["refusing"])
+        fields = parse(row["pace"])
         claims = {worker: _Claim(**claim) for worker, claim in fields.pop("claims", {}).items()}
         self._pace = _Pace(**fields, claims=claims)
 
@@ -81,11 +97,15 @@ class Host:
         if row is None and not tx.exists(sql, name):
             tx.run("INSERT INTO hosts (name, pace) VALUES (?, '{}') ON CONFLICT DO NOTHING", name)
             row = tx.one(HostRow, sql + tx.lock, name)
-        return None if row is None else cls(tx, name, now, row["rest_until"], row["pace"])
+        return None if row is None else cls(tx, row, now)
 
     def save(self) -> None:
-        sql = "UPDATE hosts SET rest_until = ?, pace = ? WHERE name = ?"
-        self.tx.run(sql, self.rest_until, dump(self._pace), self.name)
+        sql = "UPDATE hosts SET rest_until = ?, refusing = ?, pace = ? WHERE name = ?"
+        self.tx.run(sql, self.rest_until, int(self.refusing), dump(self._pace), self.name)
+
+    @property
+    def probed(self) -> bool:
+        return self._pace.probed
 
     @property
     def wake(self) -> float:
@@ -132,6 +152,8 @@ class Host:
         if limits.delay:
             ahead = self.now + HORIZON - self._first_start(worker, limits)
             room = min(room, int(ahead // limits.delay) + 1)
+        if self.refusing:  # One page at a time finds out whether the host has relented.
+            return Share(1, int(room > 0 and not held))
         return Share(slots, max(room, 0))
 
     def grant(self, worker: str, limits: Limits, slots: int, count: int) -> list[float]:
@@ -140,6 +162,7 @@ class Host:
         claim = pace.claims[worker]
         claim.slots, claim.concurrency = slots, limits.concurrency
         claim.seated = claim.seated or self.now
+        pace.probed = self.refusing
         pace.holder, pace.next_start = worker, first + count * limits.delay
         return [first - self.now + number * limits.delay for number in range(count)]
 
@@ -161,6 +184,15 @@ class Host:
             if report.rest > 0:
                 self.rest_until = max(self.rest_until, self.now + min(report.rest, LONGEST_REST))
         pace.slowdown, pace.slowed, pace.active = slowdown, self.now, self.now
+
+    def rest_after_refusal(self, seconds: float) -> None:
+        self.refusing, self._pace.probed = True, False
+        self.rest_until = max(self.rest_until, self.now + min(seconds, LONGEST_REST))
+
+    def relent(self) -> None:
+        if self.refusing:
+            self.refusing = False
+            self._pace.slowdown = max(self._pace.slowdown, _AFTER_REFUSAL)
 
     def record_start(self) -> None:
         self._pace.active = max(self._pace.active, self.now)
