@@ -6,10 +6,11 @@ from typing import TypedDict
 from crawlerhub.hub.db.columns import link_of, parse, unpack_links
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LinkColumns
+from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
-_MOST_BYTES = 16 * 2**20  # The bodies in one result stop at about this size.
+_MOST_BYTES = 16 * 2**20  # The bodies and contexts in one result stop at about this size.
 _MOST_PAGES = 100
 _SITEMAP = '%"sitemap":true%'
 # A page that has left the site, or the crawl, must not bring its items back.
@@ -32,6 +33,7 @@ class _Page(LinkColumns):
     content_type: str
     encoding: str | None
     body: bytes
+    context: bytes | None
     links: bytes | None
 
 
@@ -62,7 +64,8 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
     sizes = tx.all(
         _Size,
-        "SELECT s.url, LENGTH(s.body) AS size FROM snapshots s CROSS JOIN urls u"
+        "SELECT s.url, LENGTH(s.body) + COALESCE(LENGTH(s.context), 0) AS size"
+        " FROM snapshots s CROSS JOIN urls u"
         f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
         " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
         " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
@@ -77,7 +80,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     rows = tx.among(
         _Page,
         "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
-        " COALESCE(u.fetched, 0) AS confirmed,"
+        " COALESCE(u.fetched, 0) AS confirmed, s.context,"
         " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
         " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
         ids,
@@ -86,7 +89,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     return [
         StoredPage(
             *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
-            snapshot=Snapshot(bytes(row["body"]), row["content_type"], row["encoding"]),
+            snapshot=Snapshot(row["body"], row["content_type"], row["encoding"], row["context"]),
             current=max(row["fetched"], row["confirmed"]) >= began,
             items=[parse(item["data"]) for item in items[row["id"]]],
             earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],
@@ -139,9 +142,9 @@ def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[_PageItem]]:
         f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
         f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
         f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
-        " AND i.url IN ({}) ORDER BY i.id",
+        " AND i.missing <> ? AND i.url IN ({}) ORDER BY i.id",
         urls,
-        alarm or 2**62,
+        *(alarm or 2**62, PAST),
     )
     by_url = defaultdict(list)
     for row in rows:
