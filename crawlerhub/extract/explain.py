@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from crawlerhub.extract.base.result import Extraction, Page, PageError
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.links.follow import Keyed
 from crawlerhub.extract.links.targets import Target
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.rule_extractor import RuleExtractor
@@ -96,8 +97,10 @@ class Explainer:
                 with rows[0][1].in_view() if rows[0][1] else nullcontext():
                     yield f"{label}: {why_empty(follower.target.value, rows[0][0], document)}"
             elif rows and follower.where is not None:
-                follower.collect(document, links := {})
-                yield from [f"{label}: where: no link passes it"] * (not links)
+                links: Keyed = {}
+                follower.collect(document, links)
+                if not links:
+                    yield f"{label}: where: no link passes it"
         with self._reader.last_row(document):
             for choice in pager.choices if pager else ():
                 if choice.while_ is not None and not choice.while_.holds(document.root, document):

@@ -51,7 +51,7 @@ class RuleExtractor:
         self._late: set[str] = set()
         self._check_plugins()
         self._item_hook = rule.spec.hooks.item and plugins.find("hook", rule.spec.hooks.item)
-        needs = [one.needs for one in (*self.readers.values(), self._login, self._blocking)]
+        needs = [self._login.needs, self._blocking.needs, *(r.needs for r in self.readers.values())]
         self.reads_headers = {name for one in needs for name in one.headers}
         self._at_clock = lru_cache(maxsize=4)(self._compile_at)
 

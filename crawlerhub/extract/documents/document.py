@@ -57,7 +57,7 @@ class Document:
     @cached_property
     def kind(self) -> str:
         """The kind of document: html, xml, json or csv, or a kind of file that is read as data."""
-        if self.forced_kind in FILE_TYPES:
+        if self.forced_kind and self.forced_kind in FILE_TYPES:
             return self.forced_kind
         refuse_binary(self.page, self.source)
         return self.forced_kind or markup_kind(self.source, self._media) or self._data_kind()
