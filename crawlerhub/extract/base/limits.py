@@ -5,9 +5,17 @@ SECONDS = 10.0
 CLOCK = 2  # However busy the machine is, a page ends after CLOCK times SECONDS by the clock.
 REGEX_SECONDS = 2.0  # One regex search may take this long.
 DEPTH = 5_000  # HTML elements may nest this deep.
+MARKDOWN_DEPTH = 500  # An element that is read as Markdown may nest this deep.
+MARKDOWN_COPIES = 200_000_000  # Converting it may copy this many characters.
 DATA_DEPTH = 100  # Lists and objects in an item may nest this deep.
 UNPACKED_BYTES = 64 * 2**20  # A gzipped file may unpack to this; a sitemap may hold 50 MB.
 TABLE_CELLS = 5_000_000  # A cell counts once for each place that it spans.
+REFERENCE_HOPS = 4  # In structured data, this many references in a row are filled in.
+REFERRED_VALUES = 500_000  # A page's references may repeat this many values in all.
+PDF_PAGES = 2_000
+WORKBOOK_BYTES = 256 * 2**20  # A workbook may unpack to this.
+WORKBOOK_CELLS = 2_000_000  # The empty cells between those in use count too.
+CALENDAR_BYTES = 5 * 2**20
 CHILD_BYTES = 4 * 2**30  # The child process may use this much memory.
 
 # Code in C cannot be interrupted, so a page stays in this process only if its worst case is short.
