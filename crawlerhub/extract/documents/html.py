@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
 from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
 
 if TYPE_CHECKING:
@@ -70,10 +72,12 @@ def _refuse_deep(root: HtmlNode) -> None:
 
 
 class Tree:
-    """The root of a parsed page, and its lxml copy, which is made when XPath first needs it."""
+    """The root of a parsed page, and what is made from it when first needed."""
 
     def __init__(self, root: LexborNode) -> None:
         self.root = root
+        # What `structured` has read of the page is kept here, since several fields ask for it.
+        self.structured: Any = None
 
     @cached_property
     def lxml_tree(self) -> LxmlTree:
@@ -136,17 +140,39 @@ class HtmlNode(Node):
     def without(self, query: Query) -> HtmlNode:
         gone = {m.node.mem_id for m in self.select(query) if isinstance(m, HtmlNode)}
         gone.discard(self.node.mem_id)
-        if not gone:
+        return self._copy_without(gone) if gone else self
+
+    def visible(self) -> HtmlNode:
+        child = self.node.first_child
+        if child is None or (child.next is None and child.is_text_node):
             return self
+        hidden = hidden_within(self.node)
+        if not hidden:
+            return self
+        # A cell that keeps its place is only emptied, so that the others stay in their columns.
+        blank = {key for key, node in hidden.items() if keeps_its_column(node)}
+        return self._copy_without(hidden.keys() - blank, blank)
+
+    def copy(self) -> HtmlNode:
+        """A copy that may be changed."""
         # lexbor merges text nodes only below a parent.
         holder = self.node.parser.create_node("copy")
         holder.insert_child(self.node.clone(), move=True)
         copy = next(holder.iter())
-        pairs = zip(self.node.traverse(), copy.traverse(), strict=True)
-        for twin in reversed([twin for node, twin in pairs if node.mem_id in gone]):
-            twin.decompose()
-        copy.merge_text_nodes()
         return HtmlNode(copy, Tree(copy))
+
+    def _copy_without(self, gone: set[int], emptied: Collection[int] = ()) -> HtmlNode:
+        copy = self.copy()
+        unwanted = []
+        for node, twin in zip(self.node.traverse(), copy.node.traverse(), strict=True):
+            if node.mem_id in gone:
+                unwanted.append(twin)
+            elif node.mem_id in emptied:
+                unwanted += twin.iter(include_text=True)
+        for twin in reversed(unwanted):
+            twin.decompose()
+        copy.node.merge_text_nodes()
+        return copy
 
     def children(self, *tags: str) -> list[HtmlNode]:
         return [HtmlNode(node, self.tree) for node in self.node.iter() if node.tag in tags]

@@ -41,6 +41,14 @@ class Node:
     def without(self, query: Query) -> Node:
         """A copy that lacks the matching elements."""
 
+    def visible(self) -> Node:
+        """A copy that lacks the hidden descendants, or the node itself if it has none."""
+        return self
+
+    def markup(self) -> str:
+        """The HTML that the node is or holds."""
+        return self.source()
+
 
 def squeeze(text: str) -> str:
     """The text with each run of white space as one space, and none at its ends."""

@@ -1,11 +1,15 @@
 """Reads tables as objects by header, and the values that stand beside labels."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.hidden import Hidden, hidden_within, keeps_its_column
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.json_csv import by_header, parse_fragment
 from crawlerhub.extract.documents.nodes import Node, squeeze
@@ -23,18 +27,78 @@ def read_table(node: Node) -> list[dict[str, Any]] | None:
             return None
         table = found[0]
     sections = [s for tag in ("thead", "tbody", "tfoot") for s in table.children(tag)]
-    rows = [[row.children("td", "th") for row in s.children("tr")] for s in sections]
-    grid = [line for section in rows for line in _spread(section) if line]
+    hidden = hidden_within(table.node)
+    rows = [[_row(row, s, hidden) for row in s.children("tr")] for s in sections]
+    every = [row for section in rows for row in section]
+    # A header that is hidden still names the columns.
+    if not any(row.shown for row in every if row.heads):
+        for row in every:
+            row.shown = row.shown or row.heads
+    objects = _objects(rows, hidden)
+    if not objects and not all(row.shown for row in every):
+        for row in every:
+            row.shown = True
+        objects = _objects(rows, hidden)
+    return objects
+
+
+@dataclass(slots=True)
+class _Row:
+    cells: list[HtmlNode]
+    in_head: bool
+    shown: bool
+
+    @property
+    def heads(self) -> bool:
+        return self.in_head or {cell.node.tag for cell in self.cells} == {"th"}
+
+
+def _row(row: HtmlNode, section: HtmlNode, hidden: Hidden) -> _Row:
+    shown = row.node.mem_id not in hidden and section.node.mem_id not in hidden
+    return _Row(row.children("td", "th"), section.node.tag == "thead", shown)
+
+
+def _objects(sections: list[list[_Row]], hidden: Hidden) -> list[dict[str, Any]]:
+    grid = [line for line in _lines(sections, hidden) if line]
     if not grid:
         return []
-    headed = sections[0].node.tag == "thead" and any(rows[0])
-    height = sum(map(bool, rows[0])) if headed else _header_height([r for s in rows for r in s])
+    rows = [row for section in sections for row in section if row.shown and row.cells]
+    height = sum(row.in_head for row in sections[0] if row.shown and row.cells)
+    height = height or _header_height([row.cells for row in rows])
     return by_header(_header(grid[:height]), grid[height:])
+
+
+def _lines(sections: list[list[_Row]], hidden: Hidden) -> list[list[str | None]]:
+    """The texts of each row that is shown, by column.
+
+    A browser closes the gap that a hidden cell or row leaves. That is right for a hidden column, or
+    a filler under a span, but it moves values under the wrong heading if only some rows hide a
+    cell. So the table is laid out both ways, and the one whose rows are more even is taken.
+    """
+    if not hidden:
+        return [line for rows in sections for line in _spread([row.cells for row in rows])]
+    gone = {key for key, node in hidden.items() if not keeps_its_column(node)}
+    closed: list[list[str | None]] = []
+    written: list[list[str | None]] = []
+    for rows in sections:
+        shown = [row for row in rows if row.shown]
+        kept = [[cell for cell in row.cells if cell.node.mem_id not in gone] for row in shown]
+        closed += compress(_spread(kept, _seen_text), (row.cells for row in shown))
+        lines = _spread([row.cells for row in rows], _seen_text)
+        written += compress(lines, (row.shown and row.cells for row in rows))
+    return min(closed, written, key=_unevenness)
+
+
+def _unevenness(lines: list[list[str | None]]) -> int:
+    return sum(not line or len(line) != len(lines[0]) for line in lines)
+
+
+def _seen_text(cell: HtmlNode) -> str:
+    return cell.visible().content() or cell.content()
 
 
 def _header_height(rows: list[list[HtmlNode]]) -> int:
     """How many rows make the header: the first, and those after it that hold only headings."""
-    rows = [row for row in rows if row]
     for height, row in enumerate(rows):
         if any(cell.node.tag == "td" for cell in row) or (height > 1 and len(row) == 1):
             return max(height, 1)
@@ -51,7 +115,9 @@ def _header(lines: list[list[str | None]]) -> list[str]:
     return [squeeze(" ".join(dict.fromkeys(filter(None, column)))) for column in columns]
 
 
-def _spread(rows: list[list[HtmlNode]]) -> list[list[str | None]]:
+def _spread(
+    rows: list[list[HtmlNode]], text: Callable[[HtmlNode], str] = HtmlNode.content
+) -> list[list[str | None]]:
     """The text at each place in one section of a table, with spans filled in."""
     grid: list[dict[int, str]] = [{} for _ in rows]
     size = 0
@@ -65,7 +131,7 @@ def _spread(rows: list[list[HtmlNode]]) -> list[list[str | None]]:
             size += width * len(lines)
             if size > limits.TABLE_CELLS:
                 raise PageError(f"too large: a table of over {limits.TABLE_CELLS:,} cells")
-            places = dict.fromkeys(range(column, column + width), cell.content())
+            places = dict.fromkeys(range(column, column + width), text(cell))
             for line in lines:
                 line.update(places)
     return [[line.get(i) for i in range(max(line, default=-1) + 1)] for line in grid]
