@@ -41,7 +41,7 @@ class DataNode(Node):
 
     def select(self, query: Query, first: bool = False) -> list[Any]:
         if query.for_markup or (isinstance(self.value, str) and query.text != "@"):
-            return self._as_html().select(query, first)
+            return self.as_html().select(query, first)
         found = query.search(self.value)
         return [] if found is None else [found]
 
@@ -55,9 +55,9 @@ class DataNode(Node):
         return self.value.get(name) if isinstance(self.value, dict) else None
 
     def without(self, query: Query) -> Node:
-        return self._as_html().without(query)
+        return self.as_html().without(query)
 
-    def _as_html(self) -> HtmlNode:
+    def as_html(self) -> HtmlNode:
         """The value parsed as HTML, for markup inside data, as in the response to an AJAX call."""
         if self._html is None:
             self._html = parse_fragment(self.source())
@@ -72,6 +72,13 @@ def parse_fragment(text: str) -> HtmlNode:
 
 def as_node(match: Any) -> Node:
     return match if isinstance(match, Node) else DataNode(match)
+
+
+def as_html(node: Node) -> HtmlNode:
+    """The node itself if it is HTML, or else the HTML that it holds."""
+    if isinstance(node, HtmlNode):
+        return node
+    return node.as_html() if isinstance(node, DataNode) else parse_fragment(node.markup())
 
 
 def parse_json(source: str, lenient: bool = False) -> Any:

@@ -8,14 +8,15 @@ from crawlerhub.extract.documents.json_csv import DataNode, find_json
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import css
 
+SCRIPTS = 'script[type*="ld+json" i]'
+
 
 def find_objects(scope: Node, type_: str) -> list[dict[str, Any]]:
     """The objects of a type, at any depth, the outermost first."""
     if isinstance(scope, DataNode) and not isinstance(scope.value, str):
         waiting = deque([scope.value])
     else:
-        scripts = scope.select(css('script[type*="ld+json" i]'))
-        waiting = deque(_read(script.content()) for script in scripts)
+        waiting = deque(read_script(script.content()) for script in scope.select(css(SCRIPTS)))
     wanted, found = _short(type_), []
     while waiting:
         value = waiting.popleft()
@@ -29,7 +30,7 @@ def find_objects(scope: Node, type_: str) -> list[dict[str, Any]]:
     return found
 
 
-def _read(script: str) -> Any:
+def read_script(script: str) -> Any:
     return find_json(script.replace("<![CDATA[", "").replace("]]>", ""))
 
 

@@ -96,6 +96,16 @@ class XmlNode(Node):
     def source(self) -> str:
         return str(self._selector.get())
 
+    def markup(self) -> str:
+        if not len(self.element):  # A feed holds its HTML as text.
+            return str(self.element.text or "")
+        copy = deepcopy(self.element)
+        for element in copy.iter(etree.Element):
+            element.tag = etree.QName(element).localname
+        for element in copy.iter("title", "link"):  # In HTML, these would show nothing.
+            element.tag = "p"
+        return str(etree.tostring(copy, method="html", encoding="unicode", with_tail=False))
+
     def attr(self, name: str) -> str | None:
         value = self.element.get(name)
         if value is None:
