@@ -1,7 +1,9 @@
 """The built-in cleaners."""
 
 import html
+import re
 import unicodedata
+from base64 import b64decode
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -13,6 +15,8 @@ from crawlerhub.plugins import cleaner
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.base.templates import as_text
 
+_DATA_URL = re.compile(r"^data:[^,]*;base64,", re.I)
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f]")
 _pattern = lru_cache(maxsize=256)(Pattern)
 
 
@@ -69,6 +73,18 @@ def unescape(value: Any) -> str:
 @cleaner("unquote")
 def percent_decode(value: Any) -> str:
     return unquote(as_text(value))
+
+
+@cleaner("base64")
+def base64(value: Any) -> str | None:
+    digits = _DATA_URL.sub("", "".join(unquote(as_text(value)).split())).rstrip("=")
+    try:
+        data = b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
+        decoded = data.decode("utf-8-sig")
+    except ValueError:
+        return None
+    # Binary data, or a word that only looks like base64, may happen to be valid UTF-8.
+    return None if _CONTROL.search(decoded) else decoded
 
 
 @cleaner("normalize")
