@@ -118,7 +118,7 @@ class Items:
     def _own_key(self, data: Record, document: Document) -> str | None:
         if not self._key:
             return None
-        if (key := key_of(data, self._key)) is None:
+        if (key := key_of(data, self._key)) is None and not self._rule.spec.hooks.item:
             document.note(f"{', '.join(self._key)}: the key is empty, so the default key is used")
         return key
 

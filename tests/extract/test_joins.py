@@ -114,7 +114,7 @@ def test_saved_answers_are_replayed_and_a_missing_one_is_said_to_be():
     assert (edited := extractor.extract(stored)).incomplete
     causes = [row.causes for row in Explainer.of(extractor, stored, edited).items(edited, 9)]
     assert causes[2]["views"] == f"{ORIGIN}/api/3 gave nothing: HTTP 404"
-    assert causes[3]["views"] == "no link to request: `id` needs `id`, which is empty"
+    assert causes[3]["views"] == "no link to request: `id` is empty"
     assert "no answer is stored" in causes[0]["other"]
 
 

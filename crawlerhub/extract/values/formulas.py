@@ -70,7 +70,12 @@ class Template:
         results = {}
         for text, formula in self.formulas.items():
             results[text] = formula(scope, document, value)
-            if results[text] is None and text in self._needed:
+            if text not in self._needed:
+                continue
+            if results[text] == "" and compiled(text).reads:
+                document.lacks(self._name, f"needs `{text}`, which is empty", f"`{text}` is empty")
+                return None
+            if results[text] is None:
                 return None
         return results
 

@@ -56,13 +56,13 @@ def _shape(output: Output, path: KeyPath) -> Problems:
 
 def _template(rule: Rule, template: object, path: KeyPath) -> Problems:
     yield from unknown_names(template, rule.values, path, secrets=True)
-    if rule.moves(*path):
-        yield path, "an output stays the same from run to run: leave the clock out"
     if slot := next(expressions_in(template, rule.values), None):
         yield path, f"an output takes no expression: make ${{{slot}}} a param"
 
 
 def _values(rule: Rule, output: Output, path: KeyPath) -> Problems:
+    if rule.moves(*path):
+        yield path, "an output stays the same from run to run: leave the clock out"
     for key in sorted(Output.late):
         yield from _template(rule, getattr(output, key), (*path, key))
     for page in output.pages:

@@ -34,6 +34,7 @@ class Expression:
 
         translation = Translation(text)
         self.text, self.names = text, list(translation.names)
+        self.reads = translation.reads  # It gives a variable, perhaps through filters.
         self._source, self._filters = translation.source, translation.filters
         try:
             _engine().undeclared_variables_in_str(f"{{{{ {self._source} }}}}")

@@ -23,6 +23,7 @@ from crawlerhub.rules.expressions.runtime import (
 FILTER_SECONDS = 2.0  # A filter may take this much CPU time for all the elements of a list.
 # These may put their argument once for each character, so their result is bounded beforehand.
 _GROWING = {"replace", "sub", "join", "prefix", "suffix", "map"}
+_ARGUMENT_SIZE = 10_000
 _ORDER = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 _NUMBER = int | float
 
@@ -30,6 +31,19 @@ _NUMBER = int | float
 def given(value: Any) -> Any:
     if value is None:
         raise EmptyOperand
+    return value
+
+
+def bounded(value: Any) -> Any:
+    """The input of one of MiniJinja's filters, some of which use no fuel for each element."""
+    size_of(given(value))
+    return value
+
+
+def argument(value: Any) -> Any:
+    """An argument of such a filter, which may go through it for each element of its input."""
+    if size_of(given(value)) > _ARGUMENT_SIZE:
+        raise Runaway(f"a filter's argument is longer than {_ARGUMENT_SIZE:,} characters")
     return value
 
 
@@ -124,5 +138,6 @@ def apply(plugin: plugins.Plugin, name: str, value: Any, /, *arguments: Any, **n
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    f"_{function.__name__}": function for function in (given, text, item, times, compare, default)
+    f"_{function.__name__}": function
+    for function in (given, bounded, argument, text, item, times, compare, default)
 }

@@ -13,7 +13,7 @@ from jinja2 import nodes
 MAX_LENGTH = 2_000
 FUNCTIONS = ("dates", "dict", "range")
 # MiniJinja's own. Any other name is that of a cleaner, or of a filter of ours.
-NATIVE_FILTERS = """abs batch bool capitalize chain dictsort float format groupby indent int items
+NATIVE_FILTERS = """abs batch bool capitalize dictsort float format groupby indent int items
     length lines list max min reject rejectattr reverse round select selectattr slice sort string
     striptags sum tojson trim truncate urlencode wordwrap zip""".split()  # noqa: SIM905
 _TESTS = """boolean divisibleby endingwith eq equalto even false float ge gt in integer iterable le
@@ -36,7 +36,8 @@ class Translation:
         if len(text) > MAX_LENGTH:
             raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
         try:
-            self.source = self._write(_parse(text))
+            tree = _parse(text)
+            self.source, self.reads = self._write(tree), _is_read(tree)
         except RecursionError:
             raise ValueError("it is nested too deeply") from None
 
@@ -102,11 +103,15 @@ class Translation:
             if node.args[0].value not in NATIVE_FILTERS:
                 name, node.args = str(node.args[0].value), node.args[1:]
                 return self._our_filter(name, value, node)
+            if len(node.args) > 1 and node.args[0].value not in ("round", "truncate"):
+                raise ValueError("`map` passes no arguments to that filter: use `many` with `then`")
+        elif name == "map" and not node.args and not node.kwargs:
+            raise ValueError("`map` needs a table, a filter's name or attribute=")
         elif name in _DEFAULT:
             return f"_default({', '.join([value, *self._arguments(node)])})"
         elif name not in NATIVE_FILTERS and not (name == "map" and node.kwargs):
             return self._our_filter(name, value, node)
-        return f"(_given({value})|{name}({', '.join(self._arguments(node, '_given'))}))"
+        return f"(_bounded({value})|{name}({', '.join(self._arguments(node, '_argument'))}))"
 
     def _our_filter(self, name: str, value: str, node: Any) -> str:
         self.filters.append((name, len(node.args), [one.key for one in node.kwargs]))
@@ -139,7 +144,7 @@ class Translation:
     def _arguments(self, node: Any, guard: str = "") -> list[str]:
         if node.dyn_args or node.dyn_kwargs:
             raise ValueError("arguments cannot be unpacked with *")
-        named = (f"{one.key}={self._write(one.value)}" for one in node.kwargs)
+        named = (f"{one.key}={guard}({self._write(one.value)})" for one in node.kwargs)
         return [*(f"{guard}({self._write(one)})" for one in node.args), *named]
 
 

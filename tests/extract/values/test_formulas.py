@@ -70,7 +70,7 @@ def test_a_field_hides_a_carried_value_in_expressions_but_not_as_a_bare_name():
         ({"expr": "'../x' | as_url"}, "http://shop.test/x"),
         ({"expr": "'1.250' | as_number", "locale": "de"}, 1250),
         ({"value": "${1 + 1}"}, 2),
-        ({"value": "a${none}b"}, None),
+        ({"value": "a${1 if false}b"}, None),
         ([{"expr": "none"}, "h1"], "Notices"),
     ],
 )
