@@ -111,7 +111,8 @@ def test_saved_answers_are_replayed_and_a_missing_one_is_said_to_be():
     again = extractor_for(rows(views=VIEWS)).extract(stored)
     assert (again.items, again.incomplete) == (result.items, False)
     extractor = extractor_for(rows(views=VIEWS, other={"request": "/other"}))
-    assert (edited := extractor.extract(stored)).incomplete
+    edited = extractor.extract(stored)
+    assert edited.incomplete
     causes = [row.causes for row in Explainer.of(extractor, stored, edited).items(edited, 9)]
     assert causes[2]["views"] == f"{ORIGIN}/api/3 gave nothing: HTTP 404"
     assert causes[3]["views"] == "no link to request: `id` is empty"

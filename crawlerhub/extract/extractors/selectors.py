@@ -30,7 +30,7 @@ class Selectors:
         """Prepare the document for expressions, which see the values of `let` from here on."""
         reading = document.reading
         if not PLACE_NAMES.isdisjoint(self._needs.variables):
-            reading.places = {}
+            reading.places = reading.places or {}
             if isinstance(document.root, DataNode):
                 reading.track(document.root.value)
         if self._let:

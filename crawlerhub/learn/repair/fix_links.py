@@ -37,13 +37,13 @@ def mapping(spec: Any, document: Document) -> dict[str, Any]:
     """A link value with its keys spelt out."""
     if isinstance(spec, dict):
         return spec
-    is_data = document.kind in ("json", "csv")
+    is_data = document.kind not in ("html", "xml")
     return {"json" if is_data else "xpath" if spec.startswith(("/", "./", "(")) else "css": spec}
 
 
 def follow(spec: dict[str, Any], rule: Rule, page: str, document: Document) -> list[str]:
     """The URLs that a link value gives, whether or not its carried values are there."""
-    plain = {key: step for key, step in spec.items() if key not in ("carry", "distinct")}
+    plain = {key: step for key, step in spec.items() if key not in ("carry", "distinct", "where")}
     links: Keyed = {}
     try:
         Follower(Follow.model_validate(plain), rule, page, Context(rule)).collect(document, links)

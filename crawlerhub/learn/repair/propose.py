@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from crawlerhub.extract import CompiledValue, Document, PageError
+from crawlerhub.extract import CompiledValue, Document, PageError, RuleExtractor
 from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.repair import fix_field, fix_links, fix_rows
 from crawlerhub.learn.repair.findings import FINDING_KEYS, Finding
 from crawlerhub.learn.repair.fix_field import Case, choices
 from crawlerhub.learn.repair.fix_links import PageLinks
 from crawlerhub.learn.repair.fix_rows import Place
+from crawlerhub.learn.repair.seekable import in_answers, is_seekable, is_seekable_link
 from crawlerhub.learn.search.candidates import Sample
 from crawlerhub.learn.search.rows import Record, SamplePage
 from crawlerhub.learn.search.targets import Goal, document_of
@@ -21,6 +23,7 @@ from crawlerhub.rules.yaml.writer import short
 
 MOST_PAGES = 30  # So many pages of each type are looked at.
 _MOST_LISTS = 8  # The rows or links of so many pages are looked at.
+_PAGING_KEYS = {"merge", "while"}
 _URL = "(link)"  # A link's URL has this name among the values of its row.
 
 
@@ -72,11 +75,18 @@ class _PageType:
         return Finding(f"{self.name}.{label}", ("pages", self.name, *path), old, *proposal)
 
     def _items(self) -> Iterator[Finding]:
-        fields, each = self.spec["fields"], self.spec.get("each")
+        each = self.spec.get("each")
+        if not is_seekable(each, self.rule):
+            return
+        fields = {
+            n: spec for n, spec in self.spec["fields"].items() if is_seekable(spec, self.rule)
+        }
         pages: list[SamplePage] = []
+        items: dict[int, Record] = {}
         earlier: dict[int, Record] = {}
         for stored, document in (copy for copy in self.copies if copy.stored.items):
             records = [{name: item.get(name) for name in fields} for item in stored.items]
+            items |= dict(zip(map(id, records), stored.items, strict=True))
             pages.append(SamplePage(document, records))
             earlier |= dict(zip(map(id, records), stored.earlier, strict=True))
         if each:
@@ -92,6 +102,26 @@ class _PageType:
             proposal = self._value(name, spec, places, certain=True)
             if proposal := proposal or self._value(name, spec, before, certain=False):
                 yield self._finding(name, ("fields", name), spec, proposal)
+        yield from self._requested([one._replace(record=items[id(one.record)]) for one in places])
+
+    def _requested(self, places: list[Place]) -> Iterator[Finding]:
+        """Repair the fields that read another page, on the answers that are stored."""
+        for name, spec in self.spec["fields"].items():
+            if not isinstance(spec, dict) or "request" not in spec:
+                continue
+            steps = {key: step for key, step in spec.items() if key != "request"}
+            try:
+                seekable = is_seekable(steps, self.rule)
+                answers = in_answers(self._extractor, name, places) if seekable else []
+            except PageError:
+                continue
+            if answers and (proposal := self._value(name, steps, answers, certain=True)):
+                proposal = _keeping(proposal, {"request": spec["request"]}, answers[0].document)
+                yield self._finding(name, ("fields", name), spec, proposal)
+
+    @cached_property
+    def _extractor(self) -> RuleExtractor:
+        return RuleExtractor(self.rule)
 
     def _value(
         self, name: str, spec: Any, places: list[Place], certain: bool
@@ -120,6 +150,8 @@ class _PageType:
     def _follow(self, number: int) -> Iterator[Finding]:
         written = self.spec["follow"][number]
         spec = fix_links.mapping(written, self.copies[0].document)
+        if not is_seekable_link(spec, self.rule):
+            return
         to, path = spec.get("to", self.name), ("follow", number)
         label = f"follow to {to}"
         good = self._good_links(number, to)
@@ -128,8 +160,9 @@ class _PageType:
             for document, links in good
         ]
         places = [Place(one.document.root, one.document, one.records[0]) for one in pages]
+        carry = {n: one for n, one in spec.get("carry", {}).items() if is_seekable(one, self.rule)}
         if each := spec.get("each"):
-            proposal, places = fix_rows.places(each, spec.get("carry", {}), pages, self.rule)
+            proposal, places = fix_rows.places(each, carry, pages, self.rule)
             if proposal:
                 yield self._finding(f"{label}, each", (*path, "each"), each, proposal)
                 if proposal.new is None:
@@ -148,7 +181,7 @@ class _PageType:
             origins = [Sample(scope, document, record[_URL]) for scope, document, record in rows]
             proposal = fix_links.propose(spec, self.rule, self.name, linking_pages, origins)
             yield self._finding(label, path, spec if each else written, proposal)
-        for name, value in spec.get("carry", {}).items():
+        for name, value in carry.items():
             if proposal := self._value(name, value, places, certain=True):
                 yield self._finding(
                     f"{label}, carry {name}", (*path, "carry", name), value, proposal
@@ -178,8 +211,9 @@ class _PageType:
     def _next(self) -> Iterator[Finding]:
         written = self.spec["next"]
         ways = [fix_links.mapping(way, self.copies[0].document) for way in choices(written)]
-        if any(way.keys() - FINDING_KEYS - {"merge"} for way in ways):
+        if any(way.keys() - FINDING_KEYS - _PAGING_KEYS for way in ways):
             return  # A counter or a form selects no URL that could be sought.
+        paging = {key: way[key] for way in ways for key in sorted(_PAGING_KEYS) if key in way}
         goal = fix_field.goal_for("next", [_link_value(way) for way in ways], self.rule)
         cases = []
         for stored, document in self.copies:
@@ -195,7 +229,18 @@ class _PageType:
                 ways = [fix_links.onward(way, samples, goal) for way in choices(proposal.new)]
                 new = short([fix_links.as_link(way) for way in ways])
                 proposal = proposal._replace(new=new[0] if len(new) == 1 else new)
+                proposal = _keeping(proposal, paging, self.copies[0].document)
             yield self._finding("next", ("next",), written, proposal)
+
+
+def _keeping(
+    proposal: fix_field.Proposal, keys: dict[str, Any], document: Document
+) -> fix_field.Proposal:
+    """The proposal with keys of the old value that had no part in the search."""
+    if proposal.new is None or not keys:
+        return proposal
+    ways = [fix_links.mapping(way, document) | keys for way in choices(proposal.new)]
+    return proposal._replace(new=ways[0] if len(ways) == 1 else ways)
 
 
 def _link_value(way: dict[str, Any]) -> dict[str, Any]:

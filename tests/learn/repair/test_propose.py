@@ -1,11 +1,15 @@
+import json
+import zlib
 from dataclasses import replace
 
 import pytest
 
-from crawlerhub.extract import RuleExtractor
+from crawlerhub.extract import Page, RuleExtractor
+from crawlerhub.extract.base.result import answer_key
+from crawlerhub.extract.base.saved import context_of
 from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.propose import repair
-from crawlerhub.rules import load
+from crawlerhub.rules import Link, load
 from tests.learn.helpers import SITE, items, page, rule_of, stored
 
 WORDS = [
@@ -221,3 +225,40 @@ def test_links_that_have_gone_get_no_proposal():
     old = lists("{rows}", "<a class=go href=/thing/{word}>x</a>")
     new = lists("{rows}", "<a href=/other/{word}>x</a>")
     assert repaired(rule, old, new)[0] == {"page.follow to page": None}
+
+
+COMPUTED = {
+    "fields": {
+        "n": {"css": "i", "as": "int", "helper": True},
+        "twice": {"expr": "n * 2"},
+        "name": {"css": "h1", "then": "value | trim"},
+        "label": {"css": "h1", "then": "value ~ n"},
+    },
+    "follow": {"url": "/more/${n}"},
+    "next": {"css": "a.next", "while": {"expr": "n < 99"}},
+}
+
+
+def test_computed_values_are_not_taken_for_broken_and_paging_keeps_its_condition():
+    old = pages("<h1>{name}</h1><i>{n}</i><a class=next href='/after/{n}'>Next</a>")
+    rule = rule_of({"pages": {"page": COMPUTED}})
+    assert repaired(rule, old, old)[0] == {}
+    new = [body.replace("class=next", "class=onward") for body in old]
+    found, mended = repaired(rule, old, new)
+    assert [*found] == ["page.next"]
+    assert mended.pages["page"].next.while_ == rule.pages["page"].next.while_
+    assert RuleExtractor(mended).extract(page(new[3])).links[-1].url == f"{SITE}/after/3"
+
+
+def test_a_requested_value_is_repaired_on_its_stored_answers():
+    rule = fields(id="i", name={"request": "/api/${id}", "css": "h1"})
+    copies = []
+    for copy, thing in zip(stored(rule, *[pages("<i>{n}</i>")] * 2), THINGS, strict=True):
+        link = Link(f"{SITE}/api/{thing['n']}", "")
+        body = f"<p>Hi</p><h2 class=title>{thing['name']}</h2>".encode()
+        holder = replace(page(""), answers={answer_key(link): Page(link.url, body, "", link)})
+        copy.snapshot.context = zlib.compress(json.dumps(context_of(holder)).encode())
+        good = [copy.items[0] | {"name": thing["name"]}]
+        copies.append(replace(copy, items=good, earlier=good))
+    [finding] = repair(rule, copies)
+    assert finding.new == {"request": "/api/${id}", "css": ".title"}

@@ -67,7 +67,7 @@ def test_a_first_run_has_no_last_run():
 
 def test_names_that_a_rule_gives_itself_hide_the_clock():
     loaded = at(
-        "params: {today: x, product-id: 7}\nstart: https://a.test/${today}/${product-id}\npages: {p: {}}"
+        "params: {today: x, a-id: 7}\nstart: https://a.test/${today}/${a-id}\npages: {p: {}}"
     )
     assert urls(loaded) == ["/x/7"]
     assert not loaded.uses_clock
