@@ -10,7 +10,7 @@ from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents import files
 from crawlerhub.extract.documents.files import FILE_TYPES, check_extra, file_type, read_file
 from tests.extract.documents.sample_files import calendar_of, pdf_of, workbook_of
-from tests.extract.helpers import page_of
+from tests.extract.helpers import items_of, page_of, run
 
 SAMPLES = {
     "pdf": pdf_of("Tea"),
@@ -61,3 +61,18 @@ def test_a_missing_library_names_its_extra(kind, monkeypatch):
         check_extra(kind)
     with pytest.raises(PageError, match=rf"crawlerhub\[{kind}\]"):
         read_file(kind, page_of(SAMPLES[kind]), None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "page"),
+    [
+        ("pdf", {"fields": {"x": "pages.0"}}),
+        ("xlsx", {"fields": {"x": "name"}}),
+        ("ical", {"each": "@", "fields": {"x": "summary"}}),
+    ],
+)
+def test_a_rule_reads_a_file_by_its_type(kind, page):
+    page = page | {"fetch": {"type": kind}}
+    assert items_of(run(page, SAMPLES[kind])) == [{"x": "Tea"}]
+    assert "is HTML" in run(page, "<h1>Log in</h1>").failure

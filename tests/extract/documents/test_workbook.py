@@ -12,7 +12,7 @@ from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.files import file_type, read_file
 from crawlerhub.extract.documents.json_csv import parse_csv
 from tests.extract.documents.sample_files import workbook_of
-from tests.extract.helpers import page_of
+from tests.extract.helpers import items_of, page_of, run
 
 TABLE = [["sku", "name", "price"], ["007", "Tea", 1.5]]
 ROWS = [{"sku": "007", "name": "Tea", "price": 1.5}]
@@ -123,3 +123,11 @@ def test_a_workbook_that_unpacks_too_large_is_refused(monkeypatch):
     body = workbook_of(Sheet=[[f"{number}{'x' * 30_000}"] for number in range(40)])
     with pytest.raises(PageError, match="too large: over 1 MB when unpacked"):
         read(body)
+
+
+@pytest.mark.slow
+def test_a_rule_chooses_a_sheet():
+    body = workbook_of(Old=[["name"], ["Mug"]], New=TABLE)
+    where = {"expr": "row._sheet == 'New'"}
+    page = {"fetch": {"type": "xlsx"}, "where": where, "fields": {"name": "name"}}
+    assert items_of(run(page, body)) == [{"name": "Tea"}]
