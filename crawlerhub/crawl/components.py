@@ -34,6 +34,7 @@ DOWNLOADER_MIDDLEWARES = {
     f"{_OURS}.bodies.BodyMiddleware": 10_100,
     f"{_OURS}.scope.PrivateAddressMiddleware": 10_200,
     f"{_OURS}.politeness.PolitenessMiddleware": 10_300,
+    f"{_OURS}.signing.SigningMiddleware": 10_350,
     f"{_OURS}.cookies.CookieMiddleware": 10_400,
 }
 REPLACED = {

@@ -6,21 +6,28 @@ import asyncio
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy import Request
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.handler.options import VERIFY
-from crawlerhub.crawl.state.failures import AbandonedError, check_status, download_failure
+from crawlerhub.crawl.state.failures import (
+    AbandonedError,
+    PageFailure,
+    check_status,
+    download_failure,
+)
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.crawl.state.responses import header
+from crawlerhub.crawl.state.responses import header, headers_of
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
 from crawlerhub.rules import Link, same_site
-from crawlerhub.rules.base.templates import redact
-from crawlerhub.rules.requests import rule_headers
+from crawlerhub.rules.base.templates import Values, mark, redact
+from crawlerhub.rules.requests import rule_headers, rule_meta, rule_user
+
+T = TypeVar("T")
 
 # Keys of a request's meta.
 FETCH = "crawlerhub_fetch"
@@ -39,12 +46,16 @@ class Purpose(NamedTuple):
     scope: bool = False
     robots: bool = False
     retry: bool = False  # The worker repeats it, since the hub repeats only leased pages.
+    renews: bool = True  # It waits for the login's tokens, and a 401 to it brings new ones.
+    takes: bool = False  # Its answer holds those tokens, so it is sent none and none is hidden.
 
 
 PAGE = Purpose(page=True, scope=True, robots=True)
 IN_SCOPE = Purpose(scope=True, robots=True)
 FILE = Purpose(robots=True, retry=True)
-SUPPORT = Purpose()  # robots.txt, a login, or what a page in the browser loads.
+RESOURCE = Purpose()  # What a page in the browser loads.
+SUPPORT = Purpose(renews=False)  # robots.txt, or a login's form.
+LOGIN = Purpose(renews=False, takes=True)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,8 +77,13 @@ class Fetch:
     def of_link(
         cls, lease: ActiveLease, link: Link, purpose: Purpose, referer: str | None = None
     ) -> Fetch:
-        hop = request_for(link)
-        home = hop.url if link is lease.terms.link else lease.terms.link.url
+        own, tokens = link is lease.terms.link, lease.job.rule.tokens
+        link = link if own else lease.echoes.restore(link)
+        # Marks stand for the tokens until the request leaves, since they may change before that.
+        hop = request_for(link, {name: mark(name) for name in tokens})
+        # A page must be in scope, so its host is the task's own, as it would be if it were leased.
+        at_home = own or (purpose.page and (tokens or not link.page))
+        home = hop.url if at_home else lease.terms.link.url
         return cls(lease, link, purpose, hop, home, referer)
 
     @classmethod
@@ -79,6 +95,7 @@ class Fetch:
         # Each copy of a subclass would run its constructor, which may add a token or a query.
         own: dict[str, Any] = {name: getattr(request, name) for name in Request.attributes}
         hop = Request(**own).replace(dont_filter=True)
+        purpose = purpose._replace(renews=False)  # A login may be waiting for that component.
         fetch = cls(lease, Link(request.url, ""), purpose, hop, home, adopted=True)
         fetch._apply_rule(request)
         return fetch
@@ -137,18 +154,25 @@ class Fetch:
         """Catch up with a redirect that a middleware of the user's has followed."""
         url, method, body = request.url, request.method, request.body
         self.redirect(self.hop.replace(url=url, method=method, body=body, headers=None))
-        if not self._trusted:
-            for name in self._headers(True).keys() - self._headers(False):
+        if not self.trusts(url):
+            for name in self.headers(True).keys() - self.headers(False):
                 request.headers.pop(name, None)
 
     def page(self, response: Response) -> Page:
-        """The response as the extractor sees it, with no secret in its URL."""
+        """The response as the extractor sees it, with no secret in its URL and no token in it."""
         link, url = self.link, self.link.url
         if self.redirects:
             url = redact(response.url) if link.extra and link.extra.get("secrets") else response.url
         content_type = header(response.headers, b"Content-Type").decode("latin-1")
         encoding = None if self.render_notes is None else "utf-8"
-        return Page(url, response.body, content_type, link, encoding)
+        page, job = Page(url, response.body, content_type, link, encoding), self.lease.job
+        if job.extractor.reads_headers:
+            page.headers = headers_of(response)
+        if job.rule.uses_clock:
+            page.clock = job.rule.clock
+        if job.session.credentials.hidden and not self.purpose.takes:
+            self.lease.echoes.hide(page, response.url)
+        return page
 
     def reach_spider(self) -> None:
         """Keep the lease open until Scrapy has dealt with all that the spider makes of it.
@@ -161,21 +185,38 @@ class Fetch:
             self.lease.begun = True
             current_task().add_done_callback(lambda _: self.lease.close_fetch(self))
 
-    @property
-    def _trusted(self) -> bool:
-        return bool(self.home) and same_site(self.home, self.hop.url)
+    def trusts(self, url: str) -> bool:
+        """Whether the rule's cookies, secret headers and credentials may go there."""
+        return bool(self.home) and same_site(self.home, url)
 
-    def _headers(self, trusted: bool) -> dict[str, str]:
-        return rule_headers(self.lease.options, self.lease.terms.link.carry, trusted)
+    def headers(self, trusted: bool, tokens: Values | None = None) -> dict[str, str]:
+        return self._of_rule(rule_headers, trusted, tokens)
+
+    def user(self) -> tuple[str, str]:
+        return self._of_rule(rule_user)
+
+    def _of_rule(self, fill: Callable[..., T], *arguments: Any) -> T:
+        lease = self.lease
+        try:
+            return fill(lease.job.rule, lease.options, lease.terms.link.carry, *arguments)
+        except ValueError as error:
+            raise PageFailure("failed", f"an expression in `fetch` failed: {error}") from error
 
     def _apply_rule(self, request: Request) -> None:
         """What a user's own request brings wins over the rule."""
-        options = self.lease.options
-        request.meta.setdefault("download_timeout", options.timeout)
-        request.meta.update({VERIFY: options.verify, FETCH: self})
-        for name, value in self._headers(self._trusted).items():
-            if not (self.adopted and name in request.headers):
-                request.headers[name] = value
+        lease, meta = self.lease, request.meta
+        options, rule, terms = lease.options, lease.job.rule, lease.terms
+        if options.meta or rule.spec.fetch.meta:
+            meta.update(self._of_rule(rule_meta) | meta)
+        meta.setdefault("download_timeout", options.timeout)
+        meta["crawlerhub"] = {"task": rule.task, "run": terms.run, "page": terms.link.page}
+        meta[VERIFY], meta[FETCH] = options.verify, self
+        if options.headers or options.cookies:
+            # The rule's Content-Type is meant for its pages, and not for the login's body.
+            keeps_own = self.adopted or self.purpose.takes
+            for name, value in self.headers(self.trusts(self.hop.url)).items():
+                if not (keeps_own and name in request.headers):
+                    request.headers[name] = value
 
 
 def fetch_of(request: Request) -> Fetch:

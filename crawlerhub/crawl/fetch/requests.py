@@ -3,18 +3,19 @@
 from typing import Any
 
 from scrapy import Request
+from scrapy.http import Headers
 from scrapy.http.request import NO_CALLBACK
 
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import Link, Rule, absolute
-from crawlerhub.rules.base.templates import reveal
+from crawlerhub.rules.base.templates import Values, reveal
 from crawlerhub.rules.requests import body_of
 from crawlerhub.rules.urls.link import Extra
 
 
-def request_for(link: Link, **arguments: Any) -> Request:
+def request_for(link: Link, tokens: Values | None = None, **arguments: Any) -> Request:
     """With its secrets, and its URL as written. `arguments` are those of a Request, and win."""
-    link = reveal(link)
+    link = reveal(link, tokens)
     body, content_type = body_of(link.extra) if link.extra else (b"", None)
     own: dict[str, Any] = {
         "method": link.extra.get("method", "GET") if link.extra else "GET",
@@ -23,6 +24,14 @@ def request_for(link: Link, **arguments: Any) -> Request:
         "callback": NO_CALLBACK,
     }
     return Request(link.url, meta={"verbatim_url": True}, dont_filter=True, **own | arguments)
+
+
+def rewrite(request: Request, url: str, body: bytes, headers: Headers | None = None) -> None:
+    """Change a request in place. A new one would have to wait for its host a second time."""
+    request._set_url(url)
+    request._set_body(body)
+    if headers is not None:
+        request.headers = headers
 
 
 def link_of(request: Request, rule: Rule) -> Link:

@@ -8,6 +8,7 @@ from scrapy.http import HtmlResponse, Response
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, current_task, fetch_of
 from crawlerhub.crawl.fetch.requests import is_login_form
+from crawlerhub.crawl.middlewares import tokens
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Page
@@ -31,9 +32,14 @@ class _Tries:
 
 
 class LoginMiddleware:
+    """It fills in a form by itself, and leaves a login with `take` to the module `tokens`."""
+
     async def process_request(self, request: Request) -> Request | None:
         fetch = fetch_of(request)
-        if not (fetch.purpose.page and fetch.lease.job.rule.spec.login):
+        login = fetch.lease.job.rule.spec.login
+        if login and login.take and fetch.purpose.renews:
+            await tokens.admit(fetch)
+        if not (login and fetch.purpose.page) or login.take:
             return None
         session = fetch.lease.job.session
         tries = fetch.hop.meta.setdefault(_TRIES, _Tries(fetch.hop))
@@ -48,6 +54,8 @@ class LoginMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
+        if fetch.lease.job.rule.tokens:
+            return tokens.judge(fetch, request, response)
         tries = fetch.hop.meta.get(_TRIES)
         if tries is None or _is_logged_in(fetch, response, fresh=tries.logins > 0):
             return response
@@ -55,10 +63,14 @@ class LoginMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         fetch = fetch_of(request)
-        tries = fetch.hop.meta.get(_TRIES)
-        if tries is None or not isinstance(exception, RefusedRedirect):
+        if not isinstance(exception, RefusedRedirect):
             return None
-        return _after_logout(fetch, tries) if is_login_form(fetch.lease, exception.target) else None
+        if not (fetch.purpose.page and is_login_form(fetch.lease, exception.target)):
+            return None
+        if fetch.lease.job.rule.tokens:
+            return tokens.again(fetch, exception)
+        tries = fetch.hop.meta.get(_TRIES)
+        return _after_logout(fetch, tries) if tries else None
 
 
 def _is_logged_in(fetch: Fetch, response: Response, fresh: bool) -> bool:
@@ -78,7 +90,7 @@ def _after_logout(fetch: Fetch, tries: _Tries) -> Request:
     session = fetch.lease.job.session
     session.expired = True
     if not session.proven:
-        raise _refuse(fetch.lease, "login.check finds nothing afterwards; check login.form")
+        raise fetch.lease.refuse_login("login.check finds nothing afterwards; check login.form")
     tries.rounds += 1
     if tries.rounds == ROUNDS or tries.logins >= OWN_LOGINS:
         reason = "not logged in: login.check finds nothing here, even after a new login"
@@ -93,8 +105,7 @@ def _restart(fetch: Fetch, tries: _Tries) -> Request:
 
 async def _log_in(lease: ActiveLease) -> None:
     job, session = lease.job, lease.job.session
-    if session.refusal and session.refusal[:2] == (lease.terms.run, lease.terms.version):
-        raise PageFailure("failed", session.refusal[2])
+    lease.check_login()
     logger.info("Logging in for %s", job.rule.task)
     link = job.rule.login_page
     assert link
@@ -119,15 +130,8 @@ async def _log_in(lease: ActiveLease) -> None:
     except PageFailure as failure:
         if failure.outcome in ("retry", "deferred"):
             raise failure.during("login") from failure
-        raise _refuse(lease, failure.reason) from failure
+        raise lease.refuse_login(failure.reason) from failure
     page.link = link
     session.proven = isinstance(response, HtmlResponse) and job.extractor.logged_in(page)
     session.expired = False
     session.logins += 1
-
-
-def _refuse(lease: ActiveLease, cause: str) -> PageFailure:
-    """Give up for this run and version, since more tries with a wrong password lock an account."""
-    reason = f"login failed: {cause}"
-    lease.job.session.refusal = lease.terms.run, lease.terms.version, reason
-    return PageFailure("failed", reason)

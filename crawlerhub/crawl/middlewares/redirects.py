@@ -10,7 +10,7 @@ from crawlerhub.crawl.fetch.fetch import Fetch, fetch_of
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.rules import absolute, same_site
-from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.base.templates import mark, redact
 
 STATUSES = {301, 302, 303, 307, 308}
 REFRESHES = 3  # A page that refreshes to ever new URLs is taken as it is after these.
@@ -32,9 +32,7 @@ class RedirectMiddleware(Component):
             kept = {n: v for n, v in hop.headers.items() if not n.startswith(b"Content-")}
             hop = hop.replace(method="GET", body=b"", headers=kept)
         if not same_site(response.url, url):
-            # If the request held no secret, the likeness of the target to one is chance.
-            sent = url + hop.body.decode(errors="replace")
-            if redact(sent) != sent and (hop.body or redact(response.url) != response.url):
+            if _holds_secret(fetch, hop, response):
                 raise RefusedRedirect("it would take a secret to another host", url)
             kept = {n: v for n, v in hop.headers.items() if n in FOR_ANY_HOST}
             hop = hop.replace(headers=kept)
@@ -56,7 +54,7 @@ class RedirectMiddleware(Component):
         try:
             return absolute(text, fetch.hop.url)
         except ValueError as error:
-            raise RefusedRedirect(str(error), text[:200]) from error
+            raise RefusedRedirect(str(error), redact(text)[:200]) from error
 
     def _refresh(self, fetch: Fetch, response: Response) -> str | None:
         if not isinstance(response, HtmlResponse) or len(fetch.redirects) >= REFRESHES:
@@ -73,3 +71,13 @@ class RedirectMiddleware(Component):
         soon = delay is not None and delay <= settings.getfloat("METAREFRESH_MAXDELAY")
         seen = {earlier.partition("#")[0] for earlier in (*fetch.redirects, fetch.hop.url)}
         return url if soon and url.partition("#")[0] not in seen else None
+
+
+def _holds_secret(fetch: Fetch, hop: Request, response: Response) -> bool:
+    sent = hop.url + hop.body.decode(errors="replace")
+    # The login's own redirects are how some sites hand a token out.
+    tokens = fetch.lease.job.session.credentials.hidden
+    if tokens.replace(sent, mark) != sent and not fetch.purpose.takes:
+        return True
+    # If the request held no secret, the likeness of the target to one is chance.
+    return redact(sent) != sent and bool(hop.body or redact(response.url) != response.url)

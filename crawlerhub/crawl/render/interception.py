@@ -10,7 +10,7 @@ from time import monotonic
 from playwright.async_api import Error, Page, Request, Route
 from scrapy.http import Response
 
-from crawlerhub.crawl.fetch.fetch import IN_SCOPE, SUPPORT, Fetch, Purpose
+from crawlerhub.crawl.fetch.fetch import IN_SCOPE, RESOURCE, Fetch, Purpose
 from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
@@ -149,7 +149,7 @@ class Interceptor:
         return response
 
     async def _get(self, request: Request) -> Response:
-        return await (await self._fetch_for(request, SUPPORT)).download()
+        return await (await self._fetch_for(request, RESOURCE)).download()
 
     async def _fetch_for(self, request: Request, purpose: Purpose) -> Fetch:
         try:

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from crawlerhub.crawl.state.cookies import Cookies
+from crawlerhub.crawl.state.credentials import Credentials
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract import RuleExtractor
 from crawlerhub.protocol.async_client import AsyncHub
 from crawlerhub.protocol.messages import Job
-from crawlerhub.rules import Rule, load
+from crawlerhub.rules import Clock, Rule, load
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ KEPT = 256
 class Session:
     def __init__(self) -> None:
         self.cookies = Cookies()
+        self.credentials = Credentials()
         self.proxy: str | None = None  # The one that a sticky session keeps.
         self.logins = 0
         self.expired = True
@@ -79,7 +81,10 @@ class Jobs:
             job = await self._hub.call(self._hub.hub.job, run, version)
             # A schedule may start many runs a minute, all with the same rules.
             rules = (job.task, job.bundle.digest, frozenset(job.params.items()), job.public)
-            return self._compiled.get(rules) or self._compiled.setdefault(rules, self._build(job))
+            compiled = self._compiled.get(rules) or self._build(job)
+            if not compiled.rule.uses_clock:  # Each run has its own clock.
+                self._compiled[rules] = compiled
+            return compiled
         except UsageError as error:
             return error
         except CrawlerhubError:
@@ -89,7 +94,8 @@ class Jobs:
             return UsageError(f"its rules do not compile: {error!r}")
 
     def _build(self, job: Job) -> CompiledJob:
-        rule = load(job.bundle, job.params)
+        clock = Clock(job.started, job.last_run) if job.started else None
+        rule = load(job.bundle, job.params, clock)
         self._check(rule)
         extractor = RuleExtractor(rule)
         logger.info(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.referer import RefererMiddleware
 
+from crawlerhub.crawl.state.echoes import Echoes
 from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
 from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
 from crawlerhub.crawl.state.items import PageItems
@@ -22,6 +24,8 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of, origin_of
 from crawlerhub.rules.base.templates import redact
+
+logger = logging.getLogger(__name__)
 
 SETTLED = 1.0  # This many seconds past the delay, a page is taken to make no further request.
 FORESEEN = PageFailure, AbandonedError, CrawlerhubError
@@ -60,6 +64,9 @@ class ActiveLease:
         self.worker, self.job, self.terms = worker, job, terms
         self.options = job.rule.fetch_for(terms.link.page)
         self.public_only = job.public and not worker.allow_private
+        # Its requests are given something at the last moment.
+        self.signs = bool(job.rule.tokens or job.rule.spec.hooks.request or self.options.auth)
+        self.echoes = Echoes(job.session.credentials.hidden)
         self.report = Report(terms.token, "done")
         self.items = PageItems()
         self.error: Exception | None = None  # The first thing that went wrong.
@@ -108,6 +115,19 @@ class ActiveLease:
         """Whether the hub will lease the URL again after this failure."""
         return failure.outcome == "retry" and self.terms.attempts < self.options.retries
 
+    def refuse_login(self, cause: str) -> PageFailure:
+        """Give up for this run and version: more tries with a wrong password lock an account."""
+        reason = f"login failed: {cause}"
+        logger.warning("%s: %s", self.job.rule.task, reason)
+        self.job.session.refusal = self.terms.run, self.terms.version, reason
+        return PageFailure("failed", reason)
+
+    def check_login(self) -> None:
+        """Raise the failure of a login that must not be tried again."""
+        refusal = self.job.session.refusal
+        if refusal and refusal[:2] == (self.terms.run, self.terms.version):
+            raise PageFailure("failed", refusal[2])
+
     def note(self, what: str) -> None:
         self.report.notes[what] = self.report.notes.get(what, 0) + 1
 
@@ -152,6 +172,11 @@ class ActiveLease:
                 if record.data is not None:
                     report.items.append((record.key, record.data))
                     size += record.size + len(record.key)
+        if self.job.rule.tokens:
+            report.links = [self.echoes.restore(link) for link in report.links]
+            # The hub would keep it as a link of its own, which cannot be fetched as it is written.
+            if report.final_url and self.echoes.template(report.final_url):
+                report.final_url = None
         size += len(report.snapshot.body) if report.snapshot else 0
         return report, size + LINK_BYTES * len(report.links)
 

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from crawlerhub.errors import UsageError
+from crawlerhub.rules.base.tokens import replace_all
 from crawlerhub.rules.urls.link import Extra, Link
 from crawlerhub.rules.urls.parsing import absolute
 
@@ -29,7 +30,8 @@ _FORM_START = re.compile(r"[\w.%\[\]-]+=")
 _DOTS = re.compile(r"(?:\.|%2[eE]){1,2}")
 # This random text stands for a secret while a request is encoded, so that no page can forge it.
 _MARK = f"s{os.urandom(12).hex()}"
-_MARKED = re.compile(rf"(?<!\$)(\$*+){_MARK}([0-9a-f]+)x")
+MARKED = re.compile(rf"{_MARK}([0-9a-f]+)x")
+_MARKED_AFTER_DOLLARS = re.compile(rf"(?<!\$)(\$*+){MARKED.pattern}")
 
 
 class _Word(str):
@@ -84,8 +86,8 @@ def expand_known(text: str, values: Values) -> str:
     """The template with these values filled in. Other names stay, for `reveal_text`."""
     if "${" not in text:
         return text
-    filled = _fill(text, lambda name: values[name] if name in values else _mark(name), _plain)
-    return str(_as_template(filled))
+    filled = _fill(text, lambda name: values[name] if name in values else mark(name), _plain)
+    return str(as_template(filled))
 
 
 def build_link(
@@ -111,10 +113,11 @@ def build_link(
     secrets = []
 
     def lookup(name: str) -> Any:
-        if not name.startswith("secret."):
+        # A param or a carried value may be named `login.x` too.
+        if not (name.startswith("secret.") or (name.startswith("login.") and name not in values)):
             return values.get(name)
         secrets.append(name)
-        return _mark(name)
+        return mark(name)
 
     def for_url(name: str) -> Any:
         return _Word(as_text(lookup(name))) if name in words else lookup(name)
@@ -131,24 +134,24 @@ def build_link(
     elif "form" in request:
         address = _with_query(address, request.pop("form"))
     if secrets:
-        address, request = _as_template(address), _as_template(request)
+        address, request = as_template(address), as_template(request)
         request["secrets"] = True
     return Link(
         address, page, carry or None, priority, deeper, (extra or Extra()) | request or None
     )
 
 
-def reveal(link: Link) -> Link:
-    """The link with its secrets filled in. It may be sent, but never stored or logged."""
+def reveal(link: Link, tokens: Values | None = None) -> Link:
+    """The link with its secrets and tokens filled in. It may be sent, but not stored or logged."""
     if not link.extra or not link.extra.get("secrets"):
         return link
-    extra = link.extra.copy()
+    extra, lookup = link.extra.copy(), _with_secrets(tokens)
     del extra["secrets"]
     if "form" in extra:
-        extra["form"] = _fill_data(extra["form"], _secret)
+        extra["form"] = _fill_data(extra["form"], lookup)
     if "body" in extra:
-        extra["body"] = _fill_body(extra["body"], _secret)
-    url = _fill(link.url, _secret, lambda value, _: quote(value, safe=""))
+        extra["body"] = _fill_body(extra["body"], lookup)
+    url = _fill(link.url, lookup, _in_query)
     return link._replace(url=url, extra=extra)
 
 
@@ -164,12 +167,22 @@ def conceal(link: Link) -> Link:
 
 def reveal_text(text: str, values: Values | None = None) -> str:
     """Text of the rule with its secrets filled in, and other names from `values`."""
-    known = values or {}
-    return _fill(text, lambda n: _secret(n) if n.startswith("secret.") else known.get(n), _plain)
+    return _fill(text, _with_secrets(values), _plain)
+
+
+def reveal_data(template: Any, values: Values) -> Any:
+    """`reveal_text` at any depth. A string that is one `${name}` keeps the value's type."""
+    return _fill_data(template, _with_secrets(values))
+
+
+def reveal_marks(url: str, tokens: Values) -> str:
+    """The URL with each token in the place of its mark."""
+    return MARKED.sub(lambda found: _in_query(tokens.get(_marked_name(found[1])), ""), url)
 
 
 def redact(text: str) -> str:
-    """The text with every secret of this process hidden, however a request spells it."""
+    """The text with every secret and token of this process hidden, however it is spelled."""
+    text = unmarked(replace_all(text, mark))
     hidden = {
         spelling: f"${{secret.{name.removeprefix(SECRET_PREFIX)}}}"
         for name in os.environ
@@ -178,14 +191,20 @@ def redact(text: str) -> str:
     }
     if not hidden:
         return text
-    longest_first = sorted(hidden, key=len, reverse=True)
-    return re.sub("|".join(map(re.escape, longest_first)), lambda found: hidden[found[0]], text)
+    # A token's placeholder stays whole, even if a secret is a word such as `token`.
+    choices = [r"\$\{login\.[\w-]+\}", *map(re.escape, sorted(hidden, key=len, reverse=True))]
+    return re.sub("|".join(choices), lambda found: hidden.get(found[0], found[0]), text)
 
 
 def _spellings(value: str) -> set[str]:
     encoded = {quote(value, safe=""), quote(value), quote_plus(value), escape(value)}
     quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value))
     return {value, *encoded, *(text[1:-1] for text in quoted)}
+
+
+def _with_secrets(values: Values | None) -> Lookup:
+    known = values or {}
+    return lambda name: _secret(name) if name.startswith("secret.") else known.get(name)
 
 
 def _secret(name: str) -> str:
@@ -260,7 +279,7 @@ def _in_path(text: str) -> str:
 def _in_json(value: Any, before: str) -> str:
     if '"' in _JSON_STRING.sub("", before):
         return json.dumps(as_text(value), ensure_ascii=False)[1:-1]
-    if isinstance(value, str) and (_JSON_NUMBER.fullmatch(value) or _MARKED.fullmatch(value)):
+    if isinstance(value, str) and (_JSON_NUMBER.fullmatch(value) or MARKED.fullmatch(value)):
         return value
     return json.dumps(value, ensure_ascii=False, default=str)
 
@@ -279,19 +298,29 @@ def _with_query(url: str, pairs: list[list[str]]) -> str:
     return absolute(f"{url}{'&' if '?' in url else '?'}{query}{hash_sign}{fragment}")
 
 
-def _mark(name: str) -> str:
+def mark(name: str) -> str:
+    """Text that stands for a secret, and that no encoding changes."""
     return f"{_MARK}{name.encode().hex()}x"
 
 
-def _as_template(data: Any) -> Any:
+def unmarked(text: str) -> str:
+    """The text with `${name}` in the place of each mark."""
+    return MARKED.sub(lambda found: f"${{{_marked_name(found[1])}}}", text)
+
+
+def _marked_name(digits: str) -> str:
+    return bytes.fromhex(digits).decode()
+
+
+def as_template(data: Any) -> Any:
     """Turn filled-in data back into a template, in which only the marked names are variables."""
     if isinstance(data, str):
-        return _MARKED.sub(_unmark, data.replace("${", "$${"))
+        return _MARKED_AFTER_DOLLARS.sub(_unmark, data.replace("${", "$${"))
     if isinstance(data, dict):
-        return {_as_template(key): _as_template(value) for key, value in data.items()}
-    return [_as_template(part) for part in data] if isinstance(data, list) else data
+        return {as_template(key): as_template(value) for key, value in data.items()}
+    return [as_template(part) for part in data] if isinstance(data, list) else data
 
 
 def _unmark(marked: re.Match[str]) -> str:
     # A bare `$` before the variable would escape it.
-    return "${$}" * len(marked[1]) + f"${{{bytes.fromhex(marked[2]).decode()}}}"
+    return "${$}" * len(marked[1]) + f"${{{_marked_name(marked[2])}}}"

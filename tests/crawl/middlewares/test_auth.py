@@ -1,0 +1,103 @@
+"""Basic and Digest: as the server asks, once for each host, and only for the task's own."""
+
+import threading
+from base64 import b64encode
+from hashlib import sha256
+from urllib.request import parse_http_list, parse_keqv_list
+
+import pytest
+
+from crawlerhub.crawl.middlewares.auth import best_challenge
+from tests.crawl.helpers import rule, titles
+from tests.sites import Reply, page, redirect
+
+PASSWORD = "pä:ss word"
+ENCODED = b64encode(f"ANN:{PASSWORD}".encode()).decode()
+AUTH = {"user": "${user | upper}", "password": "${secret.PASSWORD}"}
+PARAMS = {"params": {"user": "ann"}}
+
+
+def basic(hit):
+    if hit.headers["Authorization"] != f"Basic {ENCODED}":
+        return Reply(status=401, headers={"WWW-Authenticate": 'Basic realm="club"'})
+    return page(f"basic {hit.path}") + f"<p>{ENCODED}</p>"
+
+
+class Digest:
+    """Each nonce is good for five requests."""
+
+    def __init__(self):
+        self.left, self.lock = {}, threading.Lock()
+
+    def __call__(self, hit):
+        scheme, _, rest = hit.headers.get("Authorization", "").partition(" ")
+        sent = parse_keqv_list(parse_http_list(rest)) if scheme == "Digest" else {}
+        right = bool(sent) and sent["response"] == self.expected(hit, sent)
+        with self.lock:
+            if right and self.left[sent["nonce"]]:
+                self.left[sent["nonce"]] -= 1
+                return page(f"digest {hit.path}")
+            self.left[nonce := f"n{len(self.left)}"] = 5
+        offer = f'Digest realm="a, b", qop="auth-int, auth", algorithm=SHA-256, nonce="{nonce}"'
+        offers = f'Basic realm="x", {offer}, stale={right}'
+        return Reply(status=401, headers={"WWW-Authenticate": offers})
+
+    def expected(self, hit, sent):
+        def hashed(*parts):
+            return sha256(":".join(parts).encode()).hexdigest()
+
+        who, what = hashed("ANN", "a, b", PASSWORD), hashed(hit.method, hit.target)
+        return hashed(who, sent["nonce"], sent["nc"], sent["cnonce"], "auth", what)
+
+
+@pytest.mark.usefixtures("handler")
+def test_each_host_is_answered_as_it_asks(project, sites):
+    one, two, other = sites(), sites(), sites()
+    one["/*"], two["/*"], other["/*"] = basic, Digest(), basic
+    one["/away"] = redirect(f"{other.url}/")
+    start = f"{one.url}/{{1..20}}", f"{two.url}/{{1..20}};v?q=1", f"{one.url}/away"
+    more = PARAMS | {"scope": {"hosts": ["127.0.0.1"]}, "archive": "all"}
+    pages = {"page": {"fields": {"title": "h1", "echo": "p"}}}
+    project.rule("club", rule(*start, pages=pages, auth=AUTH, concurrency=2) | more)
+    result = project.crawl("club", "-L", "DEBUG", env={"CRAWLERHUB_SECRET_PASSWORD": PASSWORD})
+
+    items = project.items("club")
+    numbers = range(1, 21)
+    expected = [f"basic /{n}" for n in numbers] + [f"digest /{n};v" for n in numbers]
+    assert titles(items) == sorted(expected)
+    assert len(one.hits()) <= 21 + 2
+    assert len(two.hits()) <= 20 + 10
+    assert [hit.headers["Authorization"] for hit in other.hits()] == [None]
+    assert project.urls("club")["/away"].reason == "HTTP 401"
+    assert ENCODED not in f"{items}{result.err}"
+
+
+def test_a_wrong_password_is_named_and_soon_kept_back(project, sites):
+    one, two = sites(), sites()
+    one["/*"], two["/*"] = basic, Digest()
+    start = f"{one.url}/a{{1..9}}", f"{two.url}/b{{1..9}}"
+    project.rule("club", rule(*start, auth=AUTH, concurrency=1) | PARAMS)
+    project.crawl("club", status=1, env={"CRAWLERHUB_SECRET_PASSWORD": "mistaken"})
+    assert {url.reason for url in project.urls("club").values()} == {
+        "fetch.auth is refused: HTTP 401; check its user and password"
+    }
+    for site in one, two:
+        assert sum("Authorization" in hit.headers for hit in site.log) == 3
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ([b"Negotiate", b"basic"], ("basic", None)),
+        ([b'Bearer realm="Basic x", error="a, Basic"'], None),
+        (
+            [b'Digest realm = "r", nonce=1', b"Digest realm=r,nonce=2,algorithm=SHA-256"],
+            ("digest", "2"),
+        ),
+        ([b'Digest realm="", nonce="1", qop="auth-int"', b"Basic realm=\xff"], ("basic", None)),
+        ([b"NTLM abc==, Digest realm=r", b",,= ="], None),
+    ],
+)
+def test_the_best_challenge_that_can_be_answered_is_chosen(headers, expected):
+    best = best_challenge(headers)
+    assert (best and (best.scheme, best.params.get("nonce"))) == expected
