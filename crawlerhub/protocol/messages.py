@@ -105,6 +105,7 @@ class Lease:
     attempts: int = 0
     # The host has served this page in this run. Asking again tells a refusal from a forbidden page.
     answered: Link | None = None
+    probe: bool = False  # The host has refused us, and this page finds out whether it still does.
 
 
 @dataclass(slots=True)

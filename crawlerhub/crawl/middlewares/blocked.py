@@ -120,9 +120,15 @@ async def _is_refusing(fetch: Fetch, response: Response, record: _Record) -> boo
     """Judge a 403 by the host's next answers or, failing those, by asking for a page again."""
     arrived, slot = monotonic(), fetch.lease.host_slot(response.url)
     record.doubts += 1
-    # A request within a page may be all that there is to ask, so it waits for no other.
-    while fetch.own and record.doubts < record.streak and not record.checking.locked():
-        if record.cleared > arrived or slot.refusing_for or _is_quiet(slot):
+    # A probe, or a request within a page, may be all there is to ask, so it waits for no other.
+    urgent = fetch.lease.terms.probe or (fetch.purpose.page and not fetch.own)
+    while not (urgent or record.doubts >= record.streak or record.checking.locked()):
+        if record.cleared > arrived or slot.refusing_for:
+            break
+        if _is_quiet(slot):
+            # One 403 is no streak, unless it is for a next page, which no other could follow.
+            if record.doubts < 2 and "paging" not in (fetch.link.extra or ()):
+                return False
             break
         fetch.lease.leave_host_queue()
         await asyncio.sleep(POLL)

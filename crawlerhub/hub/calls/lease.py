@@ -166,8 +166,8 @@ class _Leaser:
         starts = host.grant(worker, limits, slots, len(rows))
         served = Link(*parse(answered)) if answered else None
         for row, wait in zip(rows, starts, strict=True):
-            self.leases.append(self._lease(row, wait, limits.delay, slots))
-            self.leases[-1].answered = served
+            self.leases.append(lease := self._lease(row, wait, limits.delay, slots))
+            lease.answered, lease.probe = served, host.refusing
         self._add_referers(rows)
         run.tx.run_among(
             "UPDATE queue SET token = ?, worker = ?, due = ?, version = ?, started = 0"

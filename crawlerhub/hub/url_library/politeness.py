@@ -24,6 +24,7 @@ _FORGOTTEN = 3600
 _QUEUED = 6
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
 _AFTER_REFUSAL = 0.25  # A host that has just relented is slowed by this delay, which then fades.
+_MOST_FORBIDDEN = 16
 _MOST_RESTING = 200  # A grant names at most this many hosts.
 
 
@@ -71,6 +72,8 @@ class _Pace:
     slowdown: float = 0
     slowed: float = 0
     probed: bool = False  # A lease has gone out since the host last refused us.
+    # These URLs were the last to fail with a 403, which may prove to be the start of a refusal.
+    forbidden: list[int] = field(default_factory=list)
     claims: dict[str, _Claim] = field(default_factory=dict)
 
 
@@ -184,6 +187,13 @@ class Host:
             if report.rest > 0:
                 self.rest_until = max(self.rest_until, self.now + min(report.rest, LONGEST_REST))
         pace.slowdown, pace.slowed, pace.active = slowdown, self.now, self.now
+
+    def note_forbidden(self, urls: list[int]) -> None:
+        self._pace.forbidden = (self._pace.forbidden + urls)[-_MOST_FORBIDDEN:]
+
+    def take_forbidden(self) -> list[int]:
+        urls, self._pace.forbidden = self._pace.forbidden, []
+        return urls
 
     def rest_after_refusal(self, seconds: float) -> None:
         self.refusing, self._pace.probed = True, False

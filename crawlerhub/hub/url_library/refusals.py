@@ -29,8 +29,15 @@ def record(run: LockedRun, host: Host, pages: Pages, hosts: Mapping[str, Host]) 
         (row["id"] for row, _ in refused),
         *(_LAST_PLACE, _LAST_PLACE),
     )
-    if host.refusing and not host.probed:
-        return  # These requests were under way when the rest began, so they tell nothing new.
+    host.note_forbidden(
+        [row["id"] for row, one in pages if one.outcome == "failed" and one.status == 403]
+    )
+    # Requests that were under way when the rest began tell nothing new.
+    outdated = host.refusing and not host.probed
+    if refused or outdated:
+        _try_again(run, host.take_forbidden())
+    if outdated:
+        return
     if refused:
         _rest(run, host, *refused[0], hosts)
     elif any(one.status and one.outcome != "deferred" for _, one in pages):
@@ -51,6 +58,12 @@ def failure(run: LockedRun) -> str | None:
         sql + " AND reason LIKE ? LIMIT 1", run.dataset, run.id, f"{GAVE_UP}:%"
     )
     return reason
+
+
+def _try_again(run: LockedRun, urls: list[int]) -> None:
+    """Queue the first 403s of a streak, which failed before it showed itself as a refusal."""
+    sql = queue.LIBRARY + " WHERE u.run = ? AND u.state = 'failed' AND u.id IN ({})"
+    run.progress.fetched -= queue.requeue(run, run.tx.among(LibraryUrl, sql, set(urls), run.id))
 
 
 def _served(pages: Pages) -> str | None:

@@ -36,10 +36,11 @@ def test_a_site_that_relents_is_left_alone_meanwhile_and_gives_all_pages(project
     assert "1 x a host refused us, and was left to rest" in result.err
 
 
-def test_one_403_in_a_chain_of_pages_is_enough(project, site):
+def test_one_403_for_a_next_page_is_enough(project, site):
     site["/p/*"] = lambda hit: page(hit.path[3:], f"/p/{min(int(hit.path[3:]) + 1, 5)}")
     refuse_after(site, 3, 1)
-    project.rule("chain", rule(f"{site.url}/p/0", blocked=SHORT))
+    pages = {"list": {"fields": {"title": "h1"}, "next": "a"}}
+    project.rule("chain", rule(f"{site.url}/p/0", pages=pages, blocked=SHORT))
     project.crawl("chain")
     assert titles(project.items("chain")) == list("012345")
 

@@ -7,7 +7,7 @@ from crawlerhub.hub.url_library.refusals import MOST_RESTS, RESTED
 from crawlerhub.protocol.messages import Report
 from crawlerhub.rules import host_of
 from crawlerhub.text import summarise
-from tests.hub.driver import SITE, done, link, path_of, product
+from tests.hub.driver import SITE, answer, done, link, path_of, product
 
 HOST = host_of(SITE)
 REFUSED = Report("", "deferred", "the host refuses us: HTTP 403", 403, refused_by=HOST)
@@ -38,12 +38,22 @@ def test_a_refusal_rests_the_host_for_all_and_then_one_page_probes_it(driver, cl
     driver.held["a"].clear()
     [probe] = driver.lease()
     assert (probe.link, probe.slots, probe.attempts) == (others[0].link, 1, 0)
+    assert probe.probe and not first.probe
     assert not driver.lease() and not driver.lease("b")
     driver.report((probe, SHOP[path_of(probe.link.url)]))
     ended = driver.work(run, SHOP)
     assert (ended.state, ended.items, ended.stats.notes) == ("finished", 8, {RESTED: 1})
     assert {url.attempts for url in driver.urls().values()} == {1}
     assert f"1 x {RESTED}, e.g. {SITE}/a" in summarise(ended)
+
+
+def test_the_403s_that_failed_around_a_refusal_are_fetched_again(local):
+    run, leases = begin(local)
+    forbidden = answer("failed", 403)
+    for pair in zip(leases, [forbidden, REFUSED, forbidden], strict=False):
+        local.report(pair)
+    local.held["a"].clear()
+    assert local.work(run, SHOP).urls["done"] == 9
 
 
 def pauses(driver, clock, answers, **rule):
