@@ -7,9 +7,10 @@ from functools import partial
 from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub.calls import lease, reextract, runs, schedules
+from crawlerhub.hub.calls import lease, reextract, runs, schedules, start_hook
 from crawlerhub.hub.calls import urls as url_calls
 from crawlerhub.hub.calls.report import store_reports
+from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import Database, Tx
 from crawlerhub.hub.db.migrate import migrate
 from crawlerhub.hub.db.rows import DatasetRow
@@ -17,7 +18,7 @@ from crawlerhub.hub.queries import items, pages, tasks, urls
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.reader import Reader
 from crawlerhub.hub.state import datasets, versions
-from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.context import HubContext, clock_of
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.url_library import workers
@@ -88,19 +89,20 @@ class LocalHub:
     # For workers
 
     def start(self, task: str, params: Params | None = None) -> int:
-        return self.write(
-            lambda tx: runs.start(
-                self.context, tx, datasets.use(tx, task, params, self.context.clock())
-            )
-        )
+        def write(tx: Tx, hook: HookResult | None) -> int:
+            dataset = datasets.use(tx, task, params, self.context.clock())
+            return runs.start(self.context, tx, dataset, hook)
+
+        return self._start(write)
 
     def job(self, run: int, version: int | None = None) -> Job:
         def read(tx: Tx) -> Job:
-            dataset = datasets.read(tx, datasets.run_row(tx, run)["dataset"])
+            row = datasets.run_row(tx, run)
+            dataset, clock = datasets.read(tx, row["dataset"]), clock_of(row)
             number = dataset["version"] if version is None else version
-            rule = self.context.rules.get(tx, dataset["task"], number, dataset["params"])
+            rule = self.context.rule_at(tx, dataset, clock, number)
             public = rule.public and not dataset["private"]
-            return Job(run, rule.task, number, rule.bundle, rule.overridden, public)
+            return Job(run, rule.task, number, rule.bundle, rule.overridden, public, *clock)
 
         return self._read(read)
 
@@ -128,11 +130,10 @@ class LocalHub:
 
     def refusal(self, run: int, url: str) -> str | None:
         def read(tx: Tx) -> str | None:
-            dataset = datasets.run_row(tx, run)["dataset"]
-            added = partial(datasets.has_added_host, tx, dataset)
-            return self.context.rule_of(tx, datasets.read(tx, dataset)).refusal(
-                checked_url(url), added
-            )
+            row = datasets.run_row(tx, run)
+            rule = self.context.rule_at(tx, datasets.read(tx, row["dataset"]), clock_of(row))
+            added = partial(datasets.has_added_host, tx, row["dataset"])
+            return rule.refusal(checked_url(url), added)
 
         return self._read(read)
 
@@ -153,10 +154,11 @@ class LocalHub:
     # Rules
 
     def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
-        self.context.rules.check(bundle)
+        now = self.context.clock()
+        self.context.rules.check(bundle, now)
 
         def write(tx: Tx) -> int:
-            number, new = versions.publish(tx, bundle, origin, self.context.clock())
+            number, new = versions.publish(tx, bundle, origin, now)
             if new:
                 runs.adopt_rules(self.context, tx, bundle.task)
             return number
@@ -189,17 +191,17 @@ class LocalHub:
         return self._read(lambda tx: run_queries.of_task(tx, task, limit))
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
-        def write(tx: Tx) -> Run:
+        def write(tx: Tx, hook: HookResult | None) -> Run:
             dataset = datasets.find(tx, task, params)
             run = LockedRun.open(self.context, tx, dataset["id"]) if dataset else None
             if run is None and action == "pause" and not params:
-                run = schedules.run_to_hold(self.context, tx, task)
+                run = schedules.run_to_hold(self.context, tx, task, hook)
             if run is None:
-                raise runs.none_unfinished(tx, task, dataset, action)
+                raise runs.none_unfinished(self.context, tx, task, dataset, action)
             runs.control(run, action)
             return run_queries.get(tx, run.id)
 
-        return self.write(write)
+        return self._start(write)
 
     def changes(
         self,
@@ -287,6 +289,12 @@ class LocalHub:
             return urls.history(self.context, tx, dataset["id"], url)
 
         return self._read(read)
+
+    def _start(self, work: Callable[[Tx, HookResult | None], T]) -> T:
+        """Like `write`, for a transaction that may start a run and so need its start hook."""
+        result = start_hook.write(self.context.database, work)
+        self.announce()
+        return result
 
     def _list(
         self,

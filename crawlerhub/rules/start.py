@@ -13,7 +13,7 @@ from crawlerhub.rules.expressions.expression import computed, null_in_text, vari
 from crawlerhub.rules.expressions.runtime import Setting
 from crawlerhub.rules.schema.models import Start
 from crawlerhub.rules.schema.types import as_list
-from crawlerhub.rules.urls.link import Link
+from crawlerhub.rules.urls.link import Extra, Link
 from crawlerhub.rules.urls.parsing import scope_host
 
 MAX_START_URLS = 10_000_000  # The ranges and `for` of one entry may make this many.
@@ -47,7 +47,7 @@ def hosts(
         for name, each in _choices(entry, values, setting).items()
     }
     fewer = _links(entry.model_copy(update={"url": url}), choices, values, setting, files)
-    return (scope_host(link.url) for link in fewer)
+    return (scope_host(one.url) for one in fewer)
 
 
 def count(entry: Start, values: Values, setting: Setting) -> int:
@@ -61,6 +61,23 @@ def count(entry: Start, values: Values, setting: Setting) -> int:
 
 def listed(text: str) -> Iterator[ListedUrl]:
     return read_url_list(io.BytesIO(text.encode(errors="replace")))
+
+
+def link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
+    """The entry's link to one URL, which is a template."""
+    extra = Extra(sitemap=True) if entry.sitemap else None
+    if extra and entry.only is not None:
+        extra["only"] = entry.only
+    return build_link(
+        url,
+        entry.to or "",
+        values,
+        method=entry.method,
+        form=entry.form,
+        body=entry.body,
+        carry=carry,
+        extra=extra,
+    )
 
 
 def _links(
@@ -78,14 +95,14 @@ def _links(
             ends = computed([found[0] for found in _RANGE.finditer(written)], known, setting)
             filled = _computed([written, entry.form, entry.body], known | carry, setting)
             for url in _counted(written, ends):
-                yield _link(entry, url, filled, carry)
+                yield link(entry, url, filled, carry)
             continue
         for row in listed(files[entry.file]):
             if row.problem is None:
                 carried = carry | (row.carry or {})
                 own = known | carried | {"url": row.url}
                 filled = computed([entry.form, entry.body], own, setting)
-                yield _link(entry, "${url}", filled, carried)
+                yield link(entry, "${url}", filled, carried)
 
 
 def _computed(template: Any, values: Values, setting: Setting) -> Values:
@@ -97,19 +114,6 @@ def _computed(template: Any, values: Values, setting: Setting) -> Values:
 
 def _empty(slot: str) -> ValueError:
     return ValueError(f"${{{slot}}} is empty; give it a fallback, as in `last_run or today`")
-
-
-def _link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
-    return build_link(
-        url,
-        entry.to or "",
-        values,
-        method=entry.method,
-        form=entry.form,
-        body=entry.body,
-        carry=carry,
-        extra={"sitemap": True} if entry.sitemap else None,
-    )
 
 
 def _combinations(choices: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:

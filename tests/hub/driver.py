@@ -18,8 +18,9 @@ class Clock:
         return self.now
 
 
-def bundle(task="shop", **rule):
-    rule = {"start": f"{SITE}/", "pages": PAGES, "fetch": {"delay": 0}} | rule
+def bundle(task="shop", defaults=None, **rule):
+    """`defaults` is the rule's `params`, for callers to which that name means overrides."""
+    rule = {"params": defaults, "start": f"{SITE}/", "pages": PAGES, "fetch": {"delay": 0}} | rule
     text = json.dumps({key: value for key, value in rule.items() if value is not None})
     return Bundle(task, f"{task}.yaml", {f"{task}.yaml": text})
 

@@ -88,3 +88,13 @@ def test_the_alarm_stands_until_the_values_are_back(data, project, world):
 def test_its_stored_pages_repair_the_rule(data, project, world):
     assert "+ .byline" in project.cli("repair", "news").out
     assert world.proxy.log == []
+
+
+def test_its_runs_learn_when_the_last_complete_run_started(data, project):
+    with project.hub() as hub:
+        runs = [run for run in hub.runs("shop") if not run.params]
+        complete = next(run for run in runs if run.state == "finished" and not run.partial)
+        clocks = [hub.job(run.id).last_run for run in (runs[0], runs[-1])]
+        hub.control("shop", "stop", {})
+        clocks.append(hub.job(hub.start("shop", {})).last_run)
+    assert clocks == [complete.started, None, complete.started]

@@ -3,6 +3,7 @@
 import shlex
 
 from crawlerhub.errors import UsageError
+from crawlerhub.hub.calls.start_hook import HookNeeded, HookResult
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow, RunRow
@@ -15,7 +16,7 @@ from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.hub.url_library import added_urls, discovery, queue, refusals
 from crawlerhub.protocol.messages import Action
-from crawlerhub.rules import load
+from crawlerhub.rules import Clock
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.text import dataset_name
 
@@ -24,17 +25,28 @@ OUTDATED = "read before the rule was edited, and due again in the next run"
 _IDLE_RUNS_LAST = 60
 
 
-def start(context: HubContext, tx: Tx, dataset: int) -> int:
-    """Join the unfinished run, or create one together with its start and added URLs."""
+def start(context: HubContext, tx: Tx, dataset: int, hook: HookResult | None) -> int:
+    """Join the unfinished run, or create one together with its start and added URLs.
+
+    The transaction must be one of `start_hook.write`, which gives `hook`.
+    """
     run = LockedRun.open(context, tx, dataset)
     if run is None:
-        run = create(context, tx, dataset, partial=False)
+        row = datasets.read(tx, dataset)
+        clock = hook.clock if hook else context.next_clock(row)
+        rule = context.rule_at(tx, row, clock)
+        if rule.spec.hooks.start and not (hook and hook.is_for(rule)):
+            raise HookNeeded(rule, clock)
+        from_hook = hook.links if hook and rule.spec.hooks.start else []
+        run = create(context, tx, dataset, partial=False, clock=clock)
+        added_urls.widen_scope(tx, dataset, [link.url for link in from_hook])
         added_urls.retype(run)
         queue.enqueue_added(run)
-        discovery.seed(run)
+        discovery.seed(run, from_hook)
         if not run.progress.urls["pending"]:
+            advice = "Let its start hook yield one" if hook else "Give its rule a `start`"
             raise UsageError(
-                f"{run.task} has no URL to start from. Give its rule a `start`, "
+                f"{run.task} has no URL to start from. {advice}, "
                 f"or run: crawlerhub add {run.task} URL"
             )
         tx.run("UPDATE datasets SET waiting = 0 WHERE id = ?", dataset)
@@ -42,16 +54,20 @@ def start(context: HubContext, tx: Tx, dataset: int) -> int:
     return run.id
 
 
-def create(context: HubContext, tx: Tx, dataset: int, partial: bool) -> LockedRun:
+def create(
+    context: HubContext, tx: Tx, dataset: int, partial: bool, clock: Clock | None = None
+) -> LockedRun:
     """Create an empty run. The caller holds the dataset's lock, and queues the run's URLs."""
-    cursors.adopt(context, tx, dataset)
+    locked = datasets.read(tx, dataset)
     [row] = tx.all(
         RunRow,
-        "INSERT INTO runs (dataset, state, partial, started, book)"
-        " VALUES (?, 'running', ?, ?, ?) RETURNING *",
-        *(dataset, int(partial), context.clock(), dump(RunProgress())),
+        "INSERT INTO runs (dataset, state, partial, started, last_run, book)"
+        " VALUES (?, 'running', ?, ?, ?, ?) RETURNING *",
+        *(dataset, int(partial), *(clock or context.next_clock(locked)), dump(RunProgress())),
     )
-    return LockedRun(context, tx, datasets.read(tx, dataset), row)
+    run = LockedRun(context, tx, locked, row)
+    cursors.adopt(context, tx, dataset, again=run.rule.uses_clock and run.rule.moves("outputs"))
+    return run
 
 
 def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
@@ -95,13 +111,18 @@ def _note_outdated(run: LockedRun) -> None:
         progress.stats.notes[OUTDATED] = count
 
 
-def none_unfinished(tx: Tx, task: str, dataset: DatasetRow | None, action: Action) -> UsageError:
+def none_unfinished(
+    context: HubContext, tx: Tx, task: str, dataset: DatasetRow | None, action: Action
+) -> UsageError:
     """The error for a dataset with no unfinished run. It names another dataset that has one."""
     name = dataset_name(task, parse(dataset["params"]) if dataset else {})
     message = f"{name} has no unfinished run to {action}."
     sql = "SELECT d.params FROM runs r JOIN datasets d ON d.id = r.dataset WHERE r.ended IS NULL"
     if other := tx.value(sql + " AND d.task = ? ORDER BY d.used DESC LIMIT 1", task):
-        params = parse(other) or load(versions.bundle(tx, task)).params
+        plain = context.rules.plain(tx, task, versions.current(tx, task))
+        # Giving a default that moves with the clock would name a new dataset.
+        fixed = {name: value for name, value in plain.params.items() if name not in plain.moving}
+        params = parse(other) or fixed
         words = ["crawlerhub", action, task]
         for param, value in params.items():
             parts = value if isinstance(value, list) else [value]

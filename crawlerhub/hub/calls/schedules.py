@@ -9,8 +9,9 @@ from functools import partial
 from typing import TypedDict
 
 from crawlerhub.errors import UsageError
-from crawlerhub.hub.calls import runs
+from crawlerhub.hub.calls import runs, start_hook
 from crawlerhub.hub.calls.runs import close
+from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl, ScheduleRow
 from crawlerhub.hub.state import datasets, versions
@@ -38,12 +39,14 @@ class _WatchedUrl(LibraryUrl):
     place: int | None
 
 
-def run_to_hold(context: HubContext, tx: Tx, task: str) -> LockedRun | None:
+def run_to_hold(
+    context: HubContext, tx: Tx, task: str, hook: HookResult | None
+) -> LockedRun | None:
     """Start a scheduled task's next run early, so that pausing it pauses the schedule."""
-    if context.rules.get(tx, task, versions.current(tx, task)).spec.schedule is None:
+    if context.rules.plain(tx, task, versions.current(tx, task)).spec.schedule is None:
         return None
     dataset = datasets.use(tx, task, {}, context.clock())
-    runs.start(context, tx, dataset)
+    runs.start(context, tx, dataset, hook)
     return LockedRun.open(context, tx, dataset)
 
 
@@ -72,7 +75,7 @@ def work(context: HubContext) -> tuple[int, float | None]:
     due = database.read(lambda tx: tx.all(_DueSchedule, sql, context.clock()))
     for schedule in due:
         try:
-            database.write(partial(_tick, context, schedule))
+            start_hook.write(database, partial(_tick, context, schedule))
         except UsageError as error:
             database.write(partial(_miss, schedule, context.clock(), str(error)))
     return len(due), database.read(lambda tx: tx.value("SELECT MIN(due) FROM schedules"))
@@ -81,7 +84,7 @@ def work(context: HubContext) -> tuple[int, float | None]:
 def _adopt(context: HubContext, task: str, tx: Tx) -> None:
     """Follow a new version of the rules. The due time moves only if the schedule was edited."""
     version = tx.value("SELECT version FROM tasks WHERE id = ?" + tx.lock, task)
-    spec = context.rules.get(tx, task, version).spec
+    spec = context.rules.plain(tx, task, version).spec
     tx.run(
         "INSERT INTO schedules (task, version) VALUES (?, ?)"
         " ON CONFLICT (task) DO UPDATE SET version = excluded.version",
@@ -113,11 +116,11 @@ def _following(schedule: _DueSchedule, now: float) -> float:
     return due if due > now else _after(schedule, now)
 
 
-def _tick(context: HubContext, schedule: _DueSchedule, tx: Tx) -> None:
+def _tick(context: HubContext, schedule: _DueSchedule, tx: Tx, hook: HookResult | None) -> None:
     task, now = schedule["task"], context.clock()
     sql = "UPDATE schedules SET due = ?, error = NULL WHERE task = ? AND due = ?"
     if tx.run(sql, _following(schedule, now), task, schedule["due"]):
-        later = _run_or_poll(context, tx, schedule, now)
+        later = _run_or_poll(context, tx, schedule, now, hook)
         if later is not None:
             tx.run("UPDATE schedules SET due = ? WHERE task = ?", later, task)
 
@@ -129,7 +132,9 @@ def _miss(schedule: _DueSchedule, now: float, error: str, tx: Tx) -> None:
     tx.run(sql, _following(schedule, now), error, schedule["task"], schedule["due"])
 
 
-def _run_or_poll(context: HubContext, tx: Tx, schedule: _DueSchedule, now: float) -> float | None:
+def _run_or_poll(
+    context: HubContext, tx: Tx, schedule: _DueSchedule, now: float, hook: HookResult | None
+) -> float | None:
     """Start a run, or poll within the running one. Gives a later time if the tick has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
         if run := LockedRun.open(context, tx, dataset["id"]):
@@ -138,7 +143,7 @@ def _run_or_poll(context: HubContext, tx: Tx, schedule: _DueSchedule, now: float
         stopped = last["ended"] if last and last["state"] == "stopped" else None
         if stopped is not None and _after(schedule, stopped) > now:
             return _after(schedule, stopped)
-    runs.start(context, tx, datasets.use(tx, schedule["task"], {}, now))
+    runs.start(context, tx, datasets.use(tx, schedule["task"], {}, now), hook)
     return None
 
 

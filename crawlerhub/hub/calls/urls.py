@@ -10,7 +10,7 @@ from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import MAX_BATCH, Added
-from crawlerhub.rules import Link, Rule, absolute, is_private, scope_host
+from crawlerhub.rules import Link, Rule, absolute
 from crawlerhub.rules.scope import OTHER_HOST
 
 
@@ -28,7 +28,7 @@ def add(context: HubContext, tx: Tx, dataset: int, links: list[Link], start: boo
         return result
     if len(found) > MAX_BATCH // 2:
         tx.expect_bulk()
-    _widen_scope(tx, dataset, [link.url for link in found.values()])
+    added_urls.widen_scope(tx, dataset, [link.url for link in found.values()])
     run = LockedRun.open(context, tx, dataset)
     if run is None and start:
         run = runs.create(context, tx, dataset, partial=True)
@@ -103,11 +103,3 @@ def _checked_link(rule: Rule, link: Link) -> Link:
     if rule.spec.scope.hosts and rule.refusal(url) == OTHER_HOST:
         raise ValueError("its host is not in scope.hosts")
     return discovery.typed(rule, link if url == link.url else link._replace(url=url))
-
-
-def _widen_scope(tx: Tx, dataset: int, urls: list[str]) -> None:
-    hosts = {scope_host(url): url for url in urls}
-    sql = "INSERT INTO added_hosts VALUES (?, ?) ON CONFLICT DO NOTHING"
-    tx.many(sql, [(dataset, host) for host in hosts])
-    if any(is_private(url) for url in hosts.values()):
-        tx.run("UPDATE datasets SET private = 1 WHERE id = ?", dataset)

@@ -7,9 +7,9 @@ dashboard and the relay need, so that no code outside the hub touches its databa
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries import items, offers, pages, runs, tasks, urls
+from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Rule
@@ -57,5 +57,11 @@ class Reader:
         self._context.database.read(lambda tx: tx.exists("SELECT 1"))
 
     def rule(self, task: str, version: int, params: Params) -> Rule:
-        rules = self._context.rules
-        return self._context.database.read(lambda tx: rules.get(tx, task, version, dump(params)))
+        """A dataset's rules at its newest run's clock, or the task's while it has no dataset."""
+
+        def read(tx: Tx) -> Rule:
+            if (found := datasets.find(tx, task, params)) is None:
+                return self._context.rules.plain(tx, task, version)
+            return self._context.rule_of(tx, {**found, "version": version})
+
+        return self._context.database.read(read)

@@ -1,12 +1,14 @@
 """What all calls on one hub share: its database, clock and caches."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from crawlerhub.errors import RuleError
 from crawlerhub.hub.db.database import Database, Tx
-from crawlerhub.hub.db.rows import VersionedDataset
-from crawlerhub.hub.state.versions import RuleCache
-from crawlerhub.rules import Rule
+from crawlerhub.hub.db.rows import RunRow, VersionedDataset
+from crawlerhub.hub.state.rule_cache import RuleCache
+from crawlerhub.rules import Clock, Rule
 
 # These are the run, the rule version, the page type and the URL as written.
 SeenLink = tuple[int, int, str, str]
@@ -25,5 +27,24 @@ class HubContext:
     known: dict[SeenLink, int] = field(default_factory=dict)
 
     def rule_of(self, tx: Tx, dataset: VersionedDataset) -> Rule:
-        """The dataset's current rules, with its params filled in."""
-        return self.rules.get(tx, dataset["task"], dataset["version"], dataset["params"])
+        """The dataset's current rules, with its params filled in, at its newest run's clock."""
+        if self.rules.plain(tx, dataset["task"], dataset["version"]).uses_clock:
+            sql = "SELECT * FROM runs WHERE id = (SELECT MAX(id) FROM runs WHERE dataset = ?)"
+            if run := tx.one(RunRow, sql, dataset["id"]):
+                with suppress(RuleError):  # The rules may have been edited since.
+                    return self.rule_at(tx, dataset, clock_of(run))
+        return self.rule_at(tx, dataset, self.next_clock(dataset))
+
+    def rule_at(
+        self, tx: Tx, dataset: VersionedDataset, clock: Clock, version: int | None = None
+    ) -> Rule:
+        number = dataset["version"] if version is None else version
+        return self.rules.get(tx, dataset["task"], number, dataset["params"], clock)
+
+    def next_clock(self, dataset: VersionedDataset) -> Clock:
+        """The clock of a run that starts now."""
+        return Clock(self.clock(), dataset["last_run"])
+
+
+def clock_of(run: RunRow) -> Clock:
+    return Clock(run["started"], run["last_run"])

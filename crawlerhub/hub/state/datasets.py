@@ -6,12 +6,12 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow, RunRow, VersionedDataset
 from crawlerhub.hub.state import versions
 from crawlerhub.protocol.messages import Params
-from crawlerhub.rules import load
+from crawlerhub.rules import Clock, load
 
 
-def _name(tx: Tx, task: str, params: Params | None) -> str:
+def _name(tx: Tx, task: str, params: Params | None, clock: Clock | None = None) -> str:
     """The text that identifies a dataset: its params in order, less those that repeat a default."""
-    overridden = load(versions.bundle(tx, task), params).overridden if params else {}
+    overridden = load(versions.bundle(tx, task), params, clock).overridden if params else {}
     return dump(dict(sorted(overridden.items())))
 
 
@@ -40,7 +40,7 @@ def existing(tx: Tx, task: str, params: Params | None) -> int:
 def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
     """Create a dataset if need be, lock it, and make it the one used last."""
     latest = find(tx, task, None)
-    name = latest["params"] if latest and params is None else _name(tx, task, params)
+    name = latest["params"] if latest and params is None else _name(tx, task, params, Clock(now))
     return int(
         tx.value(
             "INSERT INTO datasets (task, params, used) VALUES (?, ?, ?)"

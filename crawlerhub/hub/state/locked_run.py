@@ -6,7 +6,7 @@ from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import RunRow, UrlColumns, VersionedDataset
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.context import HubContext, clock_of
 from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import RunState
 from crawlerhub.rules import Rule
@@ -30,7 +30,7 @@ class LockedRun:
         self.holder: str | None = run["holder"]
         self.served: float = run["served"]
         self.progress = RunProgress.parse(run["book"])
-        self._dataset = dataset
+        self._dataset, self._clock = dataset, clock_of(run)
         self._added_hosts: dict[str, bool] = {}
 
     @classmethod
@@ -45,7 +45,7 @@ class LockedRun:
         return self.rule_of(self.version)
 
     def rule_of(self, version: int) -> Rule:
-        return self.context.rules.get(self.tx, self.task, version, self._dataset["params"])
+        return self.context.rule_at(self.tx, self._dataset, self._clock, version)
 
     @property
     def unfinished(self) -> bool:

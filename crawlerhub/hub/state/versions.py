@@ -1,17 +1,12 @@
-"""Rule versions: publishing them, and loading them for a dataset."""
+"""Rule versions: publishing them, and reading their files."""
 
-import threading
 from typing import TypedDict
-
-from cachetools import LRUCache
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.protocol.messages import Origin, Version
-from crawlerhub.rules import Bundle, Rule, load
-
-_CACHED = 512
+from crawlerhub.rules import Bundle
 
 
 class _Files(TypedDict):
@@ -42,14 +37,18 @@ def current(tx: Tx, task: str) -> int:
 
 
 def bundle(tx: Tx, task: str, version: int | None = None) -> Bundle:
-    newest = current(tx, task)
-    number = newest if version is None else version
+    number = current(tx, task) if version is None else version
     row = tx.one(
         _Files, "SELECT main, files FROM versions WHERE task = ? AND number = ?", task, number
     )
     if row is None:
-        raise NotFoundError(f"{task} has no version {number}. Its versions are 1 to {newest}.")
+        raise no_such_version(tx, task, number)
     return Bundle(task, row["main"], parse(row["files"]))
+
+
+def no_such_version(tx: Tx, task: str, number: int) -> NotFoundError:
+    newest = current(tx, task)
+    return NotFoundError(f"{task} has no version {number}. Its versions are 1 to {newest}.")
 
 
 def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]:
@@ -79,34 +78,3 @@ def history(tx: Tx, task: str) -> list[Version]:
         Version(row["number"], row["origin"], row["created"], row["number"] == newest)
         for row in tx.all(_Published, sql, task)
     ]
-
-
-class RuleCache:
-    """Loaded rules by their digest, as a rolled-back transaction frees a version's number."""
-
-    def __init__(self) -> None:
-        self._cache: LRUCache[tuple[str, str, str], Rule] = LRUCache(_CACHED)
-        self._lock = threading.Lock()
-
-    def check(self, new: Bundle) -> None:
-        self._keep((new.task, new.digest, "{}"), load(new))
-
-    def get(self, tx: Tx, task: str, version: int, params: str = "{}") -> Rule:
-        """The rules for a dataset. Overrides of params that the version lacks have no effect."""
-        sql = "SELECT digest FROM versions WHERE task = ? AND number = ?"
-        key = (task, tx.value(sql, task, version), params)
-        with self._lock:
-            if rule := self._cache.get(key):
-                return rule
-        if params == "{}":
-            rule = load(bundle(tx, task, version))
-        else:
-            plain = self.get(tx, task, version)
-            overrides = {name: text for name, text in parse(params).items() if name in plain.params}
-            rule = load(plain.bundle, overrides)
-        self._keep(key, rule)
-        return rule
-
-    def _keep(self, key: tuple[str, str, str], rule: Rule) -> None:
-        with self._lock:
-            self._cache[key] = rule

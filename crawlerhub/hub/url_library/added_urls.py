@@ -6,7 +6,7 @@ from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.hub.url_library.discovery import Found
-from crawlerhub.rules import Link
+from crawlerhub.rules import Link, is_private, scope_host
 
 
 def mark(
@@ -25,6 +25,15 @@ def mark(
     discovery.rewrite(tx, rewritten)
     tx.run_among("UPDATE urls SET added = 1, removed = 0 WHERE id IN ({})", rewritten)
     return known, discovery.insert(tx, dataset, run, new, added=True)
+
+
+def widen_scope(tx: Tx, dataset: int, urls: list[str]) -> None:
+    """Let the URLs' hosts count as start hosts."""
+    hosts = {scope_host(url): url for url in urls}
+    sql = "INSERT INTO added_hosts VALUES (?, ?) ON CONFLICT DO NOTHING"
+    tx.many(sql, [(dataset, host) for host in hosts])
+    if any(is_private(url) for url in hosts.values()):
+        tx.run("UPDATE datasets SET private = 1 WHERE id = ?", dataset)
 
 
 def retype(run: LockedRun) -> None:

@@ -1,8 +1,10 @@
 """Takes links into the URL library: scope, depth and deduplication."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypedDict
 
+from crawlerhub.errors import RuleError
 from crawlerhub.hub.db.columns import dump_some, unpack_links
 from crawlerhub.hub.db.database import Tx, chunks
 from crawlerhub.hub.db.rows import LibraryUrl
@@ -37,10 +39,17 @@ class Source(NamedTuple):
     links: list[Link]
 
 
-def seed(run: LockedRun) -> None:
-    """Queue the rule's start URLs that this run has not seen."""
-    for links in chunks(run.rule.start_links(), 5000):
-        _admit(run, [Found(link) for link in links])
+def seed(run: LockedRun, from_hook: Iterable[Link] = ()) -> None:
+    """Queue the start URLs that this run has not seen."""
+    for links in chunks(chain(_start_links(run.rule), from_hook), 5000):
+        _admit(run, [Found(typed(run.rule, link)) for link in links])
+
+
+def _start_links(rule: Rule) -> Iterator[Link]:
+    try:
+        yield from rule.start_links()
+    except ValueError as error:  # Loading the rule tries only some of an entry's URLs.
+        raise RuleError(f"a start entry gives no URL: {error}", *rule.locate("start")) from None
 
 
 def follow(run: LockedRun, sources: list[Source]) -> None:
