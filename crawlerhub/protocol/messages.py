@@ -154,6 +154,9 @@ class Report:
     snapshot: Snapshot | None = None
     # With the outcome "deferred": this host refuses us for now, so it rests, as does the page's.
     refused_by: str | None = None
+    # How often a `where` or `while` was false, for "items", "next" and "links TYPE". This tells a
+    # window with nothing in it from a broken selector. None means that it was not counted.
+    filtered: dict[str, int] | None = None
 
 
 @dataclass(slots=True)

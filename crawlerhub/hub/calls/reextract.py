@@ -105,7 +105,7 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
         progress.tally(row["page"]).pages += not (page.failure and row["failed"])
         if not page.failure:
             progress.tally(row["page"]).links += len(page.links)
-            measures.count(run, row["page"], page.items, page.links)
+            measures.count(run, row, page.items, page.links, None)
             extracted.append(
                 store.PageItems(row["id"], row["page"], page.version, page.items, False)
             )

@@ -237,7 +237,7 @@ class _Batch:
                 tally = run.progress.tally(row["page"])
                 tally.pages += 1
                 tally.links += len(one.links)
-                measures.count(run, row["page"], one.items, one.links)
+                measures.count(run, row, one.items, one.links, one.filtered)
             texts = (one.etag, one.last_modified, one.digest, one.watched)
             updates.append(
                 (

@@ -13,6 +13,7 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import BaselineRow
 from crawlerhub.hub.drift import measures, significance
 from crawlerhub.hub.drift.measures import Counts, Measure
+from crawlerhub.hub.drift.windows import window
 from crawlerhub.hub.items import held
 from crawlerhub.hub.items.blanks import field_defaults
 from crawlerhub.hub.items.stored_pages import SAMPLE
@@ -118,7 +119,10 @@ class _Comparison:
         self._compare(measure, baseline, now)
 
     def _compare(self, measure: Measure, baseline: _Baseline, now: Counts) -> None:
-        usual, whole = baseline.usual, self._is_whole(measure.page)
+        usual, whole = baseline.usual, self._is_whole(measure)
+        if measure.kind != "field" and window(self.run.rule, measure.page).dated and usual.some:
+            # A shorter span of dates holds less, so it only counts whether a page gives anything.
+            now = now._replace(amount=now.some * usual.amount / usual.some)
         now = now.plus(usual.times(self._unchanged(measure) / usual.base)) if usual.base else now
         if not whole and not baseline.alarm and not self.stored and significance.is_low(usual, now):
             now = now.plus(baseline.low)
@@ -144,14 +148,17 @@ class _Comparison:
         if measure.kind == "field":
             always_there = measure.name not in field_defaults(self.run.rule, measure.page)
             return significance.in_whole_run(usual, now, always_there)
-        filtered = measure.kind == "items" and self.run.rule.pages[measure.page].where is not None
+        rule, page = self.run.rule, measure.page
+        filtered = measure.kind == "items" and rule.pages[page].where is not None
+        # Rows that a moving `where` has left out are counted all the same.
+        filtered &= "items" not in window(rule, page).filtered
         return significance.in_whole_run(usual, now, not filtered) or significance.of_amount(
             usual, now
         )
 
     def _blend(self, measure: Measure, usual: Counts, now: Counts) -> Counts:
         both = usual.plus(now)
-        if usual.base and self._is_whole(measure.page):
+        if usual.base and self._is_whole(measure):
             return both.times(1 / 2)
         return both.times(min(1, max(usual.base, now.base, _MEMORY) / both.base))
 
@@ -159,8 +166,15 @@ class _Comparison:
         tally = self.run.progress.stats.types.get(page)
         return bool(tally and tally.items)
 
-    def _is_whole(self, page: str) -> bool:
-        """Whether the run has asked the site about every page of the type that it met."""
+    def _is_whole(self, measure: Measure) -> bool:
+        """Whether the run has asked the site about all that earlier runs did, and not a sample."""
+        page, own = measure.page, window(self.run.rule, measure.page)
+        if measure.kind == "field":
+            # A window's few new items are a sample, but known items that lose a value are not.
+            if own.narrows and not held.has_values(self.run, page):
+                return False
+        elif own.below and not own.dated:
+            return False
         if self.stored:
             usual = self.baselines.get(Measure(page, "items"))
             return bool(usual and self.run.progress.stats.types[page].pages >= usual.usual.base)

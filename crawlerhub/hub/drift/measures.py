@@ -4,11 +4,16 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import short_hash
+from crawlerhub.hub.db.rows import LinkColumns
+from crawlerhub.hub.drift.windows import targets, window
 from crawlerhub.hub.items.blanks import field_defaults, is_blank
 from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.url_library.discovery import stored_sources
 from crawlerhub.protocol.messages import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
-from crawlerhub.rules.schema.models import Follow, PageType
+from crawlerhub.rules.files.includes import assemble
+from crawlerhub.rules.schema.models import Follow, Next, PageType
+from crawlerhub.rules.yaml.reader import KeyPath
 
 _READ = "read"  # This key counts the pages that were extracted with success.
 _MOST_MEASURES = 300  # One page type has at most this many measures.
@@ -18,6 +23,11 @@ class Measure(NamedTuple):
     page: str
     kind: DriftKind
     name: str = ""  # This is the field, or the page type that the links lead to.
+
+    @property
+    def gauge(self) -> str:
+        """Its name in a run's progress."""
+        return f"{self.kind} {self.name}" if self.name else self.kind
 
 
 class Counts(NamedTuple):
@@ -37,12 +47,17 @@ class Counts(NamedTuple):
 
 
 def count(
-    run: LockedRun, page: str, items: list[tuple[str, dict[str, Any]]], links: list[Link]
+    run: LockedRun,
+    row: LinkColumns,
+    items: list[tuple[str, dict[str, Any]]],
+    links: list[Link],
+    filtered: dict[str, int] | None,
 ) -> None:
-    """Add an extracted page to its run's progress."""
-    amounts = Counter([link.page if link.deeper else "" for link in links])
-    found = {f"links {to}" if to else "next": number for to, number in amounts.items()}
+    """Add an extracted page to its run's progress, before its items and links are stored."""
+    page, found = row["page"], _count_links(links)
     found[_READ], found["items"] = 1, len(items)
+    if page in run.rule.pages and window(run.rule, page).narrows:
+        _allow_for_clock(run, row, found, filtered)
     for name, default in field_defaults(run.rule, page).items():
         values = (data.get(name) for _, data in items)
         found[f"blank {name}"] = sum(not is_empty(v) and is_blank(v, default) for v in values)
@@ -53,40 +68,80 @@ def count(
             gauges[name] = [some + 1, total + amount]
 
 
+def _count_links(links: list[Link]) -> dict[str, int]:
+    amounts = Counter([link.page if link.deeper else "" for link in links])
+    return {f"links {to}" if to else "next": number for to, number in amounts.items()}
+
+
+def _allow_for_clock(
+    run: LockedRun, row: LinkColumns, found: dict[str, int], filtered: dict[str, int] | None
+) -> None:
+    """Count what the window has left out as found, and note where the page is evidence at all."""
+    page = row["page"]
+    own = window(run.rule, page)
+    for gauge in filter(own.affects, (one.gauge for one in _of_pages(page, run.rule.pages[page]))):
+        amount, left_out = found.pop(gauge, 0), 0
+        if gauge in own.filtered:
+            if filtered is None:
+                continue
+            left_out = max(filtered.get(gauge, 0), 0)
+        # Where `while` has ended the paging, nobody knows whether there was a next page.
+        if gauge in own.unknown or (gauge == "next" and left_out):
+            continue
+        # A page for a span of dates may be empty, but not if the same page has given something.
+        if amount or left_out or not own.dated or _has_given(run, row["id"], gauge):
+            found[gauge], found[f"{_READ} {gauge}"] = amount + left_out, 1
+
+
+def _has_given(run: LockedRun, url: int, gauge: str) -> bool:
+    if gauge == "items":
+        return run.tx.exists("SELECT 1 FROM items WHERE url = ? LIMIT 1", url)
+    return gauge in _count_links(stored_sources(run.tx, [url])[0].links)
+
+
 def readings(run: LockedRun) -> dict[Measure, Counts]:
     """The run's counts, for every measure that it has evidence on."""
     found = {}
     for page, tally in run.progress.stats.types.items():
         if (spec := run.rule.pages.get(page)) is None:
             continue
-        counted = run.progress.gauges.get(page, {})
+        counted, own = run.progress.gauges.get(page, {}), window(run.rule, page)
         read = counted.get(_READ, (0, 0))[0]
-        found[Measure(page, "items")] = Counts(tally.pages, *counted.get("items", ()))
-        if spec.next:
-            found[Measure(page, "next")] = Counts(read, *counted.get("next", ()))
-        for to in _targets(page, spec):
-            found[Measure(page, "links", to)] = Counts(read, *counted.get(f"links {to}", ()))
+        for measure in _of_pages(page, spec):
+            gauge, base = measure.gauge, read
+            if own.affects(gauge):
+                base = counted.get(f"{_READ} {gauge}", (0, 0))[0]
+            if gauge == "items" and not (own.dated or gauge in own.unknown):
+                base += tally.pages - read  # A page whose extraction has failed gives none.
+            found[measure] = Counts(base, *counted.get(gauge, ()))
         for name, filled in tally.filled.items():
             given = filled - counted.get(f"blank {name}", (0, 0))[1]
             found[Measure(page, "field", name)] = Counts(tally.items, given, given)
     return {measure: counts for measure, counts in found.items() if counts.base}
 
 
-def _targets(page: str, spec: PageType) -> list[str]:
-    return [(link.to if isinstance(link, Follow) else None) or page for link in spec.follow]
+def _of_pages(page: str, spec: PageType) -> list[Measure]:
+    """The measures that count per page."""
+    pager = [Measure(page, "next")] if _gives_next_links(spec) else []
+    links = (Measure(page, "links", to) for to in dict.fromkeys(targets(page, spec)))
+    return [Measure(page, "items"), *pager, *links]
+
+
+def _gives_next_links(spec: PageType) -> bool:
+    return bool(spec.next) and not (isinstance(spec.next, Next) and spec.next.click)
 
 
 def signature(rule: Rule, measure: Measure) -> str | None:
     """A hash of the part of the rule behind a measure, or None once that part has gone."""
     page, kind, name = measure
-    if (spec := rule.pages.get(page)) is None:
+    if (spec := rule.pages.get(page)) is None or measure.gauge in window(rule, page).unknown:
         return None
     written = spec.model_dump(exclude_defaults=True, warnings=False)
     parts: list[Any]
     if kind == "next":
-        parts = [written["next"]] if spec.next else []
+        parts = [written["next"]] if _gives_next_links(spec) else []
     elif kind == "links":
-        pairs = zip(_targets(page, spec), written.get("follow", ()), strict=True)
+        pairs = zip(targets(page, spec), written.get("follow", ()), strict=True)
         parts = [_without(link, "carry", "priority") for to, link in pairs if to == name]
     elif kind == "items":
         keys = ("each", "where", "fail_if", "xslt", "extractor", "options")
@@ -94,7 +149,29 @@ def signature(rule: Rule, measure: Measure) -> str | None:
         parts = [[written.get(key) for key in keys], required] if _gives_items(spec) else []
     else:
         parts = [rule.field_signature(page, name), _carriers(rule, name)]
+    if parts and rule.uses_clock and (moving := _moving_source(rule, measure)):
+        parts = moving
     return short_hash(repr(parts)) if parts else None
+
+
+def _moving_source(rule: Rule, measure: Measure) -> list[Any]:
+    """What the file says for a measure, if loading has filled today's dates into it."""
+    page, kind, name = measure
+    keys: dict[DriftKind, list[KeyPath]] = {
+        "items": [("each",), ("where",), ("fail_if",)],
+        "links": [("follow",)],
+        "next": [("next",)],
+        "field": [("fields", name), ("each",), ("options",)],
+    }
+    paths = [("pages", page, *key) for key in keys[kind]]
+    if not any(rule.moves(*path) for path in paths):
+        return []
+    source = assemble(rule.bundle.main, lambda file, _: rule.bundle.files.get(file))
+    whole = source.nearest(("pages", page))
+    nodes = (source.nearest(path) for path in paths)
+    used = {name for path in paths for name in rule.variables(*path)} - rule.moving
+    params = {name: value for name, value in rule.params.items() if name in used}
+    return [[node.data() for node in nodes if node is not whole], params]
 
 
 def _gives_items(spec: PageType) -> bool:

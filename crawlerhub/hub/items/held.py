@@ -122,6 +122,12 @@ def forget_stale(run: LockedRun) -> None:
     _forget_newcomers(run)
 
 
+def has_values(run: LockedRun, page: str) -> bool:
+    """Whether new values wait for a known item of a type."""
+    sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND held IS NOT NULL LIMIT 1"
+    return run.tx.exists(sql, run.dataset, page)
+
+
 def at_stake(run: LockedRun, page: str) -> bool:
     """Whether an item of a type would lose a value, or go, at the end of a healthy run."""
     sql = "SELECT 1 FROM items WHERE dataset = ? AND page = ? AND (held IS NOT NULL OR missing = 1)"
