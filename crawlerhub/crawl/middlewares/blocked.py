@@ -74,13 +74,14 @@ class BlockedMiddleware:
     async def _judge_403(self, fetch: Fetch, response: Response) -> None:
         """Raise if the host now refuses a page that it has served. A forbidden page passes."""
         lease, terms = fetch.lease, fetch.lease.terms
-        if lease.job.rule.spec.login:
-            # A page's 403 may mean that the session has ended, and leads to a new login. That needs
-            # no session, so a 403 there is a refusal.
+        login = lease.job.rule.spec.login
+        if _is_login(fetch):  # It needs no session, and has worked if any page has come.
             record = self._records.get((terms.run, terms.host))
-            if _is_login(fetch) and (terms.answered or (record and record.served)):
+            if terms.answered or (record and record.served):
                 raise _refusal(fetch, response, "HTTP 403")
-        elif _is_content(fetch):
+        # Behind a form, a page's 403 may mean that the session has ended. The login that follows
+        # will tell.
+        elif _is_content(fetch) and not (login and not login.take):
             record = self._record(fetch)
             if not record.served and terms.answered and host_of(fetch.link.url) == terms.host:
                 record.served = replace(terms, link=terms.answered), terms.answered
@@ -108,8 +109,6 @@ def is_refused_status(fetch: Fetch, status: int) -> bool:
 def _judge_by_rule(fetch: Fetch, response: Response, blocked: Blocked) -> None:
     job, status = fetch.lease.job, response.status
     if is_refused_status(fetch, status):
-        if job.rule.spec.login and status in (401, 403):
-            job.session.expired = True  # That may be all that is wrong, so the probe logs in.
         raise _refusal(fetch, response, f"HTTP {status}")
     readable = blocked.when and status != 304 and (fetch.purpose.page or _is_login(fetch))
     if readable and job.extractor.blocked(fetch.page(response)):
@@ -168,6 +167,8 @@ def _refusal(fetch: Fetch, response: Response, sign: str) -> HostRests:
     slot, blocked = lease.host_slot(fetch.hop.url), lease.options.blocked
     if not slot.refusing_for:
         logger.warning("%s refuses us (%s), so it is left to rest", host, sign)
+    if response.status in (401, 403):
+        lease.job.session.expired = True  # That may be all that is wrong, so the probe logs in.
     pause = blocked.pause if blocked and blocked.pause is not None else HOLD
     slot.refuse(max(rest, min(pause, HOLD)))
     failure = HostRests(f"the host refuses us: {sign}", response.status, rest, host)
