@@ -197,3 +197,29 @@ def test_ctrl_c_lets_a_download_of_the_users_own_end(project, site):
     crawl = project.start_crawl("shop")
     wait_for(lambda: site.hits("/slow"), "the user's request")
     assert (crawl.stop().status, leased(project, "shop")) == (0, 0)
+
+
+def test_a_start_hooks_sitemap_is_read_in_part_and_revisited_by_lastmod(project, site):
+    def stores(hit):
+        dates = {"a": "2027-01-01", "b": f"2027-01-0{hit.nth}"}
+        urls = (f"<url><loc>/p/{n}</loc><lastmod>{day}</lastmod></url>" for n, day in dates.items())
+        return f"<urlset>{''.join(urls)}</urlset>"
+
+    site["/map"] = "<sitemapindex><loc>/stores</loc><loc>/blog</loc></sitemapindex>"
+    site["/stores"], site["/p/*"] = stores, page("store")
+    project.settings("""
+        from crawlerhub import hook
+
+        CRAWLERHUB_PLUGINS = ["mine"]
+
+        @hook("maps")
+        def maps(params):
+            yield {"sitemap": params["site"] + "/map", "only": "stores"}
+    """)
+    pages = {"store": {"fields": {"title": "h1"}, "revisit": "lastmod"}}
+    hooked = {"params": {"site": site.url}, "hooks": {"start": "maps"}}
+    project.rule("stores", rule(pages=pages) | hooked)
+    project.crawl("stores")
+    project.cli("run", "stores")
+    assert [len(site.hits(path)) for path in ("/p/a", "/p/b", "/blog")] == [1, 2, 0]
+    assert len(project.items("stores")) == 2
