@@ -105,6 +105,7 @@ class Lease:
     attempts: int = 0
     # The host has served this page in this run. Asking again tells a refusal from a forbidden page.
     answered: Link | None = None
+    probe: bool = False  # The host has refused us, and this page finds out whether it still does.
 
 
 @dataclass(slots=True)
@@ -153,6 +154,9 @@ class Report:
     snapshot: Snapshot | None = None
     # With the outcome "deferred": this host refuses us for now, so it rests, as does the page's.
     refused_by: str | None = None
+    # How often a `where` or `while` was false, for "items", "next" and "links TYPE". This tells a
+    # window with nothing in it from a broken selector. None means that it was not counted.
+    filtered: dict[str, int] | None = None
 
 
 @dataclass(slots=True)
