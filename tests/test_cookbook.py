@@ -29,8 +29,10 @@ RECIPES = {
 def cook(project, site):
     """Crawls the site with a recipe, at no delay, and gives the items without `_` keys."""
 
-    def crawl(name, *options, **keywords):
-        text = RECIPES[name]["yaml"].replace("https://example.com", site.url)
+    def crawl(name, *options, edits=None, **keywords):
+        text = RECIPES[name]["yaml"]
+        for old, new in {"https://example.com": site.url, **(edits or {})}.items():
+            text = text.replace(old, new)
         project.rule("_quick", "fetch: {delay: 0}")
         project.rule("job", f"extends: _quick.yaml\n{text}")
         crawl.result = project.crawl("job", *options, **keywords)
@@ -67,21 +69,20 @@ def test_a_gazette_stops_at_older_rows_and_keeps_its_history(cook, project, site
         return f"<table>{rows}</table>{more}"
 
     site["/gazette/*"] = listing
-    recipe = RECIPES["A gazette, month by month"]["yaml"].replace("America/Sao_Paulo", zone)
-    RECIPES["archive"] = {"yaml": recipe.replace("-7d", "-40d")}
-    RECIPES["daily"] = {"yaml": recipe}
-    assert len(cook("archive")) == 41
+    recipe, at_noon = "A gazette, month by month", {"America/Sao_Paulo": zone}
+    assert len(cook(recipe, edits=at_noon | {"-7d": "-40d"})) == 41
     site.log.clear()
-    items = cook("daily")
+    items = cook(recipe, edits=at_noon)
     assert sorted(item["day"] for item in items) == sorted(map(str, days[:41]))
     assert {"id": str(today), "day": str(today), "fee": 12.5} in items
     assert 3 <= len(site.hits()) <= 4
 
 
 def test_meetings_get_the_documents_of_their_day(cook, site):
-    site["/meetings"] = """<table>
-        <tr class=meeting><td class=title>Full Board<td class=date>March 4, 2024<td class=time>6:30 pm
-        <tr class=meeting><td class=title>Parks<td class=date>July 1, 2024<td class=time>9:00 a.m."""
+    site["/meetings"] = """<table><tr class=meeting>
+        <td class=title>Full Board<td class=date>March 4, 2024<td class=time>6:30 pm
+        <tr class=meeting>
+        <td class=title>Parks<td class=date>July 1, 2024<td class=time>9:00 a.m."""
     site["/documents"] = """<li><time>2024-03-04</time><a href=agenda.pdf>a</a>
         <li><time>3/4/2024</time><a href=minutes.pdf>m</a><li><a href=undated.pdf>u</a>"""
     assert cook("Meetings joined with their documents") == [

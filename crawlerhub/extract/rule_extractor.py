@@ -17,6 +17,7 @@ from crawlerhub.extract.links.sitemaps import read_sitemap
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.selectors.query import Cost
 from crawlerhub.extract.values.context import Context
+from crawlerhub.extract.values.records import Record
 from crawlerhub.extract.values.value import Choice, CompiledValue, compile_fields
 from crawlerhub.extract.worst_case import is_quick
 from crawlerhub.rules import Clock, Link, Rule, load
@@ -210,7 +211,9 @@ class RuleExtractor:
         return self._reader(document.page).goes_on(document)
 
     def _read_taken(self, document: Document) -> dict[str, Any]:
-        return {name: value(document.root, document) for name, value in self._take.items()}
+        # The answer's own content tells its kind: `fetch.type` is that of the rule's pages.
+        answer = document.of_answer(document.page)
+        return Record(self._take, answer.root, answer, None).all()
 
     def _is_refusal(self, document: Document) -> bool:
         return self._blocked[document.page.link.page].holds(document.root, document)

@@ -10,7 +10,7 @@ from crawlerhub.extract.documents.files import file_type
 from crawlerhub.extract.documents.html import HtmlNode, parses_soon
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
 
-_UNPACKED = ("pdf", "xlsx")  # Their size says little of the work that they make.
+_UNPACKED = ("pdf", "xlsx", "ical")  # Their size says little of the work that they make.
 
 
 def is_quick(document: Document, costs: set[Cost]) -> bool:

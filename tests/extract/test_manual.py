@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from crawlerhub import plugins
 from crawlerhub.demo import serving
 from crawlerhub.extract import load_plugins
+from crawlerhub.rules.expressions.syntax import NATIVE_FILTERS
 from tests.extract.helpers import items_of, run
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -39,7 +40,10 @@ def my_plugins(tmp_path_factory):
         yield
 
 
-@pytest.mark.parametrize(("page", "rule", "items"), examples("values.md") + examples("plugins.md"))
+@pytest.mark.parametrize(
+    ("page", "rule", "items"),
+    [*examples("values.md"), *examples("expressions.md"), *examples("plugins.md")],
+)
 def test_an_example_gives_the_items_shown(page, rule, items, my_plugins):
     assert items_of(run(YAML(typ="safe").load(rule), page, "")) == json.loads(items)
 
@@ -53,6 +57,13 @@ def test_every_built_in_cleaner_is_described():
     }
     section = (DOCS / "values.md").read_text("utf-8").partition("## Cleaners")[2]
     assert built_in <= set(re.findall(r"`\{?(\w+)", section))
+
+
+def test_every_filter_is_described():
+    plugins.known("filter", "json")
+    ours = {name for kind, name in plugins.registry if kind == "filter"}
+    named = set(re.findall(r"\w+", (DOCS / "expressions.md").read_text("utf-8")))
+    assert {*ours, *NATIVE_FILTERS, "shift"} - named == set()
 
 
 @pytest.mark.slow

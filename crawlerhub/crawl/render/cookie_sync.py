@@ -10,7 +10,7 @@ from playwright.async_api import BrowserContext, Error
 
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.rules import same_site
-from crawlerhub.rules.base.templates import reveal_text
+from crawlerhub.rules.requests import public_cookies
 
 
 class SharedCookies:
@@ -41,9 +41,9 @@ class SharedCookies:
     def _visible(self, url: str) -> Iterator[Any]:
         lease, host = self._lease, urlsplit(url).hostname or ""
         if same_site(lease.terms.link.url, url):
-            for name, template in lease.options.cookies.items():
-                if "${secret." not in template and (host, "/", name) not in self._known:
-                    value = reveal_text(template, lease.terms.link.carry)
+            cookies = public_cookies(lease.job.rule, lease.options, lease.terms.link.carry)
+            for name, value in cookies.items():
+                if (host, "/", name) not in self._known:
                     yield {"name": name, "value": value, "domain": host, "path": "/"}
         for cookie in self._session.cookies.near(url):
             hidden = any(map(cookie.has_nonstandard_attr, ["HttpOnly", "httponly", "HTTPOnly"]))

@@ -101,6 +101,7 @@ class _StoredSpider(OneOffSpider):
         read.lasting = not (
             spec.watch
             or page.answers
+            or rule.tokens
             or rule.fetch_for(page.link.page).render
             or (page.link.extra or {}).get("secrets")
             or any(item.downloads for item in extraction.items)

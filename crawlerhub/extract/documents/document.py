@@ -79,7 +79,8 @@ class Document:
 
             return parse_xml(self.source)
         if self.kind in FILE_TYPES:
-            return DataNode(read_file(self.kind, self.page, self._timezone))
+            data = read_file(self.kind, self.page, self._timezone)
+            return DataNode(data, data["text"] if self.kind == "pdf" else None)
         return DataNode(parse_csv(self.source) if self.kind == "csv" else self._json, self.source)
 
     @cached_property

@@ -93,7 +93,7 @@ class Selectors:
             for choice in value.choices
         }
         by_row = "row" in self._needs.variables
-        return not table or by_row or not names.isdisjoint(table[0])
+        return not table or by_row or any(not names.isdisjoint(row) for row in table)
 
 
 @extractor("selectors", prepare=Selectors)

@@ -64,7 +64,8 @@ def markdown_of(match: Any, document: Document) -> list[Any]:
 
 
 def source_of(match: Any, document: Document) -> list[Any]:
-    return [document.source if match is document.root else as_node(match).source()]
+    is_text = match is document.root and document.kind not in ("pdf", "xlsx")
+    return [document.source if is_text else as_node(match).source()]
 
 
 def table_of(match: Any, _: Document) -> list[Any]:

@@ -107,7 +107,7 @@ class Choice:
         if spec.remove:
             unwanted = context.query(spec.remove, "css")
             yield Step("remove", lambda match, _: [as_node(match).without(unwanted)])
-        if spec.visible:
+        if spec.visible and not spec.table:  # A table does this itself, and keeps its columns.
             yield Step("visible", lambda one, _: [one.visible() if isinstance(one, Node) else one])
         on_data = spec.jsonld or spec.structured or spec.expr or not self.selects
         if spec.fields and spec.json_ and on_data:

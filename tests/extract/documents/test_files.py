@@ -68,6 +68,7 @@ def test_a_missing_library_names_its_extra(kind, monkeypatch):
     ("kind", "page"),
     [
         ("pdf", {"fields": {"x": "pages.0"}}),
+        ("pdf", {"fields": {"x": {"regex": "^T.*"}}}),
         ("xlsx", {"fields": {"x": "name"}}),
         ("ical", {"each": "@", "fields": {"x": "summary"}}),
     ],

@@ -131,3 +131,10 @@ def test_a_rule_chooses_a_sheet():
     where = {"expr": "row._sheet == 'New'"}
     page = {"fetch": {"type": "xlsx"}, "where": where, "fields": {"name": "name"}}
     assert items_of(run(page, body)) == [{"name": "Tea"}]
+
+
+@pytest.mark.slow
+def test_fields_may_name_the_columns_of_a_later_sheet():
+    body = workbook_of(Cover=[["About"], ["Prices"]], Teas=TABLE)
+    page = {"fetch": {"type": "xlsx"}, "where": "sku", "fields": {"name": "name"}}
+    assert items_of(run(page, body)) == [{"name": "Tea"}]

@@ -33,5 +33,7 @@ TABLES = {
 
 @pytest.mark.parametrize(("rows", "objects"), TABLES.values(), ids=TABLES)
 @pytest.mark.parametrize("start", ["<table>", "<div hidden><table style=display:none>"])
-def test_values_stay_under_their_headings_whatever_is_hidden(start, rows, objects):
-    assert value_of({"css": "table", "table": True}, f"{start}{rows}</table>") == objects
+@pytest.mark.parametrize("visible", [False, True])
+def test_values_stay_under_their_headings_whatever_is_hidden(start, rows, objects, visible):
+    spec = {"css": "table", "table": True, "visible": visible}
+    assert value_of(spec, f"{start}{rows}</table>") == objects

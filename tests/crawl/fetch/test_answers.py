@@ -1,0 +1,135 @@
+"""A rule with `request` and dates through the real spider and the commands that replay its pages."""
+
+import json
+import signal
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+from tests.programs import wait_for
+from tests.sites import Reply
+
+RULE = """
+    start: {url}/list
+    fetch: {{delay: 0, retries: 1}}
+    archive: all
+    pages:
+      list:
+        each: li
+        key: id
+        fields:
+          id: .
+          views: {{request: '/api/${{id}}', json: {path}}}
+          server: {{header: X-Server}}
+"""
+
+
+def views(project):
+    return {item["id"]: item["views"] for item in project.items("t")}
+
+
+def serve(site):
+    site["/list"] = Reply("<li>1<li>2", headers={"ETag": '"same"', "X-Server": "a"})
+    site["/api/1"] = lambda hit: json.dumps({"count": hit.nth, "total": 100})
+
+
+def test_the_pages_304_does_not_vouch_for_its_answers(project, site):
+    serve(site)
+    project.rule("t", RULE.format(url=site.url, path="count"))
+    project.crawl("t")
+    project.crawl("t")
+    assert views(project) == {"1": 2, "2": None}
+    assert "If-None-Match" not in site.hits("/list")[1].headers
+
+
+def test_diff_and_reextract_replay_the_answers(project, site):
+    serve(site)
+    project.rule("t", RULE.format(url=site.url, path="count"))
+    project.crawl("t")
+    site.log.clear()
+    project.rule("t", RULE.format(url=site.url, path="total"))
+    assert "1 -> 100" in project.cli("diff", "t").out
+    project.cli("reextract", "t")
+    assert views(project) == {"1": 100, "2": None}
+    assert {item["server"] for item in project.items("t")} == {"a"}
+    project.rule("t", RULE.format(url=site.url, path="total").replace("/api/", "/v2/"))
+    assert "1 page was not stored" in project.cli("reextract", "t").out
+    assert (views(project), site.log) == ({"1": 100, "2": None}, [])
+
+
+def test_try_says_why_a_request_gave_nothing_and_its_fixture_needs_no_site(project, site):
+    serve(site)
+    project.rule("t", RULE.format(url=site.url, path="count"))
+    shown = project.cli("try", "t", f"{site.url}/list", "--save").out
+    assert f"<- {site.url}/api/2 gave nothing: HTTP 404" in shown
+    site.log.clear()
+    assert "0 failed" in project.cli("test", "t").out
+    project.rule("t", RULE.format(url=site.url, path="total"))
+    assert "views: expected 1, got 100" in project.cli("test", "t", status=1).out
+    assert site.log == []
+
+
+def test_a_request_is_under_the_policies_of_a_page(project, site, sites):
+    other = sites()
+    site["/robots.txt"] = Reply("User-agent: *\nDisallow: /private", type="text/plain")
+    site["/list"] = f"<a href=/private></a><a href={other.url}/x></a><a href=/ok></a>"
+    site["/broken"] = "<a href=/ok></a><a href=/down></a>"
+    site["/ok"], site["/down"] = "<h1>ok</h1>", Reply("", 500)
+    fields = {"title": {"request": {"xpath": "."}, "css": "h1"}}
+    fetch = {"delay": 0, "retries": 1, "headers": {"X-Key": "k"}}
+    start = [f"{site.url}/list", f"{site.url}/broken"]
+    project.rule(
+        "t", {"start": start, "fetch": fetch, "pages": {"p": {"each": "a", "fields": fields}}}
+    )
+    project.crawl("t")
+    assert [item["title"] for item in project.items("t")] == [None, None, "ok"]
+    assert (site.hits("/private"), other.log) == ([], [])
+    assert [hit.headers["X-Key"] for hit in site.hits("/ok")] == ["k"]
+    broken = project.urls("t")["/broken"]
+    assert (broken.state, broken.reason) == (
+        "failed",
+        f"a request failed: {site.url}/down: HTTP 500",
+    )
+    assert len(site.hits("/down")) == 2
+
+
+def test_a_run_that_is_killed_and_resumed_days_later_keeps_its_dates_and_whole_items(project, site):
+    site["/"] = "<p>"
+    site["/day/*"] = lambda hit: f"<b>{hit.path[5:]}</b>"
+    site["/a/*"] = lambda hit: '{"n": 1}'
+    site["/b/*"] = lambda hit: Reply('{"n": 2}', delay=60 * (len(site.hits()) > 6 and hanging))
+    project.rule(
+        "t",
+        f"""
+        start: {site.url}/
+        fetch: {{delay: 0, concurrency: 1}}
+        pages:
+          home:
+            follow: {{expr: "dates(today | shift('-3d'), today) | prefix('/day/')", to: day}}
+          day:
+            removal: never
+            fields:
+              day: b
+              today: {{expr: today}}
+              a: {{request: '/a/${{day}}', json: n}}
+              b: {{request: '/b/${{day}}', json: n}}
+        """,
+    )
+    hanging = True
+    project.cli("start", "t")
+    # The run now began two days before the workers that follow.
+    with closing(sqlite3.connect(project.folder / ".crawlerhub/hub.db")) as database, database:
+        [[started]] = database.execute(
+            "UPDATE runs SET started = started - 172800 RETURNING started"
+        )
+    crawl = project.start_crawl("t")
+    wait_for(lambda: any(hit.path.startswith("/b/") for hit in site.hits()[6:]))
+    crawl.stop(signal.SIGKILL)
+    assert len(project.items("t")) < 4
+    assert all((item["a"], item["b"]) == (1, 2) for item in project.items("t"))
+    hanging = False
+    project.crawl("t")
+    began = datetime.fromtimestamp(started, UTC).date()
+    assert sorted((i["day"], i["today"], i["a"], i["b"]) for i in project.items("t")) == [
+        (str(began - timedelta(back)), str(began), 1, 2) for back in (3, 2, 1, 0)
+    ]
