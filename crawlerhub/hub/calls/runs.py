@@ -58,6 +58,7 @@ def create(
     context: HubContext, tx: Tx, dataset: int, partial: bool, clock: Clock | None = None
 ) -> LockedRun:
     """Create an empty run. The caller holds the dataset's lock, and queues the run's URLs."""
+    cursors.adopt(context, tx, dataset)
     locked = datasets.read(tx, dataset)
     [row] = tx.all(
         RunRow,
@@ -65,9 +66,7 @@ def create(
         " VALUES (?, 'running', ?, ?, ?, ?) RETURNING *",
         *(dataset, int(partial), *(clock or context.next_clock(locked)), dump(RunProgress())),
     )
-    run = LockedRun(context, tx, locked, row)
-    cursors.adopt(context, tx, dataset, again=run.rule.uses_clock and run.rule.moves("outputs"))
-    return run
+    return LockedRun(context, tx, locked, row)
 
 
 def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:

@@ -27,13 +27,13 @@ class _Progress(TypedDict):
     uncopied: int
 
 
-def adopt(context: HubContext, tx: Tx, dataset: int, again: bool = False) -> None:
+def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
     """Give a cursor to each output of the current rules.
 
-    That of a removed output is kept, inactive. `again` is for outputs that move with the clock.
+    That of a removed output is kept, inactive.
     """
     row = datasets.lock(tx, dataset)
-    if row["routed"] == row["version"] and not again:
+    if row["routed"] == row["version"]:
         return
     rule = context.rule_of(tx, row)
     tx.run("UPDATE outputs SET active = 0 WHERE dataset = ?", dataset)

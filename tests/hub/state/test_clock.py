@@ -4,7 +4,6 @@ import pytest
 
 from crawlerhub.errors import RuleError, UsageError
 from crawlerhub.hub.calls import schedules
-from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
 from crawlerhub.hub.state.rule_cache import RuleCache
 from tests.hub.driver import SITE, answer, bundle, done, product
@@ -70,11 +69,3 @@ def test_a_rule_that_no_longer_loads_says_when_and_harms_no_other_task(local, lo
     assert [lease.link.url for lease in local.lease()] == [f"{SITE}/"]
     retention.prune(local_hub.context, 1)
     assert local_hub.why("shop", f"{SITE}/2027-01-15").rows
-
-
-def test_an_output_whose_name_has_a_date_goes_on_under_the_next(local, local_hub, clock, tmp_path):
-    for _ in range(2):
-        local.crawl(SHOP, outputs=[{"jsonl": "${today}.jsonl"}])
-        Deliveries(local_hub.context, tmp_path / "out").deliver(1)
-        clock.now += DAY
-    assert sorted(file.stem for file in tmp_path.glob("out/*")) == ["2027-01-15", "2027-01-16"]
