@@ -177,11 +177,9 @@ class RequestedChoice(Choice):
             value = steps.elements([one for one in values if one is not None])
         else:
             value = values
-        return (
-            value
-            if self.spec.default is None or not is_empty(value)
-            else deepcopy(self.spec.default)
-        )
+        if self.spec.default is not None and is_empty(value):
+            return deepcopy(self.spec.default)
+        return value
 
     def holds(self, scope: Node, document: Document) -> bool:
         spec = self.spec
@@ -192,13 +190,13 @@ class RequestedChoice(Choice):
         return any(isinstance(match, Node) or _true(match) for match in found)
 
     def _in_answer(self, answer: Document | None) -> Any:
+        if answer is None:
+            return None
         try:
-            return answer and super().__call__(answer.root, answer)
+            return super().__call__(answer.root, answer)
         except PageError as error:
-            assert answer
-            raise PageError(
-                f"{error.reason}, in the answer from {answer.url}", error.retry
-            ) from None
+            reason = f"{error.reason}, in the answer from {answer.url}"
+            raise PageError(reason, error.retry) from None
 
 
 class CompiledValue:

@@ -1,4 +1,4 @@
-"""A rule with `request` and dates through the real spider and the commands that replay its pages."""
+"""`request` and dates through the real spider, and the commands that replay stored pages."""
 
 import json
 import signal
@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from tests.programs import wait_for
-from tests.sites import Reply
+from tests.sites import Reply, redirect
 
 RULE = """
     start: {url}/list
@@ -133,3 +133,20 @@ def test_a_run_that_is_killed_and_resumed_days_later_keeps_its_dates_and_whole_i
     assert sorted((i["day"], i["today"], i["a"], i["b"]) for i in project.items("t")) == [
         (str(began - timedelta(back)), str(began), 1, 2) for back in (3, 2, 1, 0)
     ]
+
+
+def test_a_head_request_tells_where_a_link_leads_and_whether_it_works(project, site):
+    site["/"] = "<a href=/short></a><a href=/gone></a>"
+    site["/short"] = redirect("/real.pdf")
+    site["/real.pdf"] = Reply(b"%PDF-1.4" + b" " * 92, type="application/pdf")
+    head = {"xpath": ".", "method": "HEAD"}
+    fields = {
+        "target": {"request": head, "expr": "url"},
+        "bytes": {"request": head, "header": "Content-Length", "as": "int"},
+    }
+    pages = {"p": {"each": "a", "fields": fields}}
+    project.rule("t", {"start": f"{site.url}/", "fetch": {"delay": 0}, "pages": pages})
+    project.crawl("t")
+    found = [(item["target"], item["bytes"]) for item in project.items("t")]
+    assert found == [(f"{site.url}/real.pdf", 100), (None, None)]
+    assert [hit.method for hit in site.hits("/real.pdf")] == ["HEAD"]
