@@ -121,24 +121,27 @@ async def _is_refusing(fetch: Fetch, response: Response, record: _Record) -> boo
     record.doubts += 1
     # A probe, or a request within a page, may be all there is to ask, so it waits for no other.
     urgent = fetch.lease.terms.probe or (fetch.purpose.page and not fetch.own)
-    while not (urgent or record.doubts >= record.streak or record.checking.locked()):
-        if record.cleared > arrived or slot.refusing_for:
-            break
-        if _is_quiet(slot):
-            # One 403 is no streak, unless it is for a next page, which no other could follow.
-            if record.doubts < 2 and "paging" not in (fetch.link.extra or ()):
-                return False
-            break
-        fetch.lease.leave_host_queue()
+    while record.cleared <= arrived and not slot.refusing_for:
+        if not record.checking.locked():
+            due = urgent or record.doubts >= record.streak
+            if not due and _is_quiet(slot):
+                # One 403 is no streak, unless it is for a next page, which no other could follow.
+                if record.doubts < 2 and "paging" not in (fetch.link.extra or ()):
+                    return False
+                due = True
+            if due:
+                return await _check(fetch.lease, record)
+            fetch.lease.leave_host_queue()
         await asyncio.sleep(POLL)
+    return record.cleared <= arrived
+
+
+async def _check(lease: ActiveLease, record: _Record) -> bool:
     async with record.checking:
-        if record.cleared > arrived:
-            return False
         asked = monotonic()
-        if slot.refusing_for or await _refuses_again(fetch.lease, record):
-            return True
-        record.clear(asked, LONG_STREAK)
-        return False
+        if not (refused := await _refuses_again(lease, record)):
+            record.clear(asked, LONG_STREAK)
+        return refused
 
 
 def _is_quiet(slot: HostSlot) -> bool:

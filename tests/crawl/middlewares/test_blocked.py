@@ -51,7 +51,7 @@ def test_forbidden_pages_fail_at_once_however_many_come_in_a_row(project, sites)
     archive["/p/*"] = FORBIDDEN
     shop(scattered, 20)
     scattered["/p/3"] = FORBIDDEN
-    project.rule("both", rule(archive.url, scattered.url, concurrency=1))
+    project.rule("both", rule(archive.url, scattered.url))
     project.crawl("both")
     with project.hub() as hub:
         run = hub.status("both").run
