@@ -171,7 +171,8 @@ def _refusal(fetch: Fetch, response: Response, sign: str) -> HostRests:
     if not slot.refusing_for:
         logger.warning("%s refuses us (%s), so it is left to rest", host, sign)
     if response.status in (401, 403):
-        lease.job.session.expired = True  # That may be all that is wrong, so the probe logs in.
+        # An ended session may be all that is wrong, so the probe logs in.
+        lease.job.session.expired = lease.job.session.credentials.expired = True
     pause = blocked.pause if blocked and blocked.pause is not None else HOLD
     slot.refuse(max(rest, min(pause, HOLD)))
     failure = HostRests(f"the host refuses us: {sign}", response.status, rest, host)

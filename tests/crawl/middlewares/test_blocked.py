@@ -89,3 +89,18 @@ def test_a_403_at_the_login_after_pages_have_come_is_a_refusal(project, site):
     project.rule("shop", rule(site.url, blocked=SHORT) | {"login": login})
     project.crawl("shop")
     assert titles(project.items("shop")) == expected
+
+
+def test_403s_for_a_token_that_has_expired_end_with_a_rest_and_a_new_token(project, site):
+    def guarded(hit):
+        spent = hit.headers["Authorization"] == "token-number-1" and len(site.hits()) > 6
+        return FORBIDDEN if spent else page(hit.path[3:])
+
+    expected = shop(site, 12)
+    site["/p/*"] = guarded
+    site["/token"] = lambda hit: Reply(f'{{"t": "token-number-{hit.nth}"}}', type="text/json")
+    login = {"url": f"{site.url}/token", "take": {"token": {"json": "t"}}}
+    fetch = {"blocked": SHORT, "headers": {"Authorization": "${login.token}"}}
+    project.rule("shop", rule(site.url, **fetch) | {"login": login})
+    project.crawl("shop")
+    assert titles(project.items("shop")) == expected
