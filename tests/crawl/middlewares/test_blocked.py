@@ -51,7 +51,7 @@ def test_forbidden_pages_fail_at_once_however_many_come_in_a_row(project, sites)
     archive["/p/*"] = FORBIDDEN
     shop(scattered, 20)
     scattered["/p/3"] = FORBIDDEN
-    project.rule("both", rule(archive.url, scattered.url, concurrency=1))
+    project.rule("both", rule(archive.url, scattered.url))
     project.crawl("both")
     with project.hub() as hub:
         run = hub.status("both").run
@@ -87,5 +87,20 @@ def test_a_403_at_the_login_after_pages_have_come_is_a_refusal(project, site):
     refuse_after(site, 7, 1)
     login = {"url": f"{site.url}/login", "form": {"password": "x"}, "check": "h1"}
     project.rule("shop", rule(site.url, blocked=SHORT) | {"login": login})
+    project.crawl("shop")
+    assert titles(project.items("shop")) == expected
+
+
+def test_403s_for_a_token_that_has_expired_end_with_a_rest_and_a_new_token(project, site):
+    def guarded(hit):
+        spent = hit.headers["Authorization"] == "token-number-1" and len(site.hits()) > 6
+        return FORBIDDEN if spent else page(hit.path[3:])
+
+    expected = shop(site, 12)
+    site["/p/*"] = guarded
+    site["/token"] = lambda hit: Reply(f'{{"t": "token-number-{hit.nth}"}}', type="text/json")
+    login = {"url": f"{site.url}/token", "take": {"token": {"json": "t"}}}
+    fetch = {"blocked": SHORT, "headers": {"Authorization": "${login.token}"}}
+    project.rule("shop", rule(site.url, **fetch) | {"login": login})
     project.crawl("shop")
     assert titles(project.items("shop")) == expected
