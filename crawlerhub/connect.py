@@ -45,7 +45,7 @@ def open_local_hub(config: Config) -> "LocalHub":
     if path := config.sqlite_path:
         from crawlerhub.hub.db.sqlite import Sqlite
 
-        return LocalHub(Sqlite(path), config.lease_seconds)
+        return LocalHub(Sqlite(path), config.lease_seconds, config.plugins)
     scheme, _, rest = config.db.partition("://")
     if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
         raise UsageError("CRAWLERHUB_DB must start with sqlite:/// or postgresql://.")
@@ -53,7 +53,7 @@ def open_local_hub(config: Config) -> "LocalHub":
         from crawlerhub.hub.db.postgres import Postgres
     except ImportError as error:
         raise UsageError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from error
-    return LocalHub(Postgres(f"postgresql://{rest}"), config.lease_seconds)
+    return LocalHub(Postgres(f"postgresql://{rest}"), config.lease_seconds, config.plugins)
 
 
 def after_crawl(hub: Hub, config: Config, run: int) -> list[OutputStatus]:

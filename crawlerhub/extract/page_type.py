@@ -89,7 +89,7 @@ class PageReader:
         # The digest shows up crawler traps and repeated list pages, so only a page with links or
         # `next` needs one.
         text = self._text_digest(document) if links or self.pager else ""
-        extraction = Extraction(digest=text, notes=document.notes)
+        extraction = Extraction(digest=text, notes=document.notes, filtered=document.filtered)
         state = state_of(document.page.link)
         if self.pager is not None:
             fingerprint = self._fingerprint(document, records, links, extraction.digest)
@@ -158,8 +158,9 @@ class PageReader:
         whole.links = list(reversed(keyed.values()))
         whole.digest, whole.more = digest([whole.digest, part.digest]), part.more
         whole.incomplete |= part.incomplete
-        for note, count in part.notes.items():
-            whole.notes[note] = whole.notes.get(note, 0) + count
+        for counts, more in (whole.notes, part.notes), (whole.filtered, part.filtered):
+            for name, count in more.items():
+                counts[name] = counts.get(name, 0) + count
         return whole
 
 

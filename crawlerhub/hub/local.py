@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 from functools import partial
 from typing import TypeVar
 
@@ -62,7 +62,10 @@ def _within_limit(batch: Sized | int) -> None:
 class LocalHub:
     """Implements `ManagedHub`. Any number of threads and processes may share its database."""
 
-    def __init__(self, database: Database, lease_seconds: float) -> None:
+    def __init__(
+        self, database: Database, lease_seconds: float, plugins: Sequence[str] = ()
+    ) -> None:
+        """The modules in `plugins` are imported when a start hook is needed."""
         try:
             migrate(database)
         except BaseException:
@@ -76,6 +79,7 @@ class LocalHub:
         # These are called whenever there may be new work.
         self.listeners: list[Callable[[], None]] = []
         self._reaped = 0.0
+        self._plugins = plugins
 
     def write(self, work: Callable[[Tx], T]) -> T:
         """Run a transaction, then wake the waiting workers, for whom it may have made work."""
@@ -292,7 +296,7 @@ class LocalHub:
 
     def _start(self, work: Callable[[Tx, HookResult | None], T]) -> T:
         """Like `write`, for a transaction that may start a run and so need its start hook."""
-        result = start_hook.write(self.context.database, work)
+        result = start_hook.write(self.context.database, work, self._plugins)
         self.announce()
         return result
 

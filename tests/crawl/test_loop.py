@@ -219,6 +219,7 @@ def test_a_start_hooks_sitemap_is_read_in_part_and_revisited_by_lastmod(project,
     pages = {"store": {"fields": {"title": "h1"}, "revisit": "lastmod"}}
     hooked = {"params": {"site": site.url}, "hooks": {"start": "maps"}}
     project.rule("stores", rule(pages=pages) | hooked)
+    project.cli("start", "stores")  # It has no other need of a plug-in.
     project.crawl("stores")
     project.cli("run", "stores")
     assert [len(site.hits(path)) for path in ("/p/a", "/p/b", "/blog")] == [1, 2, 0]

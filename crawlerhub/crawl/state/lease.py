@@ -177,7 +177,8 @@ class ActiveLease:
             # The hub would keep it as a link of its own, which cannot be fetched as it is written.
             if report.final_url and self.echoes.template(report.final_url):
                 report.final_url = None
-        size += len(report.snapshot.body) if report.snapshot else 0
+        if snapshot := report.snapshot:
+            size += len(snapshot.body) + len(snapshot.context or b"")
         return report, size + LINK_BYTES * len(report.links)
 
     def _end(self) -> None:

@@ -79,6 +79,8 @@ class Extraction:
     retry: bool = False  # Another fetch may succeed, as after `fail_if`.
     # These count remarks such as "price: not a number" for the run's summary.
     notes: dict[str, int] = field(default_factory=dict)
+    # These count how often a `where` or `while` was false, for "items", "next" and "links TYPE".
+    filtered: dict[str, int] = field(default_factory=dict)
     wanted: dict[str, Link] | None = None  # There is no result before these have been answered.
     incomplete: bool = False  # The rule reads answers or headers that the page was stored without.
 

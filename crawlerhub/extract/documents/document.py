@@ -43,6 +43,7 @@ class Document:
         self.encoding, self.source = decode(page, fetch.encoding if fetch else None)
         self.values = {**(values or {}), **(page.link.carry or {}), "url": page.url}
         self.notes: dict[str, int] = {}
+        self.filtered: dict[str, int] = {}
         # This counts the rows that `each` has matched, before `where` leaves any out.
         self.rows: int | None = None
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
@@ -139,6 +140,12 @@ class Document:
     def note(self, text: str) -> None:
         """Count something that the run's summary should show."""
         self.notes[text] = self.notes.get(text, 0) + 1
+
+    def admits(self, verdict: bool | None, gauge: str) -> bool:
+        """Whether a `where` or `while` holds. If it is false, that counts in `filtered`."""
+        if verdict is False:
+            self.filtered[gauge] = self.filtered.get(gauge, 0) + 1
+        return bool(verdict)
 
     def lacks(self, name: str, cause: str, in_detail: str) -> None:
         """Count why a value is empty. `try` shows the details, which may differ for each row."""

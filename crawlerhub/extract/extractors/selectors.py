@@ -8,7 +8,7 @@ from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import PLACE_NAMES
-from crawlerhub.extract.values.records import Record, Visible, for_all
+from crawlerhub.extract.values.records import MISSING, Record, Visible, for_all
 from crawlerhub.extract.values.steps import Groups
 from crawlerhub.extract.values.value import CompiledValue, Rows, compile_fields
 from crawlerhub.plugins import extractor
@@ -48,18 +48,19 @@ class Selectors:
         groups = row.value if isinstance(row, Groups) else None
         return Record(self.fields, row, document, document.reading.visible, groups)
 
-    def accepts(self, record: Record, document: Document) -> bool:
-        """Whether the row passes `where`."""
-        if record.accepted is None:
+    def accepts(self, record: Record, document: Document, gauge: str = "items") -> bool:
+        """Whether the row passes `where`. If that is false, it counts as left out of the gauge."""
+        if record.verdict is MISSING:
             with record.in_view():
-                record.accepted = self.where is None or self.where.holds(record.node, document)
-        return record.accepted
+                record.verdict = self.where is None or self.where.judge(record.node, document)
+        return document.admits(record.verdict, gauge)
 
     def items(self, document: Document) -> list[dict[str, Any]]:
         """The data of each row that passes `where`."""
         if not self._needs.records:
-            where, fields = self.where, self.fields.items()
-            rows = (row for row in self.rows(document) if not where or where.holds(row, document))
+            where, fields, rows = self.where, self.fields.items(), self.rows(document)
+            if where:
+                rows = [row for row in rows if document.admits(where.judge(row, document), "items")]
             return [
                 self.data(row, {n: value(row, document) for n, value in fields}) for row in rows
             ]

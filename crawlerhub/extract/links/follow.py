@@ -78,7 +78,7 @@ class Follower:
         names = set(context.needs.variables[earlier:]) - own.carry.keys()
         self._selectors = None if names.isdisjoint(rule.field_names(page)) else selectors
         self._allow, self._deny = Patterns(own.allow), Patterns(own.deny)
-        self._rule = rule
+        self._rule, self._gauge = rule, f"links {self.target.page}"
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
         self._css = (
             self.target.value.bare_css if self._plain and not (self.each or self.where) else None
@@ -99,8 +99,9 @@ class Follower:
             return [(row, None) for row in (self.each(document) if self.each else [document.root])]
         records = selectors.records(document)
         if self.each is None:
-            wanted = (r for r in records if document.rows is None or selectors.accepts(r, document))
-            return [(record.node, record) for record in wanted]
+            if document.rows is not None:
+                records = [r for r in records if selectors.accepts(r, document, self._gauge)]
+            return [(record.node, record) for record in records]
         if document.rows is not None:
             return [(row, selectors.record(row, document)) for row in self.each(document)]
         with records[0].in_view():
@@ -128,7 +129,7 @@ class Follower:
     def _passes(self, match: Any, scope: Node, document: Document) -> bool:
         given = {"value": match.content() if isinstance(match, Node) else match}
         with Record({}, scope, document, document.reading.visible, given).in_view():
-            return self.where is None or self.where.holds(scope, document)
+            return not self.where or document.admits(self.where.judge(scope, document), self._gauge)
 
     def _carried(self, record: Record, document: Document) -> dict[str, Any] | None:
         if self._needs.records:

@@ -43,8 +43,8 @@ class Pager:
 
     def goes_on(self, document: Document) -> bool:
         """Whether every `while` holds, so that no fallback leads past the end."""
-        conditions = (choice.while_ for choice in self.choices if choice.while_)
-        return all(condition.holds(document.root, document) for condition in conditions)
+        whiles = (choice.while_ for choice in self.choices if choice.while_)
+        return all(document.admits(one.judge(document.root, document), "next") for one in whiles)
 
     def after(self, document: Document, fingerprint: str) -> Link | None:
         """The link to the next page, with what that page must know of this one."""

@@ -41,7 +41,7 @@ class Record:
         given: Mapping[str, Any] | None = None,
     ) -> None:
         self.node, self.outer, self.given = node, outer, given or {}
-        self.accepted: bool | None = None  # This is what `where` has said of the row.
+        self.verdict: Any = MISSING  # This is how `where` has judged the row.
         self.places = {name: place for place, name in enumerate(fields)}
         self._fields, self._document = fields, document
         self._read: dict[str, Any] = {}

@@ -1,6 +1,6 @@
 """Compiles a value into its steps: request, select, read, regex, json, clean, as, then."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -70,10 +70,10 @@ class Choice:
         # Rows and links are never lists themselves, so a list there holds several of them.
         return results if self.spec.many else steps.elements(results)
 
-    def holds(self, scope: Node, document: Document) -> bool:
+    def judge(self, scope: Node, document: Document) -> bool | None:
         if self.only_selects and self.selects:
-            return any(isinstance(m, Node) or _true(m) for m in self.select(scope, document))
-        return _true(self(scope, document))
+            return _verdict(self.select(scope, document))
+        return _verdict(self(scope, document))
 
     def select(self, scope: Node, document: Document, first: bool = False) -> list[Any]:
         if self.query is not None:
@@ -181,13 +181,12 @@ class RequestedChoice(Choice):
             return deepcopy(self.spec.default)
         return value
 
-    def holds(self, scope: Node, document: Document) -> bool:
+    def judge(self, scope: Node, document: Document) -> bool | None:
         spec = self.spec
         if spec.model_fields_set - {"request", "css", "xpath", "label"} or not self.selects:
-            return _true(self(scope, document))
+            return _verdict(self(scope, document))
         answers = filter(None, self.answers(scope, document))
-        found = (match for answer in answers for match in self.select(answer.root, answer))
-        return any(isinstance(match, Node) or _true(match) for match in found)
+        return _any(_verdict(self.select(answer.root, answer)) for answer in answers)
 
     def _in_answer(self, answer: Document | None) -> Any:
         if answer is None:
@@ -241,8 +240,12 @@ class CompiledValue:
 
     def holds(self, scope: Node, document: Document) -> bool:
         """Whether the value is true as a condition. An element is true even if it has no text."""
+        return bool(self.judge(scope, document))
+
+    def judge(self, scope: Node, document: Document) -> bool | None:
+        """As `holds`, but None if the value is empty and not false, as with a broken selector."""
         document.check_time()
-        return any(choice.holds(scope, document) for choice in self.choices)
+        return _any(choice.judge(scope, document) for choice in self.choices)
 
 
 class Rows:
@@ -261,10 +264,23 @@ def compile_fields(specs: dict[str, ValueSpec], context: Context) -> dict[str, C
     return {name: CompiledValue(spec, context.at(name)) for name, spec in specs.items()}
 
 
-def _true(value: Any) -> bool:
+def _verdict(value: Any) -> bool | None:
     if isinstance(value, list):
-        return any(map(_true, value))
-    return value is not False and not is_empty(value)
+        return _any(map(_verdict, value))
+    if isinstance(value, bool):
+        return value
+    return isinstance(value, Node) or not is_empty(value) or None
+
+
+def _any(verdicts: Iterable[bool | None]) -> bool | None:
+    """True at the first that is, else False if one is, else None."""
+    found = None
+    for verdict in verdicts:
+        if verdict:
+            return True
+        if verdict is False:
+            found = False
+    return found
 
 
 def _nesting(specs: dict[str, ValueSpec], context: Context) -> Callable[..., list[Any]]:

@@ -4,7 +4,7 @@ A hook may take its time, so it must not run while a lock is held. A transaction
 links is rolled back, the hook is called, and the transaction is run again.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, TypeVar
 
@@ -37,8 +37,10 @@ class HookNeeded(Exception):
         self.rule, self.clock = rule, clock
 
 
-def write(database: Database, work: Callable[[Tx, HookResult | None], T]) -> T:
-    """Run a transaction that may start a run."""
+def write(
+    database: Database, work: Callable[[Tx, HookResult | None], T], modules: Sequence[str] = ()
+) -> T:
+    """Run a transaction that may start a run. The hook may be in one of the `modules`."""
     result: HookResult | None = None
 
     def attempt(tx: Tx) -> T:
@@ -49,6 +51,7 @@ def write(database: Database, work: Callable[[Tx, HookResult | None], T]) -> T:
             return database.write(attempt)
         except HookNeeded as needed:
             rule, clock = needed.rule, needed.clock
+        plugins.load_plugins(modules)
         result = HookResult(rule, clock, _links(rule))
 
 

@@ -49,9 +49,12 @@ def _check(report: Report) -> None:
             raise UsageError("A form is a list of name and value pairs.")
     if report.final_url is not None and not _is_url(report.final_url):
         raise UsageError("`final_url` is no http(s) URL.")
-    counts = (report.status or 0, report.crawl_delay or 0, *report.notes.values())
-    if not all(0 <= count < 2**63 for count in counts) or sum(report.notes.values()) >= 2**31:
-        raise UsageError("`status`, `crawl_delay` or a count in `notes` is out of range.")
+    amounts = [*report.notes.values(), *(report.filtered or {}).values()]
+    counts = (report.status or 0, report.crawl_delay or 0, *amounts)
+    if not all(0 <= count < 2**63 for count in counts) or sum(amounts) >= 2**31:
+        raise UsageError(
+            "`status`, `crawl_delay` or a count in `notes` or `filtered` is out of range."
+        )
 
 
 def _store(hub: LocalHub, worker: str, reports: list[Report]) -> list[bool]:

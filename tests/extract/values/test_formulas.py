@@ -41,6 +41,17 @@ def test_a_helper_is_seen_but_not_kept_and_only_wanted_rows_are_counted():
     assert result.notes == {"fee: needs `cents`, which is empty": 1}
 
 
+def test_what_a_condition_leaves_out_is_counted_but_not_what_it_cannot_judge():
+    page = ROWS | {
+        "follow": {"url": "/n/${id}", "to": "detail"},
+        "next": {"css": "a.next", "while": {"css": "tr:last-child .day", "then": "value >= since"}},
+    }
+    assert run(page, TABLE, **SINCE).filtered == {"items": 1, "links detail": 1, "next": 1}
+    assert run(page, TABLE.replace("class=day", "class=date"), **SINCE).filtered == {}
+    link = {"css": "a.next", "to": "detail", "where": {"expr": "'page=3' in value"}}
+    assert run({"follow": link}, TABLE).filtered == {"links detail": 1}
+
+
 def test_a_field_hides_a_carried_value_in_expressions_but_not_as_a_bare_name():
     fields = {
         "before": {"expr": "city"},
