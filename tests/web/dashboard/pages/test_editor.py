@@ -135,6 +135,25 @@ def test_a_live_page_is_fetched_as_a_crawl_would(web, file, site):
     assert [(hit.path, hit.headers["X-Mark"]) for hit in site.hits()] == [("/", "yes")]
 
 
+def test_a_preview_joins_requests_and_says_why_a_value_is_empty(web, file, site):
+    site["/mug"] = "<h1>Mug</h1><b>250</b>"
+    site["/maker"] = "<h1>Pottery</h1>"
+    text = f"""{TEXT}\
+      cents: {{css: b, as: int, helper: true}}
+      fee: {{expr: cents / 100}}
+      maker: {{request: /maker, css: h1}}
+      stars: {{request: /stars, json: count}}
+      total: {{expr: fee * stars}}
+"""
+    asked = {"text": text, "page": "item", "url": f"{site.url}/mug"}
+    preview = web.post(RULES + "/preview", data=asked)
+    values = dict(zip(texts(preview, "dt"), texts(preview, "dd"), strict=True))
+    assert (values["fee"], values["maker"], "cents" in values) == ("2.5", "Pottery", False)
+    remarks = texts(preview, ".remarks li")
+    assert f"stars: {site.url}/stars gave nothing: HTTP 404" in remarks
+    assert any(remark.startswith("total: fee * stars needs stars") for remark in remarks)
+
+
 def test_drift_leads_to_a_repair_that_keeps_the_comments(web, driver, file):
     crawl(driver)
     crawl(driver, "amount")
