@@ -14,7 +14,7 @@ import pytest
 
 from crawlerhub.rules.schema.json_schema import json_schema
 from crawlerhub.rules.yaml.reader import parse
-from tests.extract.documents.sample_files import calendar_of, pdf_of, workbook_of
+from tests.extract.documents.files.sample_files import calendar_of, pdf_of, workbook_of
 from tests.programs import need
 from tests.sites import Reply, page
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from crawlerhub.extract.base.result import Extraction, Item, PageError
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.files import FILE_TYPES, check_extra
+from crawlerhub.extract.documents.files.reader import FILE_TYPES, check_extra
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.items import Items, Record, digest
 from crawlerhub.extract.links.follow import Follower, Keyed, in_page_order

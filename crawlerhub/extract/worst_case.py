@@ -6,7 +6,7 @@ from math import comb
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.files import file_type
+from crawlerhub.extract.documents.files.reader import file_type
 from crawlerhub.extract.documents.html import HtmlNode, parses_soon
 from crawlerhub.extract.selectors.query import UNBOUNDED, Cost
 

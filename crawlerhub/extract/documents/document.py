@@ -9,7 +9,7 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
-from crawlerhub.extract.documents.files import FILE_TYPES, file_type, read_file
+from crawlerhub.extract.documents.files.reader import FILE_TYPES, file_type, read_file
 from crawlerhub.extract.documents.html import HtmlNode, count_tags, parse_html
 from crawlerhub.extract.documents.json_csv import (
     DataNode,

@@ -53,7 +53,7 @@ def _objects(jsonld: str | None, structured: str | None) -> Select:
         if jsonld:
             found = find_objects(scope, jsonld)
         else:
-            from crawlerhub.extract.documents.structured import find_structured
+            from crawlerhub.extract.documents.structured.objects import find_structured
 
             found = find_structured(scope, structured or "", document)
         document.reading.track(found)

@@ -1,4 +1,4 @@
-"""Tells and reads the files that are data to a rule: PDFs, workbooks and calendars."""
+"""Tells which kind of file a body is, and reads it as data."""
 
 import re
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import Any
 
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.decoding import decode, unpack
-from crawlerhub.extract.documents.ical import read_calendar
-from crawlerhub.extract.documents.pdf import read_pdf
-from crawlerhub.extract.documents.workbook import OLE, ZIP, read_workbook
+from crawlerhub.extract.documents.files.ical import read_calendar
+from crawlerhub.extract.documents.files.pdf import read_pdf
+from crawlerhub.extract.documents.files.workbook import OLE, ZIP, read_workbook
 
 FILE_TYPES = ("pdf", "xlsx", "ical")
 

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, Tree
-from crawlerhub.extract.documents.schema_types import property_name
+from crawlerhub.extract.documents.structured.schema_types import property_name
 
 Object = dict[str, Any]
 

@@ -6,14 +6,18 @@ from operator import itemgetter
 from typing import Any
 
 from crawlerhub.extract.base import limits
-from crawlerhub.extract.documents.annotations import Microdata, Object, Rdfa
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, Tree
 from crawlerhub.extract.documents.json_csv import DataNode, as_html
 from crawlerhub.extract.documents.jsonld import SCRIPTS, read_script
 from crawlerhub.extract.documents.nodes import Node
-from crawlerhub.extract.documents.schema_types import property_name, type_name, with_subtypes
+from crawlerhub.extract.documents.structured.annotations import Microdata, Object, Rdfa
+from crawlerhub.extract.documents.structured.schema_types import (
+    property_name,
+    type_name,
+    with_subtypes,
+)
 
 Placed = list[tuple[int, Object]]  # Each object comes with the number of objects around it.
 

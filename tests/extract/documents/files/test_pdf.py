@@ -4,8 +4,8 @@ import pytest
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.files import read_file
-from tests.extract.documents.sample_files import pdf_of
+from crawlerhub.extract.documents.files.reader import read_file
+from tests.extract.documents.files.sample_files import pdf_of
 from tests.extract.helpers import page_of
 
 LOCKED = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>/ID[<01><01>]"

@@ -7,9 +7,9 @@ from io import BytesIO
 import pytest
 
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents import files
-from crawlerhub.extract.documents.files import FILE_TYPES, check_extra, file_type, read_file
-from tests.extract.documents.sample_files import calendar_of, pdf_of, workbook_of
+from crawlerhub.extract.documents.files import reader
+from crawlerhub.extract.documents.files.reader import FILE_TYPES, check_extra, file_type, read_file
+from tests.extract.documents.files.sample_files import calendar_of, pdf_of, workbook_of
 from tests.extract.helpers import items_of, page_of, run
 
 SAMPLES = {
@@ -56,7 +56,7 @@ def test_a_cut_file_fails_and_is_tried_again(kind):
 @pytest.mark.parametrize("kind", FILE_TYPES)
 def test_a_missing_library_names_its_extra(kind, monkeypatch):
     check_extra(kind)
-    monkeypatch.setattr(files, "find_spec", lambda _: None)
+    monkeypatch.setattr(reader, "find_spec", lambda _: None)
     with pytest.raises(ValueError, match=rf"crawlerhub\[{kind}\]"):
         check_extra(kind)
     with pytest.raises(PageError, match=rf"crawlerhub\[{kind}\]"):

@@ -4,8 +4,8 @@ import pytest
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.files import read_file
-from tests.extract.documents.sample_files import calendar_of
+from crawlerhub.extract.documents.files.reader import read_file
+from tests.extract.documents.files.sample_files import calendar_of
 from tests.extract.helpers import page_of
 
 ZONE = """BEGIN:VTIMEZONE\nTZID:Ours\nBEGIN:STANDARD\nDTSTART:19700101T000000

@@ -1,0 +1,1 @@
+"""Files that are data to a rule: PDFs, workbooks and calendars."""
