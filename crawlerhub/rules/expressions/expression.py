@@ -134,7 +134,13 @@ def _engine() -> Any:
     from minijinja import Environment
 
     functions = operators.FUNCTIONS | {"_filter": _filter, "dates": dates}
-    return Environment(fuel=FUEL, debug=False, undefined_behavior="chainable", globals=functions)
+    return Environment(
+        fuel=FUEL,
+        debug=False,
+        undefined_behavior="chainable",
+        globals=functions,
+        tests=operators.TESTS,
+    )
 
 
 def _filter(name: str, value: Any, /, *arguments: Any, **named: Any) -> Any:

@@ -5,8 +5,12 @@ method for a missing key such as `items`, and repeats a list of lists without us
 """
 
 import operator
+import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 from crawlerhub import plugins
@@ -24,8 +28,20 @@ FILTER_SECONDS = 2.0  # A filter may take this much CPU time for all the element
 # These may put their argument once for each character, so their result is bounded beforehand.
 _GROWING = {"replace", "sub", "join", "prefix", "suffix", "map"}
 _ARGUMENT_SIZE = 10_000
+_WIDEST_INDENT = 8
 _ORDER = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 _NUMBER = int | float
+_ORDERED = (_NUMBER, str, datetime)
+_NUMERAL = re.compile(r"[-+]?\d[\d.,]*")
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)")
+
+
+class _Object(dict[str, Any]):
+    """An object in which a missing key such as `items` is null, and not the method of that name."""
+
+    def __missing__(self, key: Any) -> None:
+        if not hasattr(dict, str(key)):
+            raise KeyError(key)
 
 
 def given(value: Any) -> Any:
@@ -38,6 +54,31 @@ def bounded(value: Any) -> Any:
     """The input of one of MiniJinja's filters, some of which use no fuel for each element."""
     size_of(given(value))
     return value
+
+
+def without_methods(value: Any) -> Any:
+    """The input of such a filter, if it looks up a key in each element."""
+
+    def copy(part: Any) -> Any:
+        if isinstance(part, dict):
+            return _Object({key: copy(one) for key, one in part.items()})
+        return [copy(one) for one in part] if isinstance(part, list) else part
+
+    return copy(bounded(value))
+
+
+def all_given(value: Any) -> Any:
+    """A list, each of whose elements goes through such a filter."""
+    if isinstance(value, list) and None in value:
+        raise EmptyOperand
+    return value
+
+
+def indent(width: Any) -> Any:
+    """The argument of `tojson`, which uses no fuel for it."""
+    if not isinstance(given(width), int) or width > _WIDEST_INDENT:
+        raise Runaway(f"`tojson` indents by at most {_WIDEST_INDENT} spaces")
+    return width
 
 
 def argument(value: Any) -> Any:
@@ -59,6 +100,18 @@ def item(holder: Any, key: Any) -> Any:
         return holder.get(key) if isinstance(key, str | int) else None
     indexed = isinstance(holder, list | tuple | str) and isinstance(key, int)
     return holder[key] if indexed and -len(holder) <= key < len(holder) else None
+
+
+def plus(left: Any, right: Any) -> Any:
+    if any(one is None or one == "" for one in (left, right)):
+        raise EmptyOperand
+    both = left, right
+    if all(isinstance(one, str) and _NUMERAL.fullmatch(one) for one in both) or not any(
+        all(isinstance(one, kind) for one in both) for kind in (_NUMBER, str, list)
+    ):
+        raise NoValue("`+` needs numbers: convert the text with `as_number`, or join it with `~`")
+    size_of(both)
+    return left + right
 
 
 def times(left: Any, right: Any) -> Any:
@@ -85,15 +138,26 @@ def compare(left: Any, *chain: Any) -> bool:
 
 
 def _holds(left: Any, name: str, right: Any) -> bool:
-    if name in ("eq", "ne"):
-        return bool(left == right) == (name == "eq")
     if name in ("in", "notin"):
         return _contains(given(right), given(left)) == (name == "in")
+    if all(isinstance(one, str) and _INSTANT.fullmatch(one) for one in (left, right)):
+        with suppress(ValueError):  # As text, times in different zones would be out of order.
+            left, right = datetime.fromisoformat(left), datetime.fromisoformat(right)
+    if name in ("eq", "ne"):
+        return bool(left == right) == (name == "eq")
     if is_empty(left) or is_empty(right):
         raise EmptyOperand
-    if not any(isinstance(left, kind) and isinstance(right, kind) for kind in (_NUMBER, str)):
+    if not any(isinstance(left, kind) and isinstance(right, kind) for kind in _ORDERED):
         raise NoValue("compares text with a number: convert it with `as_number`")
     return bool(_ORDER[name](left, right))
+
+
+def _passes(name: str, left: Any, right: Any) -> bool:
+    """A comparison as a test, as in `selectattr`. An empty value is in no order."""
+    try:
+        return _holds(left, name, right)
+    except EmptyOperand:
+        return False
 
 
 def _contains(holder: Any, part: Any) -> bool:
@@ -139,5 +203,20 @@ def apply(plugin: plugins.Plugin, name: str, value: Any, /, *arguments: Any, **n
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     f"_{function.__name__}": function
-    for function in (given, bounded, argument, text, item, times, compare, default)
+    for function in (
+        *(given, bounded, without_methods, all_given, indent, argument),
+        *(text, item, plus, times, compare, default),
+    )
+}
+TESTS: dict[str, Callable[..., bool]] = {
+    spelling: partial(_passes, name)
+    for name, spellings in {
+        "eq": "eq equalto ==",
+        "ne": "ne !=",
+        "lt": "lt lessthan <",
+        "lteq": "le <=",
+        "gt": "gt greaterthan >",
+        "gteq": "ge >=",
+    }.items()
+    for spelling in spellings.split()
 }

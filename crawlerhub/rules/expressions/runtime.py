@@ -46,7 +46,7 @@ def size_of(value: Any) -> int:
             size += len(one)
         elif isinstance(one, list | tuple | dict):
             size += _ELEMENT_SIZE * len(one)
-            waiting += one.values() if isinstance(one, dict) else one
+            waiting += [*one, *one.values()] if isinstance(one, dict) else one
         if size > MAX_SIZE:
             raise too_large()
     return size

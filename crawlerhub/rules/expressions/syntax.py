@@ -15,13 +15,16 @@ FUNCTIONS = ("dates", "dict", "range")
 # MiniJinja's own. Any other name is that of a cleaner, or of a filter of ours.
 NATIVE_FILTERS = """abs batch bool capitalize dictsort float format groupby indent int items
     length lines list max min reject rejectattr reverse round select selectattr slice sort string
-    striptags sum tojson trim truncate urlencode wordwrap zip""".split()  # noqa: SIM905
+    striptags sum tojson trim truncate urlencode zip""".split()  # noqa: SIM905
 _TESTS = """boolean divisibleby endingwith eq equalto even false float ge gt in integer iterable le
     lower lt mapping ne number odd sequence startingwith string true upper""".split()  # noqa: SIM905
 # None of these changes the value that it is called on.
 _METHODS = """capitalize count endswith find get isalnum isalpha isdigit islower isupper items keys
     lower lstrip rfind rstrip split splitlines startswith strip title upper values""".split()  # noqa: SIM905
+_VIEWS = ("items", "keys", "values")  # Python gives no list for these.
 _DEFAULT = ("default", "d")
+_BY_ATTRIBUTE = ("groupby", "map", "max", "min", "rejectattr", "selectattr", "sort", "sum")
+_TRUNCATE = ("length", "killwords", "end", "leeway")  # MiniJinja takes these only by name.
 # Any other backslash is kept, so that a regex needs no doubled ones.
 _ESCAPE = re.compile(r"""(\\(?:[nrt\\'"]|u[0-9a-fA-F]{4}))|\\""")
 
@@ -77,6 +80,8 @@ class Translation:
         match node:
             case nodes.Mul(left=left, right=right):
                 return f"_times({write(left)}, {write(right)})"
+            case nodes.Add(left=left, right=right):
+                return f"_plus({write(left)}, {write(right)})"
             case nodes.And(left=left, right=right) | nodes.Or(left=left, right=right):
                 return f"({write(left)} {node.operator} {write(right)})"
             case nodes.BinExpr(left=left, right=right):
@@ -103,15 +108,24 @@ class Translation:
             if node.args[0].value not in NATIVE_FILTERS:
                 name, node.args = str(node.args[0].value), node.args[1:]
                 return self._our_filter(name, value, node)
-            if len(node.args) > 1 and node.args[0].value not in ("round", "truncate"):
+            if (node.args[1:] or node.kwargs) and node.args[0].value != "round":
                 raise ValueError("`map` passes no arguments to that filter: use `many` with `then`")
+            value = f"_all_given({value})"
         elif name == "map" and not node.args and not node.kwargs:
             raise ValueError("`map` needs a table, a filter's name or attribute=")
         elif name in _DEFAULT:
             return f"_default({', '.join([value, *self._arguments(node)])})"
         elif name not in NATIVE_FILTERS and not (name == "map" and node.kwargs):
             return self._our_filter(name, value, node)
-        return f"(_bounded({value})|{name}({', '.join(self._arguments(node, '_argument'))}))"
+        return self._native_filter(name, value, node)
+
+    def _native_filter(self, name: str, value: str, node: Any) -> str:
+        if name == "truncate":
+            node.kwargs += map(nodes.Keyword, _TRUNCATE, node.args)
+            node.args = node.args[len(_TRUNCATE) :]
+        arguments = self._arguments(node, "_indent" if name == "tojson" else "_argument")
+        guard = "_without_methods" if name in _BY_ATTRIBUTE else "_bounded"
+        return f"({guard}({value})|{name}({', '.join(arguments)}))"
 
     def _our_filter(self, name: str, value: str, node: Any) -> str:
         self.filters.append((name, len(node.args), [one.key for one in node.kwargs]))
@@ -134,7 +148,8 @@ class Translation:
             case nodes.Getattr(node=holder, attr="replace"):
                 return self._our_filter("replace", self._write(holder), node)
             case nodes.Getattr(node=holder, attr=name) if name in _METHODS:
-                return f"_given({self._write(holder)}).{name}({', '.join(self._arguments(node))})"
+                call = f"_given({self._write(holder)}).{name}({', '.join(self._arguments(node))})"
+                return f"({call}|list)" if name in _VIEWS else call
             case nodes.Getattr(attr=name):
                 raise ValueError(
                     f"there is no method .{name}(): use a filter, as in `value | upper`"
