@@ -139,11 +139,6 @@ class RuleExtractor:
             return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
         return extraction
 
-    def merge(self, extraction: Extraction, page: Page) -> Extraction:
-        """Add the page that `extraction.more` asked for to the extraction."""
-        part = self.extract(page)
-        return part if part.failure else self._reader(page).join(extraction, part)
-
     def login_link(self, page: Page) -> Link:
         """The page's login form, filled in. ValueError if it has none."""
         from crawlerhub.extract.links.forms import login_form
@@ -179,11 +174,14 @@ class RuleExtractor:
             return False
 
     def goes_on(self, page: Page) -> bool:
-        """Whether `next.while` holds on a view. One that cannot be read fails later."""
+        """Whether `next.while` holds on a view. ValueError if it needs a request to tell."""
         try:
-            return bool(self._within_limits("_goes_on", self.open(page), self._reader(page).costs))
+            holds = self._within_limits("_goes_on", self.open(page), self._reader(page).costs)
         except (PageError, RecursionError):
-            return False
+            return False  # The view fails when it is read.
+        if holds is None:
+            raise ValueError("`next.while` needs a `request`, and none is made between clicks")
+        return bool(holds)
 
     def open(self, page: Page) -> Document:
         fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
@@ -207,8 +205,9 @@ class RuleExtractor:
         # A check for HTML has no bearing on an API or a feed behind the same login.
         return document.kind != "html" and all(map(_is_for_html, self._check.choices))
 
-    def _goes_on(self, document: Document) -> bool:
-        return self._reader(document.page).goes_on(document)
+    def _goes_on(self, document: Document) -> bool | None:
+        holds = self._reader(document.page).goes_on(document)
+        return None if document.reading.incomplete else holds
 
     def _read_taken(self, document: Document) -> dict[str, Any]:
         # The answer's own content tells its kind: `fetch.type` is that of the rule's pages.

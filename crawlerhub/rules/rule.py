@@ -69,9 +69,10 @@ class Rule:
     def expressions(self, *path: str | int) -> Iterator[tuple[YamlNode, Expression]]:
         """The expressions in a part of the file, each with its place."""
         for node, key in self._texts(path):
-            written = key in ("expr", "then") and isinstance(node.value, str)
+            # A field, a param or a form's entry may have such a name too.
+            written = key in ("expr", "then") and node.value in self._formulas
             for text in [node.value] * written or expressions_in(node.value, self.page_values):
-                with suppress(ValueError):  # A field may be named `then`, and hold a selector.
+                with suppress(ValueError):  # The checks tell of one that is not valid.
                     yield node, compiled(text)
 
     def variables(self, *path: str | int) -> set[str]:
@@ -230,6 +231,11 @@ class Rule:
         return {scope_host(url) for url in urls}
 
     @cached_property
+    def _formulas(self) -> set[str]:
+        """The texts of all values' `expr` and `then`."""
+        return {text for one in _values_in(self.spec) for text in (one.expr, one.then) if text}
+
+    @cached_property
     def _start_hosts(self) -> set[str]:
         known = self.values, self.setting, self.bundle.files
         return {host for entry in self.spec.start for host in start.hosts(entry, *known)}
@@ -286,6 +292,15 @@ def helpers_of(values: dict[str, ValueSpec]) -> list[str]:
         for name, spec in values.items()
         if any(isinstance(one, Value) and one.helper for one in as_list(spec))
     ]
+
+
+def _values_in(part: Any) -> Iterator[Value]:
+    if isinstance(part, Value):
+        yield part
+    inner = vars(part) if isinstance(part, BaseModel) else part
+    if isinstance(inner, dict | list):
+        for one in inner.values() if isinstance(inner, dict) else inner:
+            yield from _values_in(one)
 
 
 def _dump(model: BaseModel, **chosen: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from crawlerhub import hook
 from crawlerhub.extract import Page
 from crawlerhub.extract.base.saved import context_of, with_context
 from crawlerhub.extract.explain import Explainer
+from crawlerhub.rules import Link
 from tests.extract.helpers import ORIGIN, extractor_for, items_of, links_of, page_of
 
 LIST = """<ul><li><b>1</b><a href="/people/ann">by</a></li><li><b>2</b><a href="/people/ann">by</a>
@@ -92,6 +93,28 @@ def test_scraped_text_stays_text_in_a_request():
     result, rounds, _ = joined(rows(views=VIEWS), body)
     assert rounds == [["/api/..%2Fa%3Fb=c%23d%20$%7Bsecret.KEY%7D"]]
     assert len(items_of(result)) == 2
+
+
+@pytest.mark.parametrize(
+    ("template", "text", "path"),
+    [
+        ("/api/item-${id}", "/../../admin?x=1", "/api/item-%2F..%2F..%2Fadmin%3Fx=1"),
+        ("/api${id}", "/v1/a?x=1", "/api/v1/a%3Fx=1"),
+        (ORIGIN + "${id}", "/v1/a?x=1", "/v1/a?x=1"),
+    ],
+)
+def test_only_a_whole_path_may_bring_its_query(template, text, path):
+    assert joined(rows(views={"request": template}), f"<li><b>{text}</b>")[1] == [[path]]
+
+
+def test_an_empty_list_or_carried_text_makes_no_request():
+    spec = rows(tags={"css": "i", "many": True}, views={"request": "/api/${tags}"})
+    assert joined(spec)[1] == []
+    top = {"start": {"url": ORIGIN, "carry": {"id": ""}}}
+    page = page_of(LIST, link=Link(ORIGIN, "page", {"id": ""}))
+    page.can_fetch = True
+    result = extractor_for({"fields": {"views": VIEWS}}, top).extract(page)
+    assert (result.wanted, result.notes["views: no link to request"]) == (None, 1)
 
 
 def test_too_many_requests_fail_the_page_before_any_is_made():

@@ -10,7 +10,7 @@ from crawlerhub.extract.links.targets import Target
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.records import Pending, for_all
 from crawlerhub.rules import Link
-from crawlerhub.rules.base.templates import names_in
+from crawlerhub.rules.base.templates import is_empty, names_in
 from crawlerhub.rules.schema.models import RequestValue
 
 
@@ -37,7 +37,7 @@ class Requester:
 
     def _links(self, scope: Node, document: Document) -> list[Link]:
         carry = document.page.link.carry
-        if empty := next((name for name in self._carried if document.values[name] is None), None):
+        if empty := next((name for name in self._carried if is_empty(document.values[name])), None):
             document.reading.cause = f"`{empty}` is empty"
             return []
         links: list[Link] = []

@@ -41,6 +41,10 @@ def read_link(match: Any, document: Document) -> Any:
     return next(filter(None, map(match.attr, names)), None)
 
 
+def _is_int(match: Any) -> bool:
+    return isinstance(match, int) and not isinstance(match, bool)
+
+
 def _percent_decoded(script: str) -> str:
     """A javascript: URL, whose quotes may be percent-encoded."""
     return script.replace("%27", "'").replace("%22", '"').replace("%20", " ")
@@ -83,7 +87,7 @@ class Target:
         found = self.value(scope, document)
         found = found if isinstance(found, list) else [found]
         found = [script_target(m) if type(m) is str and m[:11] == _SCRIPT else m for m in found]
-        return [match for match in found if match or type(match) is int]
+        return [match for match in found if match or _is_int(match)]
 
     def requests(
         self, match: Any, scope: Node, document: Document, carry: dict[str, Any] | None

@@ -26,6 +26,9 @@ class Formula:
         self, text: str, context: Context, locale: str | None = None, timezone: str | None = None
     ) -> None:
         with context.blame():
+            if not text.isidentifier() and text in _field_names(context):
+                fix = "give it a name of letters, digits and _"
+                raise ValueError(f"an expression cannot name the field `{text}`: {fix}")
             self._expression = compiled(text)
         self._name = context.name
         top = context.rule.setting if context.rule else Setting()
@@ -72,7 +75,7 @@ class Template:
             results[text] = formula(scope, document, value)
             if text not in self._needed:
                 continue
-            if results[text] == "" and compiled(text).reads:
+            if results[text] in ("", []) and compiled(text).reads:
                 document.lacks(self._name, f"needs `{text}`, which is empty", f"`{text}` is empty")
                 return None
             if results[text] is None:
@@ -94,12 +97,16 @@ def uses_value(template: Any, context: Context) -> bool:
     )
 
 
+def _field_names(context: Context) -> set[str]:
+    pages = context.rule.pages.values() if context.rule else ()
+    return {name for page in pages for name in (*page.fields, *page.let)}
+
+
 def _bare_names(context: Context) -> set[str]:
     if (rule := context.rule) is None:
         return set(RESERVED)
     # A field hides a name of the clock, as it does in any expression.
-    fields = {name for page in rule.pages.values() for name in (*page.fields, *page.let)}
-    clock = [name for name in CLOCK_NAMES if name not in fields]
+    clock = set(CLOCK_NAMES) - _field_names(context)
     return {*RESERVED, *clock, *rule.params, *rule.carried}
 
 

@@ -21,8 +21,9 @@ Values = Mapping[str, Any]
 Encoder = Callable[[Any, str], str]
 Lookup = Callable[[str], Any]
 
-# A slot may hold braces only after a filter's `|`. Other text with braces is no slot.
-_SLOT = re.compile(r"\$\$\{|\$\{([^{}]+|[^{}|]+\|[^{}]*(?:\{[^{}]*\}[^{}]*)+)\}")
+# A slot may hold braces only in a filter's arguments. Other text with braces is no slot.
+_SLOT = re.compile(r"\$\$\{|\$\{([^{}]+|[^{}|]+\|(?!\|)[^{}(]*\([^{}]*(?:\{[^{}]*\}[^{}]*)+)\}")
+_ORIGIN = re.compile(r"(?:\w+:)?//[^/]+")
 _JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -260,18 +261,19 @@ def _in_url(value: Any, before: str) -> str:
     if "?" in before:
         return _in_query(value, before)
     text = as_text(value)
-    if isinstance(value, _Word) and before and (before[-1] == "/" or not text.startswith("/")):
-        return _in_path(text)
+    is_whole_path = text.startswith("/") and _ORIGIN.fullmatch(before)
+    if isinstance(value, _Word) and before and not is_whole_path:
+        return _in_path(text, before)
     if not before or text.startswith("/"):
         return text
     # In a path, `C#` and `why?` are words, while `item?id=3` brings its own query.
     return re.sub(r"#|\?(?![^=]+=)|%(?![0-9a-fA-F]{2})", lambda found: quote(found[0]), text)
 
 
-def _in_path(text: str) -> str:
+def _in_path(text: str, before: str) -> str:
     if _DOTS.fullmatch(text):
         raise ValueError("a value of `.` or `..` cannot stand in a path")
-    climbs = text.startswith("/") or any(map(_DOTS.fullmatch, text.split("/")))
+    climbs = before[-1] + text[:1] == "//" or any(map(_DOTS.fullmatch, text.split("/")))
     unsafe = r"[#?\\\x00-\x20]|%(?![0-9a-fA-F]{2})" + "|/" * climbs
     return re.sub(unsafe, lambda found: quote(found[0], safe=""), text)
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from crawlerhub.extract.base.result import answer_key
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import reveal
 from tests.extract.helpers import ORIGIN, extractor_for, items_of, page_of
@@ -139,7 +140,9 @@ def test_merged_pages_make_one_item_even_when_the_last_leads_back():
     first = page_of("<h1>T</h1><p>a</p><i>1</i><a href=/2></a>")
     extraction = extractor.extract(first)
     key = extraction.items[0].key
+    first.answers = {}
     for body in ["<p>b</p><a href=/3></a>", f"<h1>3</h1><p>c</p><i>2</i><a href={first.url}></a>"]:
-        extraction = extractor.merge(extraction, page_of(body, link=extraction.more))
+        first.answers[answer_key(extraction.more)] = page_of(body, link=extraction.more)
+        extraction = extractor.extract(first)
     assert items_of(extraction) == [{"title": "T", "text": "a\nb\nc", "tags": ["1", "2"]}]
     assert (extraction.more, extraction.links, extraction.items[0].key) == (None, [], key)

@@ -234,3 +234,28 @@ def test_an_empty_expression_is_explained():
     assert "compares text with a number" in causes["big"]
     assert causes["(cents)"] == "it matches, and is empty"
     assert [*explainer.no_links()] == ["next: while: it is false"]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        {"params": {"expr": "cats|dogs"}},
+        {"start": {"url": "http://shop.test/", "form": {"expr": "cats|dogs", "then": "today"}}},
+        {"start": {"url": "http://shop.test/", "body": "f(`${a || g({b: 1})}`)"}},
+    ],
+)
+def test_text_that_only_looks_like_an_expression_is_none(top):
+    fields = {"then": "h1", "x": {"css": "h1", "regex": r"\${a|b{2}}|T"}}
+    extractor = extractor_for({"fields": fields}, top)
+    assert list(extractor.rule.expressions()) == []
+    assert items_of(extractor.extract(page_of("<h1>T"))) == [{"then": "T", "x": "T"}]
+
+
+def test_a_field_whose_name_would_be_a_subtraction_is_refused_in_a_template():
+    with pytest.raises(RuleError, match="cannot name the field `product-id`"):
+        extractor_for({"fields": {"product-id": "b", "x": {"value": "/p/${product-id}"}}})
+
+
+def test_a_link_for_zero_stays_when_rows_know_their_keys():
+    spec = {"fields": {"key": {"expr": "row_key"}}, "follow": {"json": "ids", "url": "/i/${value}"}}
+    assert links_of(run(spec, '{"ids": [0, 1]}', "application/json")) == ["/i/0", "/i/1"]

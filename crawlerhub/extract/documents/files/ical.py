@@ -1,7 +1,7 @@
 """Reads the events of an iCalendar file."""
 
 import threading
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -55,8 +55,17 @@ def _event(event: Any, zone: tzinfo | None) -> dict[str, Any]:
     if isinstance(start, date):
         data["all_day"] = not isinstance(start, datetime)
         if data["end"] is None and isinstance(length, timedelta):
-            data["end"] = _iso(start + length, zone)
+            data["end"] = _iso(_after(start, length, zone), zone)
     return data
+
+
+def _after(start: date, length: timedelta, zone: tzinfo | None) -> date:
+    """A duration's days follow the calendar, and its hours are exact."""
+    if not isinstance(start, datetime) or not (zone := start.tzinfo or zone):
+        return start + length
+    days = timedelta(length.days)
+    moment = (start.replace(tzinfo=zone) + days).astimezone(UTC)
+    return (moment + (length - days)).astimezone(zone)
 
 
 def _values(part: Any, zone: tzinfo | None) -> list[Any]:

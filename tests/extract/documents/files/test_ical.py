@@ -111,3 +111,11 @@ def test_a_broken_or_huge_calendar_says_so():
         read(calendar_of("DTSTART;TZID=Europe:20240704T100000"))
     with pytest.raises(PageError, match="too large: a calendar"):
         read(calendar_of("SUMMARY:" + "x" * limits.CALENDAR_BYTES))
+
+
+@pytest.mark.parametrize(
+    ("length", "end"), [("PT2H", "2024-03-31T04:00:00+02:00"), ("P1D", "2024-04-01T01:00:00+02:00")]
+)
+def test_a_duration_counts_exact_hours_and_calendar_days(length, end):
+    event = f"DTSTART;TZID=Europe/Oslo:20240331T010000\nDURATION:{length}"
+    assert read(calendar_of(event))[0]["end"] == end
