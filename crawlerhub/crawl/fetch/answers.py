@@ -1,11 +1,13 @@
 """Fetches the further pages that an extraction asks for: those of `request` and of `merge`."""
 
 from functools import partial
+from typing import NamedTuple
 
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import PAGE, Fetch
 from crawlerhub.crawl.fetch.shared import SharedFetches
+from crawlerhub.crawl.state.echoes import Echoes
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Extraction, Page
@@ -25,6 +27,11 @@ def size_of(answer: Answer) -> int:
     return _ENTRY_BYTES + (len(answer.body) if isinstance(answer, Page) else 0)
 
 
+class _Shared(NamedTuple):
+    answer: Answer
+    echoes: Echoes  # Each page that gets the answer must know which of its links hold a token.
+
+
 def page_with_views(fetch: Fetch, response: Response) -> Page:
     """The response as a page whose missing answers can be fetched."""
     page = fetch.page(response)
@@ -41,7 +48,9 @@ def is_past_the_end(response: Response, link: Link) -> bool:
 
 class Answers:
     def __init__(self) -> None:
-        self._shared: SharedFetches[Answer] = SharedFetches(CACHE_BYTES, size_of)
+        self._shared: SharedFetches[_Shared] = SharedFetches(
+            CACHE_BYTES, lambda one: size_of(one.answer)
+        )
 
     async def complete(
         self, lease: ActiveLease, page: Page, first: Extraction, merged_bytes: int | None
@@ -59,7 +68,10 @@ class Answers:
                 key, link = next(iter(wanted.links.items()))
                 if not link.page:
                     fetch = partial(_requested, lease, wanted, requested)
-                    answers |= await self._shared.gather(lease, wanted.links, fetch, variant)
+                    found = await self._shared.gather(lease, wanted.links, fetch, variant)
+                    for key, shared in found.items():
+                        answers[key] = shared.answer
+                        lease.echoes.update(shared.echoes)
                 elif merged_bytes is not None:
                     if merged_bytes < 0:
                         _drop_merged(answers)
@@ -85,13 +97,12 @@ class _Budget:
 
 
 def _variant(lease: ActiveLease) -> str:
-    """Equal requests differ all the same if the rule's headers do, as by a carried value."""
+    """Equal requests differ all the same if their `fetch` does, as by a carried value."""
     options = lease.options
-    templates = [options.headers, options.cookies]
+    templates = [options.headers, options.cookies, options.auth, options.proxies, options.meta]
+    written = repr([templates, lease.job.rule.spec.fetch.meta, options.render])
     carry = lease.terms.link.carry or {}
-    return repr(
-        [templates, options.render, [carry[name] for name in carry if name in repr(templates)]]
-    )
+    return written + repr([carry[name] for name in carry if name in written])
 
 
 def _drop_merged(answers: dict[str, Answer]) -> None:
@@ -99,18 +110,22 @@ def _drop_merged(answers: dict[str, Answer]) -> None:
         del answers[key]
 
 
-async def _requested(lease: ActiveLease, wanted: Wanted, budget: _Budget, link: Link) -> Answer:
+async def _requested(lease: ActiveLease, wanted: Wanted, budget: _Budget, link: Link) -> _Shared:
     """A refusal that would be the same next time leaves the value empty, and the item stays."""
     fetch = Fetch.of_link(lease, link, PAGE, wanted.referer)
+    echoes = Echoes(lease.job.session.credentials.hidden)
     try:
         check_status(response := await fetch.download())
     except PageFailure as failure:
         refused = failure.outcome == "failed" and failure.status not in (None, 401, 403)
         if refused or failure.outcome == "skipped":
-            return failure.reason
-        raise failure.during(f"a request failed: {link.url}") from failure
+            return _Shared(failure.reason, echoes)
+        # The summary counts failures by what stands before the colon.
+        cause, colon, detail = failure.reason.partition(": ")
+        named = failure.retold(f"a request failed, {cause}: {link.url}{colon}{detail}")
+        raise named from failure
     budget.spend(len(response.body))
-    return fetch.page(response)
+    return _Shared(fetch.page(response, echoes), echoes)
 
 
 async def _merged(lease: ActiveLease, link: Link, referer: str) -> Answer:

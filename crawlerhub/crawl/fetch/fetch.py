@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.handler.options import VERIFY
+from crawlerhub.crawl.state.echoes import Echoes
 from crawlerhub.crawl.state.failures import (
     AbandonedError,
     PageFailure,
@@ -32,6 +34,8 @@ T = TypeVar("T")
 # Keys of a request's meta.
 FETCH = "crawlerhub_fetch"
 ON_DOWNLOADED = "crawlerhub_on_downloaded"  # The scheduler's callback for the download's end.
+
+_STARTS_AS_FRAGMENT = re.compile(rb"\s*<(?![!?]|(?:html|head|meta|title|body|form)\b)", re.I)
 
 # Of the request or response that the running code works on. A request that a user's component
 # makes has no meta of ours, and this tells whose rules it must obey.
@@ -158,7 +162,7 @@ class Fetch:
             for name in self.headers(True).keys() - self.headers(False):
                 request.headers.pop(name, None)
 
-    def page(self, response: Response) -> Page:
+    def page(self, response: Response, echoes: Echoes | None = None) -> Page:
         """The response as the extractor sees it, with no secret in its URL and no token in it."""
         link, url = self.link, self.link.url
         if self.redirects:
@@ -171,8 +175,14 @@ class Fetch:
         if job.rule.uses_clock:
             page.clock = job.rule.clock
         if job.session.credentials.hidden and not self.purpose.takes:
-            self.lease.echoes.hide(page, response.url)
+            (echoes or self.lease.echoes).hide(page, response.url)
         return page
+
+    def shows_login(self, response: Response) -> bool:
+        """Whether `login.check` applies. A sitemap lacks it, as does a `request`'s bit of HTML."""
+        if self.link.extra and self.link.extra.get("sitemap"):
+            return False
+        return bool(self.own or self.link.page or not _STARTS_AS_FRAGMENT.match(response.body))
 
     def reach_spider(self) -> None:
         """Keep the lease open until Scrapy has dealt with all that the spider makes of it.

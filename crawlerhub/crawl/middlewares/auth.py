@@ -56,12 +56,10 @@ def answer(fetch: Fetch, request: Request, response: Response) -> Request | None
     if not (exchange := request.meta.pop(_EXCHANGE, None)):
         return None
     realm, sent = exchange.realm, exchange.challenge
-    if response.status != 401:
+    if not (challenge := _asked(fetch, response, sent)):
         # Only now do others get a Digest challenge, since its nonce may be good for one request.
-        if sent:
+        if sent and response.status != 401:
             realm.challenge, realm.accepted = sent, True
-        return None
-    if not (challenge := best_challenge(response.headers.getlist(b"WWW-Authenticate"))):
         return None
     if _is_wrong(realm) or exchange.count >= CHALLENGES or _is_refusal(exchange, challenge):
         realm.refusals += 1
@@ -71,6 +69,14 @@ def answer(fetch: Fetch, request: Request, response: Response) -> Request | None
     again = fetch.request()
     again.meta[_EXCHANGE] = _Exchange(realm, challenge, exchange.count + 1)
     return again
+
+
+def _asked(fetch: Fetch, response: Response, sent: Challenge | None) -> Challenge | None:
+    offers = response.headers.getlist(b"WWW-Authenticate") if response.status == 401 else []
+    # Many of OAuth's token endpoints want Basic, and only say `invalid_client`.
+    implied = fetch.purpose.takes and response.status in (400, 401) and not sent
+    unasked = implied and b"digest" not in b"".join(offers).lower()
+    return best_challenge(offers) or (Challenge("basic") if unasked else None)
 
 
 def best_challenge(headers: list[bytes]) -> Challenge | None:

@@ -110,9 +110,12 @@ def _judge_by_rule(fetch: Fetch, response: Response, blocked: Blocked) -> None:
     job, status = fetch.lease.job, response.status
     if is_refused_status(fetch, status):
         raise _refusal(fetch, response, f"HTTP {status}")
-    readable = blocked.when and status != 304 and (fetch.purpose.page or _is_login(fetch))
-    if readable and job.extractor.blocked(fetch.page(response)):
-        raise _refusal(fetch, response, "blocked.when matched")
+    if blocked.when and status != 304 and (fetch.purpose.page or _is_login(fetch)):
+        page = fetch.page(response)
+        # The answer to a `request` has no type, and is judged by that of its page.
+        page.link = page.link._replace(page=page.link.page or fetch.lease.terms.link.page)
+        if job.extractor.blocked(page):
+            raise _refusal(fetch, response, "blocked.when matched")
 
 
 async def _is_refusing(fetch: Fetch, response: Response, record: _Record) -> bool:

@@ -75,11 +75,11 @@ class LoginMiddleware:
 
 def _is_logged_in(fetch: Fetch, response: Response, fresh: bool) -> bool:
     """False if the site treats the request as that of a stranger."""
-    job, session, extra = fetch.lease.job, fetch.lease.job.session, fetch.link.extra
+    job, session = fetch.lease.job, fetch.lease.job.session
     # Straight after a good login, a 403 means that the page is not for this user.
     if response.status == 401 or (response.status == 403 and not (fresh and session.proven)):
         return False
-    if 200 <= response.status < 300 and not (extra and extra.get("sitemap")):
+    if 200 <= response.status < 300 and fetch.shows_login(response):
         if not job.extractor.logged_in(fetch.page(response)):
             return False
         session.proven, session.refusal = True, None

@@ -32,7 +32,9 @@ class ScopeMiddleware:
         # Only the hub knows the hosts of added URLs, which widen the scope.
         doubtful = unchecked and lease.job.rule.refusal(url)
         if doubtful and (reason := await lease.worker.refusal(lease.terms.run, redact(url))):
-            raise RefusedRedirect(reason, url)
+            if fetch.redirects:
+                raise RefusedRedirect(reason, url)
+            raise PageFailure("skipped", f"{reason}: {url}")
 
 
 class PrivateAddressMiddleware(Component):

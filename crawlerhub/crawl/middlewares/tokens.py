@@ -122,12 +122,10 @@ def _is_template(fetch: Fetch) -> bool:
 
 
 def _passes_check(fetch: Fetch, response: Response) -> bool:
-    job, extra = fetch.lease.job, fetch.link.extra
+    job = fetch.lease.job
     assert job.rule.spec.login
-    checked = job.rule.spec.login.check and fetch.purpose.page
-    if not checked or (extra and extra.get("sitemap")):
-        return True
-    return job.extractor.logged_in(fetch.page(response))
+    checked = job.rule.spec.login.check and fetch.purpose.page and fetch.shows_login(response)
+    return not checked or job.extractor.logged_in(fetch.page(response))
 
 
 async def _log_in(lease: ActiveLease) -> None:

@@ -102,6 +102,8 @@ class _Visit:
             raise PageFailure("retry", f"render.wait_for timed out: {problem}")
         if reader and reader.pager and reader.pager.click:
             views = await self._views(response, reader.pager.click, options.wait_for, size_limit)
+            if not views and self._goes_on(response):
+                notes["next: `click` finds no button, or none that leads on"] = 1
             self._fetch.hop.meta[VIEWS] = views
         return response
 
@@ -109,8 +111,8 @@ class _Visit:
         self, first: Response, button: str, wait_for: str | None, size_limit: int
     ) -> list[Response]:
         """The views after the first, until `next.while` or the button ends them, or one repeats."""
-        views, extractor = [first], self._lease.job.extractor
-        while extractor.goes_on(self._fetch.page(views[-1])):
+        views = [first]
+        while self._goes_on(views[-1]):
             if not await self._tab.next_view(button, wait_for):
                 break
             body = await self._tab.content(size_limit)
@@ -123,6 +125,12 @@ class _Visit:
                 )
                 raise PageFailure("failed", f"too many views: {limit}")
         return views[1:]
+
+    def _goes_on(self, view: Response) -> bool:
+        try:
+            return self._lease.job.extractor.goes_on(self._fetch.page(view))
+        except ValueError as error:
+            raise PageFailure("failed", str(error)) from None
 
     def _response(self, body: bytes, notes: dict[str, int]) -> Response:
         """With no validators: a page's data changes while the HTML that loads it does not."""

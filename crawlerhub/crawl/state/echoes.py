@@ -35,11 +35,17 @@ class Echoes:
         if found := MARKED.search(base.partition("?")[0]):
             self._folders.add(unmarked(base[: found.end()]))
         page.url = unmarked(self._marked_url(page.url))
+        page.content_type = self._hidden(page.content_type, base)
         if page.headers:
             page.headers = {name: self._hidden(text, base) for name, text in page.headers.items()}
         text = page.body.decode(errors="surrogateescape")
         if (hidden := self._hidden(text, base)) is not text:
             page.body = hidden.encode(errors="surrogateescape")
+
+    def update(self, other: "Echoes") -> None:
+        """Take over what was noted on an answer that several leases share."""
+        self._templates |= other._templates
+        self._folders |= other._folders
 
     def restore(self, link: Link) -> Link:
         """The link as a template, if the site has put a token in its URL."""

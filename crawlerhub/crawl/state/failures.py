@@ -34,9 +34,12 @@ class PageFailure(exceptions.IgnoreRequest):
         self.outcome, self.reason, self.status, self.rest = outcome, reason, status, rest
 
     def during(self, step: str) -> "PageFailure":
+        return self.retold(f"{step}: {self.reason}")
+
+    def retold(self, reason: str) -> "PageFailure":
         """The same failure, met on the way to the page. A 404 there does not mean it is gone."""
         status = None if self.status in (404, 410) else self.status
-        return PageFailure(self.outcome, f"{step}: {self.reason}", status, self.rest)
+        return PageFailure(self.outcome, reason, status, self.rest)
 
 
 class HostRests(PageFailure):
@@ -48,8 +51,8 @@ class HostRests(PageFailure):
         super().__init__("deferred", reason, status, rest)
         self.refused_by = refused_by
 
-    def during(self, step: str) -> "HostRests":
-        return HostRests(f"{step}: {self.reason}", self.status, self.rest, self.refused_by)
+    def retold(self, reason: str) -> "HostRests":
+        return HostRests(reason, self.status, self.rest, self.refused_by)
 
 
 class RefusedRedirect(PageFailure):

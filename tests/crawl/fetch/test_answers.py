@@ -3,9 +3,11 @@
 import json
 import signal
 import sqlite3
+from base64 import b64decode
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+from tests.crawl.helpers import rule
 from tests.programs import wait_for
 from tests.sites import Reply, redirect
 
@@ -81,16 +83,47 @@ def test_a_request_is_under_the_policies_of_a_page(project, site, sites):
     project.rule(
         "t", {"start": start, "fetch": fetch, "pages": {"p": {"each": "a", "fields": fields}}}
     )
-    project.crawl("t")
+    summary = project.crawl("t").err
+    assert "title: request gave nothing, host is out of scope" in summary
     assert [item["title"] for item in project.items("t")] == [None, None, "ok"]
     assert (site.hits("/private"), other.log) == ([], [])
     assert [hit.headers["X-Key"] for hit in site.hits("/ok")] == ["k"]
     broken = project.urls("t")["/broken"]
     assert (broken.state, broken.reason) == (
         "failed",
-        f"a request failed: {site.url}/down: HTTP 500",
+        f"a request failed, HTTP 500: {site.url}/down",
     )
     assert len(site.hits("/down")) == 2
+
+
+def test_an_answer_is_not_shared_between_accounts(project, site):
+    site["/of/*"] = "<p>"
+    site["/balance"] = lambda hit: (
+        f"<b>{b64decode(hit.headers['Authorization'][6:]).decode()}"
+        if "Authorization" in hit.headers
+        else Reply(status=401, headers={"WWW-Authenticate": "Basic"})
+    )
+    start = [{"url": f"{site.url}/of/{who}", "carry": {"who": who}} for who in ("a", "b")]
+    pages = {"p": {"fields": {"owner": {"request": "/balance", "css": "b"}}}}
+    project.rule("t", rule(*start, pages=pages, auth={"user": "${who}"}))
+    project.crawl("t")
+    assert {item["who"]: item["owner"] for item in project.items("t")} == {"a": "a:", "b": "b:"}
+
+
+def test_an_answer_is_judged_by_its_pages_blocked_but_a_fragment_not_by_the_login(project, site):
+    signed_in = "<a class=logout></a>"
+    site["/login"] = ["<form method=post><input name=u><input type=password></form>", signed_in]
+    site["/page"], site["/part"] = signed_in, ["<p class=captcha>", "<p>real</p>"]
+    blocked = {"when": {"css": ".captcha", "attr": "class"}, "pause": 0.1}
+    pages = {
+        "p": {"fields": {"x": {"request": "/part", "css": "p"}}, "fetch": {"blocked": blocked}}
+    }
+    check = {"css": "a.logout", "attr": "class"}
+    login = {"url": f"{site.url}/login", "form": {"u": "me"}, "check": check}
+    project.rule("t", rule(f"{site.url}/page", pages=pages, retries=0) | {"login": login})
+    project.crawl("t")
+    assert [item["x"] for item in project.items("t")] == ["real"]
+    assert len(site.hits("/login")) == 2
 
 
 def test_a_run_that_is_killed_and_resumed_days_later_keeps_its_dates_and_whole_items(project, site):

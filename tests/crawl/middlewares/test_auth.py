@@ -85,6 +85,21 @@ def test_a_wrong_password_is_named_and_soon_kept_back(project, sites):
         assert sum("Authorization" in hit.headers for hit in site.log) == 3
 
 
+@pytest.mark.parametrize("status", [400, 401])
+def test_a_token_endpoint_gets_basic_without_asking_for_it(project, site, status):
+    site["/token"] = lambda hit: (
+        '{"token": "t-123456789"}'
+        if hit.headers["Authorization"] == f"Basic {ENCODED}"
+        else Reply('{"error": "invalid_client"}', status)
+    )
+    site["/"] = lambda hit: page(str(hit.headers["Authorization"] == "Bearer t-123456789"))
+    login = {"url": f"{site.url}/token", "form": {"grant_type": "x"}, "take": {"t": "token"}}
+    bearer = {"Authorization": "Bearer ${login.t}"}
+    project.rule("api", rule(site.url, auth=AUTH, headers=bearer) | PARAMS | {"login": login})
+    project.crawl("api", env={"CRAWLERHUB_SECRET_PASSWORD": PASSWORD})
+    assert titles(project.items("api")) == ["True"]
+
+
 @pytest.mark.parametrize(
     ("headers", "expected"),
     [

@@ -201,3 +201,20 @@ def test_try_logs_in_and_shows_no_token(project, site):
     shown = project.cli("try", "api", site.url, "--json", env=ENV)
     assert "/2?t=${login.token}" in shown.out
     assert CORE not in shown.out + shown.err
+
+
+def test_a_link_in_a_shared_answer_gets_its_token_on_every_page(project, site):
+    api = Api(site, 100)
+    site["/p/*"] = lambda hit: page(hit.path)
+    site["/index"] = api.guard(lambda hit: data({"url": f"/data?t={quote(api.token, safe='')}"}))
+    site["/data"] = api.guard(lambda hit: data({"for": hit.form["name"]}))
+    fields = {
+        "title": "h1",
+        "link": {"request": "/index", "json": "url", "helper": True},
+        "for": {"request": {"url": "${link}", "form": {"name": "${title}"}}, "json": "for"},
+    }
+    pages = {"page": {"fields": fields}}
+    project.rule("api", api.rule(f"{site.url}/p/{{1..3}}", pages=pages, headers=BEARER))
+    project.crawl("api", env=ENV)
+    assert sorted(item["for"] for item in project.items("api")) == ["/p/1", "/p/2", "/p/3"]
+    assert len(site.hits("/index")) == 1

@@ -62,3 +62,13 @@ def test_pages_are_read_when_their_scripts_have_done_what_the_rule_asks(project,
     assert urls["/never"].reason == "render.wait_for timed out: nothing matches li after 5 s"
     assert urls["/hung"].reason.startswith("timed out")
     assert result.err.count("ERROR:") == result.err.count("ERROR: Gave up retrying") == 3
+
+
+def test_clicking_that_cannot_go_on_says_so(project, site):
+    site["/*"] = "<li>1</li><button>next</button>"
+    spec = rendered(site, {"typo": {}, "asks": {}})
+    spec["pages"]["typo"]["next"] = {"click": "a.nxt"}
+    spec["pages"]["asks"]["next"] = {"click": "button", "while": {"request": "/more"}}
+    project.rule("app", spec)
+    assert "next: `click` finds no button" in project.crawl("app").err
+    assert "`next.while` needs a `request`" in project.urls("app")["/asks"].reason
