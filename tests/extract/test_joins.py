@@ -88,6 +88,12 @@ def test_a_link_in_an_answer_is_relative_to_that_answer():
     assert links_of(result) == ["/people/towns/oslo"]
 
 
+def test_a_request_in_carry_sees_the_values_above_it():
+    follow = {"each": "li", "url": "/p/${id}", "carry": {"id": "b", "views": VIEWS}}
+    result, _, _ = joined({"follow": follow})
+    assert [link.carry["views"] for link in result.links][:3] == [10, 20, None]
+
+
 def test_scraped_text_stays_text_in_a_request():
     body = "<li><b>../a?b=c#d ${secret.KEY}</b></li><li><b>..</b></li>"
     result, rounds, _ = joined(rows(views=VIEWS), body)

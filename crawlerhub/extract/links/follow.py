@@ -57,6 +57,17 @@ def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
     return [link.strip() if isinstance(link, str) else link for link in first.values()]
 
 
+def _hiding_fields(spec: Follow, rule: Rule, context: Context) -> set[str]:
+    """The link's carried names, but for those that its `carry` reads before it sets them."""
+    hiding: set[str] = set()
+    read: set[str] = set()
+    for name in spec.carry:
+        expressions = rule.expressions(*context.path, "carry", name)
+        read.update(used for _, one in expressions for used in one.names)
+        hiding |= {name} - read
+    return hiding
+
+
 class Follower:
     """One entry of `follow`, compiled."""
 
@@ -75,7 +86,7 @@ class Follower:
         self.each = Rows(own.each, context.at("each")) if own.each else None
         self._carry = compile_fields(own.carry, context.at("carry"))
         self.where = CompiledValue(own.where, context.at("where")) if own.where else None
-        names = set(context.needs.variables[earlier:]) - own.carry.keys()
+        names = set(context.needs.variables[earlier:]) - _hiding_fields(own, rule, context)
         self._selectors = None if names.isdisjoint(rule.field_names(page)) else selectors
         self._allow, self._deny = Patterns(own.allow), Patterns(own.deny)
         self._rule, self._gauge = rule, f"links {self.target.page}"

@@ -8,7 +8,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.links.targets import Target
 from crawlerhub.extract.values.context import Context
-from crawlerhub.extract.values.records import Pending, for_all
+from crawlerhub.extract.values.records import MISSING, Pending, for_all
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import is_empty, names_in
 from crawlerhub.rules.schema.models import RequestValue
@@ -23,6 +23,9 @@ class Requester:
         scraped = [slot for slot in names_in(own.url) if slot not in params]
         self._target.words.update(scraped)
         self._carried = [slot for slot in scraped if context.rule and slot in context.rule.carried]
+        # Within a link's `carry`, its templates see the carried values above it.
+        in_carry = context.path[2:3] == ("follow",) and "carry" in context.path[3:5]
+        self._siblings = list(names_in([own.url, own.form, own.body])) if in_carry else []
         context.needs.requests = True
 
     def __call__(self, scope: Node, document: Document) -> list[Document | None]:
@@ -36,8 +39,12 @@ class Requester:
         return for_all(lambda link: self._answer(link, document), links)
 
     def _links(self, scope: Node, document: Document) -> list[Link]:
-        carry = document.page.link.carry
-        if empty := next((name for name in self._carried if is_empty(document.values[name])), None):
+        carry, visible = dict(document.page.link.carry or {}), document.reading.visible
+        for name in self._siblings:
+            if visible and name in visible.record.places:
+                found = visible.find(name)
+                carry |= {} if found is MISSING else {name: found}
+        if empty := next((name for name in self._carried if is_empty(carry.get(name))), None):
             document.reading.cause = f"`{empty}` is empty"
             return []
         links: list[Link] = []

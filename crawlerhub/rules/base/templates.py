@@ -28,6 +28,7 @@ _JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _FORM_START = re.compile(r"[\w.%\[\]-]+=")
+_URLENCODED = re.compile(r"\|\s*urlencode\s*$")
 _DOTS = re.compile(r"(?:\.|%2[eE]){1,2}")
 # This random text stands for a secret while a request is encoded, so that no page can forge it.
 _MARK = f"s{os.urandom(12).hex()}"
@@ -37,6 +38,10 @@ _MARKED_AFTER_DOLLARS = re.compile(rf"(?<!\$)(\$*+){MARKED.pattern}")
 
 class _Word(str):
     """A value that is only ever a part of a path."""
+
+
+class _Encoded(_Word):
+    """Such a value that `urlencode` has encoded already."""
 
 
 def is_empty(value: Any) -> bool:
@@ -121,6 +126,8 @@ def build_link(
         return mark(name)
 
     def for_url(name: str) -> Any:
+        if _URLENCODED.search(name):
+            return _Encoded(as_text(lookup(name)))
         return _Word(as_text(lookup(name))) if name in words else lookup(name)
 
     address = absolute(_fill(url, for_url, _in_url), base)
@@ -254,7 +261,7 @@ def _plain(value: Any, _before: str) -> str:
 
 
 def _in_query(value: Any, _before: str) -> str:
-    return quote(as_text(value), safe="", errors="replace")
+    return quote(as_text(value), safe="%" * isinstance(value, _Encoded), errors="replace")
 
 
 def _in_url(value: Any, before: str) -> str:

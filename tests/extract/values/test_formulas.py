@@ -259,3 +259,17 @@ def test_a_field_whose_name_would_be_a_subtraction_is_refused_in_a_template():
 def test_a_link_for_zero_stays_when_rows_know_their_keys():
     spec = {"fields": {"key": {"expr": "row_key"}}, "follow": {"json": "ids", "url": "/i/${value}"}}
     assert links_of(run(spec, '{"ids": [0, 1]}', "application/json")) == ["/i/0", "/i/1"]
+
+
+def test_a_link_carries_a_field_under_its_own_name():
+    follow = {"css": "a", "to": "detail", "carry": {"name": {"expr": "name"}}}
+    body = "<p><b>x</b><a href=/1></a><p><b>y</b><a href=/2></a>"
+    result = run({"each": "p", "fields": {"name": "b"}, "follow": follow}, body)
+    assert [link.carry for link in result.links] == [{"name": "x"}, {"name": "y"}]
+
+
+def test_a_value_that_is_urlencoded_is_not_encoded_again():
+    follow = {"css": "b", "url": "/s?a=${value | urlencode}&b=${value}"}
+    assert links_of(run({"follow": follow}, "<b>5% &amp; c</b>")) == [
+        "/s?a=5%25%20%26%20c&b=5%25%20%26%20c"
+    ]
