@@ -31,7 +31,6 @@ _ARGUMENT_SIZE = 10_000
 _WIDEST_INDENT = 8
 _ORDER = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 _NUMBER = int | float
-_ORDERED = (_NUMBER, str, datetime)
 _NUMERAL = re.compile(r"[-+]?\d[\d.,]*")
 _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)")
 
@@ -102,22 +101,30 @@ def item(holder: Any, key: Any) -> Any:
     return holder[key] if indexed and -len(holder) <= key < len(holder) else None
 
 
-def plus(left: Any, right: Any) -> Any:
-    if any(one is None or one == "" for one in (left, right)):
+def _refuse_blank(*operands: Any) -> None:
+    if any(one is None or one == "" for one in operands):
         raise EmptyOperand
-    both = left, right
-    if all(isinstance(one, str) and _NUMERAL.fullmatch(one) for one in both) or not any(
-        all(isinstance(one, kind) for one in both) for kind in (_NUMBER, str, list)
-    ):
+
+
+def _are_alike(left: Any, right: Any, *kinds: Any) -> bool:
+    return any(isinstance(left, kind) and isinstance(right, kind) for kind in kinds)
+
+
+def _both_match(pattern: re.Pattern[str], left: Any, right: Any) -> bool:
+    return all(isinstance(one, str) and pattern.fullmatch(one) for one in (left, right))
+
+
+def plus(left: Any, right: Any) -> Any:
+    _refuse_blank(left, right)
+    if _both_match(_NUMERAL, left, right) or not _are_alike(left, right, _NUMBER, str, list):
         raise NoValue("`+` needs numbers: convert the text with `as_number`, or join it with `~`")
-    size_of(both)
+    size_of([left, right])
     return left + right
 
 
 def times(left: Any, right: Any) -> Any:
-    if any(one is None or one == "" for one in (left, right)):
-        raise EmptyOperand
-    if isinstance(left, _NUMBER) and isinstance(right, _NUMBER):
+    _refuse_blank(left, right)
+    if _are_alike(left, right, _NUMBER):
         return left * right
     part, count = (right, left) if isinstance(left, _NUMBER) else (left, right)
     if isinstance(count, int) and size_of(part) * count > MAX_SIZE:
@@ -140,14 +147,14 @@ def compare(left: Any, *chain: Any) -> bool:
 def _holds(left: Any, name: str, right: Any) -> bool:
     if name in ("in", "notin"):
         return _contains(given(right), given(left)) == (name == "in")
-    if all(isinstance(one, str) and _INSTANT.fullmatch(one) for one in (left, right)):
+    if _both_match(_INSTANT, left, right):
         with suppress(ValueError):  # As text, times in different zones would be out of order.
             left, right = datetime.fromisoformat(left), datetime.fromisoformat(right)
     if name in ("eq", "ne"):
         return bool(left == right) == (name == "eq")
     if is_empty(left) or is_empty(right):
         raise EmptyOperand
-    if not any(isinstance(left, kind) and isinstance(right, kind) for kind in _ORDERED):
+    if not _are_alike(left, right, _NUMBER, str, datetime):
         raise NoValue("compares text with a number: convert it with `as_number`")
     return bool(_ORDER[name](left, right))
 
