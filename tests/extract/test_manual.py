@@ -15,6 +15,7 @@ from crawlerhub.rules.expressions.syntax import NATIVE_FILTERS
 from tests.extract.helpers import items_of, run
 
 DOCS = Path(__file__).parents[2] / "docs"
+WITH_EXAMPLES = ["values", "types", "tables", "formats", "expressions", "plugins"]
 
 
 def blocks(name):
@@ -41,8 +42,7 @@ def my_plugins(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("page", "rule", "items"),
-    [*examples("values.md"), *examples("expressions.md"), *examples("plugins.md")],
+    ("page", "rule", "items"), [one for name in WITH_EXAMPLES for one in examples(f"{name}.md")]
 )
 def test_an_example_gives_the_items_shown(page, rule, items, my_plugins):
     assert items_of(run(YAML(typ="safe").load(rule), page, "")) == json.loads(items)

@@ -8,16 +8,12 @@ from typing import TYPE_CHECKING, Any
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
+from crawlerhub.extract.documents.data.csv_text import csv_delimiter, parse_csv
+from crawlerhub.extract.documents.data.json_text import find_json, parse_json
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
 from crawlerhub.extract.documents.files.reader import FILE_TYPES, file_type, read_file
 from crawlerhub.extract.documents.html import HtmlNode, count_tags, parse_html
-from crawlerhub.extract.documents.json_csv import (
-    DataNode,
-    csv_delimiter,
-    find_json,
-    parse_csv,
-    parse_json,
-)
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.reading import Reading
 from crawlerhub.rules.schema.models import Fetch

@@ -4,7 +4,8 @@ import re
 from collections import deque
 from typing import Any
 
-from crawlerhub.extract.documents.json_csv import DataNode, find_json
+from crawlerhub.extract.documents.data.json_text import find_json
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import css
 

@@ -6,8 +6,8 @@ from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.node import as_html
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import as_html
 from crawlerhub.extract.documents.nodes import Node
 
 _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "template", "iframe", "svg"})

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import PLACE_NAMES

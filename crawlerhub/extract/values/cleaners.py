@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from crawlerhub.extract.documents.json_csv import parse_fragment
+from crawlerhub.extract.documents.data.node import parse_fragment
 from crawlerhub.extract.documents.nodes import squeeze
 from crawlerhub.extract.selectors.regex import Pattern
 from crawlerhub.plugins import cleaner

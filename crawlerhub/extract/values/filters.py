@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from crawlerhub.extract.documents.base_url import Base
-from crawlerhub.extract.documents.json_csv import find_json
+from crawlerhub.extract.documents.data.json_text import find_json
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.selectors.regex import Pattern
 from crawlerhub.extract.values import numbers

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.records import MISSING

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from crawlerhub.extract.documents.data.node import DataNode, as_node
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import DataNode, as_node
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.records import Pending

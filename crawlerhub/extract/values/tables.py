@@ -9,9 +9,10 @@ from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.csv_text import by_header
+from crawlerhub.extract.documents.data.node import parse_fragment
 from crawlerhub.extract.documents.hidden import Hidden, hidden_within, keeps_its_column
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.extract.documents.json_csv import by_header, parse_fragment
 from crawlerhub.extract.documents.nodes import Node, squeeze
 from crawlerhub.extract.selectors.query import css
 

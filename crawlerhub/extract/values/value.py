@@ -5,8 +5,8 @@ from copy import deepcopy
 from typing import Any
 
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.node import as_node
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import as_node
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values import steps

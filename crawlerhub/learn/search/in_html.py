@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlerhub.extract.documents.json_csv import find_json
+from crawlerhub.extract.documents.data.json_text import find_json
 from crawlerhub.learn.search import css_selectors, dom, in_data, labels
 from crawlerhub.learn.search.costs import fit
 from crawlerhub.learn.search.dom import Element

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlerhub.extract import CompiledValue, Document, Page, PageError
-from crawlerhub.extract.documents.json_csv import DataNode, parse_fragment
+from crawlerhub.extract.documents.data.node import DataNode, parse_fragment
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.search import regexes

@@ -2,8 +2,8 @@
 
 import pytest
 
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.html import parse_html
-from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.xml import parse_xml
 from crawlerhub.extract.selectors.query import css
 

@@ -4,8 +4,8 @@ import pytest
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.markdown import to_markdown
 from crawlerhub.extract.selectors.query import css
 from tests.extract.helpers import ORIGIN, page_of

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.json_csv import by_header
+from crawlerhub.extract.documents.data.csv_text import by_header
 from crawlerhub.rules.base.templates import as_text
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.documents.base_url import Base
+from crawlerhub.extract.documents.data.node import DataNode, as_html
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, Tree
-from crawlerhub.extract.documents.json_csv import DataNode, as_html
 from crawlerhub.extract.documents.jsonld import SCRIPTS, read_script
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.structured.annotations import Microdata, Object, Rdfa

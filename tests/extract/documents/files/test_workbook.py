@@ -9,8 +9,8 @@ import pytest
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.data.csv_text import parse_csv
 from crawlerhub.extract.documents.files.reader import file_type, read_file
-from crawlerhub.extract.documents.json_csv import parse_csv
 from tests.extract.documents.files.sample_files import workbook_of
 from tests.extract.helpers import items_of, page_of, run
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.json_csv import DataNode
 from crawlerhub.extract.documents.jsonld import find_objects
 from crawlerhub.extract.documents.structured.objects import find_structured
 from crawlerhub.extract.selectors.query import css

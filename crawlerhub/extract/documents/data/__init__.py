@@ -1,0 +1,1 @@
+"""Documents that are data: JSON, the literals of scripts, and CSV."""
