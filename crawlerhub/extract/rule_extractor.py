@@ -184,8 +184,12 @@ class RuleExtractor:
         return bool(holds)
 
     def open(self, page: Page) -> Document:
-        fetch = self.rule.fetch_for(page.link.page or self.rule.page_for(page.link.url))
-        return Document(page, fetch, self.rule.page_values, self._seconds, self.rule.spec.timezone)
+        name = page.link.page or self.rule.page_for(page.link.url)
+        fetch, timezone = self.rule.fetch_for(name), self.rule.spec.timezone
+        document = Document(page, fetch, self.rule.page_values, self._seconds, timezone)
+        if reader := self.readers.get(name):
+            document.columns = reader.items.selectors.columns
+        return document
 
     def _reader(self, page: Page) -> PageReader:
         name = page.link.page or self.rule.page_for(page.link.url)

@@ -1,14 +1,14 @@
 """One response, decoded and parsed as far as its rule needs."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
-from crawlerhub.extract.documents.data.csv_text import csv_delimiter, parse_csv
+from crawlerhub.extract.documents.data.csv_text import is_csv, parse_csv
 from crawlerhub.extract.documents.data.json_text import find_json, parse_json
 from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
@@ -42,6 +42,7 @@ class Document:
         self.filtered: dict[str, int] = {}
         # This counts the rows that `each` has matched, before `where` leaves any out.
         self.rows: int | None = None
+        self.columns: Collection[str] = ()  # The rule names these, if the page is a table.
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
         self._cpu_deadline = time.thread_time() + self.seconds
         self._deadline = time.monotonic() + seconds * limits.CLOCK
@@ -76,9 +77,11 @@ class Document:
 
             return parse_xml(self.source)
         if self.kind in FILE_TYPES:
-            data = read_file(self.kind, self.page, self._timezone)
+            data = read_file(self.kind, self.page, self._timezone, self.columns)
             return DataNode(data, data["text"] if self.kind == "pdf" else None)
-        return DataNode(parse_csv(self.source) if self.kind == "csv" else self._json, self.source)
+        if self.kind == "csv":
+            return DataNode(parse_csv(self.source, self.columns, self.note), self.source)
+        return DataNode(self._json, self.source)
 
     @cached_property
     def selector(self) -> "Selector":
@@ -166,7 +169,7 @@ class Document:
                 raise
         named = self._media.endswith(("/csv", "-separated-values")) or self.url.endswith(".csv")
         has_tags = "</" in self.source and self._media == "text/html"
-        return "csv" if named or (not has_tags and csv_delimiter(self.source)) else "html"
+        return "csv" if named or (not has_tags and is_csv(self.source, self.columns)) else "html"
 
     @cached_property
     def _json(self) -> Any:

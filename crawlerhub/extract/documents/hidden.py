@@ -12,7 +12,7 @@ _DECLARATION = re.compile(r"(?:^|;)\s*(display|visibility)\s*:\s*([\w-]+)")
 
 def hidden_within(element: LexborNode) -> Hidden:
     """The descendants that are hidden. Whether the element itself is does not matter."""
-    found = {node.mem_id: node for node in element.css(_SUSPECTS) if _is_hidden(node)}
+    found = {node.mem_id: node for node in element.css(_SUSPECTS) if is_hidden(node)}
     found.pop(element.mem_id, None)
     return found
 
@@ -22,7 +22,7 @@ def keeps_its_column(hidden: LexborNode) -> bool:
     return hidden.tag in ("td", "th") and _style(hidden).get("display") != "none"
 
 
-def _is_hidden(node: LexborNode) -> bool:
+def is_hidden(node: LexborNode) -> bool:
     style = _style(node)
     return style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
 

@@ -70,6 +70,13 @@ class Query:
             return None
 
     @cached_property
+    def key(self) -> str:
+        """The key that the query reads from an object, if it is no more than a name."""
+        quoted = self.text.startswith('"') and self.jmespath
+        is_name = quoted and self.jmespath.parsed["type"] == "field"
+        return str(self.jmespath.parsed["value"]) if is_name else self.text
+
+    @cached_property
     def cost(self) -> Cost:
         bare = _QUOTED.sub("", self.text)
         if self.language == "xpath":

@@ -9,7 +9,7 @@ from crawlerhub.extract.documents.jsonld import find_objects
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import Formula, Template
-from crawlerhub.extract.values.tables import beside_label
+from crawlerhub.extract.values.labels import beside_label
 from crawlerhub.rules.schema.models import Value
 
 Select = Callable[[Node, Document], list[Any]]

@@ -1,23 +1,33 @@
-"""Reads tables as objects by header, and the values that stand beside labels."""
+"""Reads tables as objects by header."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any
+from itertools import compress, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base import limits
-from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.data.csv_text import by_header
 from crawlerhub.extract.documents.data.node import parse_fragment
+from crawlerhub.extract.documents.data.rows import Row, by_header, too_many_cells, unpadded
+from crawlerhub.extract.documents.data.titles import (
+    SAMPLE_ROWS,
+    filled,
+    has_figures,
+    header_at,
+    is_text,
+)
 from crawlerhub.extract.documents.hidden import Hidden, hidden_within, keeps_its_column
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node, squeeze
 from crawlerhub.extract.selectors.query import css
 
+_LONGEST_HEADING = 60
+_TALLEST_HEADER = 3
 
-def read_table(node: Node) -> list[dict[str, Any]] | None:
+Line = list[str | None]  # These are the texts of a row, by column.
+
+
+def read_table(node: Node) -> list[Row] | None:
     """The rows of the table that the node is, or holds."""
     table = node if isinstance(node, HtmlNode) else parse_fragment(node.source())
     if table.node.tag == "tbody" and table.node.parent is not None:
@@ -59,17 +69,67 @@ def _row(row: HtmlNode, section: HtmlNode, hidden: Hidden) -> _Row:
     return _Row(row.children("td", "th"), section.node.tag == "thead", shown)
 
 
-def _objects(sections: list[list[_Row]], hidden: Hidden) -> list[dict[str, Any]]:
-    grid = [line for line in _lines(sections, hidden) if line]
-    if not grid:
+def _objects(sections: list[list[_Row]], hidden: Hidden) -> list[Row]:
+    every = (row for section in sections for row in section if row.shown and row.cells)
+    laid_out = [pair for pair in zip(every, _lines(sections, hidden), strict=True) if pair[1]]
+    if not laid_out:
         return []
-    rows = [row for section in sections for row in section if row.shown and row.cells]
-    height = sum(row.in_head for row in sections[0] if row.shown and row.cells)
-    height = height or _header_height([row.cells for row in rows])
-    return by_header(_header(grid[:height]), grid[height:])
+    rows, lines = map(list, zip(*laid_out, strict=True))
+    start = _header_start(rows, lines)
+    end = start + _header_height(rows[start:])
+    return by_header(_header(lines[start:end]), [line for line in lines[end:] if any(line)])
 
 
-def _lines(sections: list[list[_Row]], hidden: Hidden) -> list[list[str | None]]:
+def _header_start(rows: list[_Row], lines: list[Line]) -> int:
+    """The index of the first row that is neither a title nor empty."""
+    numbers = [number for number, line in enumerate(lines[:SAMPLE_ROWS]) if any(line)]
+    texts = [_without_repeats(rows[number], lines[number]) for number in numbers]
+    found = header_at(texts) if texts else 0
+    for number in numbers[: found + 1]:
+        # Markup that calls a row headings is believed, however few of them it holds.
+        if rows[number].heads and len(rows[number].cells) > 1:
+            return number
+    if found + 1 < len(numbers) and numbers[found] > 0:
+        row, under = rows[numbers[found]], rows[numbers[found + 1]]
+        if _is_like_header(texts[found:]) and not _has_labels(row, under):
+            return numbers[found]
+    return 0
+
+
+def _without_repeats(row: _Row, line: Line) -> list[str]:
+    """The texts of a row, in which a cell that spans counts once, unless in a tall header."""
+    texts = [text or "" for text in line]
+    spans = len(row.cells) < len(line) and _depth(row) == 1
+    return list(dict.fromkeys(texts)) if spans or len(set(texts)) == 1 else texts
+
+
+def _is_like_header(texts: list[list[str]]) -> bool:
+    """Whether the first of these rows names columns. Data too may stand right under a title."""
+    own, *body = texts
+    is_wordy = all(len(text) <= _LONGEST_HEADING and not text.endswith((":", "：")) for text in own)
+    has_digits = any(map(str.isdigit, "".join(own)))
+    return filled(own) > 1 and is_wordy and is_text(own) and (not has_digits or has_figures(body))
+
+
+def _has_labels(row: _Row, under: _Row) -> bool:
+    """Whether the table marks its first column out from the second, as it would labels."""
+    own, next_ = ([_look(cell.node) for cell in one.cells[:2]] for one in (row, under))
+    return own == next_ and len(set(own)) > 1
+
+
+def _look(cell: LexborNode) -> tuple[object, ...]:
+    is_bold = cell.css_first("b, strong") is not None
+    return cell.tag, cell.attrs.get("class"), cell.attrs.get("bgcolor"), is_bold
+
+
+def _depth(row: _Row) -> int:
+    """How many rows a header fills, in which some headings reach down and others over several."""
+    spans = [(span(cell.node, "rowspan"), span(cell.node, "colspan")) for cell in row.cells]
+    depth = max(height for height, _ in spans)
+    return depth if any(height < depth and width > 1 for height, width in spans) else 1
+
+
+def _lines(sections: list[list[_Row]], hidden: Hidden) -> list[Line]:
     """The texts of each row that is shown, by column.
 
     A browser closes the gap that a hidden cell or row leaves. That is right for a hidden column, or
@@ -77,10 +137,11 @@ def _lines(sections: list[list[_Row]], hidden: Hidden) -> list[list[str | None]]
     cell. So the table is laid out both ways, and the one whose rows are more even is taken.
     """
     if not hidden:
-        return [line for rows in sections for line in _spread([row.cells for row in rows])]
+        grids = ([row.cells for row in rows] for rows in sections)
+        return [line for cells in grids for line in compress(_spread(cells), cells)]
     gone = {key for key, node in hidden.items() if not keeps_its_column(node)}
-    closed: list[list[str | None]] = []
-    written: list[list[str | None]] = []
+    closed: list[Line] = []
+    written: list[Line] = []
     for rows in sections:
         shown = [row for row in rows if row.shown]
         kept = [[cell for cell in row.cells if cell.node.mem_id not in gone] for row in shown]
@@ -90,7 +151,7 @@ def _lines(sections: list[list[_Row]], hidden: Hidden) -> list[list[str | None]]
     return min(closed, written, key=_unevenness)
 
 
-def _unevenness(lines: list[list[str | None]]) -> int:
+def _unevenness(lines: list[Line]) -> int:
     return sum(not line or len(line) != len(lines[0]) for line in lines)
 
 
@@ -98,27 +159,31 @@ def _seen_text(cell: HtmlNode) -> str:
     return cell.visible().content() or cell.content()
 
 
-def _header_height(rows: list[list[HtmlNode]]) -> int:
+def _header_height(rows: list[_Row]) -> int:
     """How many rows make the header: the first, and those after it that hold only headings."""
+    if rows[0].in_head:
+        return sum(1 for _ in takewhile(lambda row: row.in_head, rows))
+    if not rows[0].heads:
+        return depth if (depth := _depth(rows[0])) < min(len(rows), _TALLEST_HEADER + 1) else 1
     for height, row in enumerate(rows):
-        if any(cell.node.tag == "td" for cell in row) or (height > 1 and len(row) == 1):
-            return max(height, 1)
+        if not row.heads or (height > 1 and len(row.cells) == 1):
+            return height
     return 1
 
 
-def _header(lines: list[list[str | None]]) -> list[str]:
+def _header(lines: list[Line]) -> list[str]:
     """A heading for each column: its different texts from top to bottom."""
     # One cell across the whole first row is the table's title.
     if len(lines) > 1 and len(set(lines[0])) == 1:
         lines = lines[1:]
     width = max(map(len, lines))
-    columns = ([line[i] for line in lines if i < len(line)] for i in range(width))
-    return [squeeze(" ".join(dict.fromkeys(filter(None, column)))) for column in columns]
+    columns = ([unpadded(line[i] or "") for line in lines if i < len(line)] for i in range(width))
+    return [squeeze(" ".join(dict.fromkeys(column))) for column in columns]
 
 
 def _spread(
     rows: list[list[HtmlNode]], text: Callable[[HtmlNode], str] = HtmlNode.content
-) -> list[list[str | None]]:
+) -> list[Line]:
     """The text at each place in one section of a table, with spans filled in."""
     grid: list[dict[int, str]] = [{} for _ in rows]
     size = 0
@@ -127,79 +192,20 @@ def _spread(
         for cell in cells:
             while column in grid[number]:
                 column += 1
-            width = min(_span(cell, "colspan") or 1, 1000)
-            lines = grid[number : number + (_span(cell, "rowspan") or len(rows))]
+            width = min(span(cell.node, "colspan") or 1, 1000)
+            lines = grid[number : number + (span(cell.node, "rowspan") or len(rows))]
             size += width * len(lines)
             if size > limits.TABLE_CELLS:
-                raise PageError(f"too large: a table of over {limits.TABLE_CELLS:,} cells")
+                raise too_many_cells()
             places = dict.fromkeys(range(column, column + width), text(cell))
             for line in lines:
                 line.update(places)
-    return [[line.get(i) for i in range(max(line, default=-1) + 1)] for line in grid]
+    widths = [max(line, default=-1) + 1 for line in grid]
+    if sum(widths) > limits.TABLE_CELLS:
+        raise too_many_cells()
+    return [list(map(line.get, range(width))) for line, width in zip(grid, widths, strict=True)]
 
 
-def _span(cell: HtmlNode, name: str) -> int:
-    text = cell.attr(name) or ""
+def span(cell: LexborNode, name: str) -> int:
+    text = (cell.attrs.get(name) or "").strip()
     return int(text[:9]) if text.isdecimal() else 1
-
-
-def label_key(text: str) -> str:
-    return squeeze(text).rstrip(":： ")
-
-
-def beside_label(scope: Node, label: str) -> list[HtmlNode]:
-    """The cells or definitions beside a label. Case is ignored only if nothing matches exactly."""
-    wanted = label_key(label)
-    folded = wanted.casefold()
-    word = folded.partition(" ")[0]
-    exact: list[HtmlNode] = []
-    near: list[HtmlNode] = []
-    for cell in scope.select(css("th, td, dt")):
-        if isinstance(cell, HtmlNode) and word in cell.node.text_lexbor().casefold():
-            text = label_key(cell.content())
-            if text.casefold() == folded:
-                values = [HtmlNode(node, cell.tree) for node in _beside(cell.node)]
-                (exact if text == wanted else near).extend(values)
-    return exact or near
-
-
-def _beside(cell: LexborNode) -> list[LexborNode]:
-    after = _next_element(cell)
-    if cell.tag == "dt":
-        while after is not None and after.tag == "dt":
-            after = _next_element(after)
-        definitions = []
-        while after is not None and after.tag == "dd":
-            definitions.append(after)
-            after = _next_element(after)
-        return definitions
-    if after is not None and after.text_lexbor().strip() in (":", "："):
-        after = _next_element(after)
-    if after is None or (cell.tag == after.tag == "th"):
-        return _below(cell) or ([] if after is None else [after])
-    return [after]
-
-
-def _below(heading: LexborNode) -> list[LexborNode]:
-    """The cell under a heading, in a table whose labels run along the top."""
-    row = heading.parent
-    section = row and row.parent
-    if heading.tag != "th" or row is None or section is None:
-        return []
-    under = _next_element(row)
-    if under is None and (body := _next_element(section)) is not None:
-        under = body.css_first("tr")
-    headings, cells = (_cells(row), _cells(under)) if under is not None else ([], [])
-    pairs = zip(headings, cells, strict=False)
-    return [cell for top, cell in pairs if top.mem_id == heading.mem_id and cell.tag == "td"]
-
-
-def _cells(row: LexborNode) -> list[LexborNode]:
-    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
-
-
-def _next_element(node: LexborNode) -> LexborNode | None:
-    after = node.next
-    while after is not None and not after.is_element_node:
-        after = after.next
-    return after

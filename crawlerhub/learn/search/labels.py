@@ -6,7 +6,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from crawlerhub.extract.values.tables import label_key
+from crawlerhub.extract.values.labels import label_key
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.costs import Hints, label_cost
 from crawlerhub.learn.search.dom import Element

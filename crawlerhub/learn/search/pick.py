@@ -5,7 +5,7 @@ from typing import Any
 from crawlerhub.extract import PageError
 from crawlerhub.extract.documents.html import HtmlNode, Tree
 from crawlerhub.extract.selectors.query import Query, css
-from crawlerhub.extract.values.tables import beside_label
+from crawlerhub.extract.values.labels import beside_label
 from crawlerhub.learn.search import css_selectors, dom, labels
 from crawlerhub.learn.search.costs import Hints, words
 from crawlerhub.learn.search.dom import Element

@@ -1,6 +1,7 @@
 """Tells which kind of file a body is, and reads it as data."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
@@ -32,8 +33,11 @@ def file_type(page: Page) -> str | None:
     return _type_of(unpack(page.body))
 
 
-def read_file(kind: str, page: Page, timezone: str | None) -> Any:
-    """The file as JSON data. A calendar's times that name no zone get `timezone`."""
+def read_file(kind: str, page: Page, timezone: str | None, columns: Collection[str] = ()) -> Any:
+    """The file as JSON data. A calendar's times that name no zone get `timezone`.
+
+    `columns` are the names that a rule expects in a workbook's header.
+    """
     try:
         check_extra(kind)
     except ValueError as error:
@@ -45,7 +49,7 @@ def read_file(kind: str, page: Page, timezone: str | None) -> Any:
     if kind == "pdf" and b"%PDF-" in body[:1024]:
         return read_pdf(body)
     if kind == "xlsx" and body.startswith((ZIP, OLE)):
-        return read_workbook(body)
+        return read_workbook(body, columns)
     if kind == "ical" and (text := _calendar_text(page, body)) is not None:
         return read_calendar(text, timezone)
     raise PageError(f"not {_NOUNS[kind]}: the answer is {_describe(page, body)}")

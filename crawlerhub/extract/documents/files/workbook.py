@@ -1,14 +1,15 @@
 """Reads the sheets of an Excel or OpenDocument workbook as objects by header."""
 
 import zipfile
+from collections.abc import Collection
 from datetime import date, time, timedelta
 from io import BytesIO
-from statistics import median_high
 from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
-from crawlerhub.extract.documents.data.csv_text import by_header
+from crawlerhub.extract.documents.data.rows import Row, by_header
+from crawlerhub.extract.documents.data.titles import filled, header_at
 from crawlerhub.rules.base.templates import as_text
 
 if TYPE_CHECKING:
@@ -16,11 +17,8 @@ if TYPE_CHECKING:
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # Newer and older formats start with these.
 
-_TITLE_ROWS = 10  # This many rows may stand above the header.
-_SAMPLE_ROWS = 30  # This many rows show how wide a table is.
 
-
-def read_workbook(body: bytes) -> list[dict[str, Any]]:
+def read_workbook(body: bytes, columns: Collection[str]) -> list[Row]:
     """The rows of every sheet. Where several sheets have rows, `_sheet` names each row's own."""
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
@@ -36,7 +34,7 @@ def read_workbook(body: bytes) -> list[dict[str, Any]]:
                 cells += sheet.height * sheet.width
                 if cells > limits.WORKBOOK_CELLS:
                     raise _too_many_cells()
-                if rows := _objects(sheet):
+                if rows := _objects(sheet, columns):
                     tables[about.name] = rows
     except PasswordError:
         raise PageError("encrypted workbook: it needs a password") from None
@@ -44,9 +42,14 @@ def read_workbook(body: bytes) -> list[dict[str, Any]]:
         if "Cell limit" in str(error):
             raise _too_many_cells() from None
         raise PageError(f"broken workbook: {error}") from None
-    if len(tables) == 1:
-        return tables.popitem()[1]
-    return [row | {"_sheet": name} for name, rows in tables.items() for row in rows]
+    return _joined(tables)
+
+
+def _joined(tables: dict[str, list[Row]]) -> list[Row]:
+    for name, rows in tables.items() if len(tables) > 1 else ():
+        for row in rows:
+            row["_sheet"] = name
+    return [row for rows in tables.values() for row in rows]
 
 
 def _too_many_cells() -> PageError:
@@ -63,12 +66,12 @@ def _check_archive(body: bytes) -> None:
         raise PageError(f"too large: over {limits.WORKBOOK_BYTES >> 20} MB when unpacked")
 
 
-def _objects(sheet: "CalamineSheet") -> list[dict[str, Any]]:
+def _objects(sheet: "CalamineSheet", columns: Collection[str]) -> list[Row]:
     grid = [[_value(cell) for cell in row] for row in sheet.to_python()]
-    rows = [row for row in grid if _filled(row)]
+    rows = [row for row in grid if filled(row)]
     if not rows:
         return []
-    start = _header_at(rows)
+    start = header_at(rows, columns)
     header = [as_text(cell) for cell in rows[start]]
     # A cell that is merged down a column belongs to each of its rows, as in an HTML table.
     top, left = sheet.start or (0, 0)
@@ -77,34 +80,6 @@ def _objects(sheet: "CalamineSheet") -> list[dict[str, Any]]:
             for row in grid[first - top + 1 : last - top + 1]:
                 row[column - left] = grid[first - top][column - left]
     return by_header(header, rows[start + 1 :])
-
-
-def _header_at(rows: list[list[Any]]) -> int:
-    """The number of the first row that is no title or note."""
-    counts = [_filled(row) for row in rows[: _TITLE_ROWS + _SAMPLE_ROWS]]
-    only_titles = len(rows) <= _TITLE_ROWS and set(counts[:-1]) == {1}
-    if only_titles and counts[-1] > 2 and _is_text(rows[-1]):
-        return len(rows) - 1  # The table has no rows yet.
-    for number, row in enumerate(rows[: _TITLE_ROWS + 1]):
-        count = counts[number]
-        width = median_high(counts[number + 1 :] or [0])
-        lacks_only_corner = row[0] == "" and count == width - 1
-        is_note = count == 2 < width and as_text(row[0]).endswith((":", "："))
-        if not is_note and (count * 2 > width or lacks_only_corner):
-            if _is_text(row):
-                return number
-            # This may be data, under a header that leaves most of its columns unnamed.
-            wider = [above for above in range(number) if counts[above] > 1]
-            return wider[-1] if wider else number
-    return 0
-
-
-def _is_text(row: list[Any]) -> bool:
-    return all(isinstance(cell, str) for cell in row)
-
-
-def _filled(row: list[Any]) -> int:
-    return len(row) - row.count("")
 
 
 def _value(cell: Any) -> Any:

@@ -138,3 +138,10 @@ def test_fields_may_name_the_columns_of_a_later_sheet():
     body = workbook_of(Cover=[["About"], ["Prices"]], Teas=TABLE)
     page = {"fetch": {"type": "xlsx"}, "where": "sku", "fields": {"name": "name"}}
     assert items_of(run(page, body)) == [{"name": "Tea"}]
+
+
+@pytest.mark.slow
+def test_the_names_of_a_rule_find_the_header_in_any_case():
+    body = workbook_of(Teas=[["Acme", "Prices"], ["NAME", "Price"], ["Tea", 2]])
+    page = {"fetch": {"type": "xlsx"}, "fields": {"name": "name", "price": "price"}}
+    assert items_of(run(page, body)) == [{"name": "Tea", "price": 2}]
