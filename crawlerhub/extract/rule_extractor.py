@@ -106,6 +106,7 @@ class RuleExtractor:
         for node, expression in self.rule.expressions():
             try:
                 expression.check_filters()
+                expression.try_arguments()
             except ValueError as error:
                 raise RuleError(str(error), node.file, node.line) from None
         # Only the hub calls the start hook, so a worker need not have it.

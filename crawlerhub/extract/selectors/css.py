@@ -8,6 +8,7 @@ from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.selectors.query import split_outside
+from crawlerhub.rules.checks.advice import is_computation, use_expr
 
 
 class _Upwards:
@@ -56,7 +57,8 @@ def to_xpath(css: str, dialect: str) -> str:
     try:
         paths = [_path(part.strip(), downwards, upwards) for part in split_outside(css, ",")]
     except SelectorError as error:
-        raise PageError(f"bad CSS for this page: {error} in {css}") from None
+        hint = f". {use_expr(css)}" if is_computation(css) else ""
+        raise PageError(f"bad CSS for this page: {error} in {css}{hint}") from None
     return " | ".join(paths)
 
 

@@ -5,7 +5,9 @@ from itertools import islice
 from typing import Any
 
 from crawlerhub.rules.base import selectors
+from crawlerhub.rules.base.locales import locale_problem
 from crawlerhub.rules.base.patterns import regex_problem
+from crawlerhub.rules.checks.advice import fix_for, is_like_jmespath
 from crawlerhub.rules.checks.names import Problems, expression_problems, unknown_names
 from crawlerhub.rules.schema.base import suggest
 from crawlerhub.rules.schema.models import RequestValue, Start, Value, ValueSpec
@@ -14,8 +16,8 @@ from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 
-_SELECT = ("css", "xpath", "jsonld", "structured", "label", "header", "value", "expr")
-_READ = ("attr", "html", "markdown", "table", "fields")
+SELECT = ("css", "xpath", "jsonld", "structured", "label", "header", "value", "expr")
+READ = ("attr", "html", "markdown", "table", "fields")
 _DATA = ("json", "csv", "pdf", "xlsx", "ical")
 _LANGUAGES: dict[str, tuple[str, Callable[[str], str | None]]] = {
     "css": ("CSS", selectors.css_problem),
@@ -43,7 +45,7 @@ class ValueChecker:
 
     def spec(self, spec: ValueSpec | list[Any] | None, path: KeyPath) -> Problems:
         if isinstance(spec, str):
-            yield from self.text(spec, self._language_of(spec), path)
+            yield from self._bare(spec, path)
         elif isinstance(spec, list):
             yield from self.misread_list(path)
             if not spec:
@@ -95,7 +97,7 @@ class ValueChecker:
         title, find_problem = _LANGUAGES[language]
         if problem := find_problem(text):
             cut = node.after.lstrip().startswith("#")
-            fix = "YAML ends the value at the #: quote it" if cut else _fix(text, language)
+            fix = "YAML ends the value at the #: quote it" if cut else fix_for(text, language)
             yield path, f"`{text}` is not valid {title} ({problem}). {fix}"
 
     def misread_list(self, path: KeyPath) -> Problems:
@@ -111,13 +113,23 @@ class ValueChecker:
             fix = f"quote it, {quoted(meant)}, or leave out the brackets"
             yield path, f"YAML reads {meant} as a list: {fix}"
 
+    def _bare(self, text: str, path: KeyPath) -> Problems:
+        """Check a string, whose language depends on the kind of page."""
+        language = self._language_of(text)
+        for place, problem in self.text(text, language, path):
+            is_open = self._format is None and language == "css" and "not valid CSS" in problem
+            if is_open and (on_data := selectors.jmespath_problem(text)):
+                problem += f". On JSON or CSV it is not valid JMESPath either ({on_data})"
+            yield place, problem
+
     def _language_of(self, text: str) -> str:
         """The language in which to check a bare string: if possible, one in which it is valid."""
         markup = selectors.language(text)
         if self._format is not None:
             return "json" if self._format in _DATA else markup
-        only_json = _LANGUAGES[markup][1](text) and not selectors.jmespath_problem(text)
-        return "json" if only_json else markup
+        if not _LANGUAGES[markup][1](text):
+            return markup
+        return "json" if is_like_jmespath(text) or not selectors.jmespath_problem(text) else markup
 
     def _requested(self, link: str | RequestValue, path: KeyPath) -> Problems:
         if self._tokens is None:
@@ -132,8 +144,8 @@ class ValueChecker:
         parts = self._source.nearest(path).value
         extended = isinstance(parts, dict) and len({part.file for part in parts.values()}) > 1
         keep = "set the one that comes by `extends` to null" if extended else "keep one"
-        yield from one_of(value, _SELECT, path, f"{keep}, or write a list to try each in turn")
-        yield from one_of(value, _READ, path, keep)
+        yield from one_of(value, SELECT, path, f"{keep}, or write a list to try each in turn")
+        yield from one_of(value, READ, path, keep)
         yield from self.text(value.css, "css", (*path, "css"))
         yield from self.text(value.xpath, "xpath", (*path, "xpath"))
         yield from self.text(value.remove, "css", (*path, "remove"))
@@ -162,13 +174,8 @@ def one_of(model: Any, keys: tuple[str, ...], path: KeyPath, fix: str) -> Proble
 
 
 def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:
-    if locale is not None:
-        from babel import Locale, UnknownLocaleError
-
-        try:
-            Locale.parse(locale.replace("-", "_"))
-        except (ValueError, UnknownLocaleError):
-            yield (*path, "locale"), f"unknown locale `{locale}`: write one such as de or pt-BR"
+    if locale is not None and (problem := locale_problem(locale)):
+        yield (*path, "locale"), problem
     if timezone is not None:
         from zoneinfo import ZoneInfo, available_timezones
 
@@ -178,13 +185,3 @@ def region(locale: str | None, timezone: str | None, path: KeyPath) -> Problems:
             hint = suggest(timezone, sorted(available_timezones()), "zones")
             hint = hint if hint.endswith("?") else "Write one such as Europe/Berlin or UTC"
             yield (*path, "timezone"), f"unknown time zone `{timezone}`. {hint}"
-
-
-def _fix(text: str, language: str) -> str:
-    if language == "regex":
-        return "Fix it; a backslash makes a sign such as ( or [ literal"
-    if language == "css" and text.startswith("/"):
-        return "For XPath, write `xpath:`"
-    if language == "css" and ("@" in text or "/" in text):
-        return "A bare XPath starts with / or ./, and an attribute is read with `attr:`"
-    return "Fix it; `crawlerhub try` shows what a selector finds"

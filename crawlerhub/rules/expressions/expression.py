@@ -11,6 +11,7 @@ from typing import Any
 from crawlerhub import plugins
 from crawlerhub.rules.base.templates import Values, is_empty, names_in, names_in_text
 from crawlerhub.rules.expressions import operators
+from crawlerhub.rules.expressions.arguments import argument_problem
 from crawlerhub.rules.expressions.dates import dates
 from crawlerhub.rules.expressions.runtime import (
     SETTING,
@@ -36,6 +37,7 @@ class Expression:
         self.text, self.names = text, list(translation.names)
         self.reads = translation.reads  # It gives a variable, perhaps through filters.
         self._source, self._filters = translation.source, translation.filters
+        self._steps = translation.steps
         try:
             _engine().undeclared_variables_in_str(f"{{{{ {self._source} }}}}")
         except TemplateError as error:
@@ -43,16 +45,27 @@ class Expression:
 
     def check_filters(self) -> None:
         """ValueError for a filter that this process lacks, or that has the wrong arguments."""
-        for name, count, named in self._filters:
+        for name, listed, named in self._filters:
             try:
                 signature = inspect.signature(operators.find_filter(name).function)
             except ValueError:
                 raise ValueError(_unknown_filter(name)) from None
             try:
-                signature.bind("", *range(count), **dict.fromkeys(named))
+                signature.bind("", *listed, **named)
             except TypeError:
                 wanted = ", ".join(list(signature.parameters)[1:])
                 raise ValueError(f"the filter `{name}` is written {name}({wanted})") from None
+
+    def try_arguments(self) -> None:
+        """ValueError for a constant argument with which a built-in filter could never work."""
+        for name, listed, named in self._filters:
+            function = operators.find_filter(name).function
+            # A user's function may have side effects, so it is not tried.
+            if fault := plugins.is_built_in(function) and argument_problem(function, listed, named):
+                raise ValueError(f"the filter `{name}` {fault}")
+        for step in self._steps:
+            if fault := argument_problem(lambda day, step: dates(day, day, step), [step], {}):
+                raise ValueError(f"the function `dates` {fault}")
 
     def evaluate(self, values: Values, setting: Setting) -> Any:
         """Its value. NoValue says why it has none, and Runaway that it has passed a limit."""

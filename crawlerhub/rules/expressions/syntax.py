@@ -10,6 +10,8 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 
+from crawlerhub.rules.expressions.arguments import UNKNOWN
+
 MAX_LENGTH = 2_000
 FUNCTIONS = ("dates", "dict", "range")
 # MiniJinja's own. Any other name is that of a cleaner, or of a filter of ours.
@@ -34,8 +36,9 @@ class Translation:
 
     def __init__(self, text: str) -> None:
         self.names: dict[str, None] = {}  # These are its variables, in order.
-        # These are its cleaners and our filters, each with its number of arguments and their names.
-        self.filters: list[tuple[str, int, list[str]]] = []
+        # These are its cleaners and our filters, each with its arguments by position and by name.
+        self.filters: list[tuple[str, list[Any], dict[str, Any]]] = []
+        self.steps: list[Any] = []  # These are the steps that it gives to `dates`.
         if len(text) > MAX_LENGTH:
             raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
         try:
@@ -128,7 +131,7 @@ class Translation:
         return f"({guard}({value})|{name}({', '.join(arguments)}))"
 
     def _our_filter(self, name: str, value: str, node: Any) -> str:
-        self.filters.append((name, len(node.args), [one.key for one in node.kwargs]))
+        self.filters.append((name, *_constants(node)))
         return f"_filter({', '.join([json.dumps(name), value, *self._arguments(node)])})"
 
     def _test(self, node: Any) -> str:
@@ -142,6 +145,9 @@ class Translation:
     def _call(self, node: Any) -> str:
         match node.node:
             case nodes.Name(name=name) if name in FUNCTIONS:
+                if name == "dates":
+                    listed, named = _constants(node)
+                    self.steps += [*listed[2:3], named.get("step", UNKNOWN)]
                 return f"{name}({', '.join(self._arguments(node))})"
             case nodes.Name(name=name):
                 raise ValueError(f"there is no function {name}(), only {', '.join(FUNCTIONS)}")
@@ -174,6 +180,15 @@ def _parse(text: str) -> nodes.Node:
         case [nodes.Output(nodes=[expression])]:
             return expression
     raise ValueError("it is more than one expression")
+
+
+def _constants(call: Any) -> tuple[list[Any], dict[str, Any]]:
+    """The arguments of a call. One that is no plain constant is UNKNOWN."""
+
+    def value(node: Any) -> Any:
+        return node.value if isinstance(node, nodes.Const) else UNKNOWN
+
+    return list(map(value, call.args)), {one.key: value(one.value) for one in call.kwargs}
 
 
 def _is_read(node: Any) -> bool:

@@ -98,15 +98,15 @@ def lost_to_comment(text: str, after: str, kind: str) -> str | None:
 
 def is_attribute_selector(text: str) -> bool:
     """Whether `[text]` is more likely CSS than a list of one fallback."""
-    return css_problem(f"[{text}]") is None and (text == "title" or not _is_tag(text))
+    return css_problem(f"[{text}]") is None and (text == "title" or not is_tag(text))
 
 
 def _reads_as_css(text: str) -> bool:
     words = re.findall(r"(?<= )[^\W\d]\w*(?=[ ,]|$)", text)
-    return text.isascii() and css_problem(text) is None and all(map(_is_tag, words))
+    return text.isascii() and css_problem(text) is None and all(map(is_tag, words))
 
 
-def _is_tag(word: str) -> bool:
+def is_tag(word: str) -> bool:
     from lxml.html.defs import tags
 
     return word in tags or word in ("main", "picture", "template")

@@ -37,6 +37,7 @@ class YamlNode:
     after: str = ""  # This follows an unquoted scalar on its line, and may be a comment.
     size: int = 1
     height: int = 1
+    blank: bool = False  # Nothing is written, not even `null`.
 
     def data(self) -> Any:
         if isinstance(self.value, dict):
@@ -161,7 +162,8 @@ class _Builder:
         if problem := pasted_problem(event.value):
             raise self._error(problem, event)
         after = self._text[end : end + 200].partition("\n")[0]
-        return YamlNode(_typed(event.value, path), self._file, line, plain=True, after=after)
+        value = _typed(event.value, path)
+        return YamlNode(value, self._file, line, plain=True, after=after, blank=not event.value)
 
     def _collection(self, start: Any, path: KeyPath) -> YamlNode:
         is_list = isinstance(start, events.SequenceStartEvent)
