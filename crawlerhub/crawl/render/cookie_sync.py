@@ -45,18 +45,14 @@ class SharedCookies:
             for name, value in cookies.items():
                 if (host, "/", name) not in self._known:
                     yield {"name": name, "value": value, "domain": host, "path": "/"}
-        for cookie in self._session.cookies.near(url):
-            hidden = any(map(cookie.has_nonstandard_attr, ["HttpOnly", "httponly", "HTTPOnly"]))
-            # Python's jar adds .local to a name without a dot.
-            own = cookie.domain in (host, f"{host}.local")
-            inherited = cookie.domain.startswith(".") and f".{host}".endswith(cookie.domain)
-            if (own or inherited) and not hidden:
+        for cookie in self._session.cookies.of_host(host):
+            if not cookie.http_only:
                 yield {
-                    "name": cookie.name,
-                    "value": cookie.value or "",
-                    "domain": host if own else cookie.domain,
+                    "name": cookie.name.decode(errors="replace"),
+                    "value": cookie.value.decode(errors="replace"),
+                    "domain": host if cookie.host_only else f".{cookie.domain}",
                     "path": cookie.path,
-                    "secure": bool(cookie.secure),
+                    "secure": cookie.secure,
                 }
 
 

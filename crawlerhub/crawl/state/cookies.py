@@ -1,59 +1,85 @@
-"""The cookies that sites have set for one dataset."""
+"""The cookies that sites have set for one dataset, kept and sent as RFC 6265 lays down.
 
-from collections.abc import Callable, Iterable
-from email.message import Message
+Python's own jar follows older rules, and cannot hold bytes that are not text.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import cache
-from http.cookiejar import Cookie, CookieJar
-from types import SimpleNamespace
+from time import time
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import Request
+
+from crawlerhub.crawl.state.set_cookie import Cookie, parse_set_cookie
+
+PER_DOMAIN = 180  # Chromium keeps as many.
 
 
 class Cookies:
     def __init__(self) -> None:
-        # A jar reads all of its cookies for each request, so unrelated sites do not share one.
-        self._jars: dict[str, CookieJar] = {}
+        # Each domain's are listed by name and path, in the order in which they were first set.
+        self._domains: dict[str, dict[tuple[bytes, str], Cookie]] = {}
+        self._count = 0
 
     def __bool__(self) -> bool:
-        return bool(self._jars)
+        return bool(self._domains)
 
-    def near(self, url: str) -> Iterable[Cookie]:
-        """Those of the URL's host, and of all hosts that could share a cookie with it."""
-        return self._jars.get(_site(url), ())
+    def of_host(self, host: str) -> Iterator[Cookie]:
+        """Those that have not expired and may go to the host, whatever their path."""
+        now = time()
+        for domain in _domains_of(host):
+            for cookie in self._domains.get(domain, {}).values():
+                if cookie.expires > now and (domain == host or not cookie.host_only):
+                    yield cookie
 
     def header(self, url: str) -> bytes:
-        request = _request(url)
-        if (jar := self._jars.get(_site(url))) is not None:
-            jar.add_cookie_header(request)
-        return request.get_header("Cookie", "").encode(errors="surrogateescape")
+        parts = urlsplit(url)
+        sent = [
+            cookie
+            for cookie in self.of_host(parts.hostname or "")
+            if _is_within(parts.path or "/", cookie.path)
+            and (parts.scheme == "https" or not cookie.secure)
+        ]
+        sent.sort(key=lambda cookie: (-len(cookie.path), cookie.number))
+        return b"; ".join(cookie.pair for cookie in sent)
 
     def keep(self, url: str, set_cookies: list[bytes]) -> None:
-        headers = Message()
+        parts, now = urlsplit(url), time()
+        host = parts.hostname or ""
         for line in set_cookies:
-            headers["Set-Cookie"] = line.decode(errors="replace")
-        response: Any = SimpleNamespace(info=lambda: headers)
-        request, jar = _request(url), self._jars.setdefault(_site(url), CookieJar())
-        for cookie in jar.make_cookies(response, request):
-            if not _too_wide(cookie, url):
-                jar.set_cookie_if_ok(cookie, request)
+            cookie = parse_set_cookie(line, host, parts.path, now)
+            if cookie is None or cookie.domain not in _domains_of(host):
+                continue
+            if not cookie.host_only and _is_public_suffix(cookie.domain):
+                if cookie.domain != host:
+                    continue
+                cookie.host_only = True
+            self._store(cookie, now)
+
+    def _store(self, cookie: Cookie, now: float) -> None:
+        kept, key = self._domains.get(cookie.domain, {}), (cookie.name, cookie.path)
+        self._count += 1
+        cookie.number = kept[key].number if key in kept else self._count
+        kept[key] = cookie
+        kept = {key: one for key, one in kept.items() if one.expires > now}
+        if len(kept) > PER_DOMAIN:
+            del kept[min(kept, key=lambda key: kept[key].received)]
+        self._domains[cookie.domain] = kept
 
 
-def _request(url: str) -> Request:
-    """The jar would take a user name in the URL for part of the host."""
-    parts = urlsplit(url)
-    return Request(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+def _domains_of(host: str) -> list[str]:
+    """The host and the domains above it. An IP address has none."""
+    labels = host.split(".")
+    if ":" in host or labels[-1].isdigit():
+        return [host]
+    return [".".join(labels[start:]) for start in range(len(labels))]
 
 
-def _site(url: str) -> str:
-    return ".".join((urlsplit(url).hostname or "").split(".")[-2:])
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder if folder.endswith("/") else f"{folder}/")
 
 
-def _too_wide(cookie: Cookie, url: str) -> bool:
-    """Whether it is set for a public suffix such as co.uk, and so would reach other sites."""
-    domain = cookie.domain.removeprefix(".")
-    if not cookie.domain_specified or domain == urlsplit(url).hostname:
-        return False
+def _is_public_suffix(domain: str) -> bool:
+    """Whether it is one such as co.uk, whose cookies would reach other sites."""
     return not _splitter()(domain).domain
 
 
