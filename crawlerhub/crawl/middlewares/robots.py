@@ -5,7 +5,6 @@ import zlib
 from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 from scrapy import Request
@@ -13,11 +12,9 @@ from scrapy import Request
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.crawl.state.robots_rules import RobotsRules
 from crawlerhub.rules import Link, origin_of
 from crawlerhub.rules.requests import user_agent
-
-if TYPE_CHECKING:
-    from protego import Protego
 
 FORBIDDEN = "forbidden by robots.txt"
 KEPT, PARSED = 20_000, 1024  # Fewer files are kept parsed, as they are then many times larger.
@@ -67,11 +64,10 @@ class RobotsMiddleware:
             raise PageFailure(failure.outcome, failure.reason, rest=rest)
         allowed, delay = True, 0.0
         if file.packed:
-            rules, settings = _parse(file.packed), lease.worker.crawler.settings
+            settings = lease.worker.crawler.settings
             sent = user_agent(lease.options, settings["USER_AGENT"] or "*")
-            agent = settings["ROBOTSTXT_USER_AGENT"] or sent
-            allowed, delay = rules.can_fetch(url, agent), rules.crawl_delay(agent) or 0
-            delay = min(delay, FRESH) if delay > 0 else 0  # It may be any number, or NaN.
+            rules = _parse(file.packed, settings["ROBOTSTXT_USER_AGENT"] or sent)
+            allowed, delay = rules.allows(url), min(rules.delay, FRESH)
         lease.host_slot(url).crawl_delay = delay
         if lease.report.crawl_delay is None:
             lease.report.crawl_delay = delay
@@ -100,14 +96,14 @@ class RobotsMiddleware:
             if failure.outcome in ("retry", "deferred"):
                 raise
             return b""  # There is no file, as after a 404, so all is allowed.
-        return zlib.compress(page.body[:SIZE])
+        text = page.body
+        # Half a line could allow or forbid more than the whole one does.
+        return zlib.compress(text[:SIZE].rpartition(b"\n")[0] if len(text) > SIZE else text)
 
 
 @lru_cache(maxsize=PARSED)
-def _parse(packed: bytes) -> "Protego":
-    from protego import Protego
-
-    return Protego.parse(zlib.decompress(packed).decode("utf-8-sig", errors="replace"))
+def _parse(packed: bytes, agent: str) -> RobotsRules:
+    return RobotsRules(zlib.decompress(packed), agent)
 
 
 def _waiting_failure(failure: PageFailure, file: RobotsFile, retries: int) -> PageFailure:

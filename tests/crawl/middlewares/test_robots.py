@@ -23,7 +23,7 @@ def test_each_hosts_file_is_obeyed(project, sites):
     ailing["/robots.txt"] = [
         Reply(status=503),
         Reply(status=503),
-        robots("User-agent: *\nDisallow: /p"),
+        robots("User-agent: crawl\nAllow: /\n\nUser-agent: *\nDisallow: /p"),
     ]
     locked["/robots.txt"] = Reply(status=403)
     expected = ["open", *shop(slow, 3), "index", *shop(locked, 1)]
