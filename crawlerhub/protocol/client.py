@@ -9,13 +9,13 @@ from urllib.parse import quote, urlencode, urlsplit
 import orjson
 import requests
 from pydantic import TypeAdapter
-from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError, UnavailableError, UsageError
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
+from crawlerhub.protocol.tls import TlsAdapter
 from crawlerhub.rules import absolute, is_private
 
 P = ParamSpec("P")
@@ -69,7 +69,7 @@ class HttpHub:
             self._headers["Authorization"] = f"Bearer {http.checked_token(token)}"
         # The adapter is used directly, because a session reads the environment and cookies at every
         # call.
-        self._adapter = HTTPAdapter(pool_maxsize=32)
+        self._adapter = TlsAdapter(pool_maxsize=32)
         with requests.Session() as session:
             self._options = session.merge_environment_settings(self.url, {}, False, True, None)
         if is_private(self.url):
@@ -166,7 +166,8 @@ class HttpHub:
         if any(sign in str(cause) for sign in _BAD_TLS):
             return UsageError(
                 f"Cannot trust the hub at {self.url}: {cause}. "
-                "REQUESTS_CA_BUNDLE names the file of a private authority's certificate."
+                "REQUESTS_CA_BUNDLE names the file of a private authority's certificate, "
+                "or of an intermediate one that the server leaves out."
             )
         why = getattr(cause, "strerror", None) or cause
         return UnavailableError(f"The hub at {self.url} does not answer: {why}.")

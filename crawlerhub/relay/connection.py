@@ -29,12 +29,21 @@ def key(task: str, purpose: str) -> str:
 
 
 def connect(url: str) -> Redis:
+    flags = {}
+    if url.startswith("rediss:"):
+        from crawlerhub.protocol.tls import EXCLUDED_FLAG, INCLUDED_FLAG
+
+        flags = {
+            "ssl_include_verify_flags": [INCLUDED_FLAG],
+            "ssl_exclude_verify_flags": [EXCLUDED_FLAG],
+        }
     try:
         return get_redis(
             url=url,
             socket_timeout=_TIMEOUT,
             socket_connect_timeout=_TIMEOUT,
             retry=Retry(NoBackoff(), 0),
+            **flags,
         )
     except ValueError:
         # The library's message may quote the password.

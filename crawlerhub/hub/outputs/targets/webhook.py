@@ -11,6 +11,7 @@ import requests
 from crawlerhub.export import to_json
 from crawlerhub.hub.outputs.batches import Record
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
+from crawlerhub.protocol.tls import TlsAdapter
 
 _ENCODED_KEY = "whsec_"
 
@@ -24,15 +25,20 @@ def send(records: list[Record], target: Target) -> None:
     headers |= target.reveal(output.headers)
     if output.secret is not None:
         headers |= _signed(body, target.reveal(output.secret))
+    session = requests.Session()
+    session.mount("https://", TlsAdapter())
     try:
-        with requests.post(
-            target.url,
-            body,
-            headers=headers,
-            timeout=output.timeout,
-            allow_redirects=False,
-            stream=True,
-        ) as response:
+        with (
+            session,
+            session.post(
+                target.url,
+                body,
+                headers=headers,
+                timeout=output.timeout,
+                allow_redirects=False,
+                stream=True,
+            ) as response,
+        ):
             if not 200 <= response.status_code < 300:
                 raise DeliveryError(f"it answered HTTP {response.status_code}")
     except requests.RequestException as error:
