@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Tally
 
 MOST_REASONS = 5
+MOST_NOTES = 20  # A guess is shown nowhere else, so few notes are left out.
 LONGEST_EXAMPLE = 200
 
 # These are control codes, line breaks, bidirectional overrides and lone surrogates.
@@ -21,7 +22,7 @@ def summarise(run: Run) -> str:
         *_section("failed", _reasons(stats.failed, stats)),
         *_section("skipped", _reasons(stats.skipped, stats)),
         *_section("outside", _reasons(stats.outside, stats)),
-        *_section("notes", _reasons(stats.notes, stats)),
+        *_section("notes", _reasons(stats.notes, stats, MOST_NOTES)),
         *_section("empty", _empty(stats)),
         *_section("drift", _drift(run)),
     ]
@@ -94,10 +95,10 @@ def _items(run: Run) -> str:
     return f"{run.items:,} ({changes or 'no changes'})"
 
 
-def _reasons(counts: dict[str, int], stats: Stats) -> list[str]:
+def _reasons(counts: dict[str, int], stats: Stats, most: int = MOST_REASONS) -> list[str]:
     ranked = sorted((reason for reason in counts if counts[reason]), key=lambda r: -counts[r])
-    lines = [f"{counts[r]:,} x {r}{_example(r, stats)}" for r in ranked[:MOST_REASONS]]
-    if rest := ranked[MOST_REASONS:]:
+    lines = [f"{counts[r]:,} x {r}{_example(r, stats)}" for r in ranked[:most]]
+    if rest := ranked[most:]:
         lines.append(f"{sum(counts[r] for r in rest):,} x {counted(len(rest), 'other reason')}")
     return lines
 
@@ -106,7 +107,8 @@ def _example(reason: str, stats: Stats) -> str:
     if not (samples := stats.samples.get(reason)):
         return ""
     cut = "..." if len(samples[0]) > LONGEST_EXAMPLE else ""
-    return f", e.g. {samples[0][:LONGEST_EXAMPLE]}{cut}"
+    text = f"{stats.examples[reason]!r} on " if reason in stats.examples else ""
+    return f", e.g. {text}{samples[0][:LONGEST_EXAMPLE]}{cut}"
 
 
 def _drift(run: Run) -> list[str]:

@@ -87,6 +87,7 @@ class PageProcessor:
             modified = header(response.headers, b"Last-Modified")
             report.last_modified = modified.decode(errors="replace") or None
         report.notes |= extraction.notes | (fetch.render_notes or {})
+        report.examples = extraction.examples or None
         if lease.job.rule.uses_clock:
             report.filtered = extraction.filtered
         if lease.terms.keep or extraction.failure:

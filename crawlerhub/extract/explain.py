@@ -53,6 +53,7 @@ class Explainer:
             return None
         extractor = extractor.for_page(page)
         document = extractor.open(replace(page, can_fetch=False))
+        document.start_again(extraction.settled or {})
         return cls(
             extractor.readers[page.link.page], document, bool(extractor.rule.spec.hooks.item)
         )
@@ -113,6 +114,12 @@ class Explainer:
     def _leads_on(self, target: Target, row: Node, fields: Record | None) -> bool:
         with fields.in_view() if fields else nullcontext():
             return bool(target.matches(row, self._document))
+
+
+def noted(extraction: Extraction) -> list[str]:
+    """A line for each note, with its count and its example."""
+    examples = {note: f", e.g. {text!r}" for note, text in extraction.examples.items()}
+    return [f"{note} ({n}×){examples.get(note, '')}" for note, n in extraction.notes.items()]
 
 
 def why_empty(value: CompiledValue, scope: Node, document: Document) -> str | None:

@@ -58,6 +58,18 @@ class PageReader:
         return bool(needs.requests or needs.headers or self._rule.moves("pages", self.name))
 
     def read(self, document: Document) -> Extraction:
+        """Read the page, and once more if a later value shows that an earlier guess was wrong."""
+        extraction = self._read_once(document)
+        if settled := document.guesses.overturned():
+            document.start_again(settled)
+            extraction = self._read_once(document)
+            extraction.settled = settled
+        for note in document.guesses.notes():
+            document.note(*note)
+        extraction.examples = document.examples
+        return extraction
+
+    def _read_once(self, document: Document) -> Extraction:
         if not (self.needs.records or self.needs.headers):
             return self._read(document)
         self.items.selectors.begin(document)
@@ -158,6 +170,7 @@ class PageReader:
         whole.links = list(reversed(keyed.values()))
         whole.digest, whole.more = digest([whole.digest, part.digest]), part.more
         whole.incomplete |= part.incomplete
+        whole.examples = part.examples | whole.examples
         for counts, more in (whole.notes, part.notes), (whole.filtered, part.filtered):
             for name, count in more.items():
                 counts[name] = counts.get(name, 0) + count

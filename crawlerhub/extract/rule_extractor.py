@@ -135,7 +135,9 @@ class RuleExtractor:
             return Extraction(failure=error.reason, retry=error.retry)
         except RecursionError:
             return Extraction(failure="nested too deep: the data has too many levels")
-        except Exception as error:
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in a Rust library is no Exception.
             logger.debug("Extraction failed on %s", page.url, exc_info=True)
             return Extraction(failure=f"extraction failed: {plugins.describe(error)}")
         return extraction
@@ -202,7 +204,8 @@ class RuleExtractor:
         try:
             return self._reader(document.page).read(document)
         except PageError as error:
-            return Extraction(failure=error.reason, retry=error.retry, notes=document.notes)
+            notes: dict[str, Any] = {"notes": document.notes, "examples": document.examples}
+            return Extraction(failure=error.reason, retry=error.retry, **notes)
 
     def _passes_check(self, document: Document) -> bool:
         if self._check is None or self._check.holds(document.root, document):

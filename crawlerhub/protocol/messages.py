@@ -157,6 +157,7 @@ class Report:
     # How often a `where` or `while` was false, for "items", "next" and "links TYPE". This tells a
     # window with nothing in it from a broken selector. None means that it was not counted.
     filtered: dict[str, int] | None = None
+    examples: dict[str, str] | None = None  # By note, this is a text that gave rise to it.
 
 
 @dataclass(slots=True)
@@ -184,6 +185,8 @@ class Stats:
     # This counts the added, changed and removed items.
     changes: dict[str, int] = field(default_factory=dict)
     unchanged: int = 0  # So many pages kept their items without being extracted.
+    # By note, this is a text that gave rise to it, on the page of the note's first sample.
+    examples: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -338,6 +341,7 @@ class ReextractedPage:
     notes: dict[str, int] = field(default_factory=dict)
     # The result is as good as a fetch, so the page need not be fetched again for the new rule.
     lasting: bool = True
+    examples: dict[str, str] | None = None  # These are as in a report.
 
 
 @dataclass(slots=True)

@@ -40,6 +40,7 @@ def try_(
     """Show what a rule makes of one page, and why a field is empty. No item is stored."""
     from crawlerhub.cli.fixtures import Fixture, result_of
     from crawlerhub.extract import RuleExtractor
+    from crawlerhub.extract.explain import noted
     from crawlerhub.rules import load
 
     overrides = parse_params(settings, "-s") or {}
@@ -50,6 +51,8 @@ def try_(
     extraction = extractor.extract(fetched)
     if as_json:
         say_json(result_of(extraction))
+        for line in noted(extraction):
+            warn(line)
     else:
         for line in _report(extractor, fetched, extraction):
             say(line)
@@ -136,7 +139,7 @@ def _page(
 
 
 def _report(extractor: "RuleExtractor", page: "Page", extraction: "Extraction") -> Iterator[str]:
-    from crawlerhub.extract.explain import Explainer
+    from crawlerhub.extract.explain import Explainer, noted
     from crawlerhub.text import counted
 
     is_sitemap = (page.link.extra or {}).get("sitemap")
@@ -149,7 +152,7 @@ def _report(extractor: "RuleExtractor", page: "Page", extraction: "Extraction") 
         yield from ("", f"{counted(len(lines), 'link')} to {type_ or 'sitemaps'}")
         yield from (f"  {line}" for line in _some(lines, _SHOWN))
     remarks = [*explainer.no_links(), explainer.no_rows()] if explainer else []
-    remarks += [f"{note} ({count}×)" for note, count in extraction.notes.items()]
+    remarks += noted(extraction)
     if any(remarks):
         yield from ("", *filter(None, remarks))
 

@@ -96,6 +96,7 @@ class _StoredSpider(OneOffSpider):
         read = ReextractedPage(stored.id, stored.fetched, self.version, extraction.failure)
         report, size = await self._through_pipelines(page, extraction.items)
         read.failure, read.notes = report.reason or read.failure, extraction.notes | report.notes
+        read.examples = extraction.examples
         if not read.failure:
             read.items, read.links = report.items, extraction.links + report.links
         read.lasting = not (

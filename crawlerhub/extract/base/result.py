@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from crawlerhub.extract.base.guesses import Settled
 from crawlerhub.rules import Clock, Link
 from crawlerhub.rules.urls.fingerprint import digest
 
@@ -79,6 +80,8 @@ class Extraction:
     retry: bool = False  # Another fetch may succeed, as after `fail_if`.
     # These count remarks such as "price: not a number" for the run's summary.
     notes: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, str] = field(default_factory=dict)  # Some notes have the text at fault.
+    settled: Settled | None = None  # The page was read a second time, in these ways.
     # These count how often a `where` or `while` was false, for "items", "next" and "links TYPE".
     filtered: dict[str, int] = field(default_factory=dict)
     wanted: dict[str, Link] | None = None  # There is no result before these have been answered.

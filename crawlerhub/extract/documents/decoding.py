@@ -59,6 +59,8 @@ def decode(page: Page, forced: str | None) -> tuple[str, str]:
     body = unpack(page.body)
     if body[:1].isspace() and body.lstrip().startswith(b"<?xml"):
         body = body.lstrip()  # w3lib finds an XML declaration only at the very start.
+    if body[-5:].lower() == b"<meta":  # w3lib's search for a charset panics on this ending.
+        body += b" "
     label = page.encoding or forced
     if label and read_bom(body)[0] is None:
         return resolve_encoding(label) or label, to_unicode(body, label)

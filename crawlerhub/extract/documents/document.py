@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.guesses import Guesses, Settled
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.csv_text import is_csv, parse_csv
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from parsel import Selector
 
 TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
+_LONGEST_EXAMPLE = 80
 
 
 class Document:
@@ -39,6 +41,8 @@ class Document:
         self.encoding, self.source = decode(page, fetch.encoding if fetch else None)
         self.values = {**(values or {}), **(page.link.carry or {}), "url": page.url}
         self.notes: dict[str, int] = {}
+        self.examples: dict[str, str] = {}  # This holds the first text that gave rise to a note.
+        self.guesses = Guesses()
         self.filtered: dict[str, int] = {}
         # This counts the rows that `each` has matched, before `where` leaves any out.
         self.rows: int | None = None
@@ -123,6 +127,7 @@ class Document:
             self.notes,
             self.reading,
         )
+        document.examples, document.guesses = self.examples, self.guesses
         document.seconds, document._next_check = self.seconds, self._next_check
         document._cpu_deadline, document._deadline = self._cpu_deadline, self._deadline
         if self.reading.places is not None and isinstance(document.root, DataNode):
@@ -136,9 +141,18 @@ class Document:
             self.reading.track(self._last_json[1])
         return self._last_json[1]
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, example: str | None = None, count: int = 1) -> None:
         """Count something that the run's summary should show."""
-        self.notes[text] = self.notes.get(text, 0) + 1
+        self.notes[text] = self.notes.get(text, 0) + count
+        if example and text not in self.examples:
+            self.examples[text] = example[:_LONGEST_EXAMPLE]
+
+    def start_again(self, settled: Settled) -> None:
+        """Forget what was read, so that the page can be read in the ways that it has shown."""
+        self.notes, self.examples, self.filtered, self.guesses = {}, {}, {}, Guesses(settled)
+        self.reading = Reading()
+        self._last_json = "", None
+        vars(self).pop("root", None)  # Parsing makes notes too.
 
     def admits(self, verdict: bool | None, gauge: str) -> bool:
         """Whether a `where` or `while` holds. If it is false, that counts in `filtered`."""

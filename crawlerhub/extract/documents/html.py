@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, EdgedText
 from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
 from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
+from crawlerhub.extract.documents.shadow import open_shadow_roots
 
 if TYPE_CHECKING:
     from crawlerhub.extract.documents.lxml_tree import LxmlTree
@@ -20,9 +23,22 @@ if TYPE_CHECKING:
 _BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
     nav ol optgroup option p pre search section summary table tbody tfoot thead title tr ul"""
-_EDGE = "\0"  # It marks the edge of a block, since the parser lets no NUL into text.
-_GAPS = dict.fromkeys(_BLOCKS.split(), _EDGE) | {"td": " ", "th": " "}
+_BREAK = "\0"  # It marks the edge of a block, since the parser lets no NUL into text.
+# These stand before and after the text of an element, by its tag. None is for any other tag.
+Gaps = dict[str | None, tuple[str, str]]
+_GAPS: Gaps = dict.fromkeys(_BLOCKS.split(), (_BREAK, _BREAK))
+_GAPS |= {"td": (" ", " "), "th": (" ", " "), None: ("", "")}
+_MARKED_GAPS: Gaps = {
+    **_GAPS,
+    None: (EDGE, EDGE),
+    **dict.fromkeys(("sup", "sub"), (RAISED, WALL)),
+    **dict.fromkeys(("td", "th"), (f" {WALL}", f" {WALL}")),
+    **dict.fromkeys(("a", "button", "del", "ins", "s", "strike", "time"), (WALL, WALL)),
+}
+_BLANK = f" \t\r\n{_BREAK}{MARKS}"
 _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe"})
+_TOOLTIPS = frozenset({"title", "desc", "metadata"})  # In SVG, these describe a picture.
+_is_one_piece = re.compile(f"[^\n{MARKS}]*").fullmatch
 
 
 def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
@@ -39,6 +55,8 @@ def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) 
             _refuse_deep(_parse(source[: len(source) // share]))
     root = _parse(utf8 or source)
     if tags > limits.DEPTH:
+        _refuse_deep(root)
+    if "<template" in source and open_shadow_roots(root.node):
         _refuse_deep(root)
     return root
 
@@ -128,8 +146,18 @@ class HtmlNode(Node):
             return ""
         if child.next is None and (text := child.text_content) is not None:
             return text.strip() if self.node.tag in SOURCE_TAGS else " ".join(text.split())
-        lines = map(squeeze, _flow(self.node).split(_EDGE))
-        return "\n".join(filter(None, lines))
+        return _lines(self.node, _GAPS)
+
+    def edged_text(self) -> str:
+        child = self.node.first_child
+        if child is None or (child.next is None and child.is_text_node):
+            return self.content()
+        marked = _lines(self.node, _MARKED_GAPS)
+        if _is_one_piece(text := marked.strip(f" \n{MARKS}")):
+            return text
+        shown = self.visible()
+        text = "" if shown is self else EdgedText.of(_lines(shown.node, _MARKED_GAPS))
+        return text or EdgedText.of(marked)
 
     def source(self) -> str:
         return self.node.html or ""
@@ -206,24 +234,41 @@ def _own_texts(nodes: list[LexborNode]) -> list[str]:
     return list(filter(None, texts))
 
 
-def _flow(node: LexborNode) -> str:
-    """All the visible text, with _EDGE at the start and the end of each block."""
+def _lines(node: LexborNode, gaps: Gaps) -> str:
+    text = _flow(node, gaps, _TOOLTIPS)
+    if not text.strip(_BLANK):  # An icon's title is its text where it has no other.
+        text = _flow(node, gaps, ())
+    return "\n".join(filter(None, map(squeeze, text.split(_BREAK))))
+
+
+def _flow(node: LexborNode, gaps: Gaps, not_in_svg: Collection[str]) -> str:
+    """All the text, with each element's gaps around its own."""
     parts: list[str] = []
     add = parts.append
-    above = []
+    above, inline = [], gaps[None]
     children, gap = node.iter(include_text=True), ""
     while True:
         for child in children:
             tag = child.tag
             if tag == "-text":
                 add(child.text_content or "")
-            elif tag not in _UNSEEN:
+            elif tag == "-comment" or tag in _UNSEEN or (tag in not_in_svg and _in_svg(child)):
+                continue
+            else:
                 above.append((children, gap))
-                children, gap = child.iter(include_text=True), _GAPS.get(tag or "", "")
-                add(gap)
+                opening, gap = gaps.get(tag, inline)
+                children = child.iter(include_text=True)
+                add(opening)
                 break
         else:
             if not above:
                 return "".join(parts)
             add(gap)
             children, gap = above.pop()
+
+
+def _in_svg(node: LexborNode) -> bool:
+    parent = node.parent
+    while parent is not None and parent.tag != "svg":
+        parent = parent.parent
+    return parent is not None

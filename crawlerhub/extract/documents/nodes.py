@@ -27,7 +27,7 @@ class Node:
 
     @abstractmethod
     def content(self) -> Any:
-        """The text that a reader sees or, in JSON and CSV, the value with its type."""
+        """The text without scripts and styles or, in JSON and CSV, the value with its type."""
 
     @abstractmethod
     def source(self) -> str:
@@ -44,6 +44,10 @@ class Node:
     def visible(self) -> Node:
         """A copy that lacks the hidden descendants, or the node itself if it has none."""
         return self
+
+    def edged_text(self) -> Any:
+        """What `as` reads: the text that is not hidden, if any, with the edges of its elements."""
+        return self.content()
 
     def markup(self) -> str:
         """The HTML that the node is or holds."""

@@ -25,7 +25,7 @@ class Selectors:
     def __init__(self, spec: PageType, context: Context) -> None:
         self._needs = context.needs
         self._let = compile_fields(spec.let, context.at("let"))
-        self.fields = compile_fields(spec.fields, context.at("fields"))
+        self.fields = compile_fields(spec.fields, context.within(spec.each).at("fields"))
         self.each = Rows(spec.each, context.at("each")) if spec.each else None
         self.where = CompiledValue(spec.where, context.at("where")) if spec.where else None
         self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)

@@ -10,9 +10,11 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Cost, Query
 from crawlerhub.rules import Rule
-from crawlerhub.rules.schema.models import RequestValue
+from crawlerhub.rules.schema.models import RequestValue, Value, ValueSpec
 
 Answers = Callable[[Node, Document], list[Document | None]]
+
+_CONTENT = "::attr(content)", "/@content"  # Microdata and Open Graph keep their values there.
 
 
 @dataclass(slots=True)
@@ -37,6 +39,8 @@ class Context:
     needs: Needs = field(default_factory=Needs)
     # A `request` is a link, and links are made of values, so its compiler is passed in.
     compile_request: Callable[[str | RequestValue, "Context"], Answers] | None = None
+    # The values are read from data for machines: "jsonld", "structured" or "content".
+    markup: str | None = None
 
     @property
     def name(self) -> str:
@@ -47,6 +51,18 @@ class Context:
 
     def at(self, *keys: str | int) -> "Context":
         return replace(self, path=(*self.path, *keys))
+
+    def within(self, spec: ValueSpec | None) -> "Context":
+        """The context of the values that are read from what `spec` gives."""
+        first = spec[0] if isinstance(spec, list) and spec else spec
+        if not isinstance(first, Value):
+            return replace(self, markup=None)
+        if first.jsonld or first.structured:
+            return replace(self, markup="jsonld" if first.jsonld else "structured")
+        if first.attr == "content" or (first.css or first.xpath or "").endswith(_CONTENT):
+            return replace(self, markup="content")
+        stays = not first.model_fields_set & {"css", "xpath", "label", "request", "expr", "value"}
+        return self if stays else replace(self, markup=None)
 
     def query(self, text: str, language: str | None = None) -> Query:
         query = Query(text, language)

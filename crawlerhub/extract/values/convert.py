@@ -1,8 +1,7 @@
-"""The last steps of a value, `clean` and `as`, and making data fit for JSON."""
+"""The `clean` step of a value, and making data fit for JSON."""
 
 import inspect
 import math
-import time
 from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -12,13 +11,12 @@ from crawlerhub import plugins
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.values import numbers
+from crawlerhub.extract.documents.edges import EdgedText
 
 Finish = Callable[[Any, Document], Any]
 
 # A union that is written inside a function is built anew at every call.
 _FRACTIONS, _MAPPINGS = float | Decimal, dict | Mapping
-_NOUNS = {"int": "an integer", "bool": "yes or no", "url": "a URL", "datetime": "a date"}
 
 
 def cleaning(entry: str | dict[str, Any]) -> tuple[str, Finish]:
@@ -32,11 +30,12 @@ def cleaning(entry: str | dict[str, Any]) -> tuple[str, Finish]:
         if isinstance(value, list) and not plugin.lists:
             return [clean(one, document) for one in value]
         try:
-            return None if value is None else plugin.function(value, *arguments)
+            cleaned = None if value is None else plugin.function(value, *arguments)
         except PageError:
             raise
         except Exception as error:
             raise PageError(f"cleaner {name} failed: {plugins.describe(error)}") from error
+        return value.pass_on(cleaned) if isinstance(value, EdgedText) else cleaned
 
     return name, clean
 
@@ -52,54 +51,6 @@ def _check_call(name: str, function: Callable[..., Any], arguments: list[Any]) -
         wanted = ", ".join(list(signature.parameters)[1:])
         example = f"{{{name}: [{wanted}]}}" if wanted else name
         raise ValueError(f"The cleaner {name} has the wrong arguments. Write {example}.") from None
-
-
-def conversion(type_: str, field: str, locale: str | None, timezone: str | None) -> Finish:
-    """The `as` step. A value that does not convert becomes None, and is noted in the summary."""
-    parse = _parser(type_, locale, timezone)
-    note = f"{field}: not {_NOUNS.get(type_, f'a {type_}')}"
-
-    def convert(value: Any, document: Document) -> Any:
-        if isinstance(value, list):
-            return [convert(one, document) for one in value]
-        if value is None or value == "":
-            return None
-        result = parse(value, document)
-        if result is None:
-            document.note(note)
-        return result
-
-    return convert
-
-
-def _parser(type_: str, locale: str | None, timezone: str | None) -> Finish:
-    if type_ == "url":
-        return lambda text, doc: doc.base.resolve(text) if isinstance(text, str) else None
-    if type_ == "bool":
-        return lambda value, _: numbers.to_bool(value)
-    if type_ in ("date", "datetime"):
-        return _date_parser(type_ == "date", locale, timezone)
-    if locale:
-        numbers.decimal_mark(locale)
-    to_number = numbers.to_int if type_ == "int" else numbers.to_number
-    return lambda value, _: to_number(value, locale)
-
-
-def _date_parser(day_only: bool, locale: str | None, timezone: str | None) -> Finish:
-    from zoneinfo import ZoneInfo
-
-    from crawlerhub.extract.values.dates import to_moment
-
-    zone = ZoneInfo(timezone) if timezone else None
-
-    def parse(value: Any, document: Document) -> str | None:
-        document.check_time()
-        moment = to_moment(value, locale, zone, document.page.fetched or time.time())
-        if moment is None:
-            return None
-        return moment.date().isoformat() if day_only else moment.isoformat()
-
-    return parse
 
 
 def json_ready(value: Any, document: Document, depth: int = 0) -> Any:

@@ -1,15 +1,18 @@
 """The filters that only expressions have, such as those that read text as `as` and `json` do."""
 
 from base64 import b64encode
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from crawlerhub.extract.base.guesses import UNHEARD, Doubts
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.json_text import find_json
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.selectors.regex import Pattern
 from crawlerhub.extract.values import numbers
-from crawlerhub.extract.values.dates import to_moment
+from crawlerhub.extract.values.dates import DateSetting, to_moment
+from crawlerhub.extract.values.truth import to_bool
 from crawlerhub.plugins import built_in_filter
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.expressions.clock import zone_of
@@ -20,31 +23,41 @@ _query, _pattern = lru_cache(maxsize=256)(Query), lru_cache(maxsize=256)(Pattern
 
 @built_in_filter("as_number")
 def as_number(value: Any, locale: str | None = None) -> Any:
-    return numbers.to_number(value, locale or SETTING.get().locale)
+    return numbers.to_number(value, locale or SETTING.get().locale, _doubts(value))
 
 
 @built_in_filter("as_int")
 def as_int(value: Any, locale: str | None = None) -> Any:
-    return numbers.to_int(value, locale or SETTING.get().locale)
+    return numbers.to_int(value, locale or SETTING.get().locale, _doubts(value))
 
 
 @built_in_filter("as_bool")
 def as_bool(value: Any) -> bool | None:
-    return numbers.to_bool(value)
+    return to_bool(value)
 
 
 @built_in_filter("as_datetime")
 def as_datetime(value: Any, locale: str | None = None) -> str | None:
-    setting = SETTING.get()
-    zone = zone_of(setting.timezone) if setting.timezone else None
-    moment = to_moment(value, locale or setting.locale, zone, setting.now)
+    moment = _moment(value, locale, with_time=True)
     return moment.isoformat() if moment else None
 
 
 @built_in_filter("as_date")
 def as_date(value: Any, locale: str | None = None) -> str | None:
-    moment = as_datetime(value, locale)
-    return moment and moment.partition("T")[0]
+    moment = _moment(value, locale, with_time=False)
+    return moment.date().isoformat() if moment else None
+
+
+def _moment(value: Any, locale: str | None, with_time: bool) -> datetime | None:
+    setting = SETTING.get()
+    zone = zone_of(setting.timezone) if setting.timezone else None
+    dates = DateSetting(locale or setting.locale, zone, with_time)
+    return to_moment(value, dates, setting.now, _doubts(value))
+
+
+def _doubts(value: Any) -> Doubts:
+    doubts: Doubts = SETTING.get().doubts or UNHEARD
+    return doubts._replace(text=value) if isinstance(value, str) else doubts
 
 
 @built_in_filter("as_url")

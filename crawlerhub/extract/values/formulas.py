@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from crawlerhub.extract.base.guesses import Doubts
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
@@ -45,7 +46,8 @@ class Formula:
             for name in self._expression.names
         }
         now = document.page.fetched or time.time()
-        setting = Setting(*self._region, now, lambda url: document.base.resolve(url))
+        doubts = Doubts(document.guesses, self._name)
+        setting = Setting(*self._region, now, lambda url: document.base.resolve(url), doubts)
         try:
             return self._expression.evaluate(values, setting)
         except NoValue as cause:

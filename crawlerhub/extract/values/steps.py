@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from crawlerhub.extract.documents.data.node import DataNode, as_node
 from crawlerhub.extract.documents.document import Document
+from crawlerhub.extract.documents.edges import EdgedText
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.records import Pending
@@ -57,6 +58,10 @@ def visible_text(match: Any, _: Document) -> list[Any]:
     return [shown.content() if shown is match else shown.content() or match.content()]
 
 
+def edged_text(match: Any, _: Document) -> list[Any]:
+    return [match.edged_text() if isinstance(match, Node) else match]
+
+
 def markdown_of(match: Any, document: Document) -> list[Any]:
     from crawlerhub.extract.documents.markdown import to_markdown
 
@@ -88,7 +93,8 @@ def searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:
         matches = pattern.all(as_text(value)) if many else [pattern.search(as_text(value))]
         if rows and pattern.named:
             return [Groups(pattern.groups(match), match[0]) for match in matches]
-        return [match[pattern.group] for match in matches if match]
+        found = [match[pattern.group] for match in matches if match]
+        return value.pass_on(found) if isinstance(value, EdgedText) else found
 
     return search
 

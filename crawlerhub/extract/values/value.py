@@ -11,11 +11,12 @@ from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values import steps
 from crawlerhub.extract.values.context import Context
-from crawlerhub.extract.values.convert import Finish, cleaning, conversion
+from crawlerhub.extract.values.convert import Finish, cleaning
 from crawlerhub.extract.values.formulas import Formula
 from crawlerhub.extract.values.records import Record, for_all
 from crawlerhub.extract.values.selections import selection
 from crawlerhub.extract.values.steps import Step, apply_step
+from crawlerhub.extract.values.types import WITH_EDGES, conversion
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.rule import helpers_of
 from crawlerhub.rules.schema.models import Value as Spec
@@ -40,7 +41,7 @@ class Choice:
         self._select = selection(spec, context, is_link=read is not None)
         self.selects = bool(self.query or self._select)
         self.many = many or spec.many
-        self._rows = rows
+        self._rows, context = rows, context.within(spec)
         self.finishers = list(self._finishers(context))
         self.steps = list(self._steps(context, read))
         self._may_skip = bool(spec.attr or spec.regex or spec.json_ or spec.table or spec.fields)
@@ -142,6 +143,8 @@ class Choice:
             or spec.json_
             or not (read or (self._rows and not (self.finishers or spec.then)))
         ):
+            if spec.as_ in WITH_EDGES and not spec.json_:
+                return Step("text", steps.edged_text)
             return Step("text", steps.visible_text if spec.as_ else steps.text_of)
         return Step("link", lambda match, document: [read(match, document)]) if read else None
 
@@ -154,7 +157,7 @@ class Choice:
         if type_ := spec.as_ or ("url" if spec.download else None):
             locale, timezone = spec.locale or top.locale, spec.timezone or top.timezone
             with context.blame("as"):
-                convert = conversion(type_, context.name, locale, timezone)
+                convert = conversion(type_, context.name, locale, timezone, context.markup)
             yield f"as {type_}", convert
 
 

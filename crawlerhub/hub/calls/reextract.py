@@ -98,8 +98,7 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
     tx, progress, extracted, updates = run.tx, run.progress, [], []
     for row, page in pages:
         progress.count("failed" if page.failure else "done", page.failure, row["url"])
-        for what, count in page.notes.items():
-            progress.note(progress.stats.notes, what, row["url"], count)
+        progress.add_notes(page.notes, page.examples, row["url"])
         # A page that failed before and still fails is not counted: failures are far more common
         # among stored pages than on the site, and would look like drift.
         progress.tally(row["page"]).pages += not (page.failure and row["failed"])

@@ -149,8 +149,7 @@ class _Batch:
             back_off = min(2 ** row["attempts"], _LONGEST_BACK_OFF)
             queue.postpone(run, row, back_off, one.reason, attempted=True)
             return
-        for what, count in one.notes.items():
-            run.progress.note(run.progress.stats.notes, what, row["url"], count)
+        run.progress.add_notes(one.notes, one.examples, row["url"])
         if outcome in ("retry", "failed"):
             self._fail(row, one)
         elif outcome == "skipped":

@@ -46,6 +46,14 @@ class RunProgress:
         if len(samples) < _SAMPLES and (sample := line(sample)) not in samples:
             samples.append(sample)
 
+    def add_notes(self, notes: dict[str, int], examples: dict[str, str] | None, url: str) -> None:
+        """Count the notes of a page."""
+        for what, count in notes.items():
+            is_new = line(what, 200) not in self.stats.notes
+            self.note(self.stats.notes, what, url, count)
+            if is_new and examples and what in examples and line(what, 200) in self.stats.notes:
+                self.stats.examples[line(what, 200)] = line(examples[what], 100)
+
     def count(self, state: str, reason: str | None, url: str, count: int = 1) -> None:
         self.urls[state] += count
         if reason and (reasons := self._reasons(state)) is not None:

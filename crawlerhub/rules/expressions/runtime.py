@@ -15,6 +15,7 @@ class Setting(NamedTuple):
     timezone: str | None = None
     now: float = 0  # "2 days ago" counts from this time.
     resolve: Callable[[str], str | None] | None = None  # It makes a URL of the page absolute.
+    doubts: Any = None  # The conversions tell this what they had to guess.
 
 
 SETTING: ContextVar[Setting] = ContextVar("setting")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawlerhub.extract import Page, RuleExtractor
-from crawlerhub.extract.explain import Explainer
+from crawlerhub.extract.explain import Explainer, noted
 from crawlerhub.rules import Link, scope_host
 
 SHOWN = 20
@@ -21,7 +21,7 @@ class Preview:
     @classmethod
     def of(cls, extractor: RuleExtractor, page: Page) -> "Preview":
         extraction = extractor.extract(page)
-        remarks = [f"{note} ({count}×)" for note, count in extraction.notes.items()]
+        remarks = noted(extraction)
         if explainer := Explainer.of(extractor, page, extraction):
             for row in explainer.items(extraction, SHOWN):
                 remarks += [f"{name}: {cause}" for name, cause in row.causes.items() if cause]

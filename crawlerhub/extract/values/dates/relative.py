@@ -1,0 +1,105 @@
+"""Reads dates that count from now, such as "3 days ago" and 昨天. dateparser knows the phrases."""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import regex
+
+from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, folded, key, whole
+
+_UNITS = ("decade", "year", "month", "week", "day", "hour", "minute", "second")
+_LONGEST = 100  # dateparser is slow, so it gets no text that is longer than this.
+_HALVES = {
+    "半年": "6个月",
+    "半个月": "15天",
+    "半個月": "15天",
+    "半天": "12小时",
+    "半个小时": "30分钟",
+}
+_HALVES |= {"半小時": "30分鐘", "half an hour": "30 minutes", "half a year": "6 months"}
+_HALF = re.compile(rf"(?<![\d个個年]){any_of(_HALVES)}")
+_DAY_BESIDE = re.compile("(?:the )?day (?:(before) yesterday|after tomorrow)")
+# After these, a phrase is only the end of a longer one, as in "twenty one days ago".
+_CUT = re.compile(
+    r"(?:\w{3,}ty[ -]|(?:before|after|from|of) |[半几幾数數多余餘十百\d][.,/~-]?|-)\Z"
+)
+
+
+def read_relative(text: str, vocabulary: Vocabulary, base: datetime) -> datetime | None:
+    """The whole text, or else the first phrase in it that says how long ago or ahead."""
+    text = _HALF.sub(lambda half: _HALVES[half[0]], text.strip(" ,"))
+    text = _DAY_BESIDE.sub(lambda found: "2 days ago" if found[1] else "in 2 days", text)
+    if not _mentions_time(vocabulary).search(text):
+        return None
+    languages = tuple(vocabulary.extras)
+    if len(text) <= _LONGEST and (moment := _parse(text, languages, base)):
+        return moment
+    phrases = [
+        (found.start(), -len(found[0]), found[0], language)
+        for language, form in _phrases(vocabulary).items()
+        for found in form.finditer(text[: 20 * _LONGEST])
+    ]
+    if not phrases:
+        return None
+    start, _, phrase, language = min(phrases, key=lambda one: one[:2])
+    if _CUT.search(text[:start][-20:]) or len(phrase) > _LONGEST:
+        return None
+    return _parse(phrase, (language,), base)
+
+
+def names_a_day(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether the text has a word such as yesterday."""
+    return bool(_day_names(vocabulary).search(text))
+
+
+@lru_cache(maxsize=64)
+def _day_names(vocabulary: Vocabulary) -> re.Pattern[str]:
+    return re.compile(whole(any_of(w for one in vocabulary.extras.values() for w in _days(one))))
+
+
+def _days(extras: dict[str, Any]) -> set[str]:
+    return {
+        key(w) for what, words in extras["relative-type"].items() if "day" in what for w in words
+    }
+
+
+def _parse(text: str, languages: tuple[str, ...], base: datetime) -> datetime | None:
+    moment: datetime | None = _parser(languages, base).get_date_data(text).date_obj
+    return moment and moment.replace(tzinfo=None)
+
+
+@lru_cache(maxsize=16)
+def _parser(languages: tuple[str, ...], base: datetime) -> Any:
+    from dateparser.date import DateDataParser
+
+    settings = {"RELATIVE_BASE": base, "PARSERS": ["relative-time"]}
+    return DateDataParser(languages=list(languages), use_given_order=True, settings=settings)
+
+
+@lru_cache(maxsize=64)
+def _mentions_time(vocabulary: Vocabulary) -> re.Pattern[str]:
+    """A quick test that spares dateparser most texts that are no dates."""
+    lists = (words for one in vocabulary.extras.values() for words in one["relative-type"].values())
+    named = {key(word) for words in lists for word in words}
+    return re.compile(rf"\d ?\w|{whole(any_of(named | vocabulary.words(*_UNITS, 'ago')))}")
+
+
+@lru_cache(maxsize=64)
+def _phrases(vocabulary: Vocabulary) -> dict[str, Any]:
+    return {name: regex.compile(_phrase(extras)) for name, extras in vocabulary.extras.items()}
+
+
+def _phrase(extras: dict[str, Any]) -> str:
+    def words(*entries: str) -> str:
+        return any_of(key(word) for entry in entries for word in extras.get(entry, ()))
+
+    spelt = (pair for one in extras.get("simplifications", ()) for pair in one.items())
+    number = rf"(?:\d++(?:[.,]\d+)?|{any_of(key(w) for w, n in spelt if str(n).isdecimal())})"
+    length = rf"(?:{number} ?{words(*_UNITS)}\.?(?:,? (?:{words('skip')} )?)?){{1,3}}"
+    counted = (form for forms in extras.get("relative-type-regex", {}).values() for form in forms)
+    # "now" and "this week" are too common in other senses to be taken from a longer text.
+    just_now = {"刚刚", "剛剛", "just now"} & {*extras["relative-type"].get("0 second ago", ())}
+    forms = [f"{length}{words('ago')}", f"{words('ago')} {length}(?<! )", *map(folded, counted)]
+    return whole(f"(?:{'|'.join(forms)}|{any_of(_days(extras) | just_now)})")

@@ -1,0 +1,30 @@
+"""Reads the first number in a text, as people write it."""
+
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+from crawlerhub.extract.base.guesses import UNHEARD, Doubts
+from crawlerhub.extract.values.numbers.reader import read_number
+
+# Most numbers are written as in code. Three digits after the point may be a group, as in 1.250.
+is_plain = re.compile(r"\d{1,18}(?:\.\d\d?)?").fullmatch
+
+
+def to_number(value: Any, locale: str | None, doubts: Doubts = UNHEARD) -> int | float | None:
+    if not isinstance(value, str):
+        return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    if type(value) is str and is_plain(value):
+        return float(value) if "." in value else int(value)
+    number = read_number(getattr(value, "marked", value), locale, doubts)
+    if not isinstance(number, Decimal):
+        return number
+    return float(number) if math.isfinite(number) else None
+
+
+def to_int(value: Any, locale: str | None, doubts: Doubts = UNHEARD) -> int | None:
+    number = to_number(value, locale, doubts)
+    if isinstance(number, float):
+        return int(number) if number.is_integer() else None
+    return number
