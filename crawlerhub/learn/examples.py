@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Document, Page, PageError, RuleExtractor
@@ -83,17 +84,21 @@ def _sample_page(example: Example) -> SamplePage:
         raise UsageError(f"cannot read {example.name}: {error.reason}.") from None
     # An exported item may serve as an example. Every rule adds _url and _page itself.
     wanted = ({k: v for k, v in record.items() if k not in ITEM_KEYS} for record in records)
-    return SamplePage(document, list(map(_tidy, wanted)))
+    return SamplePage(document, [_tidy(record, document.source) for record in wanted])
 
 
-def _tidy(value: Any) -> Any:
-    """The value without the extra white space that copying from a browser leaves in it."""
+def _tidy(value: Any, source: str) -> Any:
+    """The value without the extra white space that copying from a browser leaves in it.
+
+    macOS may also part letters from their accents. They are joined, unless the page parts them too.
+    """
     if isinstance(value, dict):
-        return {name: _tidy(part) for name, part in value.items()}
+        return {name: _tidy(part, source) for name, part in value.items()}
     if isinstance(value, list):
-        return [_tidy(part) for part in value]
+        return [_tidy(part, source) for part in value]
     if isinstance(value, str):
-        return "\n".join(filter(None, map(squeeze, value.splitlines())))
+        lines = filter(None, map(squeeze, value.splitlines()))
+        return "\n".join(line if line in source else normalize("NFC", line) for line in lines)
     return value
 
 

@@ -244,3 +244,10 @@ def test_three_pages_of_the_postgresql_manual_teach_the_rest():
     bodies = [path.read_text("utf-8") for path in sorted(folder.glob("sql-drop*.html"))]
     rule = rule_of(learn_from(bodies, [items(truth, body)[0] for body in bodies[:3]]).rule)
     assert [items(rule, body) for body in bodies] == [items(truth, body) for body in bodies]
+
+
+@pytest.mark.parametrize("on_page", ["Caf\u00e9", "Cafe\u0301"])
+def test_an_accent_that_is_parted_from_its_letter_is_found(on_page):
+    learned = learn_from([f"<h1>{on_page}</h1>"], [{"name": "Cafe\u0301"}])
+    assert "name: h1" in learned.rule
+    assert not learned.misses

@@ -77,13 +77,15 @@ def _read(file: str) -> "list[Example]":
 
 def _entries(text: str, file: str) -> Iterator[dict[str, Any]]:
     """Read JSON values one after another, so that an example may also be spread over lines."""
+    from crawlerhub.rules.yaml.hints import json_problem
+
     position, line = 0, 1
     while (start := _GAP.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line = text.count("\n", 0, start) + 1
         try:
             entry, position = json.JSONDecoder().raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large")
+            cause = json_problem(error) if isinstance(error, json.JSONDecodeError) else "too large"
             raise RuleError(f"not valid JSON: {cause}. {_SHAPE}", file, line) from None
         for one in entry if isinstance(entry, list) else [entry]:
             if not _is_example(one):

@@ -2,8 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -15,6 +15,7 @@ from crawlerhub.cli.output import moment, say, say_json, warn
 from crawlerhub.errors import UsageError
 
 if TYPE_CHECKING:
+    from crawlerhub.protocol.calls import ManagedHub
     from crawlerhub.protocol.messages import Url
     from crawlerhub.rules.base.url_lists import ListedUrl
 
@@ -76,6 +77,8 @@ def add(
     new = known = 0
     with hub_with(task) as hub:
         for batch in source.batches():
+            if not new + known and (columns := batch[-1].carry):
+                _warn_of_columns(hub, task, dataset, columns)
             added = hub.add(task, [Link(row.url, page, row.carry) for row in batch], dataset, start)
             new += added.new
             known += added.known
@@ -83,8 +86,22 @@ def add(
             for url, reason in added.rejected:
                 source.reject(lines.get(url, 0), url, reason)
     say(f"{task}: {counted(new, 'URL')} added, {known:,} known, {source.rejected:,} rejected.")
+    if not new + known + source.rejected:
+        warn("The list holds no URL: give one a line, or a column of them, each with its https://.")
     if not new + known:
         raise typer.Exit(UsageError.exit_status)
+
+
+def _warn_of_columns(
+    hub: "ManagedHub", task: str, params: dict[str, str] | None, columns: Iterable[str]
+) -> None:
+    from crawlerhub.rules import load
+    from crawlerhub.rules.checks.warnings import miscased_columns
+
+    # The rule may need a plug-in that only the hub and its workers have.
+    with suppress(UsageError):
+        for message in miscased_columns(load(hub.bundle(task), params), columns):
+            warn(f"warning: {message}")
 
 
 def remove(

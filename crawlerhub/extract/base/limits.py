@@ -9,6 +9,7 @@ MARKDOWN_DEPTH = 500  # An element that is read as Markdown may nest this deep.
 MARKDOWN_COPIES = 200_000_000  # Converting it may copy this many characters.
 DATA_DEPTH = 100  # Lists and objects in an item may nest this deep.
 UNPACKED_BYTES = 64 * 2**20  # A gzipped file may unpack to this; a sitemap may hold 50 MB.
+TABLE_COLUMNS = 100_000
 TABLE_CELLS = 5_000_000  # A cell counts once for each place that it spans.
 REQUESTS = 1_000  # The `request` values of one page may ask for this many different pages.
 JOINED_PAGES = 1_000  # This many pages may be merged, or views be clicked through.

@@ -1,6 +1,5 @@
 """The default extractor: `let`, `fields`, `each` and `where`."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.data.rows import Row
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
-from crawlerhub.extract.selectors.query import Query
+from crawlerhub.extract.values.columns import TableFields
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import PLACE_NAMES
 from crawlerhub.extract.values.records import MISSING, Record, Visible, for_all
@@ -18,7 +17,6 @@ from crawlerhub.plugins import extractor
 from crawlerhub.rules.schema.models import PageType
 
 _TABLES = ("csv", "xlsx", "ical")  # Fields that name their columns give an item for each row.
-_NAME = re.compile(r"[\w -]+")  # Any other text may be a path or a function.
 
 
 class Selectors:
@@ -29,10 +27,9 @@ class Selectors:
         self.each = Rows(spec.each, context.at("each")) if spec.each else None
         self.where = CompiledValue(spec.where, context.at("where")) if spec.where else None
         self._rows_are_items = bool(spec.each and not spec.fields and not spec.follow)
-        self._columns_of = {name: _columns_of(value) for name, value in self.fields.items()}
-        self._named = {column for columns in self._columns_of.values() for column in columns}
+        self._table = TableFields(self.fields, has_where=self.where is not None)
         # If the page is a table, its header should have these.
-        self.columns = self._named if spec.each in (None, "@", "[*]", "[]") else set()
+        self.columns = self._table.columns if spec.each in (None, "@", "[*]", "[]") else set()
 
     def begin(self, document: Document) -> None:
         """Prepare the document for expressions, which see the values of `let` from here on."""
@@ -82,15 +79,18 @@ class Selectors:
         """The rows from which the fields are read. Without `each`, the page is the only one."""
         if self.each is not None:
             rows = self.each(document)
-        elif document.kind in _TABLES and self._names_columns(document.root.content()):
-            rows = [DataNode(row) for row in document.root.content()]
+            if rows and isinstance(rows[0], DataNode) and isinstance(rows[0].value, Row):
+                self._table.note_doubts([row.content() for row in rows], document)
+        elif document.kind in _TABLES:
+            table = document.root.content()
+            named = table if "row" in self._needs.variables else self._table.rows_named(table)
+            self._table.note_doubts(named or table, document)
+            if table and not named:
+                return [document.root]
+            rows = list(map(DataNode, named))
         else:
-            if document.kind in _TABLES:
-                self._note_missing(document.root.content(), document)
             return [document.root]
         document.rows = len(rows)
-        if rows and isinstance(rows[0], DataNode) and isinstance(rows[0].value, Row):
-            self._note_missing([row.content() for row in rows], document)
         return rows
 
     def data(self, row: Node, data: dict[str, Any]) -> dict[str, Any]:
@@ -98,34 +98,6 @@ class Selectors:
         if isinstance(row, Groups) or (self._rows_are_items and isinstance(row, DataNode)):
             return {**row.value, **data} if isinstance(row.value, dict) else data
         return data
-
-    def _names_columns(self, table: list[dict[str, Any]]) -> bool:
-        by_row = "row" in self._needs.variables
-        return not table or by_row or any(name in row for row in table for name in self._named)
-
-    def _note_missing(self, table: list[Any], document: Document) -> None:
-        """Tell of the fields that name only columns which the table lacks."""
-        rows = [row for row in table if isinstance(row, Row)]
-        for name, columns in self._columns_of.items() if rows else ():
-            choices = self.fields[name].choices
-            has_other_way = len(columns) < len(choices) or choices[-1].spec.default is not None
-            if has_other_way or not all(map(_NAME.fullmatch, columns)):
-                continue
-            if not any(column in row for row in rows for column in columns):
-                document.note(f"{name}: no column is named `{columns[0]}`")
-
-
-def _columns_of(value: CompiledValue) -> list[str]:
-    """The columns that a value and its fallbacks would read from a row of a table."""
-    columns = []
-    for choice in value.choices:
-        if choice.spec.request or (choice.query and choice.query.for_markup):
-            continue
-        if choice.query:
-            columns.append(choice.query.key)
-        elif choice.spec.json_ and not (choice.selects or choice.spec.regex):
-            columns.append(Query(choice.spec.json_, "json").key)
-    return [column for column in columns if column != "@"]
 
 
 @extractor("selectors", prepare=Selectors)

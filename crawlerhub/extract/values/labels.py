@@ -1,6 +1,7 @@
 """Finds the values that stand beside labels."""
 
 import re
+from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
@@ -24,33 +25,55 @@ def beside_label(scope: Node, label: str) -> list[HtmlNode]:
     start = _START.findall(loose)[0]
     exact: list[HtmlNode] = []
     near: list[HtmlNode] = []
+    neighbours = _Neighbours()
     for cell in scope.select(css("th, td, dt")):
         if isinstance(cell, HtmlNode) and start in folded(cell.node.text_lexbor()):
             text = cell.content()
             # A label may be padded with text that is hidden.
             if loose_name(text) == loose or loose_name(cell.visible().content()) == loose:
-                values = [HtmlNode(node, cell.tree) for node in _beside(cell.node)]
+                values = [HtmlNode(node, cell.tree) for node in neighbours.of(cell.node)]
                 (exact if label_key(text) == wanted else near).extend(values)
     return exact or near
 
 
-def _beside(cell: LexborNode) -> list[LexborNode]:
-    after = _next_element(cell)
-    if cell.tag == "dt":
+class _Neighbours:
+    """Finds the values of labels. It reads each row or group once, however many labels it has."""
+
+    def __init__(self) -> None:
+        self._terms: set[int] = set()
+        self._under: dict[int, dict[int, LexborNode]] = {}
+
+    def of(self, label: LexborNode) -> list[LexborNode]:
+        if label.tag == "dt":
+            return self._definitions(label)
+        after = _next_element(label)
+        if after is not None and after.text_lexbor().strip() in (":", "："):
+            after = _next_element(after)
+        if after is not None and after.attrs:
+            after = _first_shown(after, label)
+        if label.tag == "th" and (after is None or after.tag == "th"):
+            after = self._below(label) or after
+        return [] if after is None else [after]
+
+    def _definitions(self, term: LexborNode) -> list[LexborNode]:
+        after: LexborNode | None = term
         while after is not None and after.tag == "dt":
+            if after.mem_id in self._terms:
+                return []
+            self._terms.add(after.mem_id)
             after = _next_element(after)
         definitions = []
         while after is not None and after.tag == "dd":
             definitions.append(after)
             after = _next_element(after)
         return definitions
-    if after is not None and after.text_lexbor().strip() in (":", "："):
-        after = _next_element(after)
-    if after is not None and after.attrs:
-        after = _first_shown(after, cell)
-    if after is None or (cell.tag == after.tag == "th"):
-        return _below(cell) or ([] if after is None else [after])
-    return [after]
+
+    def _below(self, heading: LexborNode) -> LexborNode | None:
+        if (row := heading.parent) is None:
+            return None
+        if row.mem_id not in self._under:
+            self._under[row.mem_id] = _cells_under(row)
+        return self._under[row.mem_id].get(heading.mem_id)
 
 
 def _first_shown(cell: LexborNode, label: LexborNode) -> LexborNode:
@@ -61,29 +84,25 @@ def _first_shown(cell: LexborNode, label: LexborNode) -> LexborNode:
     return after if after is not None and after.tag == "td" else cell
 
 
-def _below(heading: LexborNode) -> list[LexborNode]:
-    """The cell under a heading, in a table whose labels run along the top."""
-    row = heading.parent
-    section = row and row.parent
-    if heading.tag != "th" or row is None or section is None:
-        return []
+def _cells_under(row: LexborNode) -> dict[int, LexborNode]:
+    """The cell under each heading, by the heading's id, where labels run along the top."""
     under = _next_element(row)
-    if under is None and (body := _next_element(section)) is not None:
+    if under is None and row.parent and (body := _next_element(row.parent)) is not None:
         under = body.css_first("tr")
     if under is None:
-        return []
-    headings, cells = _cells(row), _cells(under)
-    if _width(headings) != _width(cells):
-        headings, cells = ([one for one in line if not _is_gone(one)] for line in (headings, cells))
-    ids = [one.mem_id for one in headings]
-    if heading.mem_id not in ids:
-        return []
-    column = _width(headings[: ids.index(heading.mem_id)])
-    for cell in cells:
-        if column == 0:
-            return [cell] if cell.tag == "td" else []
-        column -= span(cell, "colspan") or 1
-    return []
+        return {}
+    lines = _cells(row), _cells(under)
+    is_even = _width(lines[0]) == _width(lines[1])
+    headings, cells = (
+        _by_column([cell for cell in line if is_even or not _is_gone(cell)]) for line in lines
+    )
+    pairs = ((heading, cells.get(column)) for column, heading in headings.items())
+    return {heading.mem_id: cell for heading, cell in pairs if cell and cell.tag == "td"}
+
+
+def _by_column(cells: list[LexborNode]) -> dict[int, LexborNode]:
+    starts = accumulate((span(cell, "colspan") or 1 for cell in cells), initial=0)
+    return dict(zip(starts, cells, strict=False))
 
 
 def _cells(row: LexborNode) -> list[LexborNode]:

@@ -7,6 +7,7 @@ from itertools import compress, takewhile
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.node import parse_fragment
 from crawlerhub.extract.documents.data.rows import Row, by_header, too_many_cells, unpadded
 from crawlerhub.extract.documents.data.titles import (
@@ -176,9 +177,11 @@ def _header(lines: list[Line]) -> list[str]:
     # One cell across the whole first row is the table's title.
     if len(lines) > 1 and len(set(lines[0])) == 1:
         lines = lines[1:]
-    width = max(map(len, lines))
-    columns = ([unpadded(line[i] or "") for line in lines if i < len(line)] for i in range(width))
-    return [squeeze(" ".join(dict.fromkeys(column))) for column in columns]
+    columns: list[dict[str, None]] = [{} for _ in max(lines, key=len)]
+    for line in lines:
+        for texts, text in zip(columns, line, strict=False):
+            texts[unpadded(text or "")] = None
+    return [squeeze(" ".join(texts)) for texts in columns]
 
 
 def _spread(
@@ -197,6 +200,8 @@ def _spread(
             size += width * len(lines)
             if size > limits.TABLE_CELLS:
                 raise too_many_cells()
+            if column + width > limits.TABLE_COLUMNS:
+                raise PageError(f"too large: a table of over {limits.TABLE_COLUMNS:,} columns")
             places = dict.fromkeys(range(column, column + width), text(cell))
             for line in lines:
                 line.update(places)

@@ -25,7 +25,7 @@ Lookup = Callable[[str], Any]
 _SLOT = re.compile(r"\$\$\{|\$\{([^{}]+|[^{}|]+\|(?!\|)[^{}(]*\([^{}]*(?:\{[^{}]*\}[^{}]*)+)\}")
 _ORIGIN = re.compile(r"(?:\w+:)?//[^/]+")
 _JSON_START = re.compile(r'\s*(\[|\{\s*["}])')
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_QUOTE_OR_ESCAPE = re.compile(r'"|\\.', re.S)
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _FORM_START = re.compile(r"[\w.%\[\]-]+=")
 _URLENCODED = re.compile(r"\|\s*urlencode\s*$")
@@ -250,7 +250,7 @@ def _fill_body(body: Any, lookup: Lookup) -> Any:
     if not isinstance(body, str):
         return _fill_data(body, lookup)
     if _JSON_START.match(body):
-        return _fill(body, lookup, _in_json)
+        return _fill(body, lookup, _json_encoder())
     if body.lstrip().startswith("<"):
         return _fill(body, lookup, lambda value, _: escape(as_text(value)))
     return _fill(body, lookup, _in_query if _FORM_START.match(body) else _plain)
@@ -285,12 +285,21 @@ def _in_path(text: str, before: str) -> str:
     return re.sub(unsafe, lambda found: quote(found[0], safe=""), text)
 
 
-def _in_json(value: Any, before: str) -> str:
-    if '"' in _JSON_STRING.sub("", before):
-        return json.dumps(as_text(value), ensure_ascii=False)[1:-1]
-    if isinstance(value, str) and (_JSON_NUMBER.fullmatch(value) or MARKED.fullmatch(value)):
-        return value
-    return json.dumps(value, ensure_ascii=False, default=str)
+def _json_encoder() -> Encoder:
+    """An encoder for one body, which keeps track of whether a string is open."""
+    read = quotes = 0
+
+    def encode(value: Any, before: str) -> str:
+        nonlocal read, quotes
+        quotes += _QUOTE_OR_ESCAPE.findall(before, read).count('"')
+        read = len(before)
+        if quotes % 2:
+            return json.dumps(as_text(value), ensure_ascii=False)[1:-1]
+        if isinstance(value, str) and (_JSON_NUMBER.fullmatch(value) or MARKED.fullmatch(value)):
+            return value
+        return json.dumps(value, ensure_ascii=False, default=str)
+
+    return encode
 
 
 def _pairs(form: dict[str, Any]) -> list[list[str]]:

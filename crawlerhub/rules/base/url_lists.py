@@ -15,13 +15,16 @@ SAMPLE_LINES = 100
 MAX_CELL_LINES = 100
 
 _BARE = re.compile(r"""https?://[^\s,;"\u200b\u200e\u200f\ufeff\x1a]+""")
-_BETWEEN_CELLS = re.compile(r"""\t|(?<=")\s*[,;]|[,;\s]\s*(?=[<"']?https?://)|\s+#\s""", re.I)
+_BETWEEN_CELLS = re.compile(
+    r"""\t|(?<=")\s*+[,;]|(?:[,;]|(?<!\s)\s)\s*+(?=[<"']?https?://)|(?<!\s)\s++#\s""", re.I
+)
 _PACKED = ("PK\x03\x04", "\x1f", "%PDF", "{\\rtf", "SQLite format")
 _DELIMITERS = "\t;,|"
-_PADDING = " \t\u00a0\u3000\u200b\u200e\u200f\ufeff\x1a"
+_SPACES = " \u00a0\u3000\u200b\u200e\u200f\ufeff\x1a"
+_PADDING = f"\t{_SPACES}"
 
 _URL = re.compile(r"""[<"']?https?://""", re.I)
-_URL_CELL = re.compile(rf"""(^|[{_DELIMITERS}])[{_PADDING}]*[<"']?https?://""", re.I)
+_URL_CELL = re.compile(rf"""(^|[{_DELIMITERS}])[{_SPACES}]*+[<"']?https?://""", re.I)
 _URL_ATTEMPT = re.compile(r"\S*://|www\.|\S+\.[a-z]{2,}(:\d+)?(/|$)|/\S+$|(mailto|javascript):")
 _URL_TITLE = re.compile(
     r"_?((start|page|web)[ _-]?)?(url|uri|link|href|address|website)s?|网址|链接", re.I

@@ -1,6 +1,6 @@
 """Finds what a rule may do, but its author is unlikely to mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from crawlerhub.rules.checks.advice import is_computation, use_expr
 from crawlerhub.rules.expressions.expression import compiled
@@ -12,6 +12,7 @@ from crawlerhub.rules.yaml.hints import is_tag
 
 def warnings(rule: Rule) -> Iterator[str]:
     yield from rule.rejected_lines()
+    yield from miscased_columns(rule, rule.carried)
     yield from _conditions_as_selectors(rule)
     for name, page in rule.pages.items() if rule.uses_clock else ():
         has_fields = page.fields.keys() - set(helpers_of(page.fields))
@@ -22,6 +23,15 @@ def warnings(rule: Rule) -> Iterator[str]:
                 f"{file}:{line}: the rule uses the clock, so items of `{name}` are removed once "
                 "its dates have passed them. Write `removal: never`, or `removal: evidence`"
             )
+
+
+def miscased_columns(rule: Rule, columns: Iterable[str]) -> Iterator[str]:
+    """A column of a URL list stands in for a param only if it has exactly that name."""
+    names = list(columns)
+    params = {name.casefold(): name for name in rule.params if name not in names}
+    for column in names:
+        if param := params.get(column.casefold()):
+            yield f"`{column}` is not the param `{param}`, which keeps its default: rename one"
 
 
 def _conditions_as_selectors(rule: Rule) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Hints for the places where YAML reads something other than what the author meant."""
 
+import json
 import re
 
 from ruamel.yaml.error import MarkedYAMLError
@@ -27,6 +28,22 @@ def pasted_problem(text: str) -> str | None:
     if re.fullmatch("[‘“].*[’”]", text):
         return "curly quotes do not quote: retype them as '...'"
     return None
+
+
+def json_problem(error: json.JSONDecodeError) -> str:
+    """What to tell the author about JSON that does not parse."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not error.doc.strip():
+        return "the file is empty"
+    if rest.startswith(("#", "//", "/*")):
+        return "JSON has no comments: delete this one"
+    if rest.startswith(("'", "“", "”", "‘", "：", "，")):
+        return f"JSON has no {rest[0]}: retype it as a plain double quote, colon or comma"
+    # Python points at the bracket or, from 3.13 on, at the comma.
+    if re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
+        return "JSON allows no comma before a closing bracket: delete it"
+    fix = "Look for a missing or extra comma, quote or bracket"
+    return pasted_problem(rest[:3]) or f"{error.msg}. {fix}"
 
 
 def syntax_problem(error: MarkedYAMLError, lines: list[str]) -> tuple[str, int]:

@@ -12,7 +12,7 @@ from ruamel.yaml.reader import ReaderError
 
 from crawlerhub.errors import RuleError
 from crawlerhub.rules.base.text_files import unix_newlines
-from crawlerhub.rules.yaml.hints import pasted_problem, syntax_problem
+from crawlerhub.rules.yaml.hints import json_problem, pasted_problem, syntax_problem
 
 MAX_DEPTH = 40
 MAX_NODES = 50_000  # An alias counts as all the nodes that it stands for.
@@ -82,8 +82,7 @@ def parse(text: str, file: str) -> YamlNode:
     try:
         root = _Builder(text, file, is_json).document()
     except json.JSONDecodeError as error:
-        fix = "Look for a missing or extra comma, quote or bracket"
-        raise RuleError(f"not valid JSON: {error.msg}. {fix}", file, error.lineno) from None
+        raise RuleError(f"not valid JSON: {json_problem(error)}", file, error.lineno) from None
     except ReaderError as error:
         problem = f"the control character U+{error.character:04X} is not allowed: delete it"
         raise RuleError(problem, file, text.count("\n", 0, error.position) + 1) from None

@@ -26,6 +26,7 @@ def test_a_rule_is_learned_from_a_url_and_a_file_and_runs_as_it_is_printed(proje
     [
         ("", "holds 0 examples", 2),
         ('{"page": "a.html", "fields": {"a": "x"}}\n{"page"', ":2: not valid JSON", 2),
+        ('```json\n{"page": "a.html"}\n```', "Markdown fence", 2),
         ('{"page": "a.html", "fields": []}', ":1: this is no example", 2),
         ('{"page": "a.html", "fields": {" ": "x"}}', ":1: this is no example", 2),
         ('{"page": "gone.html", "fields": {"a": "x"}}', "cannot read gone.html", 2),

@@ -66,3 +66,13 @@ def test_a_failed_url_can_be_explained_retried_and_removed(cli, task, project, s
     project.cli("run", "t")
     assert [len(site.hits(path)) for path in ("/list", "/flaky", "/gone")] == [1, 2, 1]
     assert {item["title"] for item in project.items("t")} == {"home", "list", "back"}
+
+
+def test_add_says_that_a_list_holds_no_url(cli, task):
+    assert "holds no URL" in cli("add", "t", "-f", "-", stdin=b"url,name\n", status=2).err
+
+
+def test_add_warns_of_a_column_that_misses_its_param_by_case(cli, project, site):
+    project.rule("t", {"params": {"city": "Oslo"}, "pages": {"p": {"fields": {"title": "h1"}}}})
+    result = cli("add", "t", "-f", "-", stdin=f"url,City\n{site.url}/a,Rome\n".encode())
+    assert "`City` is not the param `city`" in result.err

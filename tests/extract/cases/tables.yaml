@@ -163,3 +163,11 @@
   type: text/plain
   rule: {fields: {text: body}}
   items: [{text: "Notice Dear all, hello Yours, Ann"}]
+
+- {name: CSV copied from Markdown, page: "```csv\nname,price\nTea,2\nMug,3\n```\n", rule: *named, items: *two}
+
+- name: a total is told of
+  page: "名称,价格\n茶,2\n合　计,2\n"
+  rule: {fields: {price: 价格}}
+  items: [{price: "2"}, {price: "2"}]
+  notes: {"a table's last row looks like a total: `where` can leave it out": 1}

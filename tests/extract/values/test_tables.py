@@ -1,8 +1,8 @@
-"""Tables with hidden parts."""
+"""Tables with hidden parts, and huge ones."""
 
 import pytest
 
-from tests.extract.helpers import value_of
+from tests.extract.helpers import run, value_of
 
 HEAD = "<tr><th>A<th>B"
 ONE, TWO = {"A": "1", "B": "2"}, {"A": "3", "B": "4"}
@@ -37,3 +37,20 @@ TABLES = {
 def test_values_stay_under_their_headings_whatever_is_hidden(start, rows, objects, visible):
     spec = {"css": "table", "table": True, "visible": visible}
     assert value_of(spec, f"{start}{rows}</table>") == objects
+
+
+@pytest.mark.parametrize(
+    ("body", "type_"),
+    [
+        ("<table><tr>" + "<td colspan=1000>a" * 200, "text/html"),
+        (
+            "<table>" + "<td colspan=1000>a" * 90 + "<td rowspan=0>" + "<tr><td>" * 90,
+            "text/html",
+        ),
+        ("a," * 5000 + "\n" + "1,2\n" * 5000, "text/csv"),
+    ],
+    ids=["wide", "a span far to the right", "short rows under a wide header"],
+)
+def test_a_small_page_that_would_make_a_huge_table_fails(body, type_):
+    each = "@" if type_ == "text/csv" else {"css": "table", "table": True}
+    assert run({"each": each}, body, type_).failure.startswith("too large: a table")

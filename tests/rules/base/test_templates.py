@@ -94,3 +94,9 @@ def test_redact_hides_a_secret_however_it_was_sent():
     sent = reveal(build_link(BASE + "${secret.KEY}", "p", {}, body='["${secret.KEY}"]'))
     hidden = redact(f"{SECRET} {sent.url} {sent.extra['body']}")
     assert hidden == f'${{secret.KEY}} {BASE}${{secret.KEY}} ["${{secret.KEY}}"]'
+
+
+def test_a_json_body_may_have_very_many_slots():
+    body = "[" + r'"\"${a}", ${a}, ' * 20_000 + "0]"
+    link = build_link("http://a.test/", "p", {"a": 'x"'}, body=body)
+    assert json.loads(link.extra["body"]) == ['"x"', 'x"'] * 20_000 + [0]

@@ -136,3 +136,10 @@ def test_a_long_list_streams_and_keeps_its_line_numbers():
     assert next(rows).line == 1
     assert stream.tell() < len(stream.getvalue()) / 2
     assert all(row.url == f"http://a.test/%C3%A9{row.line - 1}" for row in rows)
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\u3000"])
+def test_long_runs_of_space_do_not_hold_up_a_list(space):
+    text = f"x{space * 90_000}x\n" * 4 + "http://a.test/\nx" + f"{space * 90_000}x\nx" * 4
+    rows = read_url_list(io.BytesIO(text.encode()))
+    assert [row.url for row in rows if not row.problem] == ["http://a.test/"]

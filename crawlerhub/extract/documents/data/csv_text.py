@@ -40,7 +40,8 @@ def parse_csv(
     source: str, columns: Collection[str] = (), note: Callable[[str], object] = str
 ) -> list[Row]:
     """The rows as objects by header. `columns` are the names that a rule expects in it."""
-    source = source.rstrip("\x1a")  # DOS programs end a file with this.
+    # A DOS program ends a file with the first, and text copied from Markdown with the second.
+    source = source.rstrip().rstrip("\x1a").removesuffix("\n```")
     csv.field_size_limit(max(csv.field_size_limit(), len(source) + 10))
     if hint := _HINT.match(source):
         delimiter, source = hint[1], source[hint.end() :]

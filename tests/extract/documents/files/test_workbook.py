@@ -145,3 +145,10 @@ def test_the_names_of_a_rule_find_the_header_in_any_case():
     body = workbook_of(Teas=[["Acme", "Prices"], ["NAME", "Price"], ["Tea", 2]])
     page = {"fetch": {"type": "xlsx"}, "fields": {"name": "name", "price": "price"}}
     assert items_of(run(page, body)) == [{"name": "Tea", "price": 2}]
+
+
+@pytest.mark.slow
+def test_a_sheet_with_none_of_the_named_columns_gives_no_items():
+    body = workbook_of(Cover=[["About"], ["Prices"]], Teas=TABLE)
+    page = {"fetch": {"type": "xlsx"}, "fields": {"name": "name", "sheet": "_sheet"}}
+    assert items_of(run(page, body)) == [{"name": "Tea", "sheet": "Teas"}]
