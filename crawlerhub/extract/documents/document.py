@@ -17,6 +17,7 @@ from crawlerhub.extract.documents.files.reader import FILE_TYPES, file_type, rea
 from crawlerhub.extract.documents.html import HtmlNode, count_tags, parse_html
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.reading import Reading
+from crawlerhub.extract.documents.scripts import next_js, nuxt
 from crawlerhub.rules.schema.models import Fetch
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Document:
         self._deadline = time.monotonic() + seconds * limits.CLOCK
         self._next_check = min(time.monotonic() + self.seconds, self._deadline)
         self._last_json: tuple[str, Any] = "", None
+        self._last_state: tuple[Any, Any] = None, None
         self.forced_kind: str | None = fetch.type if fetch else None
         self._fetch, self._timezone = fetch, timezone
         self._media = page.content_type.partition(";")[0].strip().lower()
@@ -113,6 +115,14 @@ class Document:
         return own
 
     @cached_property
+    def pushed_jsonld(self) -> list[str]:
+        """The JSON-LD scripts that Next.js would add to the page in a browser."""
+        if next_js.MARK not in self.source or not isinstance(self.root, HtmlNode):
+            return []
+        scripts = [script.text() for script in self.root.node.css("script")]
+        return list(dict.fromkeys(next_js.pushed_jsonld(scripts, self.check_time)))
+
+    @cached_property
     def reading(self) -> Reading:
         return Reading()
 
@@ -137,9 +147,18 @@ class Document:
     def json_in(self, text: str) -> Any:
         """The data in a text. Fields often read one large script, so the last is remembered."""
         if text != self._last_json[0]:
-            self._last_json = text, find_json(text)
+            self._last_json = text, find_json(text, self.check_time)
             self.reading.track(self._last_json[1])
         return self._last_json[1]
+
+    def state_in(self, data: Any) -> Any:
+        """The state that the data stands for if it is a table of Nuxt 3, or else None."""
+        if data is not self._last_state[0]:
+            if not nuxt.is_table(data):
+                return None
+            self._last_state = data, nuxt.read_table(data, self.check_time)
+            self.reading.track(self._last_state[1])
+        return self._last_state[1]
 
     def note(self, text: str, example: str | None = None, count: int = 1) -> None:
         """Count something that the run's summary should show."""
@@ -151,7 +170,7 @@ class Document:
         """Forget what was read, so that the page can be read in the ways that it has shown."""
         self.notes, self.examples, self.filtered, self.guesses = {}, {}, {}, Guesses(settled)
         self.reading = Reading()
-        self._last_json = "", None
+        self._last_json, self._last_state = ("", None), (None, None)
         vars(self).pop("root", None)  # Parsing makes notes too.
 
     def admits(self, verdict: bool | None, gauge: str) -> bool:
@@ -189,7 +208,9 @@ class Document:
     def _json(self) -> Any:
         lenient = self.forced_kind == "json" or self._media.endswith(("json", "javascript"))
         try:
-            return parse_json(self.source, lenient) if self.source.strip() else None
+            return (
+                parse_json(self.source, lenient, self.check_time) if self.source.strip() else None
+            )
         except ValueError as error:
             whole = self.source.rstrip("); \r\n").endswith(("}", "]"))
             raise PageError(f"not valid JSON: {error}", retry=not whole) from None

@@ -51,7 +51,7 @@ def _header(name: str, context: Context, is_link: bool) -> Select:
 def _objects(jsonld: str | None, structured: str | None) -> Select:
     def select(scope: Node, document: Document) -> list[Any]:
         if jsonld:
-            found = find_objects(scope, jsonld)
+            found = find_objects(scope, jsonld, document)
         else:
             from crawlerhub.extract.documents.structured.objects import find_structured
 

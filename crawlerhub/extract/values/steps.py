@@ -105,6 +105,8 @@ def querying(query: Query, many: bool) -> Callable[..., list[Any]]:
             document.check_time()
             value = document.json_in(value)
         found = None if value is None else query.search(value)
+        if found is None and (state := document.state_in(value)) is not None:
+            found = query.search(state)
         return [] if found is None else elements([found]) if many else [found]
 
     return search

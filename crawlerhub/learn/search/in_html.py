@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.json_text import find_json
+from crawlerhub.extract.documents.jsonld import read_script
 from crawlerhub.learn.search import css_selectors, dom, in_data, labels
 from crawlerhub.learn.search.costs import fit
 from crawlerhub.learn.search.dom import Element
@@ -175,7 +177,10 @@ def _in_scripts(scope: Element, target: Target) -> Iterator[Guess]:
         is_linked_data = "ld+json" in (script.attributes.get("type") or "").lower()
         if target.whole or not (is_linked_data or "\\" in source or target.may_be_in(source)):
             continue
-        data = find_json(source)
+        try:
+            data = read_script(source, target.document) if is_linked_data else find_json(source)
+        except (PageError, RecursionError):
+            continue
         if is_linked_data:
             yield from _in_linked_data(data, target)
             continue

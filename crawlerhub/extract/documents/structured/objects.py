@@ -10,7 +10,7 @@ from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.node import DataNode, as_html
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, Tree
-from crawlerhub.extract.documents.jsonld import SCRIPTS, read_script
+from crawlerhub.extract.documents.jsonld import SCRIPTS, read_pushed, read_script
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.structured.annotations import Microdata, Object, Rdfa
 from crawlerhub.extract.documents.structured.schema_types import (
@@ -40,10 +40,14 @@ class _PageObjects:
     """All the objects of a page. It is read whole, since a row may refer to what is outside it."""
 
     def __init__(self, tree: Tree, document: Document) -> None:
-        scripts = {
-            node.mem_id: _objects_in(read_script(HtmlNode(node, tree).content()), document)
+        written = {
+            node.mem_id: read_script(HtmlNode(node, tree).content(), document)
             for node in tree.root.css(SCRIPTS)
         }
+        scripts = {key: _objects_in(data, document) for key, data in written.items()}
+        is_page = isinstance(document.root, HtmlNode) and document.root.tree is tree
+        pushed = read_pushed(list(written.values()), document) if is_page else []
+        self._pushed = _objects_in(pushed, document)
         # Each syntax that the page uses has CSS for its elements, and the objects of each element.
         self._syntaxes = {SCRIPTS: scripts} if scripts else {}
         for syntax in (Microdata(tree, document), Rdfa(tree, document)):
@@ -52,7 +56,7 @@ class _PageObjects:
                     key: [(syntax.depths[key], object_)] for key, object_ in syntax.objects.items()
                 }
         every = [o for syntax in self._syntaxes.values() for some in syntax.values() for o in some]
-        self._graph = _Graph(every, document.base)
+        self._graph = _Graph(every + self._pushed, document.base)
         self._found: dict[tuple[int, str], list[Object]] = {}
 
     def find(self, scope: HtmlNode, type_: str, document: Document) -> list[Object]:
@@ -64,7 +68,10 @@ class _PageObjects:
                 for node in scope.node.css(css)
                 for one in objects[node.mem_id]
             ]
-            self._found[key] = _Search(self._graph, document).of_type(placed, type_)
+            search = _Search(self._graph, document)
+            self._found[key] = search.of_type(placed, type_)
+            if self._pushed and scope is document.root:
+                self._found[key] += search.of_type(self._pushed, type_)
         return list(self._found[key])
 
 

@@ -138,7 +138,7 @@ def test_references_are_filled_in_but_never_in_a_circle():
     document = Document(page_of(script({"@graph": [post]}) + script(ann)))
     assert find_structured(document.root, "Article", document) == [post | {"author": ann}]
     assert len(find_structured(document.root, "Person", document)) == 1
-    assert find_objects(document.root, "Article") == [post]
+    assert find_objects(document.root, "Article", document) == [post]
 
 
 def test_references_that_multiply_are_cut_off_and_counted(monkeypatch):

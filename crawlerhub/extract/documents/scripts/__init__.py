@@ -1,0 +1,1 @@
+"""The data in scripts, which is read without running them."""

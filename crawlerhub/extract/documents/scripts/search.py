@@ -1,0 +1,93 @@
+"""Finds the first piece of data in a script."""
+
+import json
+import re
+from typing import Any
+
+from crawlerhub.extract.documents.scripts.literals import value_of
+from crawlerhub.extract.documents.scripts.references import Allowance
+from crawlerhub.extract.documents.scripts.tokens import (
+    COMMENT,
+    REGEX,
+    Check,
+    Part,
+    read_group,
+    unquote,
+)
+
+DECODER = json.JSONDecoder(strict=False)
+
+# The choices without a name are skipped, with any brackets in them. The text need not be a script,
+# so neither an apostrophe nor a URL may hide the data after it.
+_LANDMARK = re.compile(
+    rf"""(?=[\\:</"'`J()\[{{])(?:\\.|://|<!\[CDATA\[|{COMMENT}
+        |(?:(?<=[=(,])|(?<=[=(,][ ])){REGEX}
+        |<!--(?!\s*[\[{{])[^\n=]{{0,200}}?(?:-->|\n)
+        |(?<=[\w$)\]])(?<!return)\[[^\[\]{{}},]++\]  # An index, as in window["state"].
+        |(?P<string>(?<!\w)(?P<quote>["'`])(?:(?!(?P=quote))[^\\\n]|\\.)*+(?P=quote))
+        |(?P<parse>JSON\.parse\s*(?=\(\s*(?:["'`]|decodeURIComponent)))
+        |(?P<call>\(\s*+(?:function\s*\([\w$,\s]*+\)|\([\w$,\s]*+\)\s*=>)\s*\{{)
+        |(?P<block>\)\s*+\{{(?!\s*["']))
+        |(?P<bracket>[\[{{]))""",
+    re.S | re.VERBOSE,
+)
+_ARGUMENTS = re.compile(r"\s*(?=\()")
+_DATA = re.compile(r"\s*[\[{]")
+# Some servers guard their JSON by making a comment of all of it.
+_GUARDED = re.compile(r"\s*/\*[\w\s-]*+([\[{].*[\]}])\s*\*/\s*", re.S)
+
+
+def first_data(text: str, check: Check) -> Any:
+    """The first list or object outside comments. None if a block of code comes before it."""
+    for found in _LANDMARK.finditer(text):
+        check()
+        try:
+            match found.lastgroup:
+                case "bracket":
+                    return read_literal(text, found.start(), check)[0]
+                case "block":
+                    return None
+                case "parse":
+                    return _called(["JSON", ".", "parse"], text, found.end(), check)
+                case "call":
+                    function, end = read_group(text, found.start(), check)
+                    return _called([function], text, end, check)
+                case "string" if (data := _held_in(found[0], check)) is not None:
+                    return data
+        except ValueError:
+            return None
+    guarded = _GUARDED.fullmatch(text)
+    return _whole(guarded[1], check) if guarded and "*/" not in guarded[1] else None
+
+
+def read_literal(text: str, position: int, check: Check) -> tuple[Any, int]:
+    """The list or object that starts at this position, and its end. ValueError if it is cut."""
+    try:
+        return DECODER.raw_decode(text, position)
+    except ValueError:
+        group, end = read_group(text, position, check)
+        return value_of([group], Allowance(len(text), check)), end
+
+
+def _called(function: Part, text: str, position: int, check: Check) -> Any:
+    if arguments := _ARGUMENTS.match(text, position):
+        function.append(read_group(text, arguments.end(), check)[0])
+    return value_of(function, Allowance(len(text), check))
+
+
+def _held_in(string: str, check: Check) -> Any:
+    """The data that a string holds. A label such as "[1]", "[new]" or "{name}" is no data."""
+    if not _DATA.match(string, 1) or not (":" in string or "," in string):
+        return None
+    # A page may have put quotes around its JSON without escaping it.
+    data = _whole(unquote(string).strip(), check) or _whole(string[1:-1].strip(), check)
+    values = data.values() if isinstance(data, dict) else data or ()
+    return data if any(value is not None for value in values) else None
+
+
+def _whole(text: str, check: Check) -> Any:
+    try:
+        data, end = read_literal(text, 0, check)
+    except ValueError:
+        return None
+    return data if end == len(text) else None
