@@ -3,6 +3,7 @@
 import re
 from urllib.parse import quote
 
+from crawlerhub.extract.documents.url_text import UrlText, is_srcset, largest_image
 from crawlerhub.rules import absolute
 
 _NAVIGATION = re.compile(
@@ -27,10 +28,21 @@ class Base:
 
     def resolve(self, written: str) -> str | None:
         """The absolute http(s) URL, or None if there is none."""
+        if isinstance(written, UrlText):
+            return self.within(written.bases).resolve(written.target) if written.target else None
+        if " " in written and is_srcset(written):
+            written = largest_image(written)
         try:
             return absolute(self._encoded(written), self.url)
         except ValueError:
             return None
+
+    def within(self, bases: tuple[str, ...]) -> "Base":
+        """The base inside elements with these values of xml:base, the outermost first."""
+        base = self
+        for written in bases:
+            base = Base(base.resolve(written) or base.url, self.encoding)
+        return base
 
     def quote(self, text: str) -> str:
         """Text for a query or a form, in the page's encoding."""

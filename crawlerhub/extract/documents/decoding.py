@@ -14,6 +14,7 @@ from w3lib.encoding import (
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Page, PageError
+from crawlerhub.extract.documents.feed_bounds import LONGEST_JUNK, ROOTS, start_of_xml
 
 _SIGNATURES = {
     b"%PDF-": "a PDF",
@@ -28,7 +29,6 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _ROOT = re.compile(
     r"\s*+(?:(?:<\?.*?>|<!--.*?-->|<!doctype(?:[^>\[]|\[.*?\])*+>)\s*+)*+<([\w:.-]+)", re.S | re.I
 )
-_XML_ROOTS = frozenset({"rss", "feed", "rdf", "urlset", "sitemapindex"})
 _GZIP = b"\x1f\x8b"
 # A page is UTF-8 if it has this many valid non-ASCII characters for each invalid one. In other
 # encodings, few byte sequences are valid UTF-8 by chance.
@@ -57,8 +57,10 @@ def unpack(body: bytes) -> bytes:
 def decode(page: Page, forced: str | None) -> tuple[str, str]:
     """The encoding and the text, as a browser would choose them."""
     body = unpack(page.body)
-    if body[:1].isspace() and body.lstrip().startswith(b"<?xml"):
-        body = body.lstrip()  # w3lib finds an XML declaration only at the very start.
+    # w3lib finds an XML declaration only at the very start.
+    if (start := body.find(b"<?xml", 0, LONGEST_JUNK)) > 0 and read_bom(body)[0] is None:
+        is_junk = body[:start].isspace() or start_of_xml(body[:LONGEST_JUNK].decode("latin-1"))
+        body = body[start:] if is_junk else body
     if body[-5:].lower() == b"<meta":  # w3lib's search for a charset panics on this ending.
         body += b" "
     label = page.encoding or forced
@@ -96,13 +98,15 @@ def refuse_binary(page: Page, source: str) -> None:
 
 
 def markup_kind(source: str, media: str) -> str | None:
-    """ "html" or "xml" for text that starts with a tag, and None for other text."""
+    """ "html" or "xml" for text that starts with a tag or holds a feed, and None for other text."""
     root = _ROOT.match(source)
-    if root is None:
-        return None
-    name = root[1].lower().rpartition(":")[2]
+    name = root[1].lower().rpartition(":")[2] if root else ""
     if name == "html":
         return "html"
-    declared = root[0].lstrip().startswith("<?xml") and "<!doctype html" not in root[0].lower()
     served = media.endswith("xml") and "xhtml" not in media
-    return "xml" if name in _XML_ROOTS or declared or served else "html"
+    if not media.endswith(("json", "csv")) and start_of_xml(source, any_root=served) is not None:
+        return "xml"
+    if root is None:
+        return None
+    declared = root[0].lstrip().startswith("<?xml") and "<!doctype html" not in root[0].lower()
+    return "xml" if name in ROOTS or declared or served else "html"

@@ -15,6 +15,7 @@ from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, EdgedT
 from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
 from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
 from crawlerhub.extract.documents.shadow import open_shadow_roots
+from crawlerhub.extract.documents.url_text import attribute_text
 
 if TYPE_CHECKING:
     from crawlerhub.extract.documents.lxml_tree import LxmlTree
@@ -214,7 +215,7 @@ def _attribute(node: LexborNode, name: str) -> str | None:
     attributes = node.attrs
     value = attributes.get(name)
     if value is not None:
-        return value.strip()
+        return attribute_text(name, value)
     return "" if name in attributes else None
 
 

@@ -30,7 +30,7 @@ def to_markdown(node: Node, document: Document) -> str:
     copy = element.copy().node
     _prepare(copy, document)
     options = ConversionOptions(
-        base_url=document.base.url,
+        base_url=document.base.within(node.bases()).url,
         compact_tables=True,
         escape_asterisks=True,
         extract_metadata=False,

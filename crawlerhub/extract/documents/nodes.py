@@ -49,6 +49,10 @@ class Node:
         """What `as` reads: the text that is not hidden, if any, with the edges of its elements."""
         return self.content()
 
+    def bases(self) -> tuple[str, ...]:
+        """The values of xml:base that apply to it, the outermost first."""
+        return ()
+
     def markup(self) -> str:
         """The HTML that the node is or holds."""
         return self.source()

@@ -10,9 +10,11 @@ from typing import Any
 from lxml import etree
 
 from crawlerhub.extract.base.result import PageError
+from crawlerhub.extract.documents.feed_bounds import without_junk
 from crawlerhub.extract.documents.html import parse_html
 from crawlerhub.extract.documents.nodes import Node, squeeze
-from crawlerhub.extract.documents.xpath import ElementSelector, evaluate
+from crawlerhub.extract.documents.url_text import attribute_text
+from crawlerhub.extract.documents.xpath import ElementSelector, bases_of, evaluate, under_base
 from crawlerhub.extract.selectors.query import Query
 
 _AMPERSAND = re.compile(
@@ -23,16 +25,18 @@ _ROOT = re.compile(r"<[^\W\d][\w:.-]*")
 _PREFIX = re.compile(r"[<\s]([a-zA-Z][\w-]{0,30}):\w")
 # A path, string() and count() give these when they match nothing.
 _NOTHING: tuple[list[Any], ...] = ([], [""], [0])
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _XHTML = "{http://www.w3.org/1999/xhtml}"
 
 
 def parse_xml(source: str) -> XmlNode:
     """The root element. The usual faults of feeds are fixed, but a cut file is refused."""
+    based = "xml:base" in source
     try:
-        return XmlNode.of(_parse(source))
+        return XmlNode.of(_parse(source), based)
     except etree.XMLSyntaxError:
         try:
-            return XmlNode.of(_parse(_with_faults_fixed(source)))
+            return XmlNode.of(_parse(_with_faults_fixed(without_junk(source))), based)
         except etree.XMLSyntaxError as error:
             raise PageError(f"not well-formed XML: {error.msg}") from None
 
@@ -70,25 +74,26 @@ def _with_faults_fixed(source: str) -> str:
 class XmlNode(Node):
     """An element of an XML document."""
 
-    __slots__ = ("_selector", "element")
+    __slots__ = ("_based", "_selector", "element")
 
-    def __init__(self, selector: ElementSelector) -> None:
-        self._selector, self.element = selector, selector.root
+    def __init__(self, selector: ElementSelector, based: bool) -> None:
+        """`based` says that the document uses xml:base, which few do."""
+        self._selector, self.element, self._based = selector, selector.root, based
 
     @classmethod
-    def of(cls, element: Any) -> XmlNode:
-        return cls(ElementSelector(root=element, type="xml"))
+    def of(cls, element: Any, based: bool = False) -> XmlNode:
+        return cls(ElementSelector(root=element, type="xml"), based)
 
     def select(self, query: Query, first: bool = False) -> list[Any]:
         # Names as written come first, so that `link` in a feed is not its `atom:link`.
-        found = evaluate(query, self._selector, "xml")
+        found = evaluate(query, self._selector, "xml", self._based)
         if found in _NOTHING:
-            found = evaluate(query, self._selector, "loose-xml")
-        return [XmlNode(m) if isinstance(m, ElementSelector) else m for m in found]
+            found = evaluate(query, self._selector, "loose-xml", self._based)
+        return [XmlNode(m, self._based) if isinstance(m, ElementSelector) else m for m in found]
 
     def content(self) -> str:
         if not len(self.element):
-            return squeeze(self.element.text or "")
+            return self._own(squeeze(self.element.text or ""))
         if any(str(child.tag).startswith(_XHTML) for child in self.element):
             return parse_html(self.source()).content()
         return squeeze(self._selector.xpath("string()").get(""))
@@ -111,10 +116,22 @@ class XmlNode(Node):
         if value is None:
             local = name.rpartition(":")[2]
             value = next((v for k, v in self.element.items() if k.split("}")[-1] == local), None)
-        return None if value is None else str(value).strip()
+        return None if value is None else self._own(attribute_text(name, value))
+
+    def bases(self) -> tuple[str, ...]:
+        return bases_of(self.element) if self._based else ()
+
+    def _own(self, text: str) -> str:
+        return under_base(text, self.element) if self._based else text
 
     def without(self, query: Query) -> XmlNode:
-        copy = XmlNode.of(deepcopy(self.element))
+        element = outermost = deepcopy(self.element)
+        if self._based and (parent := self.element.getparent()) is not None:
+            for base in reversed(bases_of(parent)):  # A copy has no ancestors to give it these.
+                holder = etree.Element("copy", {_BASE: base})
+                holder.append(outermost)
+                outermost = holder
+        copy = XmlNode.of(element, self._based)
         for match in copy.select(query):
             if isinstance(match, XmlNode) and match.element is not copy.element:
                 match._selector.drop()

@@ -9,6 +9,7 @@ from parsel import Selector, SelectorList
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.nodes import squeeze, text_match
+from crawlerhub.extract.documents.url_text import UrlText, attribute_text
 from crawlerhub.extract.selectors.css import to_xpath
 from crawlerhub.extract.selectors.query import Query
 
@@ -37,10 +38,10 @@ class ElementSelector(Selector):
     selectorlist_cls = SelectorList
 
 
-def evaluate(query: Query, scope: ElementSelector, dialect: str) -> list[Any]:
+def evaluate(query: Query, scope: ElementSelector, dialect: str, based: bool = False) -> list[Any]:
     """The matches below an element: elements as selectors, and all else as plain values.
 
-    The dialect is html, quirks, xml or loose-xml.
+    The dialect is html, quirks, xml or loose-xml. `based` says that the document uses xml:base.
     """
     try:
         found = scope.xpath(*_as_xpath(query.text, query.language, dialect))
@@ -52,20 +53,33 @@ def evaluate(query: Query, scope: ElementSelector, dialect: str) -> list[Any]:
     if (
         not query.takes_self and len(found) > 1
     ):  # The element itself matches only where no other does.
-        others = _matches([match for match in found if _owner(match.root) is not scope.root])
+        others = _matches([match for match in found if _owner(match.root) is not scope.root], based)
         if others:
             return others
-    return _matches(found)
+    return _matches(found, based)
 
 
-def _matches(found: list[ElementSelector]) -> list[Any]:
-    values = []
+def bases_of(element: Any) -> tuple[str, ...]:
+    """The values of xml:base that apply to an element, the outermost first."""
+    return tuple(element.xpath("ancestor-or-self::*/@xml:base", smart_strings=False))
+
+
+def under_base(text: str, element: Any) -> str:
+    """Text of this element, which as a URL is relative to the element's xml:base."""
+    bases = () if element is None else bases_of(element)
+    return UrlText.of(text, getattr(text, "target", text), bases) if bases else text
+
+
+def _matches(found: list[ElementSelector], based: bool) -> list[Any]:
+    values: list[Any] = []
     for match in found:
         node = match.root
         if type(getattr(node, "tag", None)) is str:  # A comment has a tag too, but not as text.
             values.append(match)
         elif (value := _value(node)) is not None:
-            values.append(value)
+            values.append(
+                under_base(value, _owner(node)) if based and isinstance(node, str) else value
+            )
     return values
 
 
@@ -90,7 +104,7 @@ def _value(node: Any) -> Any:
 
 def _text(node: Any) -> str | None:
     if node.is_attribute:
-        return str(node.strip())
+        return attribute_text(node.attrname, node)
     parent = node.getparent()
     if parent is None:  # A function such as concat() has made it, so its spaces are meant.
         return str(node)

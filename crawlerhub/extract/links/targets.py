@@ -7,6 +7,7 @@ from crawlerhub.extract.documents.base_url import script_target
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.documents.url_text import UrlText
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import Template, uses_value
 from crawlerhub.extract.values.value import CompiledValue
@@ -86,7 +87,7 @@ class Target:
             return [None if scope is document.root else _read_value(scope, document)]
         found = self.value(scope, document)
         found = found if isinstance(found, list) else [found]
-        found = [script_target(m) if type(m) is str and m[:11] == _SCRIPT else m for m in found]
+        found = [script_target(m) if isinstance(m, str) and m[:11] == _SCRIPT else m for m in found]
         return [match for match in found if match or _is_int(match)]
 
     def requests(
@@ -124,6 +125,8 @@ class Target:
         uses_match = self._sends_value or not isinstance(match, str)
         url = spec.url or ("${url}" if uses_match or not self.reads else "${value}")
         request: dict[str, Any] = {"method": spec.method, "form": spec.form, "body": spec.body}
+        if url == "${value}" and isinstance(match, UrlText):
+            values = values | {"value": document.base.resolve(match)}
         return build_link(
             url, self.page, values, base=document.base.url, words=self.words, **request
         )
