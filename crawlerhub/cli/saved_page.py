@@ -24,4 +24,6 @@ def from_file(rule: Rule, name: str, url: str | None, page: str | None) -> Page:
         start = next(rule.start_links(), None)
         url = start.url if start else f"http://localhost/{quote(path.name)}"
         link = Link(url, page or rule.page_for(path.name))
-    return Page(link.url, body, mimetypes.guess_type(path.name)[0] or "", link)
+    is_lines = path.suffix.lower() in (".jsonl", ".ndjson", ".jl")  # mimetypes lacks these.
+    type_ = "application/jsonl" if is_lines else mimetypes.guess_type(path.name)[0]
+    return Page(link.url, body, type_ or "", link)

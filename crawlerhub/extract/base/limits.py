@@ -8,6 +8,7 @@ DEPTH = 5_000  # HTML elements may nest this deep.
 MARKDOWN_DEPTH = 500  # An element that is read as Markdown may nest this deep.
 MARKDOWN_COPIES = 200_000_000  # Converting it may copy this many characters.
 DATA_DEPTH = 100  # Lists and objects in an item may nest this deep.
+XML_BASES = 32  # This many values of xml:base may apply to one element.
 UNPACKED_BYTES = 64 * 2**20  # A gzipped file may unpack to this; a sitemap may hold 50 MB.
 TABLE_COLUMNS = 100_000
 TABLE_CELLS = 5_000_000  # A cell counts once for each place that it spans.

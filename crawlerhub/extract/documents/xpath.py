@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from lxml import etree
 from parsel import Selector, SelectorList
 
+from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.nodes import squeeze, text_match
 from crawlerhub.extract.documents.url_text import UrlText, attribute_text
@@ -61,7 +62,10 @@ def evaluate(query: Query, scope: ElementSelector, dialect: str, based: bool = F
 
 def bases_of(element: Any) -> tuple[str, ...]:
     """The values of xml:base that apply to an element, the outermost first."""
-    return tuple(element.xpath("ancestor-or-self::*/@xml:base", smart_strings=False))
+    bases = tuple(element.xpath("ancestor-or-self::*/@xml:base", smart_strings=False))
+    if len(bases) > limits.XML_BASES:
+        raise PageError(f"nested too deep: more than {limits.XML_BASES} levels of xml:base")
+    return bases
 
 
 def under_base(text: str, element: Any) -> str:

@@ -73,3 +73,8 @@
   page: "cb({\"title\":\"RSS\",\"xml\":\"<?xml version='1.0'?><rss><channel/></rss>\"})"
   rule: {fields: {title: title}}
   items: [{title: RSS}]
+
+- name: xml:base at too many levels
+  page: <feed><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><a xml:base="a"><link>b</link></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></a></feed>
+  rule: {follow: link}
+  failure: nested too deep

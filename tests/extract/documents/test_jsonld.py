@@ -90,3 +90,7 @@ def test_a_react_stream_is_joined_and_its_long_texts_are_filled_in(key):
     ]
     stream = f':HL["/a.css"]\n1a:T{len(long.encode()):x},{long}2:{json.dumps(elements)}\n'
     assert value_of({key: "Recipe", "json": "name", "many": True}, streamed(stream)) == ["茶", "汤"]
+
+
+def test_a_long_run_of_escaped_quotes_is_read_in_one_pass(key):
+    assert value_of({key: "Recipe"}, script('\\"' * 200_000 + json.dumps(SOUP))) == SOUP

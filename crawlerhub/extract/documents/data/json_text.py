@@ -3,37 +3,60 @@
 import re
 from typing import Any
 
-from crawlerhub.extract.documents.scripts.search import DECODER, first_data, read_literal
-from crawlerhub.extract.documents.scripts.tokens import Check
+from crawlerhub.extract.documents.scripts.literals import is_malformed, value_of
+from crawlerhub.extract.documents.scripts.references import Allowance
+from crawlerhub.extract.documents.scripts.search import DECODER, first_data
+from crawlerhub.extract.documents.scripts.tokens import COMMENT, Check, read_group
 
+_GAP = rf"(?:[\s\ufeff]++|{COMMENT})*+"
 # What may stand before JSON: a guard against inclusion as a script, a JSONP call, an assignment.
 _WRAPPER = re.compile(
-    r"""\s*+(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|(?:/\*\*/\s*)?[\w$.]++\s*\(
-        |(?:var\s+)?[\w$.]++\s*=)?\s*+(?=[\[{])""",
-    re.VERBOSE,
+    rf"""{_GAP}(?:\)\]\}}',?|while\s*\(1\);|for\s*\(;;\);|[\w$.]++\s*\(
+        |(?:var\s+)?[\w$.]++\s*=)?\s*+(?=[\[{{])""",
+    re.S | re.VERBOSE,
 )
-_BLANK = re.compile(r"\s*")
+_BLANK = re.compile(_GAP, re.S)
 
 
 def parse_json(source: str, lenient: bool = False, check: Check = lambda: None) -> Any:
-    """A whole JSON document, or else ValueError. JSON Lines give a list."""
+    """A whole JSON document, or else ValueError. JSON Lines give a list.
+
+    With `lenient`, the data may be written as in JavaScript, and code may then follow it.
+    """
     wrapper = _WRAPPER.match(source)
     if wrapper is None:
         return DECODER.decode(source)
     values: list[Any] = []
-    position = wrapper.end()
+    position, allowance = wrapper.end(), None
     while not values or source.startswith(("{", "["), position):
-        try:
-            value, end = DECODER.raw_decode(source, position)
-        except ValueError:
-            if lenient and not values and (value := _literal(source, position, check)) is not None:
-                return value
-            raise
+        if allowance is None:
+            try:
+                value, end = DECODER.raw_decode(source, position)
+            except ValueError as error:
+                if not lenient:
+                    raise
+                fault, allowance = error, Allowance(len(source), check)
+        if allowance is not None:
+            value, end = _javascript(source, position, allowance, fault)
         values.append(value)
         position = _BLANK.match(source, end).end()  # type: ignore[union-attr]
-    if source[position:].strip("); \r\n"):
+    rest = source[position:].strip("); \r\n")
+    if rest and (allowance is None or len(values) > 1 or rest[0] in ",]}"):
         raise ValueError(f"text follows the data at character {position}")
     return values if len(values) > 1 else values[0]
+
+
+def _javascript(
+    source: str, start: int, allowance: Allowance, fault: ValueError
+) -> tuple[Any, int]:
+    """A literal and its end. If it is no JavaScript either, its fault as JSON is raised."""
+    try:
+        group, end = read_group(source, start, allowance.check)
+    except ValueError:
+        raise fault from None
+    if is_malformed(group) or (value := value_of([group], allowance)) is None:
+        raise fault
+    return value, end
 
 
 def find_json(text: str, check: Check = lambda: None) -> Any:
@@ -42,10 +65,3 @@ def find_json(text: str, check: Check = lambda: None) -> Any:
         return parse_json(text)
     except ValueError:
         return first_data(text, check)
-
-
-def _literal(source: str, position: int, check: Check) -> Any:
-    try:
-        return read_literal(source, position, check)[0]
-    except ValueError:
-        return None

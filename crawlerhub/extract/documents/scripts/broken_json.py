@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from crawlerhub.extract.documents.scripts.tokens import COMMENT, STRING, Check
 
-_TOKEN = re.compile(rf"""\s*+(?:{COMMENT}|<!--|-->|({STRING}|[^\s"'{{}}\[\],:]++|.)|\Z)""", re.S)
+_BARE = r"""(?:\\.|[^\s"'{}\[\],:/])++"""
+_TOKEN = re.compile(rf"\s*+(?:{COMMENT}|<!--|-->|({STRING}|{_BARE}|.)|\Z)", re.S)
 _QUOTE = re.compile(r'\\.|"', re.S)
 _GAP = r"(?:\s|//[^\n]{0,300}+\n|/\*[^*]{0,300}+\*/)*+"
 _CLOSED = rf"[\s,]*+{_GAP}[}}\]](?:\s*+[}}\]])*+\s*+(?:\Z|[,;{{/<-]|\"[^\"\n]*+\"\s*:)"

@@ -26,6 +26,30 @@ def value_of(part: Part, allowance: Allowance) -> Any:
     return _Scope({}, allowance).value(part)
 
 
+def is_malformed(group: Group) -> bool:
+    """Whether a list or object has a slip that loses data, such as a missing comma or quote."""
+    for part in group.parts:
+        if group.bracket == "{" and part[1:2] == [":"]:
+            part = part[2:]
+        elif group.bracket == "{" and part and _is_literal(part[0]) and len(part) == 1:
+            return True
+        match part:
+            case [Group("{" | "[") as inner] if is_malformed(inner):
+                return True
+            case [str(token)] if _OCTAL(token):  # It is more likely a code, such as a postcode.
+                return True
+            case [first, second, *_] if _is_literal(first):
+                if _is_literal(second) or (isinstance(second, str) and _NAME(second)):
+                    return True
+    return False
+
+
+def _is_literal(token: str | Group) -> bool:
+    if isinstance(token, Group):
+        return token.bracket in ("{", "[")
+    return token.startswith(_QUOTES) or token[0].isdigit() or token in ("true", "false", "null")
+
+
 class _Scope:
     """Reads expressions, given the arguments of the function that they stand in."""
 
@@ -152,8 +176,11 @@ class _Scope:
         return None
 
     def _assign(self, statement: Part) -> bool:
-        """Carry out `a.key=value` or `a[key]=value`. False for any other statement."""
+        """Carry out `let a=value`, `a.key=value` or `a[key]=value`. False for anything else."""
         match statement:
+            case ["let" | "const" | "var", str(name), "=", *value]:
+                self._arguments[name] = self.value(value)
+                return True
             case [str(name), ".", str(key), "=", *value]:
                 place: Any = key
             case [str(name), Group("[", [index]), "=", *value]:

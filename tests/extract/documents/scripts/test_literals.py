@@ -121,6 +121,7 @@ def test_code_is_null_and_moves_nothing(written):
         'https://shop.test/?d={"a":1}',
         '/*-secure-{"a":1}*/',
         "x=(function(n){return {a:n}})(1)",
+        "x=(function(){let b={};b.a=1;return b}())",
         "x=((n)=>{return {a:n}})(1)",
     ],
 )
