@@ -138,3 +138,12 @@ def test_a_saved_page_is_tested_offline_with_its_own_clock(cli, project, site):
 
     path.write_text("{")
     assert "cannot read the fixture" in cli("test", status=2).err
+
+
+def test_a_saved_file_of_json_lines_is_json_by_its_name(cli, project):
+    rule(project, {"each": "@", "fields": {"n": "n"}})
+    saved = project.write("rows.jsonl", "{n: 1}\n{n: 2}\n")
+    assert [item["n"] for item in json.loads(cli("try", "t", saved, "--json").out)["items"]] == [
+        1,
+        2,
+    ]
