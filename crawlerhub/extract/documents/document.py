@@ -206,7 +206,9 @@ class Document:
 
     @cached_property
     def _json(self) -> Any:
-        lenient = self.forced_kind == "json" or self._media.endswith(("json", "javascript"))
+        lenient = self.forced_kind == "json" or self._media.endswith(
+            ("json", "jsonl", "javascript")
+        )
         try:
             return (
                 parse_json(self.source, lenient, self.check_time) if self.source.strip() else None

@@ -11,6 +11,7 @@ from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.scripts.broken_json import mended
+from crawlerhub.extract.documents.scripts.references import Allowance
 from crawlerhub.extract.documents.scripts.search import read_literal
 from crawlerhub.extract.selectors.query import css
 
@@ -36,10 +37,10 @@ def read_script(script: str, document: Document) -> Any:
         script = html.unescape(script)
     with suppress(ValueError):
         return parse_json(script)
-    found = []
+    found, allowance = [], Allowance(len(script), document.check_time)
     try:
         for text in mended(script, document.check_time):
-            found.append(read_literal(text, 0, document.check_time)[0])
+            found.append(read_literal(text, 0, allowance)[0])
     except ValueError:
         if "@type" in script:
             document.notes.setdefault(BROKEN, 1)  # Each field reads the script again.

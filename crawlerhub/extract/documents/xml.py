@@ -23,6 +23,7 @@ _AMPERSAND = re.compile(
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[0-8]|1[124-9]|2\d|3[01]);")
 _ROOT = re.compile(r"<[^\W\d][\w:.-]*")
 _PREFIX = re.compile(r"[<\s]([a-zA-Z][\w-]{0,30}):\w")
+_DECLARED = re.compile(r"xmlns:([\w-]++)\s*=")
 # A path, string() and count() give these when they match nothing.
 _NOTHING: tuple[list[Any], ...] = ([], [""], [0])
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -66,8 +67,8 @@ def _with_faults_fixed(source: str) -> str:
     if root is None:
         return source
     opening = source[root.end() : source.find(">", root.end())]
-    prefixes = set(_PREFIX.findall(source)) - {"xml", "xmlns"}
-    added = "".join(f' xmlns:{p}="urn:{p}"' for p in prefixes if f"xmlns:{p}=" not in opening)
+    prefixes = set(_PREFIX.findall(source)) - {"xml", "xmlns", *_DECLARED.findall(opening)}
+    added = "".join(f' xmlns:{p}="urn:{p}"' for p in prefixes)
     return source[: root.end()] + added + source[root.end() :]
 
 

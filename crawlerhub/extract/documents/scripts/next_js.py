@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from crawlerhub.extract.documents.scripts.references import Allowance
 from crawlerhub.extract.documents.scripts.search import read_literal
 from crawlerhub.extract.documents.scripts.tokens import Check
 
@@ -19,11 +20,11 @@ _ROW = re.compile(rb"([0-9a-f]*+):(?:T([0-9a-f]{1,8}),|([^\n]*+)\n?)")
 
 def pushed_jsonld(scripts: list[str], check: Check) -> Iterator[str]:
     """The text of each JSON-LD script that these scripts hold."""
-    pieces = []
+    pieces, allowance = [], Allowance(sum(map(len, scripts)), check)
     for script in scripts:
         if push := _PUSH.match(script):
             with suppress(ValueError):
-                match push[1], read_literal(script, push.end(), check)[0]:
+                match push[1], read_literal(script, push.end(), allowance)[0]:
                     case "s", entry:
                         yield from _scripts_in(entry)
                     case "f", [1, str(piece)]:

@@ -39,55 +39,56 @@ _GUARDED = re.compile(r"\s*/\*[\w\s-]*+([\[{].*[\]}])\s*\*/\s*", re.S)
 
 def first_data(text: str, check: Check) -> Any:
     """The first list or object outside comments. None if a block of code comes before it."""
+    allowance = Allowance(len(text), check)
     for found in _LANDMARK.finditer(text):
         check()
         try:
             match found.lastgroup:
                 case "bracket":
-                    return read_literal(text, found.start(), check)[0]
+                    return read_literal(text, found.start(), allowance)[0]
                 case "block":
                     return None
                 case "parse":
-                    return _called(["JSON", ".", "parse"], text, found.end(), check)
+                    return _called(["JSON", ".", "parse"], text, found.end(), allowance)
                 case "call":
                     function, end = read_group(text, found.start(), check)
-                    return _called([function], text, end, check)
-                case "string" if (data := _held_in(found[0], check)) is not None:
+                    return _called([function], text, end, allowance)
+                case "string" if (data := _held_in(found[0], allowance)) is not None:
                     return data
         except ValueError:
             return None
     guarded = _GUARDED.fullmatch(text)
-    return _whole(guarded[1], check) if guarded and "*/" not in guarded[1] else None
+    return _whole(guarded[1], allowance) if guarded and "*/" not in guarded[1] else None
 
 
-def read_literal(text: str, position: int, check: Check) -> tuple[Any, int]:
+def read_literal(text: str, position: int, allowance: Allowance) -> tuple[Any, int]:
     """The list or object that starts at this position, and its end. ValueError if it is cut."""
     try:
         return DECODER.raw_decode(text, position)
     except ValueError:
-        group, end = read_group(text, position, check)
-        return value_of([group], Allowance(len(text), check)), end
+        group, end = read_group(text, position, allowance.check)
+        return value_of([group], allowance), end
 
 
-def _called(function: Part, text: str, position: int, check: Check) -> Any:
+def _called(function: Part, text: str, position: int, allowance: Allowance) -> Any:
     if arguments := _ARGUMENTS.match(text, position):
-        function.append(read_group(text, arguments.end(), check)[0])
-    return value_of(function, Allowance(len(text), check))
+        function.append(read_group(text, arguments.end(), allowance.check)[0])
+    return value_of(function, allowance)
 
 
-def _held_in(string: str, check: Check) -> Any:
+def _held_in(string: str, allowance: Allowance) -> Any:
     """The data that a string holds. A label such as "[1]", "[new]" or "{name}" is no data."""
     if not _DATA.match(string, 1) or not (":" in string or "," in string):
         return None
     # A page may have put quotes around its JSON without escaping it.
-    data = _whole(unquote(string).strip(), check) or _whole(string[1:-1].strip(), check)
+    data = _whole(unquote(string).strip(), allowance) or _whole(string[1:-1].strip(), allowance)
     values = data.values() if isinstance(data, dict) else data or ()
     return data if any(value is not None for value in values) else None
 
 
-def _whole(text: str, check: Check) -> Any:
+def _whole(text: str, allowance: Allowance) -> Any:
     try:
-        data, end = read_literal(text, 0, check)
+        data, end = read_literal(text, 0, allowance)
     except ValueError:
         return None
     return data if end == len(text) else None

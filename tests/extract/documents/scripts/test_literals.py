@@ -156,9 +156,10 @@ def doubling_arguments(count):
         (doubling_arguments(60), "too large"),
         ("x=[" + "Array(400000)," * 1000 + "]", "too large"),
         (json.dumps([["Reactive", 1], {"a": 2}, *([n, n] for n in range(3, 60))]), "too large"),
+        ('x="{a:Array(400000),a:b}";' * 1000, "too large"),
         ("x=" + "{a:" * 5000 + "}" * 5000, "nested too deep"),
     ],
-    ids=["arguments", "empty arrays", "table", "depth"],
+    ids=["arguments", "empty arrays", "table", "strings", "depth"],
 )
 def test_data_that_multiplies_fails_the_page(script, failure):
     extraction = run(
