@@ -18,6 +18,7 @@ from crawlerhub.rules.urls.parsing import scope_host
 
 MAX_START_URLS = 10_000_000  # The ranges and `for` of one entry may make this many.
 
+_MOST_RANGES = 100
 _END = r"(-?[0-9]{1,18}|\$\{[^{}]+\})"
 _RANGE = re.compile(rf"(?<!\$)\{{{_END}\.\.{_END}(?:\.\.{_END})?\}}")
 _PAST_HOST = re.compile(r"(\$\{[^{}]+\})|(?<![/:])/|\?")  # A slot is passed over.
@@ -54,7 +55,9 @@ def count(entry: Start, values: Values, setting: Setting) -> int:
     """How many URLs the entry's ranges and `for` make. A bad range raises ValueError."""
     choices = _choices(entry, values, setting)
     known = {**values, **next(_combinations(choices), {})}
-    written = _RANGE.finditer(entry.url or entry.sitemap or "")
+    written = list(_RANGE.finditer(entry.url or entry.sitemap or ""))
+    if len(written) > _MOST_RANGES:
+        raise ValueError(f"it has more than {_MOST_RANGES} ranges")
     ranges = [_numbers(found, computed(found[0], known, setting)) for found in written]
     return math.prod(map(len, [*ranges, *choices.values()]))
 

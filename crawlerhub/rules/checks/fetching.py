@@ -69,6 +69,10 @@ class FetchChecker:
         if fetch.blocked is not None:
             yield from self._values.spec(fetch.blocked.when, (*path, "blocked", "when"))
         yield from unknown_names(fetch.proxies, self._rule.values, (*path, "proxies"), secrets=True)
+        try:
+            self._rule.computed(fetch.proxies, self._rule.values)
+        except ValueError as error:
+            yield (*path, "proxies"), str(error)
         for index, proxy in enumerate(fetch.proxies):
             scheme, named, _ = expand(proxy, self._rule.values).partition("://")
             if named and scheme.lower() not in PROXY_SCHEMES:

@@ -41,10 +41,10 @@ class Checker:
         yield from empty_keys(spec, self._source)
         for index, entry in enumerate(spec.start):
             yield from self._start(entry, ("start", index))
+        yield from self._fetching.fetch(spec.fetch, ("fetch",))
         for name, page in spec.pages.items():
             yield from self._page(name, page, ("pages", name))
         yield from self._scope()
-        yield from self._fetching.fetch(spec.fetch, ("fetch",))
         yield from region(spec.locale, spec.timezone, ())
         yield from self._fetching.login()
         yield from self._expect()
@@ -95,6 +95,9 @@ class Checker:
             yield path, f"`{filled[:200]}` is no start URL ({error}): {example}"
 
     def _page(self, name: str, page: PageType, path: KeyPath) -> Problems:
+        # This comes first, since `fetch_for` needs it to be sound.
+        if page.fetch is not None:
+            yield from self._fetching.fetch(page.fetch, (*path, "fetch"))
         rule, names = self._rule, [*self._names, *ROW_NAMES]
         values = ValueChecker(self._source, names, rule.fetch_for(name).type, rule.tokens)
         yield from values.named(page.let, (*path, "let"), (*RESERVED, *ITEM_KEYS))
@@ -111,8 +114,6 @@ class Checker:
         yield from one_of(page, ("xslt", "extractor"), path, "keep one")
         yield from self._links(name, page, with_fields, path)
         yield from self._fields_named(name, page.key, (*path, "key"))
-        if page.fetch is not None:
-            yield from self._fetching.fetch(page.fetch, (*path, "fetch"))
 
     def _links(self, name: str, page: PageType, values: ValueChecker, path: KeyPath) -> Problems:
         yield from values.spec(page.follow or None, (*path, "follow"))

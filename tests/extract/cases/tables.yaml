@@ -171,3 +171,5 @@
   rule: {fields: {price: 价格}}
   items: [{price: "2"}, {price: "2"}]
   notes: {"a table's last row looks like a total: `where` can leave it out": 1}
+
+- {name: an empty last cell, page: "a\tb\r\n7\t\r\n", rule: *rows, items: [{a: "7", b: ""}]}

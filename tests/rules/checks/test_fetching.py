@@ -22,6 +22,8 @@ TAKE = "login: {url: 'http://a.test', take: {t: a}"
         ("login: {url: 'http://a.test', take: {'a b': a}}", "cannot name a token"),
         ("login: {url: 'http://a.test', take: {t: {json: 'a['}}}", "not valid JMESPath"),
         ("fetch: {blocked: {when: {css: 'a['}}}", "not valid CSS"),
+        ("fetch: {proxies: 'http://${a b.c}'}", "not a valid expression"),
+        ("pages: {p: {fetch: {proxies: 'http://${task | nope}'}}}", "no filter `nope`"),
         ("fetch: {auth: {user: 'me:pw'}}", "write the name alone"),
         ("fetch: {auth: {user: me, password: '${pw}'}}", "${pw} is unknown"),
         ("fetch: {meta: {proxy: 'http://a.test'}}", "use `fetch.proxies`"),

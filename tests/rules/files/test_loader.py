@@ -77,6 +77,7 @@ def test_a_mistake_in_a_page_type_is_named(line, told):
         ("start: {to: p}", "names no page"),
         ("start: {url: 'http://a.test', to: q}", "no page type `q`"),
         ("start: {url: 'http://a.test', sitemap: 'http://a.test'}", "contradict"),
+        pytest.param("start: http://a.test/" + "{1..1}" * 1200, "100 ranges", id="ranges"),
         ("start: http://a.test/{1..9..0}", "step"),
         ("start: http://a.test/{1..99999}/{1..99999}", "the limit is 10,000,000"),
         ("start: {url: 'http://a.test', for: {x: []}}", "gives no URL"),

@@ -41,7 +41,7 @@ def parse_csv(
 ) -> list[Row]:
     """The rows as objects by header. `columns` are the names that a rule expects in it."""
     # A DOS program ends a file with the first, and text copied from Markdown with the second.
-    source = source.rstrip().rstrip("\x1a").removesuffix("\n```")
+    source = source.rstrip("\r\n\x1a").removesuffix("\n```")
     csv.field_size_limit(max(csv.field_size_limit(), len(source) + 10))
     if hint := _HINT.match(source):
         delimiter, source = hint[1], source[hint.end() :]
