@@ -1,11 +1,12 @@
 """Finds the values that stand beside labels."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from crawlerhub.extract.documents.data.rows import folded, loose_name
+from crawlerhub.extract.documents.data.rows import loose_name
 from crawlerhub.extract.documents.hidden import is_hidden, keeps_its_column
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node, squeeze
@@ -13,6 +14,7 @@ from crawlerhub.extract.selectors.query import css
 from crawlerhub.extract.values.tables import span
 
 _START = re.compile(r"[a-z0-9]+|.|")  # No padding comes within this much of a label.
+_FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
 
 
 def label_key(text: str) -> str:
@@ -21,19 +23,27 @@ def label_key(text: str) -> str:
 
 def beside_label(scope: Node, label: str) -> list[HtmlNode]:
     """The cells or definitions beside a label. Its spelling counts only if it matches exactly."""
-    wanted, loose = label_key(label), loose_name(label)
-    start = _START.findall(loose)[0]
+    wanted, loose, start = _spellings(label)
     exact: list[HtmlNode] = []
     near: list[HtmlNode] = []
     neighbours = _Neighbours()
     for cell in scope.select(css("th, td, dt")):
-        if isinstance(cell, HtmlNode) and start in folded(cell.node.text_lexbor()):
+        if isinstance(cell, HtmlNode) and start.search(cell.node.text_lexbor().casefold()):
             text = cell.content()
             # A label may be padded with text that is hidden.
             if loose_name(text) == loose or loose_name(cell.visible().content()) == loose:
                 values = [HtmlNode(node, cell.tree) for node in neighbours.of(cell.node)]
                 (exact if label_key(text) == wanted else near).extend(values)
     return exact or near
+
+
+@lru_cache(maxsize=1024)
+def _spellings(label: str) -> tuple[str, str, re.Pattern[str]]:
+    """A label as written, its loose name, and a quick test that rules out most other cells."""
+    wanted, loose = label_key(label), loose_name(label)
+    starts = {_START.findall(text)[0] for text in (wanted.casefold(), loose)}
+    starts |= {start.translate(_FULL_WIDTH) for start in starts}
+    return wanted, loose, re.compile("|".join(map(re.escape, starts)))
 
 
 class _Neighbours:

@@ -118,7 +118,7 @@
 - {name: a title in CSV that is served as HTML, page: "Prices\nname,price\nTea,2\nMug,3\n", rule: *named, items: *two}
 - {name: a title as wide as the table, page: "Prices, March\nname,price\nTea,2\nMug,3\n", type: text/csv, rule: *named, items: *two}
 - {name: a title with another delimiter, page: "Prices, March, net\nname;price\nTea;2\nMug;3\n", type: text/csv, rule: &rows {each: "@"}, items: *two}
-- {name: titles padded by a spreadsheet, page: "Acme,\n,Prices\n,\nname,price\nTea,2\n,\nMug,3\n", type: text/csv, rule: *rows, items: *two}
+- {name: titles padded by a spreadsheet, page: "Acme,\nPrices,\n,\nname,price\nTea,2\n,\nMug,3\n", type: text/csv, rule: *rows, items: *two}
 - {name: more titles than rows, page: "a\nb\nc\nd\ne\nf\nname\tprice\nTea\t2\nMug\t3\n", type: text/csv, rule: *rows, items: *two}
 - {name: Excel's line for the delimiter, page: "sep=;\r\nname;price\r\nTea;2\r\nMug;3\r\n\x1a", rule: *rows, items: *two}
 - {name: two files joined, page: "name,price\nTea,2\nname,price\nMug,3\n", rule: *rows, items: *two}
@@ -133,6 +133,8 @@
   page: "name,,\nTea,green,loose\nMug,blue,large\n"
   rule: {fields: {name: name}}
   items: [{name: Tea}, {name: Mug}]
+
+- {name: a header that lacks its corner, page: ",size\nTea,L\nMug,2\n", rule: *rows, items: [{column 1: Tea, size: L}, {column 1: Mug, size: "2"}]}
 
 - name: commas in every line of a file that is parted by semicolons
   page: "name;price, EUR\nTea;1,50\n"

@@ -16,16 +16,12 @@ _SPACED_OUT = re.compile(rf"{_WIDE}(?:\s+{_WIDE})++(?!\s*{_WIDE})")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
-def folded(text: str) -> str:
-    """The text without differences of case and width, and without invisible characters."""
-    if not text.isascii():
-        text = normalize("NFKC", _INVISIBLE.sub("", text))
-    return text.casefold()
-
-
 def loose_name(text: str) -> str:
-    """What the spellings of a heading or a label have in common."""
-    return _PADDING.sub("", squeeze(folded(text))).rstrip(": ")
+    """A heading or label without differences of case, width, padding and a final colon."""
+    if text.isascii():
+        return squeeze(text.lower()).rstrip(": ")
+    plain = normalize("NFKC", _INVISIBLE.sub("", text)).casefold()
+    return _PADDING.sub("", squeeze(plain)).rstrip(": ")
 
 
 def unpadded(heading: str) -> str:

@@ -81,8 +81,7 @@ def _is_title(row: Cells, below: Sequence[Cells], width: int) -> bool:
     """Whether a row that is narrower than its table stands above the header."""
     count = filled(row)
     if row[0] == "" and count == width - 1:
-        # It lacks only its corner, unless it is a title that is centred over the table.
-        return count == 1 and _starts_with_header(below, width)
+        return False  # It lacks only its corner.
     return count * 2 <= width or _is_note(row) or _starts_with_header(below, width)
 
 
