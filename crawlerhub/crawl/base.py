@@ -21,6 +21,7 @@ from crawlerhub.crawl.state.failures import (
 )
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
+from crawlerhub.crawl.state.panics import contain_panics
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import RuleExtractor
 from crawlerhub.rules import Bundle, load
@@ -44,6 +45,7 @@ class LeaseSpider(Spider):
     # These two are made on first use, when add-ons have had their say in the settings.
     @cached_property
     def worker(self) -> Worker:
+        contain_panics(self.crawler)
         return Worker(self.crawler, self.refusal)
 
     @cached_property

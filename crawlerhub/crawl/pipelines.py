@@ -16,6 +16,7 @@ from crawlerhub.crawl.fetch.fetch import CURRENT
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, spider_middleware_failure
 from crawlerhub.crawl.state.items import ItemRecord, json_ready
+from crawlerhub.crawl.state.panics import AS_ERROR, LibraryError
 
 DROPPED = "dropped by a pipeline"
 
@@ -34,10 +35,15 @@ class PageMiddleware:
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         fetch = CURRENT.get()
-        async for output in result:
-            if fetch and output is not None and not isinstance(output, Request):
-                fetch.lease.items.passed_middlewares(output)
-            yield output
+        try:
+            with AS_ERROR:
+                async for output in result:
+                    if fetch and output is not None and not isinstance(output, Request):
+                        fetch.lease.items.passed_middlewares(output)
+                    yield output
+        except LibraryError as error:  # No middleware is left for Scrapy to tell.
+            self.process_spider_exception(response, error)
+            raise
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         if (fetch := CURRENT.get()) and not isinstance(exception, HttpError):

@@ -22,6 +22,7 @@ from crawlerhub.crawl.state.failures import (
     download_failure,
 )
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.crawl.state.panics import AS_ERROR
 from crawlerhub.crawl.state.responses import header, headers_of
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
@@ -131,7 +132,8 @@ class Fetch:
         """The last response, whatever its status. A URL that gives none raises a PageFailure."""
         token = CURRENT.set(self)
         try:
-            return await self.lease.worker.crawler.engine.download_async(self.request())
+            with AS_ERROR:
+                return await self.lease.worker.crawler.engine.download_async(self.request())
         except asyncio.CancelledError:
             # Scrapy would wait for ever for a callback that ends as cancelled.
             if not current_task().cancelling():

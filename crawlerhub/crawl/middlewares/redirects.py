@@ -1,5 +1,7 @@
-"""Follows a Location header or a meta refresh, and takes no secret to another host."""
+"""Follows a Location header or a refresh, and takes no secret to another host."""
 
+import re
+from html import escape
 from urllib.parse import quote
 
 from scrapy import Request
@@ -9,6 +11,10 @@ from w3lib.html import get_meta_refresh
 from crawlerhub.crawl.fetch.fetch import Fetch, fetch_of
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure, RefusedRedirect
+from crawlerhub.crawl.state.responses import header
+from crawlerhub.extract import Page
+from crawlerhub.extract.documents.base_url import Base
+from crawlerhub.extract.documents.decoding import decode
 from crawlerhub.rules import absolute, same_site
 from crawlerhub.rules.base.templates import mark, redact
 
@@ -17,6 +23,8 @@ REFRESHES = 3  # A page that refreshes to ever new URLs is taken as it is after 
 HEAD_BYTES = 4096  # Scrapy looks no further for a refresh.
 ASCII = bytes(range(128))
 FOR_ANY_HOST = (b"Accept", b"Accept-Language", b"Content-Type", b"User-Agent")
+_REFRESHED = "crawlerhub_refreshed"
+_QUERY = re.compile(r"""\?[^"'<>#]*""")
 
 
 class RedirectMiddleware(Component):
@@ -28,6 +36,8 @@ class RedirectMiddleware(Component):
         if url is None:
             return response
         hop = fetch.hop.replace(url=url)
+        if status == 200:
+            hop.meta[_REFRESHED] = hop.meta.get(_REFRESHED, 0) + 1
         if status in (200, 303) or (status < 303 and hop.method == "POST"):
             kept = {n: v for n, v in hop.headers.items() if not n.startswith(b"Content-")}
             hop = hop.replace(method="GET", body=b"", headers=kept)
@@ -57,20 +67,38 @@ class RedirectMiddleware(Component):
             raise RefusedRedirect(str(error), redact(text)[:200]) from error
 
     def _refresh(self, fetch: Fetch, response: Response) -> str | None:
-        if not isinstance(response, HtmlResponse) or len(fetch.redirects) >= REFRESHES:
-            return None
-        settings, head = self.crawler.settings, response.body[:HEAD_BYTES].lower()
-        if not (b"refresh" in head and settings.getbool("METAREFRESH_ENABLED")):
+        settings, done = self.crawler.settings, fetch.hop.meta.get(_REFRESHED, 0)
+        markup = _refresh_markup(fetch, response)
+        if not markup or done >= REFRESHES or not settings.getbool("METAREFRESH_ENABLED"):
             return None
         try:
-            text = response.text[:HEAD_BYTES]
-            delay, target = get_meta_refresh(text, response.url, response.encoding)
+            delay, target = get_meta_refresh(markup, response.url)
             url = absolute(target or "", response.url)
         except ValueError:
             return None
         soon = delay is not None and delay <= settings.getfloat("METAREFRESH_MAXDELAY")
         seen = {earlier.partition("#")[0] for earlier in (*fetch.redirects, fetch.hop.url)}
         return url if soon and url.partition("#")[0] not in seen else None
+
+
+def _refresh_markup(fetch: Fetch, response: Response) -> str:
+    """HTML that may hold a refresh. A header has the syntax of the tag, and comes before it."""
+    is_html, markup = isinstance(response, HtmlResponse), ""
+    if (value := header(response.headers, b"Refresh")) and (is_html or fetch.purpose.page):
+        markup = f'<meta http-equiv="refresh" content="{escape(quote(value, safe=ASCII))}">'
+    if is_html and b"refresh" in (head := response.body[:HEAD_BYTES].lower()) and b"equiv" in head:
+        content_type = header(response.headers, b"Content-Type").decode("latin-1")
+        # w3lib panics at a body that ends within a tag's name.
+        start = Page(response.url, response.body[:HEAD_BYTES] + b"\n", content_type, fetch.link)
+        encoding, text = decode(start, fetch.lease.options.encoding)
+        # A browser sends a query in the page's encoding.
+        base = Base(response.url, encoding)
+        markup += _QUERY.sub(lambda query: _quoted_in(base, query[0]), text)
+    return markup
+
+
+def _quoted_in(base: Base, text: str) -> str:
+    return "".join(char if char.isascii() else base.quote(char) for char in text)
 
 
 def _holds_secret(fetch: Fetch, hop: Request, response: Response) -> bool:

@@ -12,6 +12,7 @@ from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
 from crawlerhub.crawl.fetch.requests import rewrite
 from crawlerhub.crawl.middlewares import auth, tokens
 from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.responses import changed
 from crawlerhub.protocol.messages import Outcome
 from crawlerhub.rules import absolute, scope_host
 from crawlerhub.rules.base.templates import redact
@@ -64,7 +65,7 @@ class SigningMiddleware:
             return response
         fetch = fetch_of(request)
         if request.url != unsigned.url:
-            response = response.replace(url=unsigned.url)
+            response = changed(response, url=unsigned.url)
         unsigned.restore(request)
         fetch.lease.job.session.credentials.note_answer(fetch)
         return auth.answer(fetch, request, response) or response

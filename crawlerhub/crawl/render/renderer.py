@@ -14,6 +14,7 @@ from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.interception import Interceptor
 from crawlerhub.crawl.render.tab import Tab
 from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.responses import changed
 from crawlerhub.extract.base.limits import JOINED_PAGES
 from crawlerhub.rules.requests import user_agent
 from crawlerhub.rules.schema.models import Render
@@ -140,7 +141,7 @@ class _Visit:
         headers[b"Content-Type"] = b"text/html; charset=utf-8"
         for name in (b"Etag", b"Last-Modified", b"Content-Length"):
             headers.pop(name, None)
-        return last.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
+        return changed(last, HtmlResponse, body=body, headers=headers, encoding="utf-8")
 
     def _explains_absence(self, response: Response) -> bool:
         """A list that a counter walks has ended, or the session has."""

@@ -8,10 +8,16 @@ from time import time
 from scrapy import exceptions
 from scrapy.http import Response
 
+from crawlerhub.crawl.state.panics import LibraryError
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.protocol.messages import Outcome
 
 LONGEST_REST = 3600.0
+# The summary shows a reason only up to its first colon.
+UNKNOWN_ISSUER = (
+    "bad certificate, as the server leaves out an intermediate certificate or has a private "
+    "authority; add the issuer's certificate to SSL_CERT_FILE, or set fetch.verify to false"
+)
 
 _CAUSES: list[tuple[type[Exception], str]] = [
     (exceptions.CannotResolveHostError, "unknown host"),
@@ -21,6 +27,7 @@ _CAUSES: list[tuple[type[Exception], str]] = [
 ]
 # Scrapy has no exception for these, so they are told by the words of its handlers and of ours.
 _BAD_CERTIFICATE = re.compile("VerificationError|certificate verify failed")
+_NO_ISSUER = re.compile("unable to get (local )?issuer|unable to verify the first")
 _TOO_LARGE = re.compile(r"(?:download max size|DOWNLOAD_MAXSIZE) \((\d+)")
 
 
@@ -92,8 +99,12 @@ def download_failure(error: BaseException) -> PageFailure:
         return PageFailure("failed", "body too large: over DOWNLOAD_MAXSIZE")
     if isinstance(error, exceptions.IgnoreRequest | exceptions.StopDownload):
         return PageFailure("skipped", f"dropped by a middleware: {error}".removesuffix(": "))
-    if _BAD_CERTIFICATE.search(f"{error!r} {error.__cause__!r}"):
+    if _BAD_CERTIFICATE.search(told := f"{error!r} {error.__cause__!r}"):
+        if _NO_ISSUER.search(told):
+            return PageFailure("failed", f"{UNKNOWN_ISSUER}: {error}")
         return PageFailure("failed", f"bad certificate: {error} (fetch.verify: false accepts it)")
+    if isinstance(error, LibraryError):
+        return PageFailure("retry", f"a library failed: {error.args[0]!r}")
     causes = (cause for kind, cause in _CAUSES if isinstance(error, kind))
     cause = next(causes, f"download failed: {type(error).__name__}")
     return PageFailure("retry", f"{cause}: {error}")

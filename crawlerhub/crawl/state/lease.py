@@ -20,6 +20,7 @@ from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
 from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
 from crawlerhub.crawl.state.items import PageItems
 from crawlerhub.crawl.state.jobs import CompiledJob
+from crawlerhub.crawl.state.panics import AS_ERROR
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of, origin_of
@@ -140,7 +141,8 @@ class ActiveLease:
     def recording_errors(self) -> Iterator[None]:
         """Scrapy's middlewares and log see only the errors that are not foreseen."""
         try:
-            yield
+            with AS_ERROR:
+                yield
         except Exception as error:
             self.fail(error)
             if not isinstance(error, FORESEEN):

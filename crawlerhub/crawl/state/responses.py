@@ -1,5 +1,7 @@
 """Tells what a response is from its headers."""
 
+from typing import Any
+
 from scrapy.http import Headers, HtmlResponse, JsonResponse, Response, TextResponse, XmlResponse
 
 _BY_TYPE = [
@@ -37,3 +39,9 @@ def response_class(content_type: bytes, body: bytes) -> type[Response]:
     if b"\0" in start:
         return Response
     return next((cls for word, cls in _BY_START if word in start), TextResponse)
+
+
+def changed(response: Response, cls: type[Response] | None = None, **changes: Any) -> Response:
+    """`Response.replace`, which would decode the body to find its encoding, and may panic at it."""
+    kept = {name: getattr(response, name) for name in Response.attributes}
+    return (cls or type(response))(**kept | changes)

@@ -8,8 +8,11 @@ import trustme
 from scrapy.exceptions import DownloadConnectionRefusedError
 
 from crawlerhub.crawl.handler.options import VERIFY
+from crawlerhub.crawl.state.failures import UNKNOWN_ISSUER
 from tests.crawl.handler.test_curl import secure_site
 from tests.crawl.handler.test_options import get
+from tests.crawl.helpers import rule, titles
+from tests.sites import page
 
 
 @pytest.fixture
@@ -62,3 +65,21 @@ def test_a_name_with_an_underscore_still_needs_a_known_authority(sites):
     port = secure_site(sites, trustme.CA(), "*.site.localhost").port
     with pytest.raises(ssl.SSLCertVerificationError):
         asyncio.run(get(f"https://a_b.site.localhost:{port}/"))
+
+
+def test_a_chain_without_its_intermediate_names_the_cause_and_the_way_out(
+    project, sites, authority
+):
+    intermediate = authority.create_child_ca()
+    issued = intermediate.issue_cert("127.0.0.1")
+    leaf = issued.private_key_pem.bytes() + issued.cert_chain_pems[0].bytes()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(project.write("leaf.pem", leaf.decode()))
+    site = sites(tls=context)
+    site["/"] = page("here")
+    project.rule("chain", rule(site.url))
+    trusted = {"SSL_CERT_FILE": "ca.pem"}
+    assert f"1 x {UNKNOWN_ISSUER}, e.g." in project.crawl("chain", env=trusted, status=1).err
+    intermediate.cert_pem.write_to_path(project.folder / "ca.pem", append=True)
+    project.crawl("chain", env=trusted)
+    assert titles(project.items("chain")) == ["here"]

@@ -21,6 +21,12 @@ def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
     site["/p/2"] = page("two")
     site["/self"] = refresh("self", "/self")
     site["/moved"] = refresh("moving", "/new/")
+    site["/wait"] = Reply(page("please wait"), headers={"Refresh": "0; url=/p/1"})
+    site["/plain"] = Reply("wait", headers={"refresh": "1;URL='/p/2'"}, type="text/plain")
+    site["/late"] = Reply(page("late"), headers={"Refresh": "600; url=/p/1"})
+    site["/hops/*"] = lambda hit: redirect("/wait" if len(hit.path) > 10 else f"{hit.path}x")
+    site["/gbk"] = Reply(refresh("gbk", "/new/q?w=中").encode("gbk"), type="text/html;charset=gbk")
+    site["/new/q?w=%D6%D0"] = page("query")
     site["/new/"] = page("new", "below")
     site["/new/below"] = page("below")
     site["/raw"] = redirect("/café".encode().decode("latin-1"))
@@ -34,7 +40,7 @@ def test_every_way_to_a_page_gives_its_item_once(project, site, sites):
     project.rule("ways", rule(site.url))
     project.crawl("ways", "-o", "feed.jsonl")
 
-    expected = ["below", "café", "gate", "index", "new", "one", "self", "two"]
+    expected = ["below", "café", "gate", "index", "late", "new", "one", "query", "self", "two"]
     assert titles(project.items("ways")) == titles(project.lines("feed.jsonl")) == expected
     assert {item["_url"] for item in project.items("ways")} >= {f"{site.url}/p/{n}" for n in "12"}
     urls = project.urls("ways")
