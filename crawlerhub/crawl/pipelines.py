@@ -24,8 +24,12 @@ DROPPED = "dropped by a pipeline"
 _RECORD: ContextVar[ItemRecord | None] = ContextVar("record", default=None)
 
 
-class PageMiddleware:
+class PageMiddleware(Component):
     """The spider middleware nearest to the engine, which sees what all the others have done."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._panicked, signals.spider_error)
 
     def process_spider_input(self, response: Response) -> None:
         if fetch := CURRENT.get():
@@ -35,19 +39,20 @@ class PageMiddleware:
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         fetch = CURRENT.get()
-        try:
-            with AS_ERROR:
-                async for output in result:
-                    if fetch and output is not None and not isinstance(output, Request):
-                        fetch.lease.items.passed_middlewares(output)
-                    yield output
-        except LibraryError as error:  # No middleware is left for Scrapy to tell.
-            self.process_spider_exception(response, error)
-            raise
+        with AS_ERROR:
+            async for output in result:
+                if fetch and output is not None and not isinstance(output, Request):
+                    fetch.lease.items.passed_middlewares(output)
+                yield output
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         if (fetch := CURRENT.get()) and not isinstance(exception, HttpError):
             fetch.lease.fail(spider_middleware_failure(exception))
+
+    def _panicked(self, failure: Failure, response: Response) -> None:
+        """A panic becomes an error only outside the middlewares, so none of them is told."""
+        if isinstance(failure.value, LibraryError):
+            self.process_spider_exception(response, failure.value)
 
 
 class FirstPipeline(Component):

@@ -69,7 +69,7 @@ def test_a_panic_in_any_component_fails_only_its_page(project, site):
     project.start_crawl("panic").wait(40)
     urls = project.urls("panic")
     assert urls.pop("/").state == "done"
-    assert [path for path, url in urls.items() if "Panic" not in (url.reason or "")] == []
+    assert {path: url.reason for path, url in urls.items() if "Panic" not in str(url.reason)} == {}
     assert {url.state for url in urls.values()} == {"failed"}
 
 
