@@ -17,6 +17,18 @@ FORMS = {
     "gzip": gzip.compress(URLSET.encode()),
     "utf-16": URLSET.encode("utf-16"),
     "prefixed, with a bare ampersand": f"<s:urlset><s:loc>{A}</s:loc><s:loc>/b</s:loc></s:urlset>",
+    "with no loc": f"<urlset><url>{A}</url>\n<url><![CDATA[/b]]><lastmod>1</lastmod></url></urlset>",
+    "with one loc missing": f"<urlset><url><loc>{A}</loc></url><url>{B}</url></urlset>",
+    "with a prefix on the root only": f"<s:urlset><url><loc>{A}</loc></url><url>/b</url></s:urlset>",
+    "with Baidu's data": f"""<urlset><url><loc>{A}</loc><data><url>/i.png</url></data></url>
+        <url><loc>/b</loc></url></urlset>""",
+    "atom with several links": f"""<feed xmlns="http://www.w3.org/2005/Atom"><link href="/"/>
+        <entry><link rel="edit" href="/e"/><link type="application/pdf" href="/a.pdf"/>
+          <link rel="alternate" type="text/html" href="{A}"/><link hreflang="de" href="/de"/></entry>
+        <entry xml:base="{ORIGIN}/x/y/"><source><link href="/s"/></source><link href="../../b"/>
+          <link rel="replies" href="/r"/></entry></feed>""",
+    "rss with atom links": f"""<rss xmlns:a="http://www.w3.org/2005/Atom"><item><a:link href="/x"/>
+        <link>{A}</link></item><item><link/><guid>/b</guid></item></rss>""",
     "text": f"\ufeff{A}\r\n\r\n {B} \r\n",
     "gzipped text": gzip.compress(f"{A}\n".encode()) + gzip.compress(B.encode()),
     "rss": f"<rss><link>/</link><item><link>{A}</link></item><item><guid>/b</guid></item></rss>",
@@ -36,7 +48,12 @@ def test_every_form_of_sitemap_gives_its_urls(form):
 
 @pytest.mark.parametrize(
     "body",
-    [f"<sitemapindex><sitemap><loc>{B}</loc></sitemap></sitemapindex>", f"Allow: /\nSitemap: {B}"],
+    [
+        f"<sitemapindex><sitemap><loc>{B}</loc></sitemap></sitemapindex>",
+        f"<sitemapindex xmlns='s'>\n<sitemap>\n {B}\n</sitemap></sitemapindex>",
+        f"<urlset><sitemap><loc>{B}</loc></sitemap></urlset>",
+        f"Allow: /\nSitemap: {B}",
+    ],
 )
 def test_an_index_leads_to_more_sitemaps(body):
     [link] = read(body, to="").links
@@ -47,14 +64,27 @@ def test_urls_with_no_type_get_one():
     assert [link.page for link in read(URLSET, to="").links] == ["page", "page"]
 
 
-def test_an_empty_sitemap_is_no_failure():
-    assert links_of(read('<urlset xmlns="s"/>')) == []
+@pytest.mark.parametrize("body", ['<urlset xmlns="s"/>', "", "<rss><channel/></rss>"])
+def test_an_empty_sitemap_is_no_failure_but_is_noted(body):
+    assert (links_of(read(body)), read(body).notes) == ([], {"sitemap: it lists no URL": 1})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<urlset><url><loc>/b</loc></url><url><loc/></url></urlset>",
+        "<feed><entry><link href='/b'/></entry><entry><link rel='edit' href='/e'/></entry></feed>",
+    ],
+)
+def test_an_entry_with_no_url_is_noted(body):
+    assert (links_of(read(body)), read(body).notes) == (["/b"], {"sitemap: an entry has no URL": 1})
 
 
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
         (URLSET[:-30], "broken sitemap: it is cut short"),
+        (f"<urlset><url><link>{B}</link></url></urlset>", "broken sitemap: none of its entries"),
         (FORMS["gzip"][:-20], "broken gzip file: it is cut short"),
         (f"<html><h1>Not found</h1>\n{B}", "not a sitemap"),
         (gzip.compress(b" " * 2_000), "too large"),
