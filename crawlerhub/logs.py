@@ -3,6 +3,7 @@
 import logging
 
 from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.userinfo import hide_passwords
 
 
 def hide_secrets() -> None:
@@ -15,8 +16,10 @@ def _redact(record: logging.LogRecord) -> bool:
         message = record.getMessage()
     except (TypeError, ValueError, KeyError):  # a faulty call must not raise in its caller
         message = f"{record.msg} {record.args}"
-    if (hidden := redact(message)) != message:
+    if (hidden := hide_passwords(redact(message))) != message:
         record.msg, record.args = hidden, None
     if record.exc_info and record.exc_info[0]:
-        record.exc_text = redact(logging.Formatter().formatException(record.exc_info))
+        record.exc_text = hide_passwords(
+            redact(logging.Formatter().formatException(record.exc_info))
+        )
     return True

@@ -9,6 +9,7 @@ from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract.base.result import Page
 from crawlerhub.rules import Link, Rule, absolute
 from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.userinfo import inherit_userinfo, split_userinfo, userinfo_of
 
 _STARTS_SEARCHED = 1_000
 
@@ -16,12 +17,13 @@ _STARTS_SEARCHED = 1_000
 def link_for(rule: Rule, url: str, page: str | None) -> Link:
     """The request for a URL. A start URL brings its type, carried values, method and body."""
     try:
-        url = absolute(url)
+        asked = split_userinfo(Link(absolute(url), ""))
     except ValueError as error:
         raise UsageError(f"cannot use {url!r}: {error}.") from None
     starts = islice(rule.start_links(), _STARTS_SEARCHED)
-    start = next((link for link in starts if link.url == url and page in (None, link.page)), None)
-    return start or Link(url, page or rule.page_for(url))
+    same = (link for link in starts if link.url == asked.url and page in (None, link.page))
+    link = next(same, None) or asked._replace(page=page or rule.page_for(asked.url))
+    return inherit_userinfo(link, userinfo_of(asked))
 
 
 def fetch_page(rule: Rule, link: Link, settings: dict[str, str] | None = None) -> Page:

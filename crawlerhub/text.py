@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Tally
+from crawlerhub.rules.urls.userinfo import hide_passwords
 
 MOST_REASONS = 5
 MOST_NOTES = 20  # A guess is shown nowhere else, so few notes are left out.
@@ -52,7 +53,7 @@ def dataset_name(task: str, params: Params) -> str:
 
 
 def params_text(params: Params) -> str:
-    return ", ".join(f"{name}={value}" for name, value in params.items())
+    return hide_passwords(", ".join(f"{name}={value}" for name, value in params.items()))
 
 
 def empty_fields(page: str, tally: Tally) -> list[str]:

@@ -18,6 +18,7 @@ from crawlerhub.extract import Extraction, Item, Page
 from crawlerhub.extract.base.saved import context_of
 from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot
 from crawlerhub.rules.base.templates import conceal, redact
+from crawlerhub.rules.urls.userinfo import inherit_userinfo, userinfo_of
 
 if TYPE_CHECKING:
     from crawlerhub.crawl.fetch.files import Files
@@ -100,6 +101,8 @@ class PageProcessor:
             return []
         hidden = fetch.link.extra and fetch.link.extra.get("secrets")
         report.links += map(conceal, extraction.links) if hidden else extraction.links
+        if fetch.userinfo != userinfo_of(fetch.link):  # The hub knows only the leased link's.
+            report.links = [inherit_userinfo(link, fetch.userinfo) for link in report.links]
         if extraction.items and extraction.items[0].downloads:
             await self._files.download(lease, page.url, extraction.items)
         lease.in_pipelines = True

@@ -6,7 +6,14 @@ from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
 from crawlerhub.errors import UsageError
-from crawlerhub.rules.base.templates import Values, build_link, names_in, reveal_data, reveal_text
+from crawlerhub.rules.base.templates import (
+    Values,
+    build_link,
+    names_in,
+    reveal,
+    reveal_data,
+    reveal_text,
+)
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.models import Fetch
 from crawlerhub.rules.urls.link import Extra, Link
@@ -67,6 +74,13 @@ def rule_user(rule: Rule, options: Fetch, carry: Values | None) -> tuple[str, st
     user, password = options.auth.user, options.auth.password
     values = rule.computed([user, password], _values(rule, carry))
     return reveal_text(user, values), reveal_text(password, values)
+
+
+def url_user(userinfo: str) -> tuple[str, str]:
+    """The user and password in a link's `userinfo`."""
+    filled = reveal(Link(userinfo, "", extra={"secrets": True})).url
+    user, _, password = filled.partition("//")[2].rpartition("@")[0].partition(":")
+    return unquote(user, errors="surrogateescape"), unquote(password, errors="surrogateescape")
 
 
 def login_link(rule: Rule) -> Link:

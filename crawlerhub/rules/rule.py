@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from crawlerhub.rules import start
 from crawlerhub.rules.base.bundle import Bundle
 from crawlerhub.rules.base.patterns import Patterns
-from crawlerhub.rules.base.templates import Values, build_link, expand_known, names_in
+from crawlerhub.rules.base.templates import Values, build_link, expand, expand_known, names_in
 from crawlerhub.rules.expressions.clock import Clock
 from crawlerhub.rules.expressions.expression import Expression, compiled, computed, expressions_in
 from crawlerhub.rules.expressions.runtime import Setting
@@ -22,6 +22,7 @@ from crawlerhub.rules.scope import CompiledScope
 from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import is_private, scope_host
+from crawlerhub.rules.urls.userinfo import userinfo_of
 from crawlerhub.rules.yaml.reader import YamlNode
 
 logger = logging.getLogger(__name__)
@@ -229,6 +230,15 @@ class Rule:
         urls += [f"http://{host}/" for host in self.spec.scope.hosts if "*" not in host]
         urls += [self.login_page.url] if self.login_page else []
         return {scope_host(url) for url in urls}
+
+    @cached_property
+    def userinfos(self) -> list[str]:
+        """The origins of its start entries that have a user and password, with those."""
+        known, found = (self.values, self.setting, self.bundle.files), []
+        for entry in self.spec.start:
+            if "@" in expand(entry.url or entry.sitemap or "", self.values):
+                found += [userinfo_of(link) for link in islice(start.links(entry, *known), 1)]
+        return list(filter(None, found))
 
     @cached_property
     def _formulas(self) -> set[str]:

@@ -15,6 +15,7 @@ from crawlerhub.rules.schema.models import Start
 from crawlerhub.rules.schema.types import as_list
 from crawlerhub.rules.urls.link import Extra, Link
 from crawlerhub.rules.urls.parsing import scope_host
+from crawlerhub.rules.urls.userinfo import split_userinfo
 
 MAX_START_URLS = 10_000_000  # The ranges and `for` of one entry may make this many.
 
@@ -71,7 +72,7 @@ def link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
     extra = Extra(sitemap=True) if entry.sitemap else None
     if extra and entry.only is not None:
         extra["only"] = entry.only
-    return build_link(
+    built = build_link(
         url,
         entry.to or "",
         values,
@@ -81,6 +82,7 @@ def link(entry: Start, url: str, values: Values, carry: dict[str, Any]) -> Link:
         carry=carry,
         extra=extra,
     )
+    return split_userinfo(built)
 
 
 def _links(

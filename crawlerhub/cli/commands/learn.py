@@ -34,7 +34,7 @@ def learn(
     from crawlerhub.learn.examples import learn as learn_rule
 
     examples = _read(file)
-    start = [example.page.link.url for example in examples if _is_url(example.name)]
+    start = [absolute(example.name) for example in examples if _is_url(example.name)]
     lesson = learn_rule(examples, list(dict.fromkeys(start)))
     for miss in lesson.misses:
         warn(f"{miss.field}: {_shortfall(miss)}")

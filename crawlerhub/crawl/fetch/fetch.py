@@ -14,6 +14,7 @@ from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.requests import request_for
 from crawlerhub.crawl.handler.options import VERIFY
+from crawlerhub.crawl.state.credentials import User
 from crawlerhub.crawl.state.echoes import Echoes
 from crawlerhub.crawl.state.failures import (
     AbandonedError,
@@ -28,7 +29,8 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
 from crawlerhub.rules import Link, same_site
 from crawlerhub.rules.base.templates import Values, mark, redact
-from crawlerhub.rules.requests import rule_headers, rule_meta, rule_user
+from crawlerhub.rules.requests import rule_headers, rule_meta, rule_user, url_user
+from crawlerhub.rules.urls.userinfo import split_userinfo, userinfo_of
 
 T = TypeVar("T")
 
@@ -71,6 +73,7 @@ class Fetch:
     hop: Request  # For the current URL. Copies are sent, so no user's middleware changes it.
     home: str  # Only the host of this URL gets the rule's cookies and secret headers.
     referer: str | None = None
+    userinfo: str | None = None  # That of its own URL or of a redirect's.
     validators: dict[str, str] = field(default_factory=dict)  # Headers that allow a 304.
     redirects: list[str] = field(default_factory=list)  # The URLs that have led to `hop`.
     render_notes: dict[str, int] | None = None  # Set if the response is from the browser.
@@ -83,13 +86,13 @@ class Fetch:
         cls, lease: ActiveLease, link: Link, purpose: Purpose, referer: str | None = None
     ) -> Fetch:
         own, tokens = link is lease.terms.link, lease.job.rule.tokens
-        link = link if own else lease.echoes.restore(link)
+        link = link if own else split_userinfo(lease.echoes.restore(link))
         # Marks stand for the tokens until the request leaves, since they may change before that.
         hop = request_for(link, {name: mark(name) for name in tokens})
         # A page must be in scope, so its host is the task's own, as it would be if it were leased.
         at_home = own or (purpose.page and (tokens or not link.page))
         home = hop.url if at_home else lease.terms.link.url
-        return cls(lease, link, purpose, hop, home, referer)
+        return cls(lease, link, purpose, hop, home, referer, userinfo_of(link))
 
     @classmethod
     def adopt(cls, request: Request, lease: ActiveLease, purpose: Purpose, home: str) -> Fetch:
@@ -204,8 +207,18 @@ class Fetch:
     def headers(self, trusted: bool, tokens: Values | None = None) -> dict[str, str]:
         return self._of_rule(rule_headers, trusted, tokens)
 
-    def user(self) -> tuple[str, str]:
-        return self._of_rule(rule_user)
+    @property
+    def userinfos(self) -> list[str]:
+        """The origins for which a URL has given a user and password, the nearest URL first."""
+        known = self.userinfo, userinfo_of(self.lease.terms.link), *self.lease.job.rule.userinfos
+        return [userinfo for userinfo in known if userinfo]
+
+    def user(self, url: str) -> User | None:
+        """Who we are at that URL. `fetch.auth` wins, since a page may put any user in a link."""
+        if self.lease.options.auth and self.trusts(url):
+            return User(*self._of_rule(rule_user), in_url=False)
+        userinfo = next((one for one in self.userinfos if same_site(one, url)), None)
+        return User(*url_user(userinfo), in_url=True) if userinfo else None
 
     def _of_rule(self, fill: Callable[..., T], *arguments: Any) -> T:
         lease = self.lease

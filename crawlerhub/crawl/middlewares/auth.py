@@ -1,4 +1,4 @@
-"""Answers a host's Basic or Digest challenge with the rule's `fetch.auth`."""
+"""Answers a host's Basic or Digest challenge with `fetch.auth`, or a URL's user and password."""
 
 import re
 from base64 import b64encode
@@ -17,6 +17,7 @@ CHALLENGES = 5  # The most for one URL.
 REFUSALS = 3  # After these and no success a password is sent no more, or an account may be locked.
 ALGORITHMS = ("SHA-512", "SHA-256", "SHA", "MD5-SESS", "MD5")  # The best is first.
 REFUSED = "fetch.auth is refused: HTTP 401; check its user and password"
+URL_REFUSED = "the user and password of the URL are refused: HTTP 401"
 
 _PART = re.compile(r'(?:([\w-]+)(?:\s+(?![\s=])|$))?(?:([\w-]+)\s*=\s*(?:"(.*)"|(.*)))?')
 _EXCHANGE = "crawlerhub_auth"
@@ -34,21 +35,24 @@ class _Exchange:
 def authorize(fetch: Fetch, request: Request) -> None:
     """Answer the challenge that the URL has brought, or else the last one of its origin."""
     own = request.meta.pop(_EXCHANGE, None)
-    if b"Authorization" in request.headers or not fetch.trusts(request.url):
+    if b"Authorization" in request.headers or not (user := fetch.user(request.url)):
         return
-    credentials, (user, password) = fetch.lease.job.session.credentials, fetch.user()
-    key = fetch.lease.terms.run, origin_of(request.url), user, password
-    realm = credentials.realms.setdefault(key, Realm())
+    credentials = fetch.lease.job.session.credentials
+    key = fetch.lease.terms.run, origin_of(request.url), user
+    # As with curl, those of a URL are sent before the host has asked.
+    realm = credentials.realms.setdefault(key, Realm(Challenge("basic") if user.in_url else None))
     exchange = own if own and own.realm is realm else _Exchange(realm, realm.challenge, 0)
     request.meta[_EXCHANGE] = exchange
     if _is_wrong(realm):
         exchange.challenge = None
     if (challenge := exchange.challenge) and challenge.scheme == "basic":
-        encoded = b64encode(f"{user}:{password}".encode()).decode()
+        encoded = b64encode(
+            f"{user.name}:{user.password}".encode(errors="surrogateescape")
+        ).decode()
         credentials.hidden.add("fetch.auth", encoded)
         request.headers[b"Authorization"] = f"Basic {encoded}"
     elif challenge:
-        request.headers[b"Authorization"] = _digest(challenge, user, password, request)
+        request.headers[b"Authorization"] = _digest(challenge, user.name, user.password, request)
 
 
 def answer(fetch: Fetch, request: Request, response: Response) -> Request | None:
@@ -63,7 +67,7 @@ def answer(fetch: Fetch, request: Request, response: Response) -> Request | None
         return None
     if _is_wrong(realm) or exchange.count >= CHALLENGES or _is_refusal(exchange, challenge):
         realm.refusals += 1
-        raise PageFailure("failed", REFUSED, 401)
+        raise PageFailure("failed", REFUSED if fetch.lease.options.auth else URL_REFUSED, 401)
     if challenge.scheme == "basic":
         realm.challenge = challenge
     again = fetch.request()

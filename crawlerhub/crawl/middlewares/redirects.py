@@ -15,8 +15,9 @@ from crawlerhub.crawl.state.responses import header
 from crawlerhub.extract import Page
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.decoding import decode
-from crawlerhub.rules import absolute, same_site
+from crawlerhub.rules import Link, absolute, same_site
 from crawlerhub.rules.base.templates import mark, redact
+from crawlerhub.rules.urls.userinfo import split_userinfo, userinfo_of
 
 STATUSES = {301, 302, 303, 307, 308}
 REFRESHES = 3  # A page that refreshes to ever new URLs is taken as it is after these.
@@ -35,6 +36,8 @@ class RedirectMiddleware(Component):
         url = self._refresh(fetch, response) if status == 200 else self._location(request, response)
         if url is None:
             return response
+        target = split_userinfo(Link(url, ""))
+        url, fetch.userinfo = target.url, userinfo_of(target) or fetch.userinfo
         hop = fetch.hop.replace(url=url)
         if status == 200:
             hop.meta[_REFRESHED] = hop.meta.get(_REFRESHED, 0) + 1

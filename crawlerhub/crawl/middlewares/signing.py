@@ -41,7 +41,7 @@ class SigningMiddleware:
 
     async def process_request(self, request: Request) -> Request | None:
         fetch = fetch_of(request)
-        if not fetch.lease.signs:
+        if not (fetch.lease.signs or fetch.userinfo):
             return None
         rule, state = fetch.lease.job.rule, fetch.lease.job.session.credentials
         if rule.tokens and tokens.must_wait(fetch):
@@ -56,8 +56,7 @@ class SigningMiddleware:
                 earlier.restore(request)
             if await _sign(fetch, request):
                 return request.copy()
-        if fetch.lease.options.auth:
-            auth.authorize(fetch, request)
+        auth.authorize(fetch, request)
         return None
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:

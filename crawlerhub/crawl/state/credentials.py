@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
 
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from requests.auth import HTTPDigestAuth
 
 REALMS = 1024
+
+
+class User(NamedTuple):
+    name: str
+    password: str
+    in_url: bool  # A URL has given them, and not `fetch.auth`.
 
 
 @dataclass(slots=True, eq=False)

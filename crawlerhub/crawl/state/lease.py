@@ -25,6 +25,7 @@ from crawlerhub.errors import CrawlerhubError
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of, origin_of
 from crawlerhub.rules.base.templates import redact
+from crawlerhub.rules.urls.userinfo import hide_passwords, split_userinfo, userinfo_of
 
 logger = logging.getLogger(__name__)
 
@@ -63,10 +64,12 @@ def _referer(policy: RefererMiddleware, source: str, target: str) -> bytes | Non
 class ActiveLease:
     def __init__(self, worker: Worker, job: CompiledJob, terms: Lease) -> None:
         self.worker, self.job, self.terms = worker, job, terms
+        terms.link = split_userinfo(terms.link)
         self.options = job.rule.fetch_for(terms.link.page)
         self.public_only = job.public and not worker.allow_private
         # Its requests are given something at the last moment.
-        self.signs = bool(job.rule.tokens or job.rule.spec.hooks.request or self.options.auth)
+        has_user = self.options.auth or job.rule.userinfos or userinfo_of(terms.link)
+        self.signs = bool(job.rule.tokens or job.rule.spec.hooks.request or has_user)
         self.echoes = Echoes(job.session.credentials.hidden)
         self.report = Report(terms.token, "done")
         self.items = PageItems()
@@ -166,7 +169,8 @@ class ActiveLease:
         """The report of a lease that has ended, and roughly its size in bytes."""
         report, failure, size = self.report, self.error, REPORT_BYTES
         if isinstance(failure, PageFailure):
-            report.outcome, report.reason = failure.outcome, redact(failure.reason)[:REASON_LENGTH]
+            reason = hide_passwords(redact(failure.reason))
+            report.outcome, report.reason = failure.outcome, reason[:REASON_LENGTH]
             report.status, report.rest, report.links = failure.status, failure.rest, []
             report.etag = report.last_modified = report.watched = None
         else:

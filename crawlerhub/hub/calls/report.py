@@ -249,7 +249,7 @@ class _Batch:
             extracted.append(
                 store.PageItems(row["id"], row["page"], row["version"], one.items, first)
             )
-            sources.append(discovery.Source(row["id"], row["depth"], one.links))
+            sources.append(discovery.Source(row["id"], row["depth"], one.links, row["extra"]))
         run.tx.many(
             "UPDATE urls SET fetched = ?, signature = ?, etag = ?, last_modified = ?, digest = ?,"
             " watched = ?, echoes = ?, links = ? WHERE id = ?",

@@ -98,7 +98,7 @@ def _checked_link(rule: Rule, link: Link) -> Link:
         raise UsageError(
             f"{rule.task} has no page type {link.page!r}. Its types: {', '.join(rule.pages)}."
         )
-    if link.extra and link.extra.get("secrets"):
+    if link.extra and (link.extra.get("secrets") or "${" in link.extra.get("userinfo", "")):
         raise ValueError("only a rule file may name a secret")
     if rule.spec.scope.hosts and rule.refusal(url) == OTHER_HOST:
         raise ValueError("its host is not in scope.hosts")

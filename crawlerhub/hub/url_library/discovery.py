@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple, TypedDict
 
 from crawlerhub.errors import RuleError
-from crawlerhub.hub.db.columns import dump_some, unpack_links
+from crawlerhub.hub.db.columns import dump_some, parse, unpack_links
 from crawlerhub.hub.db.database import Tx, chunks
 from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.context import SeenLink
@@ -14,6 +14,7 @@ from crawlerhub.hub.url_library import queue
 from crawlerhub.protocol.calls import checked_url
 from crawlerhub.rules import Link, Rule, host_of
 from crawlerhub.rules.scope import OTHER_HOST
+from crawlerhub.rules.urls.userinfo import inherit_userinfo, split_userinfo
 
 _MOST_KNOWN = 40_000
 REMOVED = "removed from the library"
@@ -22,6 +23,7 @@ REMOVED = "removed from the library"
 class _StoredLinks(TypedDict):
     id: int
     depth: int
+    extra: str | None
     links: bytes | None
 
 
@@ -37,6 +39,7 @@ class Source(NamedTuple):
     id: int
     depth: int
     links: list[Link]
+    extra: str | None  # This is the column of the page's own row.
 
 
 def seed(run: LockedRun, from_hook: Iterable[Link] = ()) -> None:
@@ -74,9 +77,11 @@ def follow(run: LockedRun, sources: list[Source]) -> None:
 
 def stored_sources(tx: Tx, ids: Iterable[int]) -> list[Source]:
     rows = tx.among(
-        _StoredLinks, "SELECT id, depth, links FROM urls WHERE id IN ({}) ORDER BY id", ids
+        _StoredLinks, "SELECT id, depth, extra, links FROM urls WHERE id IN ({}) ORDER BY id", ids
     )
-    return [Source(row["id"], row["depth"], unpack_links(row["links"])) for row in rows]
+    return [
+        Source(row["id"], row["depth"], unpack_links(row["links"]), row["extra"]) for row in rows
+    ]
 
 
 def refusal(run: LockedRun, link: Link, depth: int) -> str | None:
@@ -95,6 +100,8 @@ def is_sitemap(link: Link) -> bool:
 
 
 def typed(rule: Rule, link: Link) -> Link:
+    """The link as the library keeps it: with a page type, and with no password in its URL."""
+    link = split_userinfo(link)
     if link.page or is_sitemap(link):
         return link
     return Link(link.url, rule.page_for(link.url), *link[2:])
@@ -142,7 +149,7 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
     # Without `max_depth`, a shorter path to a known URL changes nothing, so depth is ignored.
     depth_counts = run.rule.spec.scope.max_depth is not None
     fragments_count = run.rule.spec.scope.keep_fragments
-    found = []
+    userinfo, found = (parse(source.extra) or {}).get("userinfo"), []
     for link in source.links:
         depth = source.depth + link.deeper
         if link.extra is None:
@@ -154,13 +161,13 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
                 continue
             seen_links[seen_link] = level
         if reason := refusal(run, link, depth):
-            run.progress.note(run.progress.stats.outside, reason, link.url)
+            run.progress.note(run.progress.stats.outside, reason, split_userinfo(link).url)
             # `deny` may have matched only the fragment, so the URL must be checked again with
             # another.
             if link.extra is None and url != link.url:
                 del seen_links[seen_link]
         else:
-            found.append(Found(typed(run.rule, link), depth, source.id))
+            found.append(Found(inherit_userinfo(typed(run.rule, link), userinfo), depth, source.id))
     return found
 
 
@@ -202,6 +209,7 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
 def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[LibraryUrl]:
     """Every row for these URLs, whatever its page type or request."""
     urls = [checked_url(url) for url in urls]
+    urls += [split_userinfo(Link(url, "")).url for url in urls if "@" in url]
     sql = "SELECT DISTINCT page FROM urls WHERE dataset = ? AND added = 1 AND state = 'skipped'"
     # Added URLs may have a page type that has left the rule.
     pages = {*rule.pages, *tx.column(sql, dataset)}

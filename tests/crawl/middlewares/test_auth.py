@@ -116,3 +116,47 @@ def test_a_token_endpoint_gets_basic_without_asking_for_it(project, site, status
 def test_the_best_challenge_that_can_be_answered_is_chosen(headers, expected):
     best = best_challenge(headers)
     assert (best and (best.scheme, best.params.get("nonce"))) == expected
+
+
+def members_only(site, other):
+    """Pages behind Basic, which link to each other by absolute URLs and need a cookie."""
+
+    def answer(hit):
+        if hit.headers["Authorization"] != "Basic YW5uOnBAc3MtdzByZA==":
+            return Reply(status=401, headers={"WWW-Authenticate": 'Basic realm="members"'})
+        if hit.path == "/":
+            links = f"{site.url}/a", "gone", f"{site.url}/moved", other.url
+            return Reply(page("index", *links), headers={"Set-Cookie": "seen=1"})
+        replies = {"/gone": Reply(status=404), "/moved": redirect(f"{other.url}/landed")}
+        return replies.get(hit.path) or page(f"{hit.path} {hit.cookies['seen']}", f"{site.url}/b")
+
+    site["/*"], other["/*"] = answer, page("other")
+
+
+@pytest.mark.usefixtures("handler")
+@pytest.mark.parametrize("given", ["start", "secret", "added"])
+def test_a_urls_password_serves_its_host_and_is_shown_nowhere(project, site, sites, given):
+    members_only(site, other := sites())
+    password = "${secret.PW}" if given == "secret" else "p%40ss-w0rd"
+    url = site.url.replace("//", f"//ann:{password}@")
+    start = [] if given == "added" else [url]
+    project.rule("club", rule(*start) | {"scope": {"hosts": ["127.0.0.1"]}})
+    if given == "added":
+        project.cli("add", "club", url)
+    secret = {"CRAWLERHUB_SECRET_PW": "p@ss-w0rd"} if given == "secret" else {}
+    result = project.crawl("club", "-L", "DEBUG", env=secret)
+
+    assert titles(project.items("club")) == ["/a 1", "/b 1", "index", "other", "other"]
+    assert not any(hit.headers["Authorization"] for hit in other.log)
+    shown = f"{result.err}{project.items('club')}{project.urls('club')}"
+    assert "w0rd" not in shown + str([dict(hit.headers) for hit in site.log + other.log])
+    assert "ann:" not in shown
+
+
+def test_try_uses_the_start_urls_password_and_a_wrong_one_is_named(project, site, sites):
+    members_only(site, sites())
+    project.rule("club", rule(site.url.replace("//", "//ann:p%40ss-w0rd@")))
+    assert "index" in (shown := project.cli("try", "club", f"{site.url}/?a").out)
+    wrong = project.cli("try", "club", site.url.replace("//", "//ann:w0rd@") + "/a", status=1).err
+    assert "user and password of the URL are refused" in wrong
+    assert "w0rd" not in shown + wrong
