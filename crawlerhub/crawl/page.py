@@ -16,7 +16,7 @@ from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.responses import header
 from crawlerhub.extract import Extraction, Item, Page
 from crawlerhub.extract.base.saved import context_of
-from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot
+from crawlerhub.protocol.messages import TRAP, Outcome, Snapshot, Validators
 from crawlerhub.rules.base.templates import conceal, redact
 from crawlerhub.rules.urls.userinfo import inherit_userinfo, userinfo_of
 
@@ -40,9 +40,9 @@ class PageProcessor:
     def fetch_for(self, lease: ActiveLease) -> Fetch:
         terms = lease.terms
         fetch = Fetch.of_link(lease, terms.link, PAGE, terms.referer)
-        if (terms.etag or terms.last_modified) and self._may_be_unchanged(fetch):
-            pairs = ("If-None-Match", terms.etag), ("If-Modified-Since", terms.last_modified)
-            fetch.validators = {name: value for name, value in pairs if value}
+        known = terms.redirected or Validators(terms.link.url, terms.etag, terms.last_modified)
+        if (known.etag or known.last_modified) and self._may_be_unchanged(fetch):
+            fetch.validators = known
         return fetch
 
     def _may_be_unchanged(self, fetch: Fetch) -> bool:
@@ -71,7 +71,8 @@ class PageProcessor:
         if lease.abandoned or is_past_the_end(response, fetch.link):
             return True
         lease.report.status = response.status
-        if response.status == 304 and fetch.validators:
+        if response.status == 304 and fetch.conditions():
+            lease.report.final_url = lease.terms.redirected and lease.terms.redirected.url
             lease.report.outcome = "unchanged"
             return True
         return False

@@ -83,6 +83,15 @@ class Ask:
 
 
 @dataclass(slots=True)
+class Validators:
+    """What the page at a URL last gave for a conditional request."""
+
+    url: str
+    etag: str | None
+    last_modified: str | None
+
+
+@dataclass(slots=True)
 class Lease:
     token: str
     run: int
@@ -106,6 +115,8 @@ class Lease:
     # The host has served this page in this run. Asking again tells a refusal from a forbidden page.
     answered: Link | None = None
     probe: bool = False  # The host has refused us, and this page finds out whether it still does.
+    # The link has led to this page before. They replace `etag` and `last_modified`.
+    redirected: Validators | None = None
 
 
 @dataclass(slots=True)

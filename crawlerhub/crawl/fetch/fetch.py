@@ -27,6 +27,7 @@ from crawlerhub.crawl.state.panics import AS_ERROR
 from crawlerhub.crawl.state.responses import header, headers_of
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
+from crawlerhub.protocol.messages import Validators
 from crawlerhub.rules import Link, same_site
 from crawlerhub.rules.base.templates import Values, mark, redact
 from crawlerhub.rules.requests import rule_headers, rule_meta, rule_user, url_user
@@ -74,7 +75,7 @@ class Fetch:
     home: str  # Only the host of this URL gets the rule's cookies and secret headers.
     referer: str | None = None
     userinfo: str | None = None  # That of its own URL or of a redirect's.
-    validators: dict[str, str] = field(default_factory=dict)  # Headers that allow a 304.
+    validators: Validators | None = None
     redirects: list[str] = field(default_factory=list)  # The URLs that have led to `hop`.
     render_notes: dict[str, int] | None = None  # Set if the response is from the browser.
     adopted: bool = False  # A user's component has made its first request.
@@ -127,9 +128,17 @@ class Fetch:
         if self.redirects:
             request.meta.update(redirect_urls=[*self.redirects], redirect_times=len(self.redirects))
             request.cookies = request.cookies if same_site(self.link.url, request.url) else {}
-        elif self.validators:
-            request.headers.update(self.validators)
+        if self.validators:
+            request.headers.update(self.conditions())
         return request
+
+    def conditions(self) -> dict[str, str]:
+        """The headers that allow a 304, if the current hop is the page that they are from."""
+        known = self.validators
+        if known is None or known.url != self._shown(self.hop.url):
+            return {}
+        pairs = ("If-None-Match", known.etag), ("If-Modified-Since", known.last_modified)
+        return {name: value for name, value in pairs if value}
 
     async def download(self) -> Response:
         """The last response, whatever its status. A URL that gives none raises a PageFailure."""
@@ -169,9 +178,7 @@ class Fetch:
 
     def page(self, response: Response, echoes: Echoes | None = None) -> Page:
         """The response as the extractor sees it, with no secret in its URL and no token in it."""
-        link, url = self.link, self.link.url
-        if self.redirects:
-            url = redact(response.url) if link.extra and link.extra.get("secrets") else response.url
+        link, url = self.link, self._shown(response.url)
         content_type = header(response.headers, b"Content-Type").decode("latin-1")
         encoding = None if self.render_notes is None else "utf-8"
         page, job = Page(url, response.body, content_type, link, encoding), self.lease.job
@@ -219,6 +226,12 @@ class Fetch:
             return User(*self._of_rule(rule_user), in_url=False)
         userinfo = next((one for one in self.userinfos if same_site(one, url)), None)
         return User(*url_user(userinfo), in_url=True) if userinfo else None
+
+    def _shown(self, url: str) -> str:
+        """The URL of the current hop as the hub knows it."""
+        if not self.redirects:
+            return self.link.url
+        return redact(url) if self.link.extra and self.link.extra.get("secrets") else url
 
     def _of_rule(self, fill: Callable[..., T], *arguments: Any) -> T:
         lease = self.lease

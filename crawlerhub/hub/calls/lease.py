@@ -9,14 +9,14 @@ from typing import TypedDict
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import link_of, parse, signature
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import QueuedUrl
+from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
 from crawlerhub.hub.items import stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
-from crawlerhub.hub.url_library import queue, workers
+from crawlerhub.hub.url_library import discovery, queue, workers
 from crawlerhub.hub.url_library.politeness import Host, Limits, resting
 from crawlerhub.hub.url_library.revisit import DueUrls
-from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease
+from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease, Validators
 from crawlerhub.rules import Link
 from crawlerhub.rules.schema.models import Fetch
 
@@ -193,9 +193,24 @@ class _Leaser:
         lease.attempts = row["attempts"]
         lease.keep = stored_pages.wanted(run, row)
         if row["signature"] and row["signature"] == signature(run.rule, row):
-            lease.etag, lease.last_modified = row["etag"], row["last_modified"]
             lease.watched = row["watched"]
+            if row["final_url"]:
+                lease.redirected = self._validators_at(row["final_url"], row)
+            else:
+                lease.etag, lease.last_modified = row["etag"], row["last_modified"]
         return lease
+
+    def _validators_at(self, url: str, row: QueuedUrl) -> Validators | None:
+        """Those of the page that the row's URL has led to, if it was read as the row's would be."""
+        run, pages = self.run, list[LibraryUrl]([row])
+        if not (row["etag"] or row["last_modified"]):  # They are stored with the page's items.
+            key = run.rule.key(link_of(row).answered_at(url))
+            pages = discovery.lookup(run.tx, run.dataset, [key])
+        for page in pages:
+            same = (page["final_url"] or page["url"], page["signature"]) == (url, row["signature"])
+            if same and (page["etag"] or page["last_modified"]):
+                return Validators(url, page["etag"], page["last_modified"])
+        return None
 
     def _add_referers(self, rows: list[QueuedUrl]) -> None:
         parents = {row["parent"] for row in rows} - {None}

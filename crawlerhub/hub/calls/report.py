@@ -18,6 +18,7 @@ from crawlerhub.hub.url_library.politeness import Host
 from crawlerhub.hub.url_library.queue import Ending
 from crawlerhub.protocol.messages import TRAP, TRAP_LINKS, Report
 from crawlerhub.rules import Link
+from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
 
 _LONGEST_BACK_OFF = 300
 _DEFERRAL = 1.0
@@ -157,6 +158,9 @@ class _Batch:
             self._endings.append(Ending(row, "skipped", reason, attempted=reason == TRAP))
         elif outcome in ("unchanged", "quiet"):
             watched = page is not None and page.watch is not None
+            if not watched and self._target(row, one):
+                self._succeed(row, one)
+                return
             (self._quiet if watched else self._unchanged).append(row["id"])
             self._endings.append(Ending(row, "done", "unchanged", attempted=True))
         else:
@@ -203,12 +207,15 @@ class _Batch:
         The first URL keeps only a link to that one.
         """
         run, tx = self.run, self.run.tx
-        pointer = Report(one.token, "redirected", None, links=[link])
+        pointer = Report(one.token, "redirected", final_url=link.url, links=[link])
         self._extracted.append((row, replace(pointer, digest=one.digest, watched=one.watched)))
         if one.outcome == "redirected":
             return
         key, found = run.rule.key(link), discovery.Found(link, row["depth"], row["id"])
         known = discovery.lookup(tx, run.dataset, [key])
+        unchanged = one.outcome == "unchanged"
+        if unchanged and not (known and known[0]["signature"] == row["signature"]):
+            return  # What the 304 vouches for has gone since the lease, so the link is followed.
         if not known:
             queue.enqueue(run, discovery.insert(tx, run.dataset, run.id, {key: found}))
         else:
@@ -221,13 +228,17 @@ class _Batch:
             queue.requeue(run, known)
         [target] = discovery.lookup(tx, run.dataset, [key])
         queue.settle(run, [Ending(target, "done", attempted=True)])
+        if unchanged:
+            self._unchanged.append(target["id"])
+            return
         final: _ReportedUrl = {
             **target,
             "version": row["version"],
             "parent_digest": row["parent_digest"],
             "parent_echoes": row["parent_echoes"],
         }
-        self._extracted.append((final, one))
+        moved = None if target["url"] == link.url else link.url
+        self._extracted.append((final, replace(one, final_url=moved)))
 
     def _store_extracted(self) -> list[discovery.Source]:
         run, updates, extracted, sources = self.run, [], [], []
@@ -241,6 +252,7 @@ class _Batch:
             updates.append(
                 (
                     *(run.now, self._signature(row, one)),
+                    one.final_url and line(one.final_url, MAX_URL_LENGTH),
                     *(text and line(text) for text in texts),
                     *(_repeats(row, one), pack_links(one.links), row["id"]),
                 )
@@ -251,8 +263,8 @@ class _Batch:
             )
             sources.append(discovery.Source(row["id"], row["depth"], one.links, row["extra"]))
         run.tx.many(
-            "UPDATE urls SET fetched = ?, signature = ?, etag = ?, last_modified = ?, digest = ?,"
-            " watched = ?, echoes = ?, links = ? WHERE id = ?",
+            "UPDATE urls SET fetched = ?, signature = ?, final_url = ?, etag = ?,"
+            " last_modified = ?, digest = ?, watched = ?, echoes = ?, links = ? WHERE id = ?",
             updates,
         )
         store.store(run, extracted)

@@ -86,6 +86,7 @@ class UrlColumns(LinkColumns):
     signature: str | None
     etag: str | None
     last_modified: str | None
+    final_url: str | None
     watched: str | None
 
 

@@ -81,3 +81,27 @@ def test_no_way_of_redirecting_takes_a_secret_to_another_host(project, site, sit
     project.crawl("far", env={"CRAWLERHUB_SECRET_KEY": "open-sesame"})
     assert [(hit.path, hit.headers["X-Key"]) for hit in other.hits()] == [("/landed", None)]
     assert [item["_url"] for item in project.items("far")] == [f"{other.url}/landed"]
+
+
+def test_a_page_behind_a_redirect_is_asked_for_conditionally(project, site):
+    def tagged(hit):
+        if hit.headers["If-None-Match"] == '"1"':
+            return Reply(status=304)
+        return Reply(page(hit.path, "/child"), headers={"ETag": '"1"'})
+
+    site["/*"] = tagged
+    site["/old"] = redirect("/new", 301)
+    site["/same"] = lambda hit: tagged(hit) if hit.query else redirect("/same?utm_source=a")
+    site["/latest"] = [redirect("/may"), redirect("/june")]
+    project.rule("tags", rule(*(site.url + path for path in ("/old", "/same", "/latest"))))
+    project.crawl("tags")
+    for asked in (
+        ["/child", "/new", "/same?utm_source=a"],
+        ["/child", "/june", "/new", "/same?utm_source=a"],
+    ):
+        site.log.clear()
+        summary = project.crawl("tags").err
+        assert sorted(hit.target for hit in site.hits() if hit.headers["If-None-Match"]) == asked
+        assert f"({len(asked)} unchanged)" in summary
+        assert len(site.hits()) == 7
+    assert titles(project.items("tags"))[:4] == ["/child", "/june", "/new", "/same"]
