@@ -72,7 +72,8 @@ class PageProcessor:
             return True
         lease.report.status = response.status
         if response.status == 304 and fetch.conditions():
-            lease.report.final_url = lease.terms.redirected and lease.terms.redirected.url
+            if redirected := lease.terms.redirected:
+                lease.report.final_url = redirected.url
             lease.report.outcome = "unchanged"
             return True
         return False

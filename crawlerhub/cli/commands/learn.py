@@ -32,6 +32,7 @@ def learn(
 ) -> None:
     """Print a rule file that gives the wanted values from example pages."""
     from crawlerhub.learn.examples import learn as learn_rule
+    from crawlerhub.rules import absolute
 
     examples = _read(file)
     start = [absolute(example.name) for example in examples if _is_url(example.name)]

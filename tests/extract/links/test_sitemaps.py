@@ -17,14 +17,15 @@ FORMS = {
     "gzip": gzip.compress(URLSET.encode()),
     "utf-16": URLSET.encode("utf-16"),
     "prefixed, with a bare ampersand": f"<s:urlset><s:loc>{A}</s:loc><s:loc>/b</s:loc></s:urlset>",
-    "with no loc": f"<urlset><url>{A}</url>\n<url><![CDATA[/b]]><lastmod>1</lastmod></url></urlset>",
+    "with no loc": f"<urlset><url>{A}</url>\n<url><![CDATA[/b]]></url></urlset>",
     "with one loc missing": f"<urlset><url><loc>{A}</loc></url><url>{B}</url></urlset>",
-    "with a prefix on the root only": f"<s:urlset><url><loc>{A}</loc></url><url>/b</url></s:urlset>",
+    "with only the root prefixed": f"<s:urlset><url><loc>{A}</loc></url><url>/b</url></s:urlset>",
     "with Baidu's data": f"""<urlset><url><loc>{A}</loc><data><url>/i.png</url></data></url>
         <url><loc>/b</loc></url></urlset>""",
     "atom with several links": f"""<feed xmlns="http://www.w3.org/2005/Atom"><link href="/"/>
         <entry><link rel="edit" href="/e"/><link type="application/pdf" href="/a.pdf"/>
-          <link rel="alternate" type="text/html" href="{A}"/><link hreflang="de" href="/de"/></entry>
+          <link rel="alternate" type="text/html" href="{A}"/>
+          <link hreflang="de" href="/de"/></entry>
         <entry xml:base="{ORIGIN}/x/y/"><source><link href="/s"/></source><link href="../../b"/>
           <link rel="replies" href="/r"/></entry></feed>""",
     "rss with atom links": f"""<rss xmlns:a="http://www.w3.org/2005/Atom"><item><a:link href="/x"/>
