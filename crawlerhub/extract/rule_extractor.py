@@ -152,9 +152,7 @@ class RuleExtractor:
             form = login_form(document, list(given))
         except PageError as error:
             raise ValueError(error.reason) from None
-        return form.link(
-            page.link.page, given, self.rule.computed(given, document.values), document
-        )
+        return form.link(page.link.page, given, self.rule.computed(given, document.values))
 
     def logged_in(self, page: Page) -> bool:
         """Whether `login.check` holds. A page that cannot be read counts as logged in."""

@@ -3,7 +3,7 @@
 import json
 import re
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote
 
 from crawlerhub.errors import UsageError
 from crawlerhub.rules.base.templates import (
@@ -14,24 +14,26 @@ from crawlerhub.rules.base.templates import (
     reveal_data,
     reveal_text,
 )
+from crawlerhub.rules.form_bodies import URLENCODED, form_body
 from crawlerhub.rules.rule import Rule
 from crawlerhub.rules.schema.models import Fetch
 from crawlerhub.rules.urls.link import Extra, Link
 from crawlerhub.rules.urls.parsing import PROXY_SCHEMES, absolute, host_of, split_port
 
 PRIVATE_HEADERS = {"authorization", "cookie"}
-FORM = "application/x-www-form-urlencoded"
-TEXT_TYPES = [(r"\s*[{\[]", "application/json"), (r"\s*<", "application/xml"), (r"[^\s=]+=", FORM)]
+TEXT_TYPES = [
+    (r"\s*[{\[]", "application/json"),
+    (r"\s*<", "application/xml"),
+    (r"[^\s=]+=", URLENCODED),
+]
 SOCKS_PORT = 1080
 
 
 def body_of(extra: Extra) -> tuple[bytes, str | None]:
     """The body of a link that has been revealed, and its content type."""
-    form, body = extra.get("form"), extra.get("body")
-    if form is not None:
-        pairs = [(name, value) for name, value in form]
-        text = urlencode(pairs, encoding=extra.get("charset", "utf-8"), errors="xmlcharrefreplace")
-        return text.encode(), FORM
+    if extra.get("form") is not None:
+        return form_body(extra)
+    body = extra.get("body")
     if isinstance(body, str):
         kind = next((kind for start, kind in TEXT_TYPES if re.match(start, body)), "text/plain")
         return body.encode(errors="replace"), kind

@@ -2,81 +2,76 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl
 
-from form2request import form2request
-from lxml.html import html_parser
+from frostwork import resolve_label
 from selectolax.lexbor import LexborNode
+from w3lib.encoding import resolve_encoding
 
+from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.extract.documents.lxml_tree import LxmlTree
+from crawlerhub.extract.links.controls import (
+    controls_of,
+    entries_of,
+    is_disabled,
+    kind_of,
+    owner_of,
+    submits,
+)
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import build_link
+from crawlerhub.rules.urls.link import MULTIPART, PLAIN, Extra
 
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?["']([^"'\\]*)\\?["']
         \s*,\s*\\?["']([^"'\\]*)""",
     re.VERBOSE,
 )
-_BUTTONS = (
-    'input[type="submit" i], input[type="image" i], button[type="submit" i], button:not([type])'
-)
-_CONTROLS = "input, select, textarea, button"
+_SECRET = re.compile(r"(\$\$\{|\$\{[^{}]+\})")
+_SAYS_GB18030 = re.compile(r"""charset\s*=\s*["']?gb18030""", re.IGNORECASE)
 
 
 class Form(NamedTuple):
     url: str
     method: str
-    fields: dict[str, list[str]]
+    fields: list[tuple[str, str]]
+    encoding: Extra  # These are those of `charset`, `enctype` and `files` that it needs.
 
-    def link(
-        self, page: str, given: Mapping[str, Any], values: Mapping[str, Any], document: Document
-    ) -> Link:
+    def link(self, page: str, given: Mapping[str, Any], values: Mapping[str, Any]) -> Link:
         """The form's request. The rule's templates in `given` replace the page's own fields."""
-        fields: dict[str, Any] = {
-            _literal(name): [_literal(text) for text in texts]
-            for name, texts in self.fields.items()
-        }
-        fields = {
-            name: value for name, value in (fields | dict(given)).items() if value is not None
-        }
+        own = [(_literal(name), _literal(text)) for name, text in self.fields]
+        fields = _with_fields(own, given)
         link = build_link(_literal(self.url), page, values, method="POST", form=fields)
-        extra, base = link.extra or {}, document.base
+        extra = link.extra or Extra()
         if self.method == "POST":
-            legacy = base.encoding != "utf-8"
-            return link._replace(extra=extra | {"charset": base.encoding}) if legacy else link
-        url = re.split("[?#]", self.url)[0]
-        if extra.get("secrets"):
-            return build_link(_literal(url), page, values, method="GET", form=fields)
-        query = "&".join(f"{base.quote(name)}={base.quote(text)}" for name, text in extra["form"])
-        return build_link(_literal(f"{url}?{query}"), page, {})
+            return link._replace(extra=extra | self.encoding)
+        base = Base(self.url, self.encoding.get("charset", "utf-8"))
+        quote = partial(_quoted_template, base) if extra.get("secrets") else base.quote
+        query = "&".join(f"{quote(name)}={quote(text)}" for name, text in extra["form"])
+        return build_link(f"{_literal(re.split('[?#]', self.url)[0])}?{query}", page, {})
 
 
 def read_form(target: HtmlNode, document: Document, press: bool = True) -> Form | None:
     """What is sent by a form, by a button in it or by a postback link. None if nothing is."""
     node = target.node
-    form = _owner(node)
-    if form is None or "disabled" in node.attrs:
+    form = owner_of(node) or _postback_form(node)
+    # A link works in a disabled fieldset, but ASP.NET disables its own with the attribute.
+    if form is None or ("disabled" in node.attrs if node.tag == "a" else is_disabled(node)):
         return None
-    scope = _scope(form)
     postback = _POSTBACK.search(f"{target.attr('href')} {target.attr('onclick')}")
-    button = None
-    if node.tag == "form":
-        button = scope.css_first(_BUTTONS) if press else None
-    elif node.tag in ("input", "button") and target.attr("type") not in ("button", "reset"):
-        button, postback = node, None
+    if submits(node):
+        return _sent(form, node, document)
     # ASP.NET shows "Next" on the last page as a link with no postback.
-    elif node.tag == "a" and postback is None:
+    if node.tag == "a" and postback is None:
         return None
-    fields = _fields(form, scope, document.url) | _pressed(button)
-    if postback:
-        fields |= {"__EVENTTARGET": [postback[1]], "__EVENTARGUMENT": [postback[2]]}
-    action = _setting("action", form, button)
-    url = document.base.resolve(action) if action else document.url
-    method = "POST" if _setting("method", form, button).upper() == "POST" else "GET"
-    return Form(url, method, fields) if url else None
+    button = _default_button(form) if press and node.tag == "form" else None
+    sent = _sent(form, None if button is None or is_disabled(button) else button, document)
+    if sent and postback:
+        event = {"__EVENTTARGET": postback[1], "__EVENTARGUMENT": postback[2]}
+        return sent._replace(fields=_with_fields(sent.fields, event))
+    return sent
 
 
 def login_form(document: Document, names: list[str]) -> Form:
@@ -85,14 +80,15 @@ def login_form(document: Document, names: list[str]) -> Form:
     forms = root.node.css("form") if isinstance(root, HtmlNode) else []
 
     def score(form: LexborNode) -> tuple[int, bool]:
-        scope = _scope(form)
-        own = {control.attrs.get("name") for control in scope.css(_CONTROLS)}
-        return len(own.intersection(names)), scope.css_first('[type="password" i]') is not None
+        controls = controls_of(form)
+        own = {control.attrs.get("name") for control in controls}
+        return len(own.intersection(names)), "password" in map(kind_of, controls)
 
     best = max(forms, key=score, default=None)
-    if best is not None and any(score(best)) and isinstance(root, HtmlNode):
-        form = read_form(HtmlNode(best, root.tree), document, not names_postback(names))
-        if form is not None:
+    if best is not None and any(score(best)):
+        # A disabled button is pressed too, since a script would enable it once the form is filled.
+        button = None if names_postback(names) else _default_button(best)
+        if form := _sent(best, button, document):
             return form
     raise ValueError(f"{document.url} has no form with a password or with {', '.join(names)}")
 
@@ -102,58 +98,68 @@ def names_postback(names: Any) -> bool:
     return "__EVENTTARGET" in names
 
 
-def _owner(node: LexborNode) -> LexborNode | None:
-    forms = node.parser.css("form")
-    if name := node.attrs.get("form"):
-        return next((form for form in forms if form.id == name), None)
-    scopes = {_scope(form).mem_id: form for form in forms}
-    scopes |= {form.mem_id: form for form in forms}
-    above: LexborNode | None = node
-    while above is not None and above.mem_id not in scopes:
-        above = above.parent
-    if above is not None:
-        return scopes[above.mem_id]
+def _postback_form(node: LexborNode) -> LexborNode | None:
+    """ASP.NET's one form, for an element that faulty markup has left outside it."""
+    forms = [] if "form" in node.attrs else node.parser.css("form")
     return next((form for form in forms if form.css_first('[name="__VIEWSTATE"]')), None)
 
 
-def _scope(form: LexborNode) -> LexborNode:
-    """The element that holds a form's fields.
-
-    That is the form, unless it opens between a table's rows: the parser then leaves it empty.
-    """
-    scope = form
-    while scope.parent is not None and scope.parent.tag in ("tr", "tbody", "table"):
-        scope = scope.parent
-    return scope
+def _default_button(form: LexborNode) -> LexborNode | None:
+    return next(filter(submits, controls_of(form)), None)
 
 
-def _fields(form: LexborNode, scope: LexborNode, url: str) -> dict[str, list[str]]:
-    copy = html_parser.makeelement("form")
-    copy.getroottree().docinfo.URL = url
-    outside = [n for n in form.parser.css("[form]") if form.id and n.attrs.get("form") == form.id]
-    for control in {n.mem_id: n for n in scope.css("input, select, textarea") + outside}.values():
-        kind = (control.attrs.get("type") or "").lower()
-        if "disabled" not in control.attrs and kind not in ("button", "file"):
-            copy.append(LxmlTree(control, html_parser).root)
-    body = form2request(copy, click=False, method="POST").body.decode()
-    fields: dict[str, list[str]] = {}
-    for name, text in parse_qsl(body, keep_blank_values=True):
-        fields.setdefault(name, []).append(text)
-    return fields
+def _sent(form: LexborNode, button: LexborNode | None, document: Document) -> Form | None:
+    action, method = _setting("action", form, button), _setting("method", form, button).upper()
+    url = document.base.resolve(action) if action else document.url
+    if url is None or method == "DIALOG":
+        return None
+    controls, (label, codec) = controls_of(form), _charset(form, document)
+    if button is not None and all(button.mem_id != control.mem_id for control in controls):
+        controls.append(button)
+    encoding = Extra() if codec == "utf-8" else Extra(charset=codec)
+    if (enctype := _setting("enctype", form, button).lower()) in (MULTIPART, PLAIN):
+        encoding["enctype"] = enctype
+        if files := [one.attrs.get("name") or "" for one in controls if kind_of(one) == "file"]:
+            encoding["files"] = files
+    fields = entries_of(controls, button, label)
+    return Form(url, "POST" if method == "POST" else "GET", fields, encoding)
 
 
-def _pressed(button: LexborNode | None) -> dict[str, list[str]]:
-    name = None if button is None else button.attrs.get("name")
-    if button is None or not name:
-        return {}
-    if (button.attrs.get("type") or "").lower() == "image":
-        return {f"{name}.x": ["0"], f"{name}.y": ["0"]}
-    return {name: [button.attrs.get("value") or ""]}
+def _charset(form: LexborNode, document: Document) -> tuple[str, str]:
+    """The encoding in which the form is sent, by its name in browsers and by Python's."""
+    accepted = (form.attrs.get("accept-charset") or "").replace(",", " ").split()
+    if label := next(filter(None, map(resolve_label, accepted)), None):
+        codec = resolve_encoding(label) or "utf-8"
+    else:
+        codec = document.base.encoding
+        # Pages in GBK are read with the codec of its superset.
+        is_gbk = codec == "gb18030" and not _SAYS_GB18030.search(
+            document.page.content_type + document.source[:1024]
+        )
+        label = "GBK" if is_gbk else resolve_label(codec) or resolve_label(codec.replace("_", "-"))
+    return ("UTF-8", "utf-8") if codec.startswith("utf") else (label or codec, codec)
+
+
+def _with_fields(own: list[tuple[str, str]], given: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Each given field takes the place of the first of its name, and None leaves a name out."""
+    rest = dict(given)
+    fields = [(name, rest.pop(name, None) if name in given else text) for name, text in own]
+    return [(name, value) for name, value in (*fields, *rest.items()) if value is not None]
+
+
+def _quoted_template(base: Base, template: str) -> str:
+    """A template for a query, in which the secrets keep their places."""
+    parts = _SECRET.split(template)
+    return "".join(
+        part if number % 2 and part != "$${" else base.quote(part.replace("$${", "${"))
+        for number, part in enumerate(parts)
+    )
 
 
 def _setting(name: str, form: LexborNode, button: LexborNode | None) -> str:
-    own = None if button is None else button.attrs.get(f"form{name}")
-    return (own or form.attrs.get(name) or "").strip()
+    if button is not None and f"form{name}" in button.attrs:
+        form, name = button, f"form{name}"
+    return (form.attrs.get(name) or "").strip()
 
 
 def _literal(text: str) -> str:

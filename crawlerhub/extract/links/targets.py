@@ -139,4 +139,4 @@ class Target:
             form = read_form(node, document, press=not names_postback(given))
             if form is not None:
                 form = form._replace(method=(self.spec.method or form.method).upper())
-                yield form.link(self.page, given, values, document)
+                yield form.link(self.page, given, values)

@@ -103,7 +103,7 @@ def build_link(
     *,
     base: str | None = None,
     method: str | None = None,
-    form: Mapping[str, Any] | None = None,
+    form: Mapping[str, Any] | list[tuple[str, Any]] | None = None,
     body: Any = None,
     carry: dict[str, Any] | None = None,
     priority: int = 0,
@@ -133,7 +133,10 @@ def build_link(
     address = absolute(_fill(url, for_url, _in_url), base)
     request: Extra = {}
     if form is not None:
-        request["form"] = _pairs(_fill_data(dict(form), lookup))
+        fields = form if isinstance(form, list) else form.items()
+        request["form"] = [
+            pair for name, value in fields for pair in _pairs(_fill_data({name: value}, lookup))
+        ]
     if body is not None:
         request["body"] = _fill_body(body, lookup)
     method = (method or ("POST" if request else "GET")).upper()

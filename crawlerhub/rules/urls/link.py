@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
+MULTIPART, PLAIN = "multipart/form-data", "text/plain"
+
 
 class Extra(TypedDict, total=False):
     """What only some links need. It is stored as JSON."""
@@ -11,6 +13,8 @@ class Extra(TypedDict, total=False):
     method: str
     form: list[list[str]]  # These are pairs of a name and a value, in order.
     charset: str  # `form` is sent in this Python codec, if its page was not in UTF-8.
+    enctype: str  # `form` is sent as MULTIPART or PLAIN, and not encoded as a query is.
+    files: list[str]  # These fields of a multipart `form` are file inputs.
     body: Any  # Text is sent as it is, and anything else as JSON.
     distinct: list[str]  # These carried values are part of the link's key.
     sitemap: bool  # The page is a sitemap, and the link's page type is that of the URLs in it.

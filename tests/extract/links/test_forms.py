@@ -47,7 +47,7 @@ def test_a_form_sends_what_a_browser_would():
     [link] = run({"follow": {"submit": "[name=b]", "form": {"dropped": None}}}, body).links
     assert link.url == URL
     assert ["=".join(pair) for pair in link.extra["form"]] == [
-        *("on=on", "r=2", "s=b", "m=x", "m=y", "t=é ${x}", "outside=o", "b=2")
+        *("on=on", "r=2", "s=b", "m=x", "m=y", "t=é ${x}", "b=2", "outside=o")
     ]
 
 
@@ -96,3 +96,16 @@ def test_login_says_when_the_page_has_no_form_for_it():
 def test_the_check_judges_the_pages_that_it_can_speak_of(check, body, logged_in):
     extractor = extractor_for({}, {"login": LOGIN | {"check": check}})
     assert extractor.logged_in(page_of(body)) is logged_in
+
+
+def test_a_secret_joins_a_query_in_the_forms_encoding(monkeypatch):
+    monkeypatch.setenv("CRAWLERHUB_SECRET_KEY", "a&b")
+    body = '<form action=/s accept-charset=gbk><input name=q value="中${secret.KEY}"></form>'
+    [link] = run({"follow": {"submit": "form", "form": {"k": "$${${secret.KEY}"}}}, body).links
+    assert reveal(link).url == f"{ORIGIN}/s?q=%D6%D0%24%7Bsecret.KEY%7D&k=%24%7Ba%26b"
+
+
+def test_a_disabled_button_is_pressed_only_to_log_in():
+    body = "<form method=post><input type=password name=pw><button name=go disabled></form>"
+    assert run({"follow": {"submit": "form"}}, body).links[0].extra["form"] == [["pw", ""]]
+    assert ["go", ""] in extractor_for({}, {"login": LOGIN}).login_link(page_of(body)).extra["form"]
