@@ -16,7 +16,7 @@ from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
-from crawlerhub.rules import Link, absolute, same_site
+from crawlerhub.rules import Link, absolute, origin_of, same_site
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +41,7 @@ class Interceptor:
         self.assets_loaded = 0.0  # When a script or style last arrived.
         self._cache, self._lease = cache, fetch.lease
         self._shown = False
+        self._frames: dict[str, Response] = {}  # Redirects have led to these, by their URLs.
         self._count = 0
         self._pending: dict[asyncio.Task[None], float] = {}  # With the time at which each began.
         self._last = monotonic()
@@ -96,6 +97,8 @@ class Interceptor:
             await route.fulfill(body=PIXEL, content_type="image/gif")
         elif request.is_navigation_request() and request.frame == self._page.main_frame:
             await self._navigate(route, request)
+        elif request.is_navigation_request() and self._is_own(request.url):
+            await self._fill_frame(route, request)
         elif kind in STATIC | DATA and (response := await self._load(request)) is not None:
             await self._show(route, response)
         else:
@@ -114,14 +117,25 @@ class Interceptor:
             self.redirects += fetch.redirects
             check_status(self.document)
             if len(fetch.redirects) > 1:
-                # Playwright would let the browser follow a Location header by itself.
                 self._shown = False
-                target = json.dumps(self.document.url).replace("<", "\\u003c")
-                script = f"<script>location.replace({target})</script>"
-                await route.fulfill(body=script, content_type="text/html")
+                await _send_on(route, self.document.url)
                 return
         self._shown = True
         await self._show(route, self.document, _content_type(self.document, self._lease))
+
+    def _is_own(self, url: str) -> bool:
+        return origin_of(url) == origin_of(self.document.url)
+
+    async def _fill_frame(self, route: Route, request: Request) -> None:
+        url = request.url.partition("#")[0]
+        response = self._frames.pop(url, None) or await self._load(request)
+        if not (response and 200 <= response.status < 204 and self._is_own(response.url)):
+            await route.abort("aborted")
+        elif (final := response.url.partition("#")[0]) != url:
+            self._frames[final] = response
+            await _send_on(route, response.url)
+        else:
+            await self._show(route, response, _content_type(response, self._lease))
 
     async def _load(self, request: Request) -> Response | None:
         lease, static = self._lease, request.resource_type in STATIC
@@ -175,6 +189,14 @@ class Interceptor:
         if content_type:
             headers["content-type"] = content_type
         await route.fulfill(status=response.status, headers=headers, body=response.body)
+
+
+async def _send_on(route: Route, url: str) -> None:
+    """Playwright would let the browser follow a Location header by itself."""
+    target = json.dumps(url).replace("<", "\\u003c")
+    await route.fulfill(
+        body=f"<script>location.replace({target})</script>", content_type="text/html"
+    )
 
 
 def _content_type(response: Response, lease: ActiveLease) -> str:

@@ -3,12 +3,14 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from functools import partial
 from time import monotonic
 from typing import Any
 
 from playwright.async_api import Error, Locator, Page
 
 from crawlerhub.crawl.render.interception import Interceptor
+from crawlerhub.crawl.render.scripts import CLICK, CLICKABLE, HTML, LOADED, SCROLL, SIZE, TEXT
 from crawlerhub.crawl.state.failures import PageFailure, too_large
 from crawlerhub.rules.base.selectors import language
 from crawlerhub.rules.schema.models import Render
@@ -18,30 +20,6 @@ CALM, LULL = 0.5, 0.15  # Seconds without traffic that end a page's loading, and
 PATIENCE = 2.0  # Seconds for a page to grow, or for its button to come back.
 OPENING = 30.0  # Seconds for the browser to open the tab, which are not the page's time.
 NAVIGATING = re.compile("context was destroyed|navigat", re.IGNORECASE)
-
-SIZE = "document.querySelectorAll('*').length + ' ' + document.documentElement.textContent.length"
-TEXT = "location.href + document.documentElement.textContent + [...document.links].join()"
-CLICKABLE = """elements => elements.some(element =>
-    element.checkVisibility({visibilityProperty: true})
-    && !element.matches(':disabled, [aria-disabled=true]'))"""
-CLICK = """elements => {
-    const button = elements.find(element => element.checkVisibility({visibilityProperty: true})
-        && !element.matches(':disabled, [aria-disabled=true]'));
-    button?.dispatchEvent(new MouseEvent('click', {bubbles: true, cancelable: true, view: window}));
-    return Boolean(button);
-}"""
-# A list may scroll in a box of its own. One that is at its end already must move to notice.
-SCROLL = """async () => {
-    const boxes = [...document.querySelectorAll('*')].filter(box =>
-        box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY));
-    for (const share of [0.5, 1]) {
-        for (const box of [document.scrollingElement, ...boxes])
-            box?.scrollTo({top: share * (box.scrollHeight - box.clientHeight),
-                behavior: 'instant'});
-        await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
-    }
-    dispatchEvent(new Event('scroll'));
-}"""
 
 
 class Tab:
@@ -58,13 +36,13 @@ class Tab:
         """Whether `wait_for` has appeared, if there is one."""
         self._page, self._began = page, monotonic()
         await page.goto(self._interceptor.document.url, wait_until="commit", timeout=0)
-        while self.time_left > 0 and await self._evaluate("document.readyState") != "complete":
+        while self.time_left > 0 and not await self._evaluate(LOADED):
             await asyncio.sleep(POLL)
         if wait_for is None:
             await self._settle(0, CALM)
             self._check_traffic(0)
             return True
-        while not await _steadily(self._locate(wait_for).count):
+        while not await self._in_any_frame(wait_for, Locator.count):
             if self.time_left <= 0 or self._interceptor.quiet_for(0) > PATIENCE:
                 self._check_traffic(0)
             if self.time_left <= 0:
@@ -80,7 +58,9 @@ class Tab:
             if not await self._step(step < scrolls, options.click):
                 return True
         if options.click:
-            return not await _steadily(self._locate(options.click).filter(visible=True).count)
+            return not await self._in_any_frame(
+                options.click, lambda found: found.filter(visible=True).count()
+            )
         return options.scroll is not True
 
     async def next_view(self, button: str, wait_for: str | None) -> bool:
@@ -106,17 +86,18 @@ class Tab:
 
     async def _is_drawn(self, button: str, wait_for: str | None, still: float) -> bool:
         """A view that is loading may lack its button, and so does the last one."""
-        if wait_for and not await _steadily(self._locate(wait_for).count):
+        if wait_for and not await self._in_any_frame(wait_for, Locator.count):
             return False
-        return still > PATIENCE or bool(
-            await _steadily(lambda: self._locate(button).evaluate_all(CLICKABLE))
+        return still > PATIENCE or await self._in_any_frame(
+            button, lambda found: found.evaluate_all(CLICKABLE)
         )
 
     async def content(self, limit: int) -> bytes:
         self._began = monotonic()
-        if limit and await self._evaluate("document.documentElement.outerHTML.length") > limit:
+        html: str | None = await self._evaluate(HTML, limit)
+        if html is None:
             raise too_large(limit)
-        body: bytes = (await _steadily(self._page.content)).encode(errors="replace")
+        body = html.encode(errors="replace")
         if limit and len(body) > limit:
             raise too_large(limit)
         return body
@@ -142,7 +123,7 @@ class Tab:
             await asyncio.sleep(POLL)
 
     async def _click(self, selector: str) -> bool:
-        return bool(await _steadily(lambda: self._locate(selector).evaluate_all(CLICK)))
+        return await self._in_any_frame(selector, lambda found: found.evaluate_all(CLICK))
 
     async def _settle(self, since: float, quiet: float, most: float = float("inf")) -> None:
         began = monotonic()
@@ -158,14 +139,25 @@ class Tab:
         if self.time_left <= 0 and self._interceptor.overdue(since, self._timeout / 2):
             raise PageFailure("retry", "timed out: a request of the page is still open")
 
-    def _locate(self, selector: str) -> Locator:
+    async def _in_any_frame(self, selector: str, ask: Callable[[Locator], Awaitable[Any]]) -> bool:
+        """Whether `ask` holds for the matches in the page, or else in one of its own frames."""
         if language(selector) == "xpath":
-            return self._page.locator(f"xpath={selector}")
-        css = re.sub(r"::(text|attr\(.*\))$", "", selector.strip())
-        return self._page.locator("css=" + css.replace(":contains(", ":has-text("))
+            selector = f"xpath={selector}"
+        else:
+            css = re.sub(r"::(text|attr\(.*\))$", "", selector.strip())
+            selector = "css=" + css.replace(":contains(", ":has-text(")
+        # A frame that was refused has no URL, and would never answer.
+        for frame in [frame for frame in self._page.frames if frame.url]:
+            try:
+                if await _steadily(partial(ask, frame.locator(selector))):
+                    return True
+            except Error:
+                if frame is self._page.main_frame or not frame.is_detached():
+                    raise
+        return False
 
-    async def _evaluate(self, script: str) -> Any:
-        return await _steadily(lambda: self._page.evaluate(script))
+    async def _evaluate(self, script: str, argument: object = None) -> Any:
+        return await _steadily(lambda: self._page.evaluate(script, argument))
 
 
 async def _steadily(call: Callable[[], Awaitable[Any]]) -> Any:
