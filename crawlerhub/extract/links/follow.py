@@ -20,7 +20,7 @@ from crawlerhub.extract.values.value import CompiledValue, Rows, compile_fields
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.base.patterns import Patterns
 from crawlerhub.rules.schema.models import Follow
-from crawlerhub.rules.urls.link import Extra
+from crawlerhub.rules.urls.link import Extra, lost_carry_note
 from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
 
 Keyed = dict[str, Link]  # It holds links by their deduplication keys, in the order found.
@@ -55,6 +55,12 @@ def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
         elif link := read_link(HtmlNode(node, root.tree), document):
             first.setdefault(link, link)
     return [link.strip() if isinstance(link, str) else link for link in first.values()]
+
+
+def _add_link(links: Keyed, key: str, link: Link, document: Document) -> None:
+    kept = links.setdefault(key, link)
+    if kept.carry is not link.carry and (note := lost_carry_note(link, kept.carry)):
+        document.note(note)
 
 
 def _hiding_fields(spec: Follow, rule: Rule, context: Context) -> set[str]:
@@ -171,6 +177,8 @@ class Follower:
                     if mark and not (_PLAIN_FRAGMENT(fragment) and len(url) <= MAX_URL_LENGTH):
                         url = document.base.resolve(url) or known[0]
                     links[known[1]] = Link(url, page, carry, priority)
+                elif known is not None and carry:
+                    _add_link(links, known[1], Link(known[0], page, carry), document)
                 continue
             document.check_time()
             for link in self.target.requests(match, scope, document, carry):
@@ -179,7 +187,7 @@ class Follower:
                     if self._spec.distinct:
                         distinct = Extra(distinct=self._spec.distinct)
                         link = link._replace(extra=(link.extra or Extra()) | distinct)
-                    links.setdefault(self._rule.key(link), link)
+                    _add_link(links, self._rule.key(link), link, document)
 
     def _resolved(self, href: str, document: Document) -> tuple[str, str] | None:
         """The URL and key for an href with no fragment, or None if it is not followed."""

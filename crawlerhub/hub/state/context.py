@@ -10,8 +10,8 @@ from crawlerhub.hub.db.rows import RunRow, VersionedDataset
 from crawlerhub.hub.state.rule_cache import RuleCache
 from crawlerhub.rules import Clock, Rule
 
-# These are the run, the rule version, the page type and the URL as written.
-SeenLink = tuple[int, int, str, str]
+# These are the run, the rule version, the page type, the URL as written and the carried values.
+SeenLink = tuple[int, int, str, str, str | None]
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.errors import RuleError
-from crawlerhub.hub.db.columns import dump_some, parse, unpack_links
+from crawlerhub.hub.db.columns import dump, dump_some, parse, short_hash, unpack_links
 from crawlerhub.hub.db.database import Tx, chunks
 from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.context import SeenLink
@@ -14,10 +14,12 @@ from crawlerhub.hub.url_library import queue
 from crawlerhub.protocol.calls import checked_url
 from crawlerhub.rules import Link, Rule, host_of
 from crawlerhub.rules.scope import OTHER_HOST
+from crawlerhub.rules.urls.link import lost_carry_note
 from crawlerhub.rules.urls.userinfo import inherit_userinfo, split_userinfo
 
 _MOST_KNOWN = 40_000
 REMOVED = "removed from the library"
+REPEATED_START = "start: dropped, as its URL is there already with other carried values"
 
 
 class _StoredLinks(TypedDict):
@@ -151,21 +153,29 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
     fragments_count = run.rule.spec.scope.keep_fragments
     userinfo, found = (parse(source.extra) or {}).get("userinfo"), []
     for link in source.links:
-        depth = source.depth + link.deeper
+        depth, is_first = source.depth + link.deeper, True
         if link.extra is None:
             url = link.url if fragments_count else link.url.partition("#")[0]
-            seen_link, level = (run_id, version, link.page, url), depth * depth_counts
+            plain: SeenLink = (run_id, version, link.page, url, None)
+            # A known URL with other carried values must be looked up, to count what is lost.
+            seen_link = (*plain[:4], short_hash(dump(link.carry))) if link.carry else plain
+            level = depth * depth_counts
             if known.get(seen_link, level + 1) <= level:
                 continue
             if seen_links.get(seen_link, level + 1) <= level:
                 continue
+            if link.carry:
+                is_first = seen_links.get(plain, known.get(plain, level + 1)) > level
+                seen_links |= {plain: level} if is_first else {}
             seen_links[seen_link] = level
         if reason := refusal(run, link, depth):
-            run.progress.note(run.progress.stats.outside, reason, split_userinfo(link).url)
+            if is_first:
+                run.progress.note(run.progress.stats.outside, reason, split_userinfo(link).url)
             # `deny` may have matched only the fragment, so the URL must be checked again with
             # another.
             if link.extra is None and url != link.url:
                 del seen_links[seen_link]
+                seen_links.pop(plain, None)
         else:
             found.append(Found(inherit_userinfo(typed(run.rule, link), userinfo), depth, source.id))
     return found
@@ -179,23 +189,32 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
     """
     tx, rule = run.tx, run.rule
     new: dict[str, Found] = {}
+    carrying: list[tuple[str, Found]] = []
     for one in found:
         first = new.setdefault(key := rule.key(one.link), one)
+        if one.link.carry:
+            carrying.append((key, one))
         if one.depth < first.depth:
             new[key] = first._replace(depth=one.depth, parent=one.parent)
     returning: dict[int, Found] = {}
     due: list[LibraryUrl] = []
     raised = []
+    taken: dict[str, str | None] = {}  # These are the carried values of URLs that the run has.
     for row in lookup(tx, run.dataset, list(new)):
         one = new.pop(row["key"])
         if row["removed"]:
             run.progress.note(run.progress.stats.outside, REMOVED, one.link.url)
         elif row["queued"] is not None or run.has_seen(row):
+            taken[row["key"]] = row["carry"]
             if one.depth < row["depth"] and rule.spec.scope.max_depth is not None:
                 raised.append((one, row))
         elif not run.partial:
             returning[row["id"]] = one
             due.append({**row, "priority": one.link.priority})
+            taken[row["key"]] = dump_some(one.link.carry)
+    for key, one in carrying:
+        if key in taken or key in new:
+            _note_lost_carry(run, one, parse(taken[key]) if key in taken else new[key].link.carry)
     rewrite(tx, returning)
     queue.requeue(run, due)
     queue.enqueue(run, insert(tx, run.dataset, run.id, new))
@@ -204,6 +223,17 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
         [(one.depth, one.parent, row["id"]) for one, row in raised],
     )
     return stored_sources(tx, (row["id"] for _, row in raised if row["state"] == "done"))
+
+
+def _note_lost_carry(run: LockedRun, one: Found, kept: dict[str, Any] | None) -> None:
+    if kept == one.link.carry:
+        return
+    # Stored values have been through JSON, so all are compared in that form.
+    link = one.link._replace(carry=parse(dump(one.link.carry)))
+    if note := lost_carry_note(link, parse(dump(kept))):
+        run.progress.note(
+            run.progress.stats.notes, note if one.parent else REPEATED_START, link.url
+        )
 
 
 def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[LibraryUrl]:

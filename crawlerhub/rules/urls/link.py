@@ -51,3 +51,14 @@ class Link(NamedTuple):
         extra = self.extra or {}
         sends = "form" in extra or "body" in extra or extra.get("method", "GET") != "GET"
         return self if sends else self._replace(url=url)
+
+
+def lost_carry_note(dropped: Link, kept: dict[str, Any] | None) -> str | None:
+    """What to say of a link that is dropped for one to the same page with these carried values."""
+    lost = [
+        name for name, value in (dropped.carry or {}).items() if (kept or {}).get(name) != value
+    ]
+    if not lost:
+        return None
+    cause = "dropped, as another link to its URL carries other values"
+    return f"link to {dropped.page}: {cause}; `distinct: [{', '.join(lost)}]` keeps both"

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -76,3 +77,12 @@ def test_the_shortcut_for_a_bare_selector_finds_the_same_links(page):
 def test_under_max_pages_the_links_of_several_values_come_in_page_order_as_first_written():
     body = "<a class=a href=/1></a><a class=b href=/2></a><a class=b href=/1?utm_id=x></a>"
     assert links_of(run({"follow": [".b", ".a"]}, body, scope={"max_pages": 2})) == ["/1", "/2"]
+
+
+@pytest.mark.parametrize("more", [{}, {"url": "/a${value}"}])
+def test_a_link_that_is_dropped_with_other_carried_values_is_noted(more):
+    body = "".join(f"<p><q>{text}</q><a href=/ann></a><a href=/ann></a>" for text in "aab")
+    follow = {"each": "p", "css": "a:last-child", "carry": {"quote": "q"}} | more
+    [(note, count)] = run({"follow": follow}, body).notes.items()
+    assert (count, note.partition("; ")[2]) == (1, "`distinct: [quote]` keeps both")
+    assert run({"follow": follow | {"distinct": "quote"}}, body).notes == {}

@@ -1,3 +1,4 @@
+from crawlerhub.hub.url_library.discovery import REPEATED_START
 from tests.hub.driver import SITE, done, link, product
 
 
@@ -64,3 +65,25 @@ def test_allow_is_not_applied_to_start_urls_or_sitemaps(driver):
 def test_a_link_that_is_denied_for_its_fragment_does_not_hide_its_page(driver):
     driver.crawl({"/": done("/a#reply", "/b"), "/b": done("/a")}, scope={"deny": "#reply"})
     assert driver.fetched == ["/", "/b", "/a"]
+
+
+def test_links_that_are_dropped_with_other_carried_values_are_counted(driver):
+    def quote(author, text):
+        return link(f"/{author}", carry={"quote": text, "tags": ("a",)})
+
+    away = [link("http://other.test/", carry={"quote": text}) for text in "ab"]
+    site = {
+        "/": done(quote("ann", "a"), quote("bob", "b"), link("/2", "list"), link("/3", "list")),
+        "/2": done(quote("ann", "c"), quote("bob", "b"), quote("cy", "d"), *away),
+        "/3": done(quote("ann", "e"), quote("cy", "f"), link("/bob")),
+    } | {f"/{name}": product(name) for name in ("ann", "bob", "cy")}
+    for _ in range(2):
+        stats = driver.crawl(site).stats
+        [(note, count)] = stats.notes.items()
+        assert (count, sum(stats.outside.values())) == (3, 1)
+        assert note.endswith("`distinct: [quote]` keeps both")
+
+
+def test_a_start_url_that_is_repeated_with_other_carried_values_is_counted(driver):
+    start = {"url": f"{SITE}/", "for": {"city": ["a", "b"]}, "carry": {"town": "${city}"}}
+    assert driver.crawl({"/": done()}, start=start).stats.notes == {REPEATED_START: 1}
