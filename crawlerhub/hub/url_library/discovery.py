@@ -199,22 +199,20 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
     returning: dict[int, Found] = {}
     due: list[LibraryUrl] = []
     raised = []
-    taken: dict[str, str | None] = {}  # These are the carried values of URLs that the run has.
+    kept = {key: new[key].link.carry for key, _ in carrying}
     for row in lookup(tx, run.dataset, list(new)):
         one = new.pop(row["key"])
         if row["removed"]:
             run.progress.note(run.progress.stats.outside, REMOVED, one.link.url)
+            kept.pop(row["key"], None)
         elif row["queued"] is not None or run.has_seen(row):
-            taken[row["key"]] = row["carry"]
+            kept[row["key"]] = parse(row["carry"])
             if one.depth < row["depth"] and rule.spec.scope.max_depth is not None:
                 raised.append((one, row))
         elif not run.partial:
             returning[row["id"]] = one
             due.append({**row, "priority": one.link.priority})
-            taken[row["key"]] = dump_some(one.link.carry)
-    for key, one in carrying:
-        if key in taken or key in new:
-            _note_lost_carry(run, one, parse(taken[key]) if key in taken else new[key].link.carry)
+    _note_lost_carry(run, carrying, kept)
     rewrite(tx, returning)
     queue.requeue(run, due)
     queue.enqueue(run, insert(tx, run.dataset, run.id, new))
@@ -225,15 +223,17 @@ def _admit(run: LockedRun, found: list[Found]) -> list[Source]:
     return stored_sources(tx, (row["id"] for _, row in raised if row["state"] == "done"))
 
 
-def _note_lost_carry(run: LockedRun, one: Found, kept: dict[str, Any] | None) -> None:
-    if kept == one.link.carry:
-        return
-    # Stored values have been through JSON, so all are compared in that form.
-    link = one.link._replace(carry=parse(dump(one.link.carry)))
-    if note := lost_carry_note(link, parse(dump(kept))):
-        run.progress.note(
-            run.progress.stats.notes, note if one.parent else REPEATED_START, link.url
-        )
+def _note_lost_carry(run: LockedRun, found: list[tuple[str, Found]], kept: dict[str, Any]) -> None:
+    """`kept` has, by key, the carried values with which each page is read."""
+    for key, (link, _, parent) in found:
+        if kept.get(key, link.carry) == link.carry:
+            continue
+        # Stored values have been through JSON, so all are compared in that form.
+        carry, other = parse(dump([link.carry, kept[key]]))
+        if note := lost_carry_note(link._replace(carry=carry), other):
+            run.progress.note(
+                run.progress.stats.notes, note if parent else REPEATED_START, link.url
+            )
 
 
 def rows_for(tx: Tx, dataset: int, rule: Rule, urls: list[str]) -> list[LibraryUrl]:
