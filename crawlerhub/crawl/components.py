@@ -29,6 +29,7 @@ DOWNLOADER_MIDDLEWARES = {
     # These stand where Scrapy's own do, and the proxies just before its HttpProxyMiddleware.
     f"{_OURS}.retry.RetryMiddleware": 550,
     f"{_OURS}.redirects.RedirectMiddleware": 580,
+    f"{_OURS}.bodies.CompressedBodyMiddleware": 589,
     f"{_OURS}.proxies.ProxyMiddleware": 740,
     # These come last, so that they see what is really sent, and nothing that a cache answers.
     f"{_OURS}.bodies.BodyMiddleware": 10_100,

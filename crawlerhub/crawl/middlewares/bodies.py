@@ -27,12 +27,14 @@ NO_PAGE = re.compile(
     rb"|application/(pdf|zip|msword|epub|x-tar|x-7z|x-rar|vnd\.(rar|openxml|oasis)))[^;\s]*",
     re.IGNORECASE,
 )
+_PACKED = "crawlerhub_packed"
+_BARE_GZIP = b"\x1f\x8b\x08\0"  # With no optional field, its header has 10 bytes.
+_FLUSHED = b"\0\0\xff\xff"
 
 
 class BodyMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         if other_handlers(crawler.settings):  # Ours is told by the meta, which costs less.
             crawler.signals.connect(self._spare_download, signals.headers_received)
 
@@ -43,22 +45,40 @@ class BodyMiddleware(Component):
         headers = response.headers
         if response.status == 200 and (kind := _unreadable_type(request, headers)):
             raise PageFailure("skipped", f"not a page: {kind}")
-        if "dataloss" in response.flags or self._is_cut(response):
+        if "dataloss" in response.flags:
             raise ResponseDataLossError("the connection ended before the body did")
+        if (encoding := header(headers, b"Content-Encoding")) and 200 <= response.status < 206:
+            if self.crawler.settings.getbool("HTTPCACHE_ENABLED"):  # It must not keep a cut body.
+                _refuse_cut(response, encoding, response.body, self.crawler)
+            else:
+                request.meta[_PACKED] = encoding, response.body
         return response
 
     def _spare_download(self, headers: Headers, request: Request) -> None:
         if _unreadable_type(request, headers):
             raise StopDownload(fail=False)
 
-    def _is_cut(self, response: Response) -> bool:
-        """If only the connection's end marks the body's, a compressed body may still tell."""
-        headers = response.headers
-        encoding = header(headers, b"Content-Encoding")
-        if not encoding or b"Content-Length" in headers or b"Transfer-Encoding" in headers:
-            return False
-        stopped = "download_stopped" in response.flags
-        return not stopped and stops_early(response.body, encoding, self._limit)
+
+class CompressedBodyMiddleware(Component):
+    """Follows Scrapy's decompression, which gives whatever it could read of a body that is cut."""
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if _PACKED not in request.meta:
+            return response
+        encoding, packed = request.meta.pop(_PACKED)
+        # Gzip ends with the size of its content, which spares a second decompression.
+        if not int.from_bytes(packed[-4:], "little") == len(response.body) > 0:
+            _refuse_cut(response, encoding, packed, self.crawler)
+        return response
+
+
+def _refuse_cut(response: Response, encoding: bytes, packed: bytes, crawler: Crawler) -> None:
+    # Some servers flush their last block and never end the stream. Their framing must tell.
+    framed = b"Content-Length" in response.headers or b"Transfer-Encoding" in response.headers
+    if (framed and packed.endswith(_FLUSHED)) or "download_stopped" in response.flags:
+        return
+    if stops_early(packed, encoding, crawler.settings.getint("DOWNLOAD_MAXSIZE")):
+        raise ResponseDataLossError("its compressed data stops early")
 
 
 def _unreadable_type(request: Request, headers: Headers) -> str | None:
@@ -77,6 +97,8 @@ def stops_early(body: bytes, encoding: bytes, limit: int) -> bool:
         match encoding.lower():
             case b"gzip" | b"x-gzip" | b"deflate":
                 wrapped = body.startswith((b"\x1f\x8b", b"\x78"))
+                if body.startswith(_BARE_GZIP) and body[10:]:  # It may lack only its checksum.
+                    body, wrapped = body[10:], False
                 flate = zlib.decompressobj(zlib.MAX_WBITS | 32 if wrapped else -zlib.MAX_WBITS)
                 size, whole = len(flate.decompress(body, limit)), flate.eof
             case b"br":

@@ -1,4 +1,4 @@
-"""Compressed bodies that end with their connection."""
+"""Compressed bodies that are cut short."""
 
 import gzip
 import zlib
@@ -37,12 +37,22 @@ def test_only_a_cut_body_stops_early(encoding, pack):
 @pytest.mark.usefixtures("handler")
 def test_a_cut_body_is_never_a_page_whatever_scrapys_setting(project, site):
     packed = gzip.compress(page("whole").encode())
-    site["/"] = page("index", "/whole", "/packed", "/short")
+    site["/"] = page(
+        "index", "/whole", "/packed", "/short", "/framed", "/br", "/unchecked", "/flushed"
+    )
+    flate = zlib.compressobj(wbits=31)
+    for path, body, encoding in [
+        ("/framed", packed[:-12], "gzip"),
+        ("/br", brotli.compress(TEXT, quality=1)[:-100], "br"),
+        ("/unchecked", packed[:-8], "gzip"),
+        ("/flushed", flate.compress(b"<h1>whole") + flate.flush(zlib.Z_SYNC_FLUSH), "gzip"),
+    ]:
+        site[path] = Reply(body, headers={"Content-Encoding": encoding})
     site["/whole"] = Reply([packed], headers={"Content-Encoding": "gzip"})
     site["/packed"] = Reply([packed[:-12]], headers={"Content-Encoding": "gzip"})
     site["/short"] = Reply([b"<h1>cut"], headers={"Content-Length": "100"})
     project.rule("cut", rule(site.url, retries=0))
     project.crawl("cut", "-s", "DOWNLOAD_FAIL_ON_DATALOSS=0")
-    assert titles(project.items("cut")) == ["index", "whole"]
-    for path in ("/packed", "/short"):
+    assert titles(project.items("cut")) == ["index", *["whole"] * 3]
+    for path in ("/packed", "/short", "/framed", "/br"):
         assert project.urls("cut")[path].reason.startswith("the body was cut short")
