@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from html import unescape
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.base_url import Base
@@ -88,7 +87,7 @@ def _entries(document: Document, with_lastmod: bool) -> Iterator[_Entry]:
         from crawlerhub.extract.documents.xml import parse_xml
 
         for entry in parse_xml(document.source).element.iter("{*}item", "{*}entry"):
-            if url := _own_page(entry):
+            if url := _own_page(entry, document.url):
                 yield _Entry(url, False)
             else:
                 document.note(_NO_URL)
@@ -119,7 +118,7 @@ def _listed(source: str, root: str, with_lastmod: bool, document: Document) -> I
         document.note(_NO_URL)
 
 
-def _own_page(entry: Any) -> str | None:
+def _own_page(entry: Any, feed_url: str) -> str | None:
     """The URL of a feed's entry. Its other links lead to comments, files or translations."""
     links = [
         link
@@ -133,7 +132,8 @@ def _own_page(entry: Any) -> str | None:
             links, key=lambda one: ("href" in one.attrib, "html" not in one.get("type", "html"))
         )
         written: str = link.get("href", link.text).strip()
-        return urljoin(link.base, written) if link.base else written
+        base = link.base and Base(feed_url, "utf-8").resolve(link.base)
+        return Base(base, "utf-8").resolve(written) if base else written
     guid = entry.find("{*}guid")
     is_page = guid is not None and guid.get("isPermaLink") != "false"
     return (guid.text or "").strip() if is_page else None

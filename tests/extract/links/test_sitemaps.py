@@ -74,7 +74,7 @@ def test_an_empty_sitemap_is_no_failure_but_is_noted(body):
     "body",
     [
         "<urlset><url><loc>/b</loc></url><url><loc/></url></urlset>",
-        "<feed><entry><link href='/b'/></entry><entry><link rel='edit' href='/e'/></entry></feed>",
+        "<feed><entry xml:base='//['><link href='/b'/></entry><entry><link/></entry></feed>",
     ],
 )
 def test_an_entry_with_no_url_is_noted(body):
