@@ -1,6 +1,7 @@
 """Running one page type on one page."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 from crawlerhub.extract import Extraction, Page, RuleExtractor
@@ -41,3 +42,16 @@ def links_of(extraction: Extraction) -> list[str]:
 
 def value_of(spec: Any, body: str | bytes, type_: str = "text/html", **top: Any) -> Any:
     return items_of(run({"fields": {"x": spec}}, body, type_, **top))[0]["x"]
+
+
+FETCHED = datetime(2025, 1, 10, 12, tzinfo=UTC).timestamp()
+
+
+def read_as(type_: str, markup: str, **spec: Any) -> tuple[Any, list[str]]:
+    """What `as` makes of an element's content on a page of 10 January 2025, and its guesses."""
+    page = page_of(f"<div>{markup}</div>", "text/html; charset=utf-8")
+    page.fetched = FETCHED
+    extractor = extractor_for({"fields": {"x": {"css": "div", "as": type_, **spec}}})
+    extraction = extractor.extract(page)
+    guesses = [note for note in extraction.notes if not note.startswith("x: not a")]
+    return items_of(extraction)[0]["x"], guesses

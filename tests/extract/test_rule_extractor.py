@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from crawlerhub.extract import rule_extractor
 from tests.extract.helpers import items_of, links_of, run
 
 CASES = [
@@ -22,3 +23,14 @@ def test_a_page_gives_its_right_result(case):
     assert items_of(extraction) == case.get("items", [])
     assert links_of(extraction) == case.get("links", [])
     assert extraction.notes == case.get("notes", {})
+
+
+def test_a_panic_in_a_library_fails_only_its_page(monkeypatch):
+    class Panic(BaseException):
+        pass
+
+    def panic(*_):
+        raise Panic("index out of range")
+
+    monkeypatch.setattr(rule_extractor, "Document", panic)
+    assert "index out of range" in run({"fields": {"x": "p"}}, "<p>a").failure

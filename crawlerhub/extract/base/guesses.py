@@ -16,6 +16,15 @@ class Question(NamedTuple):
     unfit: str  # This is the remark for a value that cannot be read as the locale says.
 
 
+@dataclass(frozen=True, eq=False)
+class Way:
+    """One answer to a question, for one field."""
+
+    name: str
+    question: Question
+    way: str
+
+
 @dataclass(slots=True)
 class _Column:
     """The values of one field, as far as they bear on one question."""
@@ -40,8 +49,7 @@ class Guesses:
         self.remarks: dict[str, tuple[str, int]] = {}  # Each has an example, and a count.
         self.settled = settled or {}  # An earlier reading of the page has found these ways.
         self.columns: dict[tuple[str, Question], _Column] = {}
-        # By field, a way that one of its values shows. It is quicker to set than `Doubts.shows`.
-        self.shown: dict[str, tuple[Question, str]] = {}
+        self.shown: set[Way] = set()  # Adding to these is quicker than `Doubts.shows`.
 
     def overturned(self) -> Settled:
         """After the whole page: the ways that fit each field, where a value was read otherwise."""
@@ -67,9 +75,9 @@ class Guesses:
                     yield f"{name}: {question.guessed}", example, count
 
     def _add_shown(self) -> None:
-        for name, (question, way) in self.shown.items():
-            if column := self.columns.get((name, question)):
-                column.narrow({way})
+        for shown in self.shown:
+            if column := self.columns.get((shown.name, shown.question)):
+                column.narrow({shown.way})
 
 
 class Doubts(NamedTuple):

@@ -151,8 +151,8 @@ class HtmlNode(Node):
 
     def edged_text(self) -> str:
         child = self.node.first_child
-        if child is None or (child.next is None and child.is_text_node):
-            return self.content()
+        if child is not None and child.next is None and (text := child.text_content) is not None:
+            return text.strip() if self.node.tag in SOURCE_TAGS else " ".join(text.split())
         marked = _lines(self.node, _MARKED_GAPS)
         if _is_one_piece(text := marked.strip(f" \n{MARKS}")):
             return text

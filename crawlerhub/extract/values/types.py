@@ -4,19 +4,19 @@ import re
 import time
 from typing import Any
 
-from crawlerhub.extract.base.guesses import Doubts
+from crawlerhub.extract.base.guesses import Doubts, Way
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.values import numbers
 from crawlerhub.extract.values.convert import Finish
 from crawlerhub.extract.values.languages import cldr
+from crawlerhub.extract.values.numbers import INTEGER, WITH_COMMA, WITH_POINT
 from crawlerhub.extract.values.numbers.digits import DECIMAL_MARK, decimal_mark
 from crawlerhub.extract.values.truth import to_bool
 
 WITH_EDGES = ("number", "int", "date", "datetime")  # These types read text with its edges.
 
 _NOUNS = {"int": "an integer", "bool": "yes or no", "url": "a URL", "datetime": "a date"}
-_POINT = DECIMAL_MARK, "."
-_WITH_POINT = re.compile(r"-?\d+\.\d+").fullmatch
+_IS_DECIMAL = re.compile(r"-?\d+\.\d+").fullmatch
 _COULD_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}").fullmatch
 _AGAINST_LOCALE = "read a point as decimal, as schema.org has it; if it is not, `replace` it"
 
@@ -60,15 +60,18 @@ def _parser(
 
 
 def _number_parser(is_whole: bool, field: str, locale: str | None) -> Finish:
-    to_number, is_plain = numbers.to_int if is_whole else numbers.to_number, numbers.is_plain
+    to_number, match_plain = numbers.to_int if is_whole else numbers.to_number, numbers.match_plain
+    with_point, with_comma = Way(field, DECIMAL_MARK, "."), Way(field, DECIMAL_MARK, ",")
 
     def parse(value: Any, document: Document) -> Any:
-        if type(value) is str and is_plain(value):
-            if "." not in value:
-                return int(value)
-            if locale is None:
-                document.guesses.shown[field] = _POINT
-            return to_number(value, locale) if is_whole else float(value)
+        # This does what `to_number` would for the commonest texts, without making its `Doubts`.
+        if type(value) is str and (plain := match_plain(value)):
+            if plain.lastindex == INTEGER:
+                return int(plain[INTEGER])
+            if not is_whole:
+                if locale is None:
+                    document.guesses.shown.add(with_point if plain[WITH_POINT] else with_comma)
+                return float(plain[WITH_POINT] or plain[WITH_COMMA].replace(",", "."))
         if not isinstance(value, str):
             return to_number(value, locale)
         return to_number(value, locale, Doubts(document.guesses, field, value))
@@ -82,7 +85,7 @@ def _for_machines(
     """In data for machines, a point is decimal whatever the language of the page."""
 
     def with_point(value: Any, document: Document) -> Any:
-        if type(value) is not str or not _WITH_POINT(value):
+        if type(value) is not str or not _IS_DECIMAL(value):
             return parse(value, document)
         # Microdata may be the very text that people read.
         if markup != "jsonld" and locale and decimal_mark(locale) != "." and _COULD_GROUP(value):

@@ -147,3 +147,13 @@ def test_a_saved_file_of_json_lines_is_json_by_its_name(cli, project):
         1,
         2,
     ]
+
+
+def test_a_guess_is_shown_with_its_example_by_try_and_in_the_summary(cli, project, site):
+    site["/"] = "<p>03/04/2024</p>"
+    rule(project, {"fields": {"day": {"css": "p", "as": "date"}}}, start=f"{site.url}/")
+    note = "day: guessed the order of day and month; set `locale`, such as en-GB or en-US"
+    assert f"{note} (1×), e.g. '03/04/2024'" in cli("try", "t", f"{site.url}/").out
+    assert note in cli("try", "t", f"{site.url}/", "--json").err
+    result = project.cli("run", "t")
+    assert f"1 x {note}, e.g. '03/04/2024' on {site.url}/" in result.out + result.err

@@ -27,7 +27,11 @@ _DAY, _YEAR = rf"(?P<day>\d\d?){_NO_TIME}", r"(?P<year>[12]\d{3})(?!\d)"
 _MARK = " ?[-/.] ?"
 _IN_DIGITS = [
     (WITH_YEAR, rf"(?<!\d)(?P<year>\d{{4}}){_MARK}(?P<month>\d\d?)(?:{_MARK}(?P<day>\d\d?)(?!\d))"),
-    (WITH_YEAR, rf"(?<!\d){_YEAR}(?:{_MARK}|年? )(?P<month>\d\d?)(?:{_MARK}| ){_DAY}(?![./-]\d)"),
+    (
+        WITH_YEAR,
+        rf"(?<!\d)(?=19|20){_YEAR}(?:{_MARK}|年? )(?P<month>\d\d?)(?:{_MARK}| )"
+        rf"{_DAY}(?![./-]\d|[a-z])",
+    ),
     (WITH_YEAR, rf"{_START}(?P<a>\d\d?)(?P<mark>{_MARK}| )(?P<b>\d\d?)(?P=mark){_YEAR}"),
     (WITH_YEAR, rf"{_START}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[.,]? {_YEAR}(?![-/.年]\d)"),
     (WITH_YEAR, rf"{_START}{_DAY}日? {_YEAR}[-/.年](?P<month>\d\d?)(?!\d|[-/.月] ?\d)"),
@@ -110,14 +114,15 @@ class DayReader:
             return len(parts["c"]) == 2 or (len(parts["a"]) == 2 and self._expected() == "YMD")
         if kind < NO_YEAR or (not (name := parts.get("name")) and kind == NO_DAY):
             return True
+        has_weekday = self._weekday(match) is not None
         if name:
             is_foreign = len(name) < 4 and name not in vocabulary_of("en").months
-            return bool(is_alone or self._locale or not is_foreign)
+            return bool(is_alone or self._locale or not is_foreign or has_weekday)
         if "a" not in parts:
             return True
         if parts["mark"] == ".":
             return bool(re.match(r"\.(?!\d)| \d\d?:\d\d", after))
-        return bool(is_alone) or len(parts["a"] + parts["b"]) == 4
+        return bool(is_alone) or len(parts["a"] + parts["b"]) == 4 or has_weekday
 
     def _month(self, parts: dict[str, str]) -> int:
         name = parts.get("name")
@@ -150,7 +155,9 @@ class DayReader:
     def _weekday(self, match: re.Match[str]) -> int | None:
         vocabulary = vocabulary_of(self._locale)
         before, after = _weekday_forms(vocabulary)
-        found = before.search(self._text[: match.start()]) or after.match(self._text, match.end())
+        found = before.search(self._text[: match.start()][-30:]) or after.match(
+            self._text, match.end()
+        )
         return vocabulary.weekdays[found[1]] if found else None
 
     def _start_of_range(self, last: date, match: re.Match[str]) -> tuple[date, int] | None:
@@ -170,11 +177,12 @@ class DayReader:
                     month, day = self._month(parts), int(parts["day"])
                     year = last.year - ((month, day) > (last.month, last.day))
                     return date(year, month, day), earlier.start()
-        bare = re.search(r"(?<![\d:./-])(\d\d?)\Z", before[:end])
-        leads = re.match(r"\d+", match[0])
-        if bare and leads and 0 < int(bare[1]) < int(leads[0]) == last.day:
-            return last.replace(day=int(bare[1])), bare.start()
-        return None
+        bare, leads = re.search(r"(?<![\w:./-])(\d\d?)\Z", before[:end]), re.match(r"\d+", match[0])
+        if not (bare and leads and 0 < int(bare[1]) < int(leads[0]) == last.day):
+            return None
+        if through[0] == " - ":
+            self._doubts.guessed("guessed that a number before a date begins a range; use `regex`")
+        return last.replace(day=int(bare[1])), bare.start()
 
 
 def _exists(month: str, day: str) -> bool:
@@ -201,7 +209,9 @@ def _forms_with_names(vocabulary: Vocabulary) -> list[tuple[int, re.Pattern[str]
     gap = rf"(?:[ ,./'-]|{any_of(vocabulary.within_dates)}){{0,7}}?"
     after_year = any_of(vocabulary.after_field("y"))
     days = rf"{_DAY}(?:(?:st|nd|rd|th)?{_THROUGH}\d\d?(?!\d))?"
-    short = r"(?:(?:(?<=['/-])|(?=\d\d(?:\W*\Z|[ ,]+(?:\w+ )?\d\d?:)))(?P<year>\d\d)(?![\d:]|\.\d))"
+    short = (
+        r"(?:(?:(?<=['/-])|(?=\d\d(?:\W*\Z|[ ,]+(?:\w+ )?\d\d?:)))(?P<year>\d\d)(?![\d:]|\.[\d.]))"
+    )
     forms = [
         (WITH_YEAR, rf"{_START}{_DAY}{gap}{month}{gap}{_YEAR}"),
         (WITH_YEAR, rf"{word}{gap}{days}{gap}{_YEAR}"),
@@ -210,7 +220,7 @@ def _forms_with_names(vocabulary: Vocabulary) -> list[tuple[int, re.Pattern[str]
         (WITH_SHORT_YEAR, rf"{_START}{_DAY}{gap}{name}{gap}{short}"),
         (WITH_SHORT_YEAR, rf"{whole(name)}{gap}{_DAY}(?:st|nd|rd|th)?(?:, ?| ?'|/| ){short}"),
         (NO_YEAR, rf"{_START}{_DAY}{gap}{name}(?!{LETTER})"),
-        (NO_YEAR, rf"{word}\.?[ /-]?{_DAY}(?![.,]\d)"),
+        (NO_YEAR, rf"{word}\.?(?:, |[ /-])?{_DAY}(?![.,]\d)"),
         (NO_DAY, rf"{word}{gap}{_YEAR}"),
         (NO_DAY, rf"{whole(name)}\.? ?'(?P<year>\d\d)(?!\d)"),
         (NO_DAY, rf"(?<!\d){_YEAR}{gap}{month}(?!{LETTER}|[初上中下底末])"),
@@ -221,5 +231,5 @@ def _forms_with_names(vocabulary: Vocabulary) -> list[tuple[int, re.Pattern[str]
 
 @lru_cache(maxsize=64)
 def _weekday_forms(vocabulary: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    weekday = whole(f"({any_of(vocabulary.weekdays)})")
+    weekday = whole(f"({any_of(w for w in vocabulary.weekdays if len(w) > 2 or not w.isascii())})")
     return re.compile(rf"{weekday}[ ,.]*\Z"), re.compile(rf"[日号일]?+[ ,(]*{weekday}")

@@ -103,12 +103,14 @@ class _Reader:
         vocabulary, clock = vocabulary_of(self._setting.locale), self._clock(text[: 4 * _NEAR])
         # "il y a 2 h" holds no time of day, and 昨天3点 does.
         if clock and (clock.is_plain or _HOUR_OF_DAY.search(text, clock.start)):
-            day = read_relative(f"{text[: clock.start]} {text[clock.end :]}", vocabulary, base)
+            day = read_relative(
+                f"{text[: clock.start]} {text[clock.end :]}", vocabulary, base, self._doubts
+            )
             if day:
                 self._check_today(vocabulary)
                 before, after = self._text[: clock.start], self._text[clock.end :][:_NEAR]
                 return self._at(datetime.combine(day, time()), clock, before, after)
-        if (moment := read_relative(text, vocabulary, base)) is None:
+        if (moment := read_relative(text, vocabulary, base, self._doubts)) is None:
             return None
         is_by_days = not (moment - base) % timedelta(days=1)
         if self._check_today(vocabulary) and not is_by_days:

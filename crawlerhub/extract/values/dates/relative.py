@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 
+from crawlerhub.extract.base.guesses import Doubts
 from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, folded, key, whole
 
 _UNITS = ("decade", "year", "month", "week", "day", "hour", "minute", "second")
@@ -20,33 +21,42 @@ _HALVES = {
 }
 _HALVES |= {"半小時": "30分鐘", "half an hour": "30 minutes", "half a year": "6 months"}
 _HALF = re.compile(rf"(?<![\d个個年]){any_of(_HALVES)}")
+_LENGTH = re.compile(r"(?:\d+ ?[^\W\d]+[.,]? ?){1,4}")
 _DAY_BESIDE = re.compile("(?:the )?day (?:(before) yesterday|after tomorrow)")
 # After these, a phrase is only the end of a longer one, as in "twenty one days ago".
 _CUT = re.compile(
-    r"(?:\w{3,}ty[ -]|(?:before|after|from|of) |[半几幾数數多余餘十百\d][.,/~-]?|-)\Z"
+    r"(?:\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|before|after|from|of) "
+    r"|[半几幾数數多余餘十百\d][.,/~-]?|-)\Z"
 )
 
 
-def read_relative(text: str, vocabulary: Vocabulary, base: datetime) -> datetime | None:
+def read_relative(
+    text: str, vocabulary: Vocabulary, base: datetime, doubts: Doubts
+) -> datetime | None:
     """The whole text, or else the first phrase in it that says how long ago or ahead."""
-    text = _HALF.sub(lambda half: _HALVES[half[0]], text.strip(" ,"))
+    text = _HALF.sub(lambda half: _HALVES[half[0]], text[: 20 * _LONGEST].strip(" ,"))
     text = _DAY_BESIDE.sub(lambda found: "2 days ago" if found[1] else "in 2 days", text)
-    if not _mentions_time(vocabulary).search(text):
-        return None
-    languages = tuple(vocabulary.extras)
-    if len(text) <= _LONGEST and (moment := _parse(text, languages, base)):
-        return moment
     phrases = [
         (found.start(), -len(found[0]), found[0], language)
         for language, form in _phrases(vocabulary).items()
-        for found in form.finditer(text[: 20 * _LONGEST])
+        if (found := form.search(text))
     ]
+    # dateparser takes any length of time for one in the past, even in "$100 a year".
+    has_direction = phrases or _directions(vocabulary).search(text)
+    is_worth_trying = len(text) <= _LONGEST and (has_direction or _LENGTH.fullmatch(text))
+    if is_worth_trying and (moment := _parse(text, tuple(vocabulary.extras), base)):
+        if not has_direction:
+            doubts.guessed("guessed that a length of time lies in the past; add ago with `suffix`")
+        return moment
     if not phrases:
         return None
-    start, _, phrase, language = min(phrases, key=lambda one: one[:2])
+    start, _, phrase, language = min(phrases)
     if _CUT.search(text[:start][-20:]) or len(phrase) > _LONGEST:
         return None
-    return _parse(phrase, (language,), base)
+    moment = _parse(phrase, (language,), base)
+    if moment and moment > base and not names_a_day(phrase, vocabulary):
+        doubts.guessed("guessed that a phrase such as in 3 days is the date; use `regex`")
+    return moment
 
 
 def names_a_day(text: str, vocabulary: Vocabulary) -> bool:
@@ -79,11 +89,12 @@ def _parser(languages: tuple[str, ...], base: datetime) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _mentions_time(vocabulary: Vocabulary) -> re.Pattern[str]:
-    """A quick test that spares dateparser most texts that are no dates."""
+def _directions(vocabulary: Vocabulary) -> re.Pattern[str]:
+    """The words that make a text count from now, such as "ago" and "last week"."""
     lists = (words for one in vocabulary.extras.values() for words in one["relative-type"].values())
     named = {key(word) for words in lists for word in words}
-    return re.compile(rf"\d ?\w|{whole(any_of(named | vocabulary.words(*_UNITS, 'ago')))}")
+    ahead = rf"\A{any_of(word for word in vocabulary.words('in') if len(word) > 1)} "
+    return re.compile(f"{whole(any_of(named | vocabulary.words('ago')))}|{ahead}")
 
 
 @lru_cache(maxsize=64)

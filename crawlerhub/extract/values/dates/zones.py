@@ -94,7 +94,9 @@ class ZoneReader:
             from dateparser.timezone_parser import pop_tz_offset_from_string
 
             found = pop_tz_offset_from_string(f" {name}")[1]
-        if found and len(_offsets_by_abbreviation().get(name, ())) > 1:
+        # dateparser has one meaning for each abbreviation, though many have several.
+        meanings = len(_offsets_by_abbreviation().get(name, ())) or (1 if short else 2)
+        if found and meanings > 1:
             self._doubts.guessed("guessed which zone an abbreviation means; set `timezone`")
         return found
 
@@ -147,7 +149,8 @@ def _names(vocabulary: Vocabulary) -> tuple[dict[str, Name], re.Pattern[str]]:
 
 @lru_cache(maxsize=64)
 def _short_names(vocabulary: Vocabulary) -> dict[str, Name]:
-    return {name.upper(): zone for name, zone in _names_of(vocabulary, "short").items()}
+    names = {name.upper(): zone for name, zone in _names_of(vocabulary, "short").items()}
+    return {"IST": ("India", "standard")} | names
 
 
 @lru_cache(maxsize=256)

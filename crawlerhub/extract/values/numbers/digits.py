@@ -80,11 +80,8 @@ def _with_cents(text: str, digits: Digits, locale: str | None) -> Digits | None:
     price = digits._replace(end=found.end(), cents=found["cents"])
     ends = _ONLY_A_UNIT.fullmatch(after[:20])
     if found["sign"]:
-        if currency_before(before, locale) or not currency_after(found["sign"], locale):
-            return None
-        # In "19€ 25€", the second number is a price of its own.
-        whole = RAISED in link or link[-1] not in " \n" or (ends and not after.strip(" " + MARKS))
-        return price if whole and not currency_after(after, locale) else None
+        is_mark = not currency_before(before, locale) and not currency_after(after, locale)
+        return _at_a_sign(price, link, after) if is_mark and currency_after(link, locale) else None
     is_money = currency_before(before, locale) or currency_after(after, locale)
     if RAISED in link or (found["mark"] and not re.search(r"[.,]\W*\s", link)):
         return price if is_money or found["mark"] else price._replace(guess=_JOINED)
@@ -97,6 +94,17 @@ def _with_cents(text: str, digits: Digits, locale: str | None) -> Digits | None:
     if currency_before(before, locale) and (ends or link == EDGE):
         return price._replace(guess=_JOINED)
     return price._replace(guess=_JOINED) if is_money and link == EDGE else None
+
+
+def _at_a_sign(price: Digits, link: str, after: str) -> Digits | None:
+    """The price, if a currency's sign is its decimal mark and begins no other price."""
+    if RAISED in link or len(link) == 1:
+        return price
+    if link[0] in " \n" or link.strip(f" \n{MARKS}") in "$£¥₹":
+        return None
+    if link[-1] in " \n":
+        return None if after.strip(" " + MARKS) else price
+    return price if link[-1] in MARKS else price._replace(guess=_JOINED)
 
 
 def _with_more(text: str, digits: Digits) -> Digits:

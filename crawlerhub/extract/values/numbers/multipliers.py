@@ -40,7 +40,7 @@ class Setting(NamedTuple):
     locale: str | None
     currency: str | None  # This one stands before the number.
     has_fraction: bool
-    leads: bool  # No word stands before the number.
+    before: str  # This is the text that stands before the number.
 
 
 class Multiplier(NamedTuple):
@@ -134,7 +134,8 @@ def _symbol(text: str, start: int, setting: Setting) -> Multiplier | None:
     if (power := own or _SYMBOLS.get(found[2])) is None:
         return None
     is_priced = currency_after(symbol.rest, setting.locale) and (own or found[2] in _BEFORE_A_SIGN)
-    if not (_ends_a_word(text, found.end(2)) or (is_priced and own)):
+    # Only a currency's code may follow with no space, as in 5 MSEK.
+    if not (_ends_a_word(text, found.end(2)) or (is_priced and symbol.rest[:3].isupper())):
         return None
     if is_priced or (symbol.is_attached and found[2] in "kK"):
         verdict = _Verdict.MULTIPLIER
@@ -187,9 +188,12 @@ def _foreign(symbol: _Symbol, setting: Setting, is_east_asian: bool) -> _Verdict
     if letters not in ("M", "B") or is_east_asian or not symbol.is_attached:
         is_doubtful = letters in ("k", "K", "M", "B") or (symbol.is_attached and letters != "MM")
         return _Verdict.LIKELY_UNIT if is_doubtful else _Verdict.UNIT
+    if re.search(rf"(?:{LETTER}|%)\Z", setting.before):  # It is part of a name, as in S4M.
+        return _Verdict.UNIT
     if setting.has_fraction:
         return _Verdict.MULTIPLIER
-    return _Verdict.LIKELY_MULTIPLIER if letters == "M" or setting.leads else _Verdict.LIKELY_UNIT
+    is_likely = letters == "M" or not re.search(r"\w", setting.before)
+    return _Verdict.LIKELY_MULTIPLIER if is_likely else _Verdict.LIKELY_UNIT
 
 
 class _Vocabulary(NamedTuple):

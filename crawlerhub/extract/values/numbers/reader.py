@@ -87,7 +87,7 @@ def _amount(
     before = text[: digits.start]
     leading = currency_before(before, locale)
     has_fraction = bool(digits.cents or re.search(r"[.,]\d", digits.written))
-    setting = Setting(locale, leading, has_fraction, not re.search(r"\w", before))
+    setting = Setting(locale, leading, has_fraction, before)
     exponent = _EXPONENT.match(text, digits.end)
     multiplier = read_multiplier(text, exponent.end() if exponent else digits.end, setting)
     if around := power_around(before, text[digits.end :], locale):
@@ -163,15 +163,18 @@ def _is_negative(
     if not re.search(r"[-−–(]", before[-12:] + after[:12]):
         return False
     leading, trailing = currency_before(before, locale), currency_after(after, locale)
-    if leading and re.search(rf"(?<!\w)[-−–]{re.escape(leading)}\.? ?\Z|\w[-−–]\Z", before[-12:]):
+    # The sign may stand before or after a currency or a multiplier that leads.
+    is_led = leading or power_around(before, after, locale)
+    if is_led and re.search(r"(?<!\w)[-−–][^\s\d]+ ?\Z|\w[-−–]\Z", before[-12:]):
         return True
     # Accounts write a debt with a minus after it, or in brackets.
     has_cents = re.search(r"[.,]\d\d\Z", digits.written)
     if has_cents and re.fullmatch(r"[-−]\s*\S{0,3}", after) and not re.search(r"\d", after):
         doubts.guessed("guessed that a minus after the number is its sign; use `regex`")
         return True
-    opens = re.fullmatch(r"\S{0,3} ?\(\S{0,3} ?", before)
-    if opens and re.fullmatch(r"(?: ?\S{0,4}){2}\)", after) and (has_cents or leading or trailing):
+    opening, closing = before.replace(leading or "", "", 1), after.replace(trailing or "", "", 1)
+    is_enclosed = opening.strip() == "(" and re.fullmatch(r" *(?:[A-Z]{2})?\)", closing)
+    if is_enclosed and (has_cents or leading or trailing):
         doubts.guessed("guessed that brackets make the amount negative; use `regex`")
         return True
     return False
