@@ -64,7 +64,7 @@ def _says_something(node: LexborNode) -> bool:
 
 
 def text_of(node: LexborNode) -> str:
-    """The text that a reader sees."""
+    """The text that a value reads."""
     if node.is_text_node:
         return " ".join((node.text_content or "").split())
     return HtmlNode(node, Tree(node)).content()

@@ -21,6 +21,7 @@ _VAGUE = "guessed an hour for a part of the day; use `as: date`"
 _AS_HOUR = "guessed that ten digits are a date and an hour, and no Unix time; add 000 with `suffix`"
 _NO_ZONE = "counted a day such as yesterday from today in UTC; set `timezone`"
 
+_LONGEST = 100_000  # A date is sought in so many characters of a text.
 _NEAR = 80  # A date's time and zone are sought within so many characters of it.
 _BETWEEN_ELEMENTS = re.compile(rf"(?<=\d)[{MARKS}]+(?=\d)|(?<=[^\W\d])[{MARKS}]+(?=[^\W\d])")
 # C, Java and many microblogs put the year last: Tue Mar 05 08:36:13 +0800 2024.
@@ -34,7 +35,7 @@ _COMPACT_DAY = re.compile(r"\A((?:19|20)\d\d)(\d\d)(\d\d)(?=[ T]\d\d?:)")
 
 def read_date(marked: str, setting: DateSetting, now: float, doubts: Doubts) -> datetime | None:
     """ValueError if the text names a day or a time that does not exist."""
-    text = " ".join(normalized(unmarked(_BETWEEN_ELEMENTS.sub(" ", marked))).split())
+    text = " ".join(normalized(unmarked(_BETWEEN_ELEMENTS.sub(" ", marked[:_LONGEST]))).split())
     if moment := read_machine_form(text, setting.zone):
         return moment
     if COMPACT_HOUR.fullmatch(text):

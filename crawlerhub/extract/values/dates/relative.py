@@ -113,4 +113,4 @@ def _phrase(extras: dict[str, Any]) -> str:
     # "now" and "this week" are too common in other senses to be taken from a longer text.
     just_now = {"刚刚", "剛剛", "just now"} & {*extras["relative-type"].get("0 second ago", ())}
     forms = [f"{length}{words('ago')}", f"{words('ago')} {length}(?<! )", *map(folded, counted)]
-    return whole(f"(?:{'|'.join(forms)}|{any_of(_days(extras) | just_now)})")
+    return whole(f"(?<![0-9])(?:{'|'.join(forms)}|{any_of(_days(extras) | just_now)})")

@@ -139,7 +139,7 @@ def _with_lower_parts(
     """Add up the likes of 1亿2000万, 3万5 and 2 million 500 thousand."""
     while gap := re.match(rf"(?: |(零)|{EDGE})?(?=\d)", text[last.end :]):
         part = _next_part(text, last.end + gap.end(), setting)
-        if part is None or number % 10**last.power:
+        if part is None or number != int(number) or int(number) % 10**last.power:
             break
         value, multiplier = part
         is_east_asian = unicodedata.east_asian_width(text[last.end - 1]) == "W"

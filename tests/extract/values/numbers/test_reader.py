@@ -72,6 +72,7 @@ MULTIPLIED = [
     ("3 millionaires", 3),
     ("1 million 200 thousand", 1_200_000),
     ("by S4M", 4),
+    (f"{'9' * 30}万 2人", f"{'9' * 30}0000"),
 ]
 OTHERS = [
     ("三万五", 35_000),
