@@ -94,3 +94,8 @@ def test_a_react_stream_is_joined_and_its_long_texts_are_filled_in(key):
 
 def test_a_long_run_of_escaped_quotes_is_read_in_one_pass(key):
     assert value_of({key: "Recipe"}, script('\\"' * 200_000 + json.dumps(SOUP))) == SOUP
+
+
+def test_a_reference_to_a_bare_value_stays_as_it_is(key):
+    soup = SOUP | {"image": {"@id": "#i"}}
+    assert value_of({key: "Recipe"}, script(json.dumps([soup, {"@id": "#i", "@value": 1}]))) == soup

@@ -24,7 +24,8 @@ _LANDMARK = re.compile(
         |(?:(?<=[=(,])|(?<=[=(,][ ])){REGEX}
         |<!--(?!\s*[\[{{])[^\n=]{{0,200}}?(?:-->|\n)
         |(?<=[\w$)\]])(?<!return)\[[^\[\]{{}},]++\]  # An index, as in window["state"].
-        |(?P<string>(?<!\w)(?P<quote>["'`])(?:(?!(?P=quote))[^\\\n]|\\.)*+(?P=quote))
+        |(?P<string>(?<!\w)(?P<quote>["'`])(?!:\s*[\[{{])  # A key may be cut.
+            (?:(?!(?P=quote))[^\\\n]|\\.)*+(?P=quote))
         |(?P<parse>JSON\.parse\s*(?=\(\s*(?:["'`]|decodeURIComponent)))
         |(?P<call>\(\s*+(?:function\s*\([\w$,\s]*+\)|\([\w$,\s]*+\)\s*=>)\s*\{{)
         |(?P<block>\)\s*+\{{(?!\s*["']))
@@ -49,10 +50,9 @@ def first_data(text: str, check: Check) -> Any:
                 case "block":
                     return None
                 case "parse":
-                    return _called(["JSON", ".", "parse"], text, found.end(), allowance)
+                    return _parsed(text, found.end(), allowance)
                 case "call":
-                    function, end = read_group(text, found.start(), check)
-                    return _called([function], text, end, allowance)
+                    return _called(text, found.start(), allowance)
                 case "string" if (data := _held_in(found[0], allowance)) is not None:
                     return data
         except ValueError:
@@ -62,18 +62,29 @@ def first_data(text: str, check: Check) -> Any:
 
 
 def read_literal(text: str, position: int, allowance: Allowance) -> tuple[Any, int]:
-    """The list or object that starts at this position, and its end. ValueError if it is cut."""
+    """The JSON, list or object that starts here, and its end. ValueError if none, or a cut one."""
     try:
         return DECODER.raw_decode(text, position)
     except ValueError:
+        if not text.startswith(("{", "["), position):
+            raise
         group, end = read_group(text, position, allowance.check)
         return value_of([group], allowance), end
 
 
-def _called(function: Part, text: str, position: int, allowance: Allowance) -> Any:
+def _called(text: str, start: int, allowance: Allowance) -> Any:
+    """What a function in brackets returns. Its arguments may stand inside them or after them."""
+    group, position = read_group(text, start, allowance.check)
+    function: Part = [group]
     if arguments := _ARGUMENTS.match(text, position):
         function.append(read_group(text, arguments.end(), allowance.check)[0])
     return value_of(function, allowance)
+
+
+def _parsed(text: str, position: int, allowance: Allowance) -> Any:
+    """What JSON.parse is given. That may be as loosely written as any other literal."""
+    given = value_of([read_group(text, position, allowance.check)[0]], allowance)
+    return _whole(given.strip(), allowance) if isinstance(given, str) else None
 
 
 def _held_in(string: str, allowance: Allowance) -> Any:

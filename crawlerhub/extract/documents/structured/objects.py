@@ -88,7 +88,8 @@ class _Graph:
     @cached_property
     def definitions(self) -> dict[str, Object]:
         """The object that each id names. Where several have one id, it is the fullest."""
-        objects = sorted((o for _, o in reversed(self._placed) if not _is_reference(o)), key=len)
+        placed = (o for _, o in reversed(self._placed) if not (_is_reference(o) or "@value" in o))
+        objects = sorted(placed, key=len)
         return {id_: object_ for object_ in objects if (id_ := self.id_of(object_))}
 
     def id_of(self, object_: Object) -> str:

@@ -114,6 +114,8 @@ def test_code_is_null_and_moves_nothing(written):
         "var t='[new] {name}', u=\"[1]\", r=/[{]/; p={a:1}",
         'window["state"]={a:1}',
         "rows[0]={a:1}",
+        '":{"a":1},"b":2}',
+        "JSON.parse('{a:1,}')",
         "var p='{\"a\":1}'",
         r'var p="{\"a\":1}"',
         "var q=JSON.parse(text), p={a:1}",
@@ -166,3 +168,11 @@ def test_data_that_multiplies_fails_the_page(script, failure):
         {"fields": {"a": {"css": "script", "json": "a"}}}, f"<script>{script}</script>"
     )
     assert extraction.failure.startswith(failure)
+
+
+def test_json_parse_may_hold_a_plain_value():
+    assert [find_json(f"x=JSON.parse('{text}')") for text in ("4.5", "mug", "")] == [
+        4.5,
+        None,
+        None,
+    ]
