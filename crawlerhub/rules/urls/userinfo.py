@@ -5,7 +5,7 @@ import re
 from crawlerhub.rules.urls.link import Extra, Link
 
 _ORIGIN = re.compile(r"(https?://)[^/?#]*@([^/?#]*)")
-_PASSWORD = re.compile(r"(\bhttps?://[^/?#:@\s]*:)[^/?#\s]+@")
+_PASSWORD = re.compile(r"(\bhttps?://[^/?#:@\s]*:)(?!\$\{secret\.\w+\}@)[^/?#\s]+@")
 
 
 def split_userinfo(link: Link) -> Link:
@@ -30,5 +30,5 @@ def inherit_userinfo(link: Link, userinfo: str | None) -> Link:
 
 
 def hide_passwords(text: str) -> str:
-    """The text without the password of any URL in it."""
+    """The text without the password of any URL in it. A secret's name is left as it is."""
     return _PASSWORD.sub(r"\1***@", text)

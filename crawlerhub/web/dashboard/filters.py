@@ -6,6 +6,7 @@ from typing import Any
 
 from crawlerhub.export import to_json
 from crawlerhub.protocol.messages import Params
+from crawlerhub.rules.urls.userinfo import hide_passwords
 from crawlerhub.text import counted, params_text
 
 _UNITS = [(86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
@@ -74,6 +75,6 @@ FILTERS = {
     function.__name__: function
     for function in (
         *(number, percent, duration, since, instant, speed),
-        *(text, dataset, is_address, columns, counted),
+        *(text, dataset, is_address, columns, counted, hide_passwords),
     )
 }

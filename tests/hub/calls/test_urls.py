@@ -130,3 +130,12 @@ def test_urls_are_listed_by_state_and_cursor(driver, hub):
 def test_why_finds_a_request_that_has_a_body(driver, hub):
     driver.crawl({"/": done(link("/api", extra={"method": "POST", "body": {"page": 1}}))})
     assert [row.reason for row in hub.why("shop", f"{SITE}/api").rows] == ["HTTP 404"]
+
+
+def test_an_added_url_keeps_its_password_apart_and_may_name_no_secret_there(driver):
+    driver.start()
+    url, forged = "http://ann:pw@shop.test/a", {"userinfo": "http://a:${secret.KEY}@shop.test"}
+    added = driver.hub.add("shop", [link(url), link("/b", extra=forged)])
+    assert (added.new, len(added.rejected)) == (1, 1)
+    assert driver.urls()["/a"].url == "http://shop.test/a"
+    assert driver.hub.remove("shop", [url]) == 1
