@@ -10,7 +10,7 @@ from crawlerhub.extract.base.guesses import Guesses, Settled
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.csv_text import is_csv, parse_csv
-from crawlerhub.extract.documents.data.json_text import find_json, parse_json
+from crawlerhub.extract.documents.data.json_text import find_json, follows_warnings, parse_json
 from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.decoding import decode, markup_kind, refuse_binary
 from crawlerhub.extract.documents.files.reader import FILE_TYPES, file_type, read_file
@@ -64,6 +64,8 @@ class Document:
         if self.forced_kind and self.forced_kind in FILE_TYPES:
             return self.forced_kind
         refuse_binary(self.page, self.source)
+        if not self.forced_kind and follows_warnings(self.source):
+            return "json"
         return self.forced_kind or markup_kind(self.source, self._media) or self._data_kind()
 
     @cached_property

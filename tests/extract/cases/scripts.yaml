@@ -51,3 +51,14 @@
   type: application/json
   rule: {fields: {price: {json: data.price}}}
   items: [{price: 4.5}]
+
+- name: a warning before JSON
+  page: "<br />\n<b>Warning</b>: no cache in <b>/a.php</b> on line <b>3</b><br />\n{\"rows\": [{\"n\": 1}]}"
+  rule: {each: rows, fields: {n: n}}
+  items: [{n: 1}]
+
+- name: a number with a leading zero in JSON is a code
+  page: '{"shop": {"zip": 01234, "n": 2}}'
+  type: application/json
+  rule: {fields: {zip: shop.zip, n: shop.n}}
+  items: [{zip: "01234", n: 2}]

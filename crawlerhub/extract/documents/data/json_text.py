@@ -3,15 +3,17 @@
 import re
 from typing import Any
 
-from crawlerhub.extract.documents.scripts.literals import is_malformed, value_of
+from crawlerhub.extract.documents.scripts.literals import is_malformed, quote_codes, value_of
 from crawlerhub.extract.documents.scripts.references import Allowance
 from crawlerhub.extract.documents.scripts.search import DECODER, first_data
 from crawlerhub.extract.documents.scripts.tokens import COMMENT, Check, read_group
 
 _GAP = rf"(?:[\s\ufeff]++|{COMMENT})*+"
+_WARNINGS = r"(?:\s*+<br\s/>\s*+<b>[^<]++</b>:[^\n]*<br\s/>)++"  # PHP prints them so.
+follows_warnings = re.compile(rf'{_WARNINGS}\s*+(?:\{{\s*"|\[\s*\{{)').match
 # What may stand before JSON: a guard against inclusion as a script, a JSONP call, an assignment.
 _WRAPPER = re.compile(
-    rf"""{_GAP}(?:\)\]\}}',?|while\s*\(1\);|for\s*\(;;\);|[\w$.]++\s*\(
+    rf"""(?:{_WARNINGS})?{_GAP}(?:\)\]\}}',?|while\s*\(1\);|for\s*\(;;\);|[\w$.]++\s*\(
         |(?:var\s+)?[\w$.]++\s*=)?\s*+(?=[\[{{])""",
     re.S | re.VERBOSE,
 )
@@ -54,6 +56,7 @@ def _javascript(
         group, end = read_group(source, start, allowance.check)
     except ValueError:
         raise fault from None
+    quote_codes(group)
     if is_malformed(group) or (value := value_of([group], allowance)) is None:
         raise fault
     return value, end

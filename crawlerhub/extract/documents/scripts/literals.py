@@ -36,12 +36,20 @@ def is_malformed(group: Group) -> bool:
         match part:
             case [Group("{" | "[") as inner] if is_malformed(inner):
                 return True
-            case [str(token)] if _OCTAL(token):  # It is more likely a code, such as a postcode.
-                return True
             case [first, second, *_] if _is_literal(first):
                 if _is_literal(second) or (isinstance(second, str) and _NAME(second)):
                     return True
     return False
+
+
+def quote_codes(group: Group) -> None:
+    """Make text of each number such as 0123. In JSON it is a postcode or the like, not octal."""
+    for part in group.parts:
+        match part[-1:]:
+            case [Group("{" | "[") as inner]:
+                quote_codes(inner)
+            case [str(token)] if _OCTAL(token):
+                part[-1] = f'"{token}"'
 
 
 def _is_literal(token: str | Group) -> bool:
