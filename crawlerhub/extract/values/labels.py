@@ -23,27 +23,35 @@ def label_key(text: str) -> str:
 
 def beside_label(scope: Node, label: str) -> list[HtmlNode]:
     """The cells or definitions beside a label. Its spelling counts only if it matches exactly."""
-    wanted, loose, start = _spellings(label)
+    wanted, loose, start, other_starts = _spellings(label)
     exact: list[HtmlNode] = []
     near: list[HtmlNode] = []
     neighbours = _Neighbours()
     for cell in scope.select(css("th, td, dt")):
-        if isinstance(cell, HtmlNode) and start.search(cell.node.text_lexbor().casefold()):
-            text = cell.content()
-            # A label may be padded with text that is hidden.
-            if loose_name(text) == loose or loose_name(cell.visible().content()) == loose:
+        if not isinstance(cell, HtmlNode):
+            continue
+        # How the label starts rules out most cells quickly.
+        raw = cell.node.text_lexbor().casefold()
+        if start in raw or (other_starts and not raw.isascii() and other_starts.search(raw)):
+            is_exact = label_key(cell.content()) == wanted
+            if is_exact or _is_spelt_like(cell, loose):
                 values = [HtmlNode(node, cell.tree) for node in neighbours.of(cell.node)]
-                (exact if label_key(text) == wanted else near).extend(values)
+                (exact if is_exact else near).extend(values)
     return exact or near
 
 
 @lru_cache(maxsize=1024)
-def _spellings(label: str) -> tuple[str, str, re.Pattern[str]]:
-    """A label as written, its loose name, and a quick test that rules out most other cells."""
+def _spellings(label: str) -> tuple[str, str, str, re.Pattern[str] | None]:
+    """A label as written, its loose name, how that starts, and the other ways to write that."""
     wanted, loose = label_key(label), loose_name(label)
-    starts = {_START.findall(text)[0] for text in (wanted.casefold(), loose)}
-    starts |= {start.translate(_FULL_WIDTH) for start in starts}
-    return wanted, loose, re.compile("|".join(map(re.escape, starts)))
+    start, as_written = (_START.findall(text)[0] for text in (loose, wanted.casefold()))
+    others = {as_written, start.translate(_FULL_WIDTH)} - {start}
+    return wanted, loose, start, re.compile("|".join(map(re.escape, others))) if others else None
+
+
+def _is_spelt_like(cell: HtmlNode, loose: str) -> bool:
+    # A label may be padded with text that is hidden.
+    return any(loose_name(one.content()) == loose for one in {cell, cell.visible()})
 
 
 class _Neighbours:
