@@ -50,14 +50,14 @@ class Rule:
         self.normalise: Callable[[str], str] = Normaliser(
             spec.scope.ignore_params, spec.scope.keep_fragments
         ).normalise
-        self._source = source
+        self.source = source
         self._first_page = next(iter(spec.pages))
         self._fetches: dict[str, Fetch] = {}
         self._signatures: dict[str, str] = {}
 
     def locate(self, *path: str | int) -> tuple[str, int | None]:
         """The file and line of a key, such as `"pages", "book", "fields", "title"`."""
-        node = self._source.nearest(path)
+        node = self.source.nearest(path)
         return node.file, node.line
 
     def computed(self, template: Any, values: Values) -> dict[str, Any]:
@@ -88,7 +88,7 @@ class Rule:
 
     @cached_property
     def uses_clock(self) -> bool:
-        return any(map(self.moves, self._source.value))
+        return any(map(self.moves, self.source.value))
 
     @cached_property
     def page_values(self) -> dict[str, Any]:
@@ -282,7 +282,7 @@ class Rule:
 
     def _texts(self, path: tuple[str | int, ...]) -> Iterator[tuple[YamlNode, str | int]]:
         """Each scalar in a part of the file, with its key."""
-        node: YamlNode | None = self._source
+        node: YamlNode | None = self.source
         for step in path:
             node = node and node.child(step)
         waiting = [(node, path[-1] if path else "")] if node else []

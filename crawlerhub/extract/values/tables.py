@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.node import parse_fragment
-from crawlerhub.extract.documents.data.rows import Row, by_header, too_many_cells, unpadded
+from crawlerhub.extract.documents.data.rows import Row, by_header, too_many_cells
 from crawlerhub.extract.documents.data.titles import (
     SAMPLE_ROWS,
     filled,
@@ -180,7 +180,7 @@ def _header(lines: list[Line]) -> list[str]:
     columns: list[dict[str, None]] = [{} for _ in max(lines, key=len)]
     for line in lines:
         for texts, text in zip(columns, line, strict=False):
-            texts[unpadded(text or "")] = None
+            texts[text or ""] = None
     return [squeeze(" ".join(texts)) for texts in columns]
 
 

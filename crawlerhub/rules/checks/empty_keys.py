@@ -27,11 +27,21 @@ _WITHOUT = {
 _ENOUGH = (*SELECT, *READ, "regex", "json_", "request", "url", "submit", "param", "click")
 
 
-def empty_keys(part: Any, source: YamlNode, path: KeyPath = ()) -> Problems:
+def empty_selectors(spec: Model, source: YamlNode) -> Problems:
+    """These are refused, since no value that they give can be right."""
+    return (one for one in _empty_keys(spec, source) if one[0][-1] in SELECT)
+
+
+def other_empty_keys(spec: Model, source: YamlNode) -> Problems:
+    """The rule works as it would without these, so they get only a warning."""
+    return (one for one in _empty_keys(spec, source) if one[0][-1] not in SELECT)
+
+
+def _empty_keys(part: Any, source: YamlNode, path: KeyPath = ()) -> Problems:
     """An explicit `null` is taken at its word, unless it is all that a value has to select by."""
     if isinstance(part, dict | list):
         for step, inner in part.items() if isinstance(part, dict) else enumerate(part):
-            yield from empty_keys(inner, source, (*path, step))
+            yield from _empty_keys(inner, source, (*path, step))
     elif isinstance(part, Model):
         for name, key in zip(type(part).model_fields, part.keys_in_file(), strict=True):
             if name not in part.model_fields_set:
@@ -39,7 +49,7 @@ def empty_keys(part: Any, source: YamlNode, path: KeyPath = ()) -> Problems:
             value, place = getattr(part, name), (*path, key)
             if key in _WITHOUT and _is_slip(part, key, value, source.nearest(place)):
                 yield place, f"`{key}` is empty, so {_WITHOUT[key]}: fill it in, or remove it"
-            yield from empty_keys(value, source, place)
+            yield from _empty_keys(value, source, place)
 
 
 def _is_slip(model: Model, key: str, value: Any, written: YamlNode) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from crawlerhub.rules import start
 from crawlerhub.rules.base.templates import RESERVED, expand, names_in
 from crawlerhub.rules.checks import outputs
-from crawlerhub.rules.checks.empty_keys import empty_keys
+from crawlerhub.rules.checks.empty_keys import empty_selectors
 from crawlerhub.rules.checks.fetching import FetchChecker
 from crawlerhub.rules.checks.names import Problems, unknown_names
 from crawlerhub.rules.checks.values import ValueChecker, one_of, region
@@ -38,7 +38,7 @@ class Checker:
     def problems(self) -> Problems:
         """Each mistake with the path of its key. Later ones may only follow from the first."""
         spec = self._spec
-        yield from empty_keys(spec, self._source)
+        yield from empty_selectors(spec, self._source)
         for index, entry in enumerate(spec.start):
             yield from self._start(entry, ("start", index))
         yield from self._fetching.fetch(spec.fetch, ("fetch",))

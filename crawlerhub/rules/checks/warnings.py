@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from crawlerhub.rules.checks.advice import is_computation, use_expr
+from crawlerhub.rules.checks.empty_keys import other_empty_keys
 from crawlerhub.rules.expressions.expression import compiled
 from crawlerhub.rules.rule import Rule, helpers_of
 from crawlerhub.rules.schema.models import Follow, Next
@@ -14,6 +15,9 @@ def warnings(rule: Rule) -> Iterator[str]:
     yield from rule.rejected_lines()
     yield from miscased_columns(rule, rule.carried)
     yield from _conditions_as_selectors(rule)
+    for path, problem in other_empty_keys(rule.spec, rule.source):
+        file, line = rule.locate(*path)
+        yield f"{file}:{line}: {problem}"
     for name, page in rule.pages.items() if rule.uses_clock else ():
         has_fields = page.fields.keys() - set(helpers_of(page.fields))
         gives_items = has_fields or page.xslt or page.extractor or (page.each and not page.follow)

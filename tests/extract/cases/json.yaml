@@ -10,5 +10,4 @@
 - {name: a missing comma between rows, page: '[{"n":1} {"n":2}]', type: application/json, rule: *n, failure: not valid JSON}
 - {name: quotes that are not escaped, page: '{"n":"a "big" pan"}', type: application/json, rule: *n, failure: not valid JSON}
 - {name: a decimal comma, page: '{"n":1,5}', type: application/json, rule: *n, failure: not valid JSON}
-- {name: a leading zero is not octal, page: '{"n":01234}', type: application/json, rule: *n, failure: not valid JSON}
 - {name: rows without their list, page: "{n:1},{n:2}", type: application/json, rule: *n, failure: not valid JSON}

@@ -78,8 +78,8 @@
   rule: {fields: {size: {label: Size}, price: {label: Price}}}
   items: [{size: L, price: "2"}]
 
-- {name: padded headings, page: "<table><tr><th>名　　称<th>价<br>格<tr><td>茶<td>2", rule: *table, items: *tea}
-- {name: padded headings in CSV, page: "名　　称,价 格\n茶,2\n", rule: {each: "@"}, items: *tea}
+- {name: padded headings, page: "<table><tr><th>名　　称<th>价<br>格<tr><td>茶<td>2", rule: {each: {css: table, table: true}, fields: {名称: 名称, 价格: 价格}}, items: *tea}
+- {name: padded headings in CSV, page: "名　　称,价 格\n茶,2\n", rule: {fields: {名称: 名称, 价格: 价格}}, items: *tea}
 
 - name: a heading is found by its padded name, or in another case
   page: <table><tr><th>名　称<th>UNIT PRICE<th>商品 编号<tr><td>茶<td>2<td>7</table>

@@ -1,5 +1,6 @@
 import pytest
 
+from crawlerhub.rules.checks.warnings import warnings
 from tests.rules.helpers import error, rule
 
 
@@ -12,6 +13,18 @@ from tests.rules.helpers import error, rule
         ("fields: {a: {css: , attr: href}}", "css"),
         ("fields: {a: {label: ''}}", "label"),
         ("fields: {a: [b, {jsonld: , json: name}]}", "jsonld"),
+        ("follow: {css: a, carry: {b: {expr: }}}", "expr"),
+    ],
+)
+def test_an_empty_selector_is_refused_with_its_line(page, key):
+    found = error(f"pages:\n  p:\n    {page}\n")
+    assert found.problem.startswith(f"`{key}` is empty, so ")
+    assert found.line == 3 + page.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("page", "key"),
+    [
         ("fields: {a: {css: b, attr: }}", "attr"),
         ("fields: {a: {css: b, regex: ''}}", "regex"),
         ("fields: {a: {css: b, fields: {}}}", "fields"),
@@ -19,14 +32,12 @@ from tests.rules.helpers import error, rule
         ("each:", "each"),
         ("where:", "where"),
         ("follow: {css: a, to: }", "to"),
-        ("follow: {css: a, carry: {b: {expr: }}}", "expr"),
         ("next: {css: a, while: }", "while"),
     ],
 )
-def test_an_empty_key_is_refused_with_its_line(page, key):
-    found = error(f"pages:\n  p:\n    {page}\n")
-    assert found.problem.startswith(f"`{key}` is empty, so ")
-    assert found.line == 3 + page.count("\n")
+def test_another_empty_key_loads_with_a_warning(page, key):
+    [warning] = warnings(rule(f"pages:\n  p:\n    {page}\n"))
+    assert f":3: `{key}` is empty, so " in warning
 
 
 @pytest.mark.parametrize(
@@ -43,4 +54,6 @@ def test_an_empty_key_is_refused_with_its_line(page, key):
     ],
 )
 def test_an_empty_key_that_means_what_it_says_loads(page):
-    assert rule(f"params: {{optional: ''}}\nschedule:\npages:\n  p:\n    {page}\n")
+    assert not list(
+        warnings(rule(f"params: {{optional: ''}}\nschedule:\npages:\n  p:\n    {page}\n"))
+    )

@@ -12,7 +12,6 @@ from crawlerhub.extract.documents.nodes import squeeze
 
 _WIDE = "[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3]"  # These are kana, Han and Hangul.
 _PADDING = re.compile(f"(?<={_WIDE}) | (?={_WIDE})")
-_SPACED_OUT = re.compile(rf"{_WIDE}(?:\s+{_WIDE})++(?!\s*{_WIDE})")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
 
@@ -22,12 +21,6 @@ def loose_name(text: str) -> str:
         return squeeze(text.lower()).rstrip(": ")
     plain = normalize("NFKC", _INVISIBLE.sub("", text)).casefold()
     return _PADDING.sub("", squeeze(plain)).rstrip(": ")
-
-
-def unpadded(heading: str) -> str:
-    """The heading as one word, if its characters were set apart to line up with others."""
-    word = _SPACED_OUT.match(heading)
-    return "".join(word[0].split()) + heading[word.end() :] if word else heading
 
 
 _loose_wanted = lru_cache(maxsize=1024)(loose_name)
@@ -86,7 +79,7 @@ def _column_names(header: list[str], width: int) -> list[str]:
     uses: dict[str, int] = {}
     for column in range(width):
         written = header[column] if column < len(header) else ""
-        name = heading = unpadded(written) or f"column {column + 1}"
+        name = heading = written or f"column {column + 1}"
         while name in names:
             uses[heading] = uses.get(heading, 1) + 1
             name = f"{heading} {uses[heading]}"
