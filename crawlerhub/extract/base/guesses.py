@@ -16,6 +16,10 @@ class Question(NamedTuple):
     unfit: str  # This is the remark for a value that cannot be read as the locale says.
 
 
+# The ways in which a value can be read, the likeliest first. Those in one set give one result.
+Readings = tuple[frozenset[str], ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Way:
     """One answer to a question, for one field."""
@@ -30,8 +34,8 @@ class _Column:
     """The values of one field, as far as they bear on one question."""
 
     possible: set[str] | None = None  # These ways fit every value so far.
-    # By the ways in which values could be read, the likeliest first: an example and their number.
-    undecided: dict[tuple[str, ...], tuple[str, int]] = field(default_factory=dict)
+    # For the values that could be read in several ways, these are an example and their number.
+    undecided: dict[Readings, tuple[str, int]] = field(default_factory=dict)
     expected: str | None = None  # This is the locale's way.
     unfit: str | None = None  # This is a value that does not fit the locale.
 
@@ -59,7 +63,8 @@ class Guesses:
         return {
             key: column.possible
             for key, column in self.columns.items()
-            if column.possible and any(ways[0] not in column.possible for ways in column.undecided)
+            if column.possible
+            and any(one[0].isdisjoint(column.possible) for one in column.undecided)
         }
 
     def notes(self) -> Iterator[tuple[str, str, int]]:
@@ -69,9 +74,9 @@ class Guesses:
         for (name, question), column in self.columns.items():
             if column.unfit:
                 yield f"{name}: {question.unfit}", column.unfit, 1
-            for ways, (example, count) in column.undecided.items():
-                left = column.possible.intersection(ways) if column.possible else ways
-                if len(left) > 1 and column.expected not in left:
+            for readings, (example, count) in column.undecided.items():
+                left = [ways & column.possible if column.possible else ways for ways in readings]
+                if sum(map(bool, left)) > 1 and not any(column.expected in ways for ways in left):
                     yield f"{name}: {question.guessed}", example, count
 
     def _add_shown(self) -> None:
@@ -97,8 +102,9 @@ class Doubts(NamedTuple):
         if self.guesses is None:
             return readings[ways[0]]
         column = self.shows(question, ways, expected)
-        if any(readings[way] != readings[ways[0]] for way in ways):
-            self._count(column.undecided, ways)
+        alike = (frozenset(w for w in ways if readings[w] == readings[way]) for way in ways)
+        if len(distinct := tuple(dict.fromkeys(alike))) > 1:
+            self._count(column.undecided, distinct)
         settled = self.guesses.settled.get((self.name, question), ways)
         return readings[next((way for way in ways if way in settled), ways[0])]
 

@@ -4,7 +4,9 @@
 """
 
 import re
+from collections.abc import Callable
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any
 
 EDGE = "\x01"  # An inline element begins or ends.
@@ -53,6 +55,26 @@ class EdgedText(str):
                 if old <= place < old + size:
                     pieces[new + place - old] = mark[0] + pieces[new + place - old]
         return self._as_marked("".join(pieces))
+
+
+class ElementText(EdgedText):
+    """An element's text, whose edges are looked for only if it is converted."""
+
+    find_edges: Callable[[], str]
+
+    @classmethod
+    def of_element(cls, text: str, find_edges: Callable[[], str]) -> "ElementText":
+        made = cls(text)
+        made.find_edges = find_edges
+        return made
+
+    @cached_property
+    def marked(self) -> str:  # type: ignore[override]
+        text = self.find_edges()
+        return text.marked if isinstance(text, EdgedText) else text
+
+
+ElementText.__name__ = "str"  # JMESPath's functions go by the name of a value's type.
 
 
 def unmarked(text: str) -> str:

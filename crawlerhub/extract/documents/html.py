@@ -32,6 +32,7 @@ _GAPS |= {"td": (" ", " "), "th": (" ", " "), None: ("", "")}
 _MARKED_GAPS: Gaps = {
     **_GAPS,
     None: (EDGE, EDGE),
+    "wbr": ("", ""),
     **dict.fromkeys(("sup", "sub"), (RAISED, WALL)),
     **dict.fromkeys(("td", "th"), (f" {WALL}", f" {WALL}")),
     **dict.fromkeys(("a", "button", "del", "ins", "s", "strike", "time"), (WALL, WALL)),

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 COMMON = ("en", "zh", "de", "fr", "es", "pt", "it", "nl", "ru", "ja", "zh_Hant", "ko", "th")
 # A word in these scripts needs no space to set it apart: Thai, Lao, Burmese, Khmer and CJK.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LETTER = rf"[^\W\d_{UNSPACED}]"
+# Python takes the vowel signs of Indian scripts for no letters.
+LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])"
 has_han = re.compile("[\u3400-\u9fff]").search
 
 _INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")

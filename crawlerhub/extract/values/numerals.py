@@ -9,12 +9,12 @@ POWERS = {"十": 1, "拾": 1, "百": 2, "佰": 2, "千": 3, "仟": 3, "万": 4, 
 NUMERAL = f"[{''.join(_DIGITS)}{''.join(POWERS)}廿卅]"
 
 _AS_ASCII = str.maketrans({digit: str(value) for digit, value in _DIGITS.items()})
-_LONGEST = 30
+_MOST_NUMERALS = 30
 
 
 def read_numeral(text: str) -> int | None:
     """The value of 二〇二四, 二十五 or 三万五, or None for what is no number, such as 三四十."""
-    if len(text) > _LONGEST:
+    if len(text) > _MOST_NUMERALS:
         return None
     text = text.replace("廿", "二十").replace("卅", "三十").translate(_AS_ASCII)
     if text.isdecimal():

@@ -1,5 +1,6 @@
 """Reads tables as objects by header."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress, takewhile
@@ -17,6 +18,7 @@ from crawlerhub.extract.documents.data.titles import (
     header_at,
     is_text,
 )
+from crawlerhub.extract.documents.edges import ElementText
 from crawlerhub.extract.documents.hidden import Hidden, hidden_within, keeps_its_column
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node, squeeze
@@ -24,6 +26,7 @@ from crawlerhub.extract.selectors.query import css
 
 _LONGEST_HEADING = 60
 _TALLEST_HEADER = 3
+_has_digit = re.compile(r"\d").search
 
 Line = list[str | None]  # These are the texts of a row, by column.
 
@@ -202,13 +205,21 @@ def _spread(
                 raise too_many_cells()
             if column + width > limits.TABLE_COLUMNS:
                 raise PageError(f"too large: a table of over {limits.TABLE_COLUMNS:,} columns")
-            places = dict.fromkeys(range(column, column + width), text(cell))
+            places = dict.fromkeys(range(column, column + width), _with_edges(cell, text(cell)))
             for line in lines:
                 line.update(places)
     widths = [max(line, default=-1) + 1 for line in grid]
     if sum(widths) > limits.TABLE_CELLS:
         raise too_many_cells()
     return [list(map(line.get, range(width))) for line, width in zip(grid, widths, strict=True)]
+
+
+def _with_edges(cell: HtmlNode, text: str) -> str:
+    """The text, from which `as` can still tell 24<sup>95</sup> from 2495."""
+    child = cell.node.first_child
+    if child is None or (child.next is None and child.is_text_node) or not _has_digit(text):
+        return text
+    return ElementText.of_element(text, cell.edged_text)
 
 
 def span(cell: LexborNode, name: str) -> int:

@@ -9,8 +9,7 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.values import numbers
 from crawlerhub.extract.values.convert import Finish
 from crawlerhub.extract.values.languages import cldr
-from crawlerhub.extract.values.numbers import INTEGER, WITH_COMMA, WITH_POINT
-from crawlerhub.extract.values.numbers.digits import DECIMAL_MARK, decimal_mark
+from crawlerhub.extract.values.numbers.marks import DECIMAL_MARK, decimal_mark
 from crawlerhub.extract.values.truth import to_bool
 
 WITH_EDGES = ("number", "int", "date", "datetime")  # These types read text with its edges.
@@ -60,18 +59,16 @@ def _parser(
 
 
 def _number_parser(is_whole: bool, field: str, locale: str | None) -> Finish:
-    to_number, match_plain = numbers.to_int if is_whole else numbers.to_number, numbers.match_plain
-    with_point, with_comma = Way(field, DECIMAL_MARK, "."), Way(field, DECIMAL_MARK, ",")
+    to_number, read_plain = numbers.to_int if is_whole else numbers.to_number, numbers.read_plain
+    ways = {mark: Way(field, DECIMAL_MARK, mark) for mark in ".,"}
 
     def parse(value: Any, document: Document) -> Any:
-        # This does what `to_number` would for the commonest texts, without making its `Doubts`.
-        if type(value) is str and (plain := match_plain(value)):
-            if plain.lastindex == INTEGER:
-                return int(plain[INTEGER])
-            if not is_whole:
-                if locale is None:
-                    document.guesses.shown.add(with_point if plain[WITH_POINT] else with_comma)
-                return float(plain[WITH_POINT] or plain[WITH_COMMA].replace(",", "."))
+        # Making a value's `Doubts` would take longer than reading a plain number does.
+        if type(value) is str and (plain := read_plain(value)):
+            number, mark = plain
+            if mark and locale is None:
+                document.guesses.shown.add(ways[mark])
+            return to_number(number, locale) if mark and is_whole else number
         if not isinstance(value, str):
             return to_number(value, locale)
         return to_number(value, locale, Doubts(document.guesses, field, value))

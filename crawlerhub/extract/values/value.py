@@ -157,7 +157,9 @@ class Choice:
         if type_ := spec.as_ or ("url" if spec.download else None):
             locale, timezone = spec.locale or top.locale, spec.timezone or top.timezone
             with context.blame("as"):
-                convert = conversion(type_, context.name, locale, timezone, context.markup)
+                # What a regex or a cleaner cuts out of such data may be written for people.
+                markup = None if spec.regex or spec.clean else context.markup
+                convert = conversion(type_, context.name, locale, timezone, markup)
             yield f"as {type_}", convert
 
 

@@ -65,3 +65,12 @@ def test_a_second_reading_counts_nothing_twice_and_is_the_one_that_is_explained(
     assert extraction.notes == {"n: not an integer": 1}
     explained = Explainer.of(extractor, page, extraction).items(extraction, 10)
     assert [row.data["day"] for row in explained] == ["2024-01-03", "2024-01-25"]
+
+
+def test_dates_with_and_without_a_year_share_the_order_of_a_chinese_column():
+    read, _ = column(["24-01-05", "01-03"], {"as": "date"}, locale="zh")
+    assert (read[0], read[1][4:]) == ("2024-01-05", "-01-03")
+
+
+def test_no_other_value_overrules_the_decimal_mark_of_a_locale():
+    assert column(["$1,299", "$1.000.000"], {"as": "number"}, locale="en")[0] == [1299, 1_000_000]

@@ -162,3 +162,12 @@
   rule: {fields: {price: {css: "meta::attr(content)", as: number}, shown: {css: p, as: number}}}
   items: [{price: 24.9, shown: 24900}]
   notes: {'price: read a point as decimal, as schema.org has it; if it is not, `replace` it': 1}
+
+- name: the cells of a table keep their edges, and are plain text in items
+  page: <table><tr><th>P<tr><td>$24<sup>95</sup><tr><td><del>199</del> <ins>149</ins></table>
+  rule:
+    each: {css: table, table: true}
+    fields: {n: {json: P, as: number}, size: length(P), low: {json: P, then: value | lower}, text: P}
+  items:
+  - {n: 24.95, size: 5, low: $2495, text: $2495}
+  - {n: 199, size: 7, low: 199 149, text: 199 149}

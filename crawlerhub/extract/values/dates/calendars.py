@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from crawlerhub.extract.base.guesses import Doubts
+from crawlerhub.extract.base.guesses import UNHEARD, Doubts
 from crawlerhub.extract.values.languages import cldr
 from crawlerhub.extract.values.numerals import NUMERAL, read_numeral
 
@@ -20,22 +20,27 @@ _NUMERALS = re.compile(
     rf"|({NUMERAL}{{1,12}}+)(?= ?(?:[年月日号號时時点點分秒天周週个個刻]|小[时時]|星期|[かヶカ]月))"
     rf"|(?<=[月点點])({NUMERAL}+)"
 )
-_SHORT_YEAR = re.compile(r"(?<!\d)(\d{2,3})(?= ?[年년] ?\d\d? ?[月월])")
-_DAY_WITH_PERIOD = re.compile("([今昨明前])(?=[晚早夜])")
-_LUNAR = re.compile(r"(?:[农農阴陰旧舊][历曆暦]|음력)\W{0,3}\Z")
+_SHORT_YEAR = re.compile(r"(?<!\d)(1?\d\d)(?= ?[年년] ?\d\d? ?[月월])")
+_AFTER_A_WORD = re.compile(r"[\u3400-\u9fff](?<![于於在至到自])\d\d年\d")
+_LETTER_O = re.compile("(?<=[二九])[OoΟО0](?=[〇一二三四五六七八九])")
+_YEARS_AWAY = {"前": -2, "去": -1, "昨": -1, "今": 0, "本": 0, "明": 1, "来": 1}
+_NAMED_YEAR = re.compile(rf"([{''.join(_YEARS_AWAY)}])年[の的]?(?=\d\d?月)")
+_LUNAR = re.compile(r"(?:[农農阴陰旧舊][历曆暦]|음력|[闰閏])\W{0,3}\Z")
 _THAI = re.compile("[\u0e00-\u0e7f]")
 
 _AHEAD = timedelta(days=90)  # A date with no year lies at most this far in the future.
 
 
-def in_gregorian(text: str, locale: str | None) -> str:
+def in_gregorian(text: str, locale: str | None, today: date, doubts: Doubts) -> str:
     """The text with digits for Chinese numerals, and whole Gregorian years for those of eras."""
-    text = _NUMERALS.sub(_as_digits, text) if not text.isascii() else text
-    text = _ERA.sub(_era_year, text)
     if text.isascii():
-        return text
-    text = _DAY_WITH_PERIOD.sub(r"\1天 ", text)
-    return _SHORT_YEAR.sub(lambda found: str(_in_century(found[1], locale)), text)
+        return _ERA.sub(_era_year, text)
+    text = _NUMERALS.sub(_as_digits, _LETTER_O.sub("〇", text)).replace("元月", "1月")
+    text = _ERA.sub(_era_year, text)
+    text = _NAMED_YEAR.sub(lambda found: f"{today.year + _YEARS_AWAY[found[1]]}年", text)
+    if _AFTER_A_WORD.search(text):
+        doubts.guessed("guessed that a short year is of no era; complete it with `sub`")
+    return _SHORT_YEAR.sub(lambda found: str(_in_century(found[1], locale, today, doubts)), text)
 
 
 def is_lunar(before: str) -> bool:
@@ -47,7 +52,7 @@ def whole_year(written: str, text: str, locale: str | None, today: date, doubts:
     """The Gregorian year. ValueError for one of the Persian or Islamic calendar."""
     year, is_thai = int(written), _language(locale) == "th" or bool(_THAI.search(text))
     if len(written) < 4:
-        year = _in_century(written, locale)
+        year = _in_century(written, locale, today, UNHEARD if is_thai else doubts)
         if is_thai and len(written) == 2:
             doubts.guessed("guessed the calendar of a year with two digits; complete it with `sub`")
             buddhist = 2500 + int(written) + _BUDDHIST
@@ -76,7 +81,7 @@ def without_year(month: int, day: int, weekday: int | None, today: date, doubts:
             return one
     if not near:
         raise ValueError("no such day")
-    doubts.guessed("guessed the year of a date that has none; add it with `suffix` or `prefix`")
+    doubts.guessed("guessed the year of a date that has none; put it in front with `prefix`")
     return next(one for one in near if one <= today + _AHEAD)
 
 
@@ -84,12 +89,15 @@ def _language(locale: str | None) -> str | None:
     return cldr(locale).language if locale else None
 
 
-def _in_century(written: str, locale: str | None) -> int:
+def _in_century(written: str, locale: str | None, today: date, doubts: Doubts) -> int:
     """Two digits are a year from 1969 to 2068, as in POSIX. Taiwan counts from 1912."""
     year = int(written)
     if len(written) == 3 or (year > 68 and locale and cldr(locale).territory == "TW"):
         return year + _MINGUO
-    return year + (1900 if year > 68 else 2000)
+    year += 1900 if year > 68 else 2000
+    if year > today.year + 15:
+        doubts.guessed("guessed that a year with two digits lies far ahead; complete it with `sub`")
+    return year
 
 
 def _as_digits(found: re.Match[str]) -> str:

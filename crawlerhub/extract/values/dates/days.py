@@ -11,49 +11,21 @@ from typing import NamedTuple
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts, Question
 from crawlerhub.extract.values.dates.calendars import whole_year, without_year
-from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, vocabulary_of, whole
+from crawlerhub.extract.values.dates.forms import (
+    NO_DAY,
+    NO_YEAR,
+    THROUGH,
+    forms_in_digits,
+    forms_with_names,
+    weekday_forms,
+)
+from crawlerhub.extract.values.dates.vocabulary import vocabulary_of
 from crawlerhub.extract.values.languages import LETTER, cldr, has_han
 
 ORDER = Question(
     "guessed the order of day and month; set `locale`, such as en-GB or en-US",
     "a date has its day and month in another order than its `locale`",
 )
-# How much of a date is written. Of several in a text, the first of the fullest kind is read.
-WITH_YEAR, WITH_SHORT_YEAR, NO_YEAR, NO_DAY = range(4)
-
-_START = r"(?<!\d)(?<!\d[:.h])"
-_NO_TIME = r"(?!\d|:\d| ?(?:[ap]\.? ?m\b|h\b|h\d|uhr|[时時点點시]))"
-_DAY, _YEAR = rf"(?P<day>\d\d?){_NO_TIME}", r"(?P<year>[12]\d{3})(?!\d)"
-_MARK = " ?[-/.] ?"
-_IN_DIGITS = [
-    (WITH_YEAR, rf"(?<!\d)(?P<year>\d{{4}}){_MARK}(?P<month>\d\d?)(?:{_MARK}(?P<day>\d\d?)(?!\d))"),
-    (
-        WITH_YEAR,
-        rf"(?<!\d)(?=19|20){_YEAR}(?:{_MARK}|年? )(?P<month>\d\d?)(?:{_MARK}| )"
-        rf"{_DAY}(?![./-]\d|[a-z])",
-    ),
-    (WITH_YEAR, rf"{_START}(?P<a>\d\d?)(?P<mark>{_MARK}| )(?P<b>\d\d?)(?P=mark){_YEAR}"),
-    (WITH_YEAR, rf"{_START}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)[.,]? {_YEAR}(?![-/.年]\d)"),
-    (WITH_YEAR, rf"{_START}{_DAY}日? {_YEAR}[-/.年](?P<month>\d\d?)(?!\d|[-/.月] ?\d)"),
-    (
-        WITH_SHORT_YEAR,
-        rf"(?<![\d.,/-])(?P<year>1[0-2]\d)(?P<mark>[-/.])(?P<month>\d\d)(?P=mark){_DAY}(?![./-]\d)",
-    ),
-    (
-        WITH_SHORT_YEAR,
-        rf"{_START}(?<!\d[/-])(?P<a>\d\d?)(?P<mark>[-/.] ?)(?P<b>\d\d?)(?P=mark)(?P<c>\d\d?)"
-        r"(?!\d|:\d|(?P=mark)\d(?<! \d))",
-    ),
-    (
-        NO_YEAR,
-        rf"{_START}(?<![a-z/.$€£¥-])(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)"
-        r"(?!\d|[:/]\d|(?P=mark)\d)",
-    ),
-    (NO_DAY, rf"\A\W*{_YEAR}[-/](?P<month>\d\d?)\W*\Z"),
-    (NO_DAY, rf"\A\W*{_YEAR}\.(?P<month>0\d|1[0-2])\W+\Z"),
-    (NO_DAY, rf"\A\W*(?P<month>\d\d?)[-/]{_YEAR}\W*\Z"),
-]
-_THROUGH = "(?: ?[-~&至到] ?| (?:to|and|bis|und|au|et|al?|tot|по|through|until) )"
 _MOST_MATCHES = 50  # So many of each form are looked at.
 
 
@@ -79,6 +51,10 @@ class DayReader:
     def kind(self) -> int | None:
         return self._found[0].kind if self._found else None
 
+    @property
+    def start(self) -> int:
+        return self._found[0].match.start()
+
     def read(self) -> Day:
         """ValueError if what is written names no day, as 30 February does."""
         match = self._found[0].match
@@ -92,12 +68,16 @@ class DayReader:
             year = whole_year(parts["year"], self._text, self._locale, self._today, self._doubts)
             last = date(year, month, day)
         first, start = self._start_of_range(last, match) or (last, start)
+        if any(one.kind == NO_YEAR and one.match.end() < start for one in self._found):
+            self._doubts.guessed(
+                "took the date that has a year, and not an earlier one; use `regex`"
+            )
         return Day(first, start, match.end())
 
     def _find(self) -> Iterator[Found]:
-        forms = _forms_in_digits()
+        forms = forms_in_digits()
         if re.search(r"[^\W\d]", self._text):
-            forms = [*forms, *_forms_with_names(vocabulary_of(self._locale))]
+            forms = [*forms, *forms_with_names(vocabulary_of(self._locale))]
         for kind, form in forms:
             for match in islice(form.finditer(self._text), _MOST_MATCHES):
                 if self._is_likely(kind, match):
@@ -108,11 +88,18 @@ class DayReader:
         parts, text = match.groupdict(), self._text
         before, after = text[: match.start()], text[match.end() :]
         is_alone = not re.search(r"\w", before) and re.fullmatch(r"\W*(?:\d\d?:\d\d.*)?", after)
+        is_year_first = self._expected() == "YMD"
         if parts.get("mark") == " ":
             return bool(is_alone)
         if "c" in parts:
-            return len(parts["c"]) == 2 or (len(parts["a"]) == 2 and self._expected() == "YMD")
-        if kind < NO_YEAR or (not (name := parts.get("name")) and kind == NO_DAY):
+            return len(parts["c"]) == 2 or (
+                len(parts["a"]) == 2 and (parts["mark"] == "-" or is_year_first)
+            )
+        name = parts.get("name")
+        if kind == NO_DAY and re.fullmatch(r"\d+[-/]\d+", match[0]) and not is_alone:
+            year = int(parts["year"])  # 2003-04 is a season.
+            return year > 1900 and (year + 1) % 100 != int(parts["month"])
+        if kind < NO_YEAR or (kind == NO_DAY and not name):
             return True
         has_weekday = self._weekday(match) is not None
         if name:
@@ -120,9 +107,10 @@ class DayReader:
             return bool(is_alone or self._locale or not is_foreign or has_weekday)
         if "a" not in parts:
             return True
-        if parts["mark"] == ".":
+        if "." in parts["mark"]:
             return bool(re.match(r"\.(?!\d)| \d\d?:\d\d", after))
-        return bool(is_alone) or len(parts["a"] + parts["b"]) == 4 or has_weekday
+        is_padded = len(parts["a"] + parts["b"]) == 4
+        return bool(is_alone or is_padded or has_weekday or (is_year_first and after[:1] in " "))
 
     def _month(self, parts: dict[str, str]) -> int:
         name = parts.get("name")
@@ -132,29 +120,39 @@ class DayReader:
         """The year, month and day of a date in digits."""
         a, b, year = parts["a"], parts["b"], parts.get("year") or parts.get("c") or ""
         ways = {"MDY": (year, a, b), "DMY": (year, b, a)}
-        # Dates with dots put the day first nearly everywhere.
-        if "." in parts["mark"] and self._expected() != "YMD":
+        # The day comes first nearly wherever dots part a date, and in Europe's languages.
+        if ("." in parts["mark"] and self._expected() != "YMD") or self._is_in_europe():
             ways = {"DMY": ways["DMY"]} | ways
         if "c" in parts:
             ways = {way: ymd for way, ymd in ways.items() if len(year) == 2}
             ways |= {"YMD": (a, b, year)} if len(a) == 2 else {}
+        elif not year:
+            ways["YMD"] = ways["MDY"]
         expected = self._expected()
-        if expected == "YMD" and "c" not in parts:
-            expected = None if year else "MDY"
+        if expected == "YMD" and len(year) == 4:
+            expected = None
         if not (readings := {way: ymd for way, ymd in ways.items() if _exists(*ymd[1:])}):
             raise ValueError("no such day")
-        if self._locale is None and "." in parts["mark"] and "DMY" in readings and "c" not in parts:
+        is_dotted = "." in parts["mark"] and "DMY" in readings and "c" not in parts
+        if is_dotted and not (self._locale or expected):
             expected = "DMY"
-        return dict(
-            zip(("year", "month", "day"), doubts.choose(ORDER, readings, expected), strict=True)
-        )
+        year, month, day = doubts.choose(ORDER, readings, expected)
+        return {"year": year, "month": month, "day": day}
+
+    def _is_in_europe(self) -> bool:
+        """Whether, with no locale, a word such as the le of "le 03/04/2024" is not English."""
+        words = set() if self._locale else set(re.findall("[a-zа-я]{2,}", self._text[:200]))
+        if not words:
+            return False
+        known, english = vocabulary_of(None).around_dates, vocabulary_of("en").around_dates
+        return bool((words & known) - english - {"am"})
 
     def _expected(self) -> str | None:
         return _order_of(self._locale) if self._locale else "YMD" if has_han(self._text) else None
 
     def _weekday(self, match: re.Match[str]) -> int | None:
         vocabulary = vocabulary_of(self._locale)
-        before, after = _weekday_forms(vocabulary)
+        before, after = weekday_forms(vocabulary)
         found = before.search(self._text[: match.start()][-30:]) or after.match(
             self._text, match.end()
         )
@@ -164,14 +162,16 @@ class DayReader:
         """The first day of "5-7 March 2024" or "Dec 28 - Jan 3, 2025", and where it is written."""
         before = self._text[: match.start()]
         through = re.search(
-            rf"(?:\.|st|nd|rd|th|er|日)?{_THROUGH}(?:{LETTER}+\.?,? )?\Z", before[-30:]
+            rf"(?:\.|st|nd|rd|th|er|日)?{THROUGH}(?:{LETTER}+\.?,? )?\Z", before[-30:]
         )
         if through is None:
             return None
         end = len(before) - len(through[0])
         for kind, earlier in self._found:
+            parts = earlier.groupdict()
+            if kind == NO_DAY and earlier.end() == end and len(parts.get("year", "")) == 4:
+                return date(int(parts["year"]), self._month(parts), 1), earlier.start()
             if kind == NO_YEAR and earlier.end() in (end, end + 1):
-                parts = earlier.groupdict()
                 with suppress(ValueError):
                     parts = self._in_order(parts, UNHEARD) if "a" in parts else parts
                     month, day = self._month(parts), int(parts["day"])
@@ -194,42 +194,3 @@ def _order_of(locale: str) -> str:
     pattern = re.sub("'.*?'", "", cldr(locale).date_formats["short"].pattern)
     order = "".join(sorted("yMd", key=pattern.find)).upper()
     return "YMD" if order[0] == "Y" else order
-
-
-@lru_cache(maxsize=1)
-def _forms_in_digits() -> list[tuple[int, re.Pattern[str]]]:
-    return [(kind, re.compile(form)) for kind, form in _IN_DIGITS]
-
-
-@lru_cache(maxsize=64)
-def _forms_with_names(vocabulary: Vocabulary) -> list[tuple[int, re.Pattern[str]]]:
-    name = rf"(?P<name>{any_of(vocabulary.months)})(?:(?<!\d)|(?!\d))"
-    numbered = r"(?<!\d)(?P<month>\d\d?) ?[月월]"
-    month, word = f"(?:{name}|{numbered})", f"(?:{whole(name)}|{numbered})"
-    gap = rf"(?:[ ,./'-]|{any_of(vocabulary.within_dates)}){{0,7}}?"
-    after_year = any_of(vocabulary.after_field("y"))
-    days = rf"{_DAY}(?:(?:st|nd|rd|th)?{_THROUGH}\d\d?(?!\d))?"
-    short = (
-        r"(?:(?:(?<=['/-])|(?=\d\d(?:\W*\Z|[ ,]+(?:\w+ )?\d\d?:)))(?P<year>\d\d)(?![\d:]|\.[\d.]))"
-    )
-    forms = [
-        (WITH_YEAR, rf"{_START}{_DAY}{gap}{month}{gap}{_YEAR}"),
-        (WITH_YEAR, rf"{word}{gap}{days}{gap}{_YEAR}"),
-        (WITH_YEAR, rf"(?<!\d){_YEAR}{gap}{month}{gap}{_DAY}"),
-        (WITH_YEAR, rf"(?<!\d){_YEAR}\.? {after_year}\.? {_DAY}{gap}{name}"),
-        (WITH_SHORT_YEAR, rf"{_START}{_DAY}{gap}{name}{gap}{short}"),
-        (WITH_SHORT_YEAR, rf"{whole(name)}{gap}{_DAY}(?:st|nd|rd|th)?(?:, ?| ?'|/| ){short}"),
-        (NO_YEAR, rf"{_START}{_DAY}{gap}{name}(?!{LETTER})"),
-        (NO_YEAR, rf"{word}\.?(?:, |[ /-])?{_DAY}(?![.,]\d)"),
-        (NO_DAY, rf"{word}{gap}{_YEAR}"),
-        (NO_DAY, rf"{whole(name)}\.? ?'(?P<year>\d\d)(?!\d)"),
-        (NO_DAY, rf"(?<!\d){_YEAR}{gap}{month}(?!{LETTER}|[初上中下底末])"),
-        (NO_DAY, rf"\A{month}\Z"),
-    ]
-    return [(kind, re.compile(form)) for kind, form in forms]
-
-
-@lru_cache(maxsize=64)
-def _weekday_forms(vocabulary: Vocabulary) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    weekday = whole(f"({any_of(w for w in vocabulary.weekdays if len(w) > 2 or not w.isascii())})")
-    return re.compile(rf"{weekday}[ ,.]*\Z"), re.compile(rf"[日号일]?+[ ,(]*{weekday}")

@@ -11,18 +11,27 @@ from crawlerhub.extract.base.guesses import Doubts
 from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, folded, key, whole
 
 _UNITS = ("decade", "year", "month", "week", "day", "hour", "minute", "second")
-_LONGEST = 100  # dateparser is slow, so it gets no text that is longer than this.
-_HALVES = {
-    "半年": "6个月",
-    "半个月": "15天",
-    "半個月": "15天",
-    "半天": "12小时",
-    "半个小时": "30分钟",
-}
-_HALVES |= {"半小時": "30分鐘", "half an hour": "30 minutes", "half a year": "6 months"}
-_HALF = re.compile(rf"(?<![\d个個年]){any_of(_HALVES)}")
-_LENGTH = re.compile(r"(?:\d+ ?[^\W\d]+[.,]? ?){1,4}")
-_DAY_BESIDE = re.compile("(?:the )?day (?:(before) yesterday|after tomorrow)")
+_LONGEST_PARSED = 100  # dateparser is slow, so it gets no text that is longer than this.
+# dateparser lacks these phrases, and knows the ones that replace them.
+_RESPELT = [
+    (re.compile(old), new)
+    for old, new in {
+        r"(?<![\d年])半年": "6个月",
+        r"(?<![\d年])半[个個]月": "15天",
+        r"(?<!\d)半天": "12小时",
+        r"(\d+)[个個]半小[时時]": r"\1小时30分钟",
+        r"半[个個]?小[时時]": "30分钟",
+        r"[个個](?:星期|[礼禮]拜)": "周",
+        r"[个個](?=小[时時])": "",
+        r"[以之](?=[前后後])": "",
+        "[刚剛]才": "刚刚",
+        "half an hour": "30 minutes",
+        "half a year": "6 months",
+        "(?:the )?day before yesterday": "2 days ago",
+        "(?:the )?day after tomorrow": "in 2 days",
+    }.items()
+]
+_LENGTH = re.compile(r"(?:\d{1,3} ?[^\W\d]+[.,]? ?){1,4}")
 # After these, a phrase is only the end of a longer one, as in "twenty one days ago".
 _CUT = re.compile(
     r"(?:\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|before|after|from|of) "
@@ -34,27 +43,33 @@ def read_relative(
     text: str, vocabulary: Vocabulary, base: datetime, doubts: Doubts
 ) -> datetime | None:
     """The whole text, or else the first phrase in it that says how long ago or ahead."""
-    text = _HALF.sub(lambda half: _HALVES[half[0]], text[: 20 * _LONGEST].strip(" ,"))
-    text = _DAY_BESIDE.sub(lambda found: "2 days ago" if found[1] else "in 2 days", text)
+    text = text[: 20 * _LONGEST_PARSED].strip(" ,")
+    for old, new in _RESPELT:
+        text = old.sub(new, text)
+    if "zh" in vocabulary.extras:
+        text = re.sub(r"([今昨明])日", r"\1天", text)
+    # A phrase that counts comes before a word such as today, which may be part of a name.
     phrases = [
-        (found.start(), -len(found[0]), found[0], language)
+        (names_a_day(found[0], vocabulary), found.start(), -len(found[0]), found[0], language)
         for language, form in _phrases(vocabulary).items()
-        if (found := form.search(text))
+        for found in form.finditer(text)
     ]
     # dateparser takes any length of time for one in the past, even in "$100 a year".
     has_direction = phrases or _directions(vocabulary).search(text)
-    is_worth_trying = len(text) <= _LONGEST and (has_direction or _LENGTH.fullmatch(text))
+    is_worth_trying = len(text) <= _LONGEST_PARSED and (has_direction or _LENGTH.fullmatch(text))
     if is_worth_trying and (moment := _parse(text, tuple(vocabulary.extras), base)):
         if not has_direction:
-            doubts.guessed("guessed that a length of time lies in the past; add ago with `suffix`")
+            doubts.guessed(
+                "guessed that a length of time lies in the past; add ago or 前 with `suffix`"
+            )
         return moment
     if not phrases:
         return None
-    start, _, phrase, language = min(phrases)
-    if _CUT.search(text[:start][-20:]) or len(phrase) > _LONGEST:
+    is_a_day, start, _, phrase, language = min(phrases)
+    if _CUT.search(text[:start][-20:]) or len(phrase) > _LONGEST_PARSED:
         return None
     moment = _parse(phrase, (language,), base)
-    if moment and moment > base and not names_a_day(phrase, vocabulary):
+    if moment and moment > base and not is_a_day:
         doubts.guessed("guessed that a phrase such as in 3 days is the date; use `regex`")
     return moment
 

@@ -30,7 +30,7 @@ _FIXED = {"am": AM, "pm": PM, "noon": NOON, "midnight": MIDNIGHT}
 _MORE_PERIODS = {
     Period(5, 12): "早 早晨 morning",
     Period(12, 19): "午后 傍晚 afternoon",
-    Period(17, 24): "晚 晚间 晚間 evening tonight",
+    Period(17, 24): "晚 晚间 晚間 evening",
     Period(20, 29): "夜里 夜裡 夜间 夜間 深夜 半夜",
     NOON: "正午 midday",
 }
@@ -124,6 +124,10 @@ class Vocabulary:
             patterns += [form.pattern for form in one.time_formats.values()]
             words |= {word for pattern in patterns for word in _literals(pattern)}
         return {word for word in words if re.search(r"\w", word)}
+
+    @cached_property
+    def has_dotted_times(self) -> bool:
+        return bool(self.locale) and ".mm" in self.locales[0].time_formats["short"].pattern
 
     def after_field(self, letters: str) -> set[str]:
         """The words that follow a part of a date or time, such as 時 after the hour."""

@@ -14,27 +14,29 @@ from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, key, 
 from crawlerhub.extract.values.languages import cldr, has_han
 
 _UNKNOWN = "a time zone was not understood; cut it off with `regex` and set `timezone`"
-_NUMBERS = r"(?P<sign>[-+]) ?(?P<hours>\d\d?)(?:[:.]?(?P<minutes>\d\d))?(?![\d:])"
-_OFFSET = re.compile(rf"[ ,(\[]*(?:(?:[A-Z]{{3,4}}|Z) ?)?{_NUMBERS}")
+_NUMBERS = r"(?P<sign>[-+]) ?(?P<hours>[01]?\d)(?:[:.]?(?P<minutes>[03]0|45))?(?![\d:%]|\.\d)"
+# With no GMT before it, an offset is written in full or touches its time, unlike a rise of +1.30.
+_OFFSET = re.compile(
+    r"(?:[ ,(\[]*(?:[A-Z]{3,4}|Z) ?|[ ,(\[]*(?=[-+](?:\d{4}| ?\d\d?:))|(?=[-+]\d\d)| (?=[-+]0\d\Z))"
+    + _NUMBERS
+)
 _FROM_UTC = re.compile(rf"(?i:gmt|utc?) ?{_NUMBERS}")
 _LEADING = re.compile(rf"(?:(?i:gmt|utc?) ?|(?<= )(?=[-+]\d{{4}} ?\Z)){_NUMBERS}")
 _ABBREVIATION = re.compile(r"[ ,(\[]*([A-Z]{1,5}\b|[a-z]{1,4}\Z|(?i:utc|gmt)\b)")
-_LOOKS_LIKE_ONE = re.compile(
-    r"[ ,(\[]*(?:[A-Z]{1,3}T\b|(?:[^\W\d]+ ){1,3}(?i:time)\b|\w{2,4}[时時][间間](?! ?:))"
-)
-_LEADING_NAME = re.compile(
-    r"(?:[当當]地|本地|美[东東西国國中部]+|[东東]京|[伦倫]敦|[纽紐][约約])[时時][间間]"
-)
+_LOOKS_LIKE_ONE = re.compile(r"[ ,(\[]*(?:[A-Z]{1,3}T\b|(?:[^\W\d]+ ){1,3}(?i:time)\b)")
+_TIME_OF_A_PLACE = re.compile(r"(\w{2,6})[时時][间間]")
 # CLDR lacks the names by which these are best known.
 _MORE_NAMES = {
-    "China": "北京时间, 北京時間, beijing time",
+    "China": "北京时间, 北京時間, beijing time, 东八区, 東八區",
     "America_Eastern": "美东时间, 美東時間, 美国东部时间, eastern",
     "America_Pacific": "美西时间, 美西時間, pacific",
+    "America_Central": "central",
+    "America_Mountain": "mountain",
     "Moscow": "мск",
     "Japan": "日本時間",
 }
 
-Name = tuple[str, str]  # This is one of CLDR's metazones, and "standard", "daylight" or "generic".
+Name = tuple[str, str]  # This is a zone or CLDR's metazone, and standard, daylight or generic.
 
 
 class ZoneReader:
@@ -49,7 +51,7 @@ class ZoneReader:
     def read(self, before: str, after: str) -> tzinfo | None:
         """The zone that follows the time, or else one that is named before it."""
         found = _OFFSET.match(after) or _FROM_UTC.search(after[:40]) or _LEADING.search(before)
-        if found and (found["minutes"] or re.search(r"[A-Za-z]|^[-+]\d\d", found[0])):
+        if found:
             return _offset(found)
         if not re.search(r"[^\W\d]", before + after):
             return None
@@ -61,14 +63,14 @@ class ZoneReader:
         found = _ABBREVIATION.match(after) or re.search(r"\b([A-Z]{2,4}T|UTC|[CE]T) ?\Z", before)
         if found and (zone := self._by_abbreviation(found[1], has_han(before + after) is not None)):
             return zone
-        if _LOOKS_LIKE_ONE.match(after) or _LEADING_NAME.search(before):
+        if _LOOKS_LIKE_ONE.match(after) or _names_a_place(f"{before} {after[:12]}"):
             self._doubts.guessed(_UNKNOWN)
         return None
 
     def _by_name(self, metazone: str, variant: str) -> tzinfo:
         if metazone == "UTC":
             return UTC
-        zones = [ZoneInfo(name) for name in _zones_by_metazone()[metazone]]
+        zones = [ZoneInfo(name) for name in _zones_by_metazone().get(metazone, [metazone])]
         zones = [zone for zone in zones if zone is self._setting.zone] or zones
         offsets = Counter(_offset_in(zone, variant, self._moment) for zone in zones)
         # CLDR tells which zones share the name today. Where they differed, today's offset decides.
@@ -77,7 +79,7 @@ class ZoneReader:
 
     def _by_abbreviation(self, written: str, is_chinese: bool) -> tzinfo | None:
         """CST is in the rule's zone or in the locale's country, if either has a CST."""
-        name, (locale, zone, _) = written.upper(), self._setting[:3]
+        name, locale, zone = written.upper(), self._setting.locale, self._setting.zone
         if name in ("Z", "UT", "UTC", "GMT"):
             return UTC
         if written != name and name not in _offsets_by_abbreviation():
@@ -96,9 +98,24 @@ class ZoneReader:
             found = pop_tz_offset_from_string(f" {name}")[1]
         # dateparser has one meaning for each abbreviation, though many have several.
         meanings = len(_offsets_by_abbreviation().get(name, ())) or (1 if short else 2)
-        if found and meanings > 1:
+        own = zone.utcoffset(self._moment) if zone else None
+        if own is not None and own in _offsets_by_abbreviation().get(name, ()):
+            return timezone(own)
+        if found and meanings > 1 and found.utcoffset(self._moment) != own:
             self._doubts.guessed("guessed which zone an abbreviation means; set `timezone`")
         return found
+
+
+def _names_a_place(text: str) -> bool:
+    """Whether Chinese speaks of local time or of a country's, and not of 发布时间."""
+    words = _TIME_OF_A_PLACE.findall(text)
+    return any(word.endswith(_places()) for word in words)
+
+
+@cache
+def _places() -> tuple[str, ...]:
+    countries = (name for tag in ("zh", "zh_Hant") for name in cldr(tag).territories.values())
+    return ("当地", "當地", "本地", "现地", "現地", "中部", "西部", *countries)
 
 
 def is_zone_or_known(text: str, vocabulary: Vocabulary) -> bool:
@@ -143,7 +160,14 @@ def _names(vocabulary: Vocabulary) -> tuple[dict[str, Name], re.Pattern[str]]:
     short = {
         name: zone for name, zone in _names_of(vocabulary, "short").items() if not name.isascii()
     }
-    names = short | _names_of(vocabulary, "long") | more
+    cities = {
+        key(locale.zone_formats["region"] % facts["city"]): (zone, "generic")
+        for locale in vocabulary.locales
+        if locale.language in ("zh", "ja")
+        for zone, facts in locale.time_zones.items()
+        if "city" in facts and zone in _zone_keys()
+    }
+    names = cities | short | _names_of(vocabulary, "long") | more
     return names, re.compile(whole(any_of(names)))
 
 
@@ -167,10 +191,10 @@ _zone_keys = cache(available_timezones)
 
 @cache
 def _zones_by_metazone() -> dict[str, list[str]]:
-    zones = defaultdict(list)
+    zones: dict[str, list[str]] = {}
     for name, metazone in sorted(get_global("meta_zones").items()):
         if name in _zone_keys():
-            zones[metazone].append(name)
+            zones.setdefault(metazone, []).append(name)
     return zones
 
 

@@ -15,6 +15,7 @@ _WITH_POINT = {*"$ US$ £ ¥ ₹ Rs 元 円 RM USD GBP CNY RMB JPY INR CHF".spli
 
 _BEFORE = re.compile(rf"(?:(?<!{LETTER})({LETTER}{{1,4}})\.?|({LETTER}{{0,3}}[^\s\d.,:(-]))\Z")
 _AFTER = re.compile(rf"{LETTER}{{0,3}}[$£¥]|{LETTER}{{1,4}}(?!{LETTER})|บาท|\S")
+_DOTTED = re.compile(rf"(?:{LETTER}{{1,3}}\.){{2}}")  # Some are abbreviations, such as щ.д.
 _AROUND = " \n-−–" + MARKS
 
 
@@ -24,15 +25,18 @@ def currency_before(text: str, locale: str | None) -> str | None:
 
 
 def currency_after(text: str, locale: str | None) -> str | None:
-    found = _AFTER.match(text[:16].lstrip(" \n" + MARKS))
-    return _known(found[0], locale) if found else None
+    text = text[:16].lstrip(" \n" + MARKS)
+    if (found := _AFTER.match(text)) is None:
+        return None
+    dotted = _DOTTED.match(text)
+    return (dotted and _known(dotted[0], locale)) or _known(found[0], locale)
 
 
-def groups_with_points(currency: str) -> bool:
-    """Whether 1.250 of this currency is more likely over a thousand than one and a quarter."""
+def has_decimal_point(currency: str) -> bool:
+    """Whether its prices mostly have a decimal point, as dollars do and euros do not."""
     from babel.numbers import get_currency_precision
 
-    return currency not in _WITH_POINT and get_currency_precision(currency) < 3
+    return currency in _WITH_POINT or get_currency_precision(currency) > 2
 
 
 @lru_cache(maxsize=4096)

@@ -36,6 +36,14 @@ ACROSS_ELEMENTS = [
     ("Rated 4. 12 reviews", 4),
     ("38, 40, 42", 38),
     ("1.899,-", 1899),
+    ("¥24<sup>.9</sup>", 24.9),
+    ("<i>1</i><i>2</i><i>3</i><i>.45</i>", 123.45),
+    ("1<wbr>234<wbr>567", 1_234_567),
+    ("350<sup>万</sup>", 3_500_000),
+    ("<p>$1.5</p><p>million</p>", 1_500_000),
+    ("<i>A</i>-<i>6805</i>", 6805),
+    ("120m<sup>2</sup>", 120),
+    ("<a>AAPL</a><i>-1.25%</i>", -1.25),
 ]
 MULTIPLIED = [
     ("1万2千", 12_000),
@@ -72,6 +80,13 @@ MULTIPLIED = [
     ("3 millionaires", 3),
     ("1 million 200 thousand", 1_200_000),
     ("by S4M", 4),
+    ("350万3室2厅", 3_500_000),
+    ("85万8500元/平", 850_000),
+    ("12万 3千评论", 120_000),
+    ("3만 5000원", 35_000),
+    ("3个亿", 300_000_000),
+    ("功率：7.5w", 7.5),
+    ("5 bis 10 Mio.", 5_000_000),
     (f"{'9' * 30}万 2人", f"{'9' * 30}0000"),
 ]
 OTHERS = [
@@ -94,6 +109,14 @@ OTHERS = [
     ("(0.31 seconds)", 0.31),
     ("(£9.45/Unit)", 9.45),
     ("Err:502", None),
+    ("$1,250", 1250),
+    ("9块9", 9.9),
+    ("库存5，10件起批", 5),
+    ("面积(㎡)：120", 120),
+    ("120①", 120),
+    ("1&#xe602;3", None),
+    ("¥1?99", None),
+    ("增长率为负3.5%", -3.5),
     ("١٬٢٣٤", 1234),
 ]
 
@@ -120,15 +143,23 @@ def test_a_clear_number_is_read_with_no_remark(markup, number):
         ("60W", "zh", 60, "regex"),
         ("5w", "zh", 50_000, "regex"),
         ("12m cable", "en-GB", 12, "regex"),
-        ("24<sup>95</sup>", None, 24.95, "regex"),
-        ("<i>$</i><i>19</i><i>97</i>", None, 19.97, "regex"),
-        ("<b>199</b><b>149</b>", None, 199, "regex"),
-        ("<b>199</b> <b>149</b> kr", None, 199, "regex"),
-        ("<b>1</b> <b>299</b> kr", None, 1299, "regex"),
-        ("36. 24", None, 36.24, "regex"),
+        ("24<sup>95</sup>", None, 24.95, "remove"),
+        ("<i>$</i><i>19</i><i>97</i>", None, 19.97, "remove"),
+        ("<b>199</b><b>149</b>", None, 199, "remove"),
+        ("<b>199</b> <b>149</b> kr", None, 199, "remove"),
+        ("<b>1</b> <b>299</b> kr", None, 1299, "remove"),
+        ("36. 24", None, 36.24, "remove"),
+        ("¥59 200人付款", None, 59, "remove"),
+        ("¥<b>199</b><i>30人付款</i>", None, 199, "remove"),
+        ("iPhone 15 128GB", None, 15_128, "remove"),
+        ("$3.49<sup>9</sup>", None, 3.499, "remove"),
+        ("¥5999 百亿补贴", None, 5999, "regex"),
+        ("¥39 万能胶", None, 39, "regex"),
+        ("22.5w快充", "zh", 22.5, "regex"),
+        ("4K高清", None, 4, "regex"),
         ("1/2 cup", None, 1, "regex"),
-        ("($5.00)", None, -5, "regex"),
-        ("1.234,56-", None, -1234.56, "regex"),
+        ("($5.00)", None, -5, "replace"),
+        ("1.234,56-", None, -1234.56, "replace"),
     ],
 )
 def test_a_guess_is_noted_with_the_key_that_settles_it(markup, locale, number, key):
@@ -150,3 +181,7 @@ def test_a_guess_is_noted_with_the_key_that_settles_it(markup, locale, number, k
 )
 def test_a_locale_settles_a_guess(text, locale, number):
     assert read_as("number", text, locale=locale) == (number, [])
+
+
+def test_an_integer_is_read_in_the_one_way_that_makes_it_whole():
+    assert read_as("int", "1.299 Bewertungen")[0] == 1299
