@@ -59,12 +59,14 @@ class Fixture:
 
     def write(self, extraction: Extraction) -> None:
         page = self.page
+        # People commit these files, and reading a saved page needs no password.
+        extra = {key: value for key, value in (page.link.extra or {}).items() if key != "userinfo"}
         saved = {
             "url": page.url,
             "content_type": page.content_type,
             "fetched": page.fetched,
             "params": self.params,
-            "request": page.link._asdict(),
+            "request": page.link._asdict() | {"extra": extra or None},
             "failure": extraction.failure,
             **result_of(extraction),
             **context_of(page, redact),

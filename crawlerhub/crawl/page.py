@@ -132,7 +132,7 @@ class PageProcessor:
             return True
         if found == asked:
             # The redirect's report settles this URL too. If it does not, the next visit does.
-            del self._extracted[found]
+            self._extracted[found] = asked
             raise PageFailure("deferred", "a redirect has led here")
         report.outcome, report.snapshot = "redirected", None
         return False

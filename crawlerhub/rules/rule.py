@@ -22,7 +22,7 @@ from crawlerhub.rules.scope import CompiledScope
 from crawlerhub.rules.urls.fingerprint import Normaliser, digest, link_key
 from crawlerhub.rules.urls.link import Link
 from crawlerhub.rules.urls.parsing import is_private, scope_host
-from crawlerhub.rules.urls.userinfo import userinfo_of
+from crawlerhub.rules.urls.userinfo import userinfo_of, with_userinfo
 from crawlerhub.rules.yaml.reader import YamlNode
 
 logger = logging.getLogger(__name__)
@@ -117,7 +117,8 @@ class Rule:
 
     def key(self, link: Link) -> str:
         """The link's deduplication key."""
-        return link_key(link, link.page or self.page_for(link.url), self.normalise(link.url))
+        url = with_userinfo(link) if link.extra else link.url
+        return link_key(link, link.page or self.page_for(link.url), self.normalise(url))
 
     def refusal(self, url: str, added: Callable[[str], bool] = lambda host: False) -> str | None:
         """Why the URL is out of scope. `added` says whether an added URL has a given host."""

@@ -13,6 +13,7 @@ from crawlerhub.cli.connect import existing_hub, hub_with
 from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
 from crawlerhub.cli.output import moment, say, say_json, warn
 from crawlerhub.errors import UsageError
+from crawlerhub.rules.urls.userinfo import hide_passwords
 
 if TYPE_CHECKING:
     from crawlerhub.protocol.calls import ManagedHub
@@ -48,7 +49,8 @@ def urls(
                 if as_json:
                     say_json(asdict(url))
                 else:
-                    say(f"{url.state:<7}  {url.page:<10}  {url.url}  {url.reason or ''}".rstrip())
+                    line = f"{url.state:<7}  {url.page:<10}  {url.url}  {url.reason or ''}"
+                    say(hide_passwords(line.rstrip()))
             after = batch[-1].id
 
 
@@ -142,7 +144,7 @@ def why(
     if as_json:
         say_json(asdict(history))
         return
-    say(url)
+    say(hide_passwords(url))
     for row in history.rows:
         say(f"  {_describe(row)}")
     if history.refusal:

@@ -38,6 +38,7 @@ class Interceptor:
         self.navigations = 0
         self.fatal: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
         self.failure: PageFailure | None = None  # Of a script or data that another try may bring.
+        self.lacks_a_frame = False  # One of its own frames could not be loaded in time.
         self.assets_loaded = 0.0  # When a script or style last arrived.
         self._cache, self._lease = cache, fetch.lease
         self._shown = False
@@ -128,14 +129,19 @@ class Interceptor:
 
     async def _fill_frame(self, route: Route, request: Request) -> None:
         url = request.url.partition("#")[0]
-        response = self._frames.pop(url, None) or await self._load(request)
+        try:
+            # The page may not need the frame, so it must not run out of time for it.
+            async with asyncio.timeout(self._lease.options.timeout / 3):
+                response = self._frames.pop(url, None) or await self._load(request)
+        except TimeoutError:
+            response, self.lacks_a_frame = None, True
         if not (response and 200 <= response.status < 204 and self._is_own(response.url)):
             await route.abort("aborted")
         elif (final := response.url.partition("#")[0]) != url:
             self._frames[final] = response
             await _send_on(route, response.url)
         else:
-            await self._show(route, response, _content_type(response, self._lease))
+            await self._show(route, response, _content_type(response, self._lease), is_frame=True)
 
     async def _load(self, request: Request) -> Response | None:
         lease, static = self._lease, request.resource_type in STATIC
@@ -156,8 +162,11 @@ class Interceptor:
             if failure.outcome == "deferred":
                 raise
             logger.debug("A page cannot load %s: %s", request.url, failure.reason)
-            needed = request.resource_type != "stylesheet"
-            if needed and failure.outcome == "retry" and same_site(self.document.url, request.url):
+            may_pass = failure.outcome == "retry" and same_site(self.document.url, request.url)
+            needed = may_pass and request.resource_type != "stylesheet"
+            if needed and request.frame != self._page.main_frame:
+                self.lacks_a_frame = True
+            elif needed:
                 reason = f"a request of the page failed: {failure.reason}: {request.url}"
                 self.failure = PageFailure("retry", reason, failure.status, failure.rest)
         return response
@@ -177,7 +186,9 @@ class Interceptor:
         hop = request_for(link, method=request.method, body=request.post_data_buffer, headers=own)
         return Fetch(self._lease, link, purpose, hop, home)
 
-    async def _show(self, route: Route, response: Response, content_type: str = "") -> None:
+    async def _show(
+        self, route: Route, response: Response, content_type: str = "", is_frame: bool = False
+    ) -> None:
         await self._cookies.give(self.document.url)
         headers = {
             name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
@@ -188,6 +199,10 @@ class Interceptor:
             headers.pop("location", None)
         if content_type:
             headers["content-type"] = content_type
+        if is_frame:  # This keeps its scripts from sending the whole page elsewhere.
+            headers["content-security-policy"] = (
+                "sandbox allow-scripts allow-same-origin allow-forms"
+            )
         await route.fulfill(status=response.status, headers=headers, body=response.body)
 
 

@@ -97,6 +97,8 @@ class _Visit:
             notes[f"render: stopped after {steps} steps (CRAWLERHUB_RENDER_STEPS)"] = 1
         if self._interceptor.navigations > navigations:
             notes["render: a click led to another page, and only the last is read; use `next`"] = 1
+        if self._interceptor.lacks_a_frame:
+            notes["render: a frame failed or was too slow; if you need it, give `wait_for`"] = 1
         response = self._response(await tab.content(size_limit), notes)
         if not (appeared or self._explains_absence(response)):
             problem = f"nothing matches {options.wait_for} after {self._seconds}"

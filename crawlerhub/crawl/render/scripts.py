@@ -42,7 +42,8 @@ SCROLL = _with_roots("""
     for (const root of roots) root.defaultView?.dispatchEvent(new Event('scroll'));
 """)
 # It gives the page's HTML, or null if that is longer than the limit. A shadow root is written in
-# its declarative form. So is a frame's body, since HTML can hold nothing inside a frame's element.
+# its declarative form. So are the bodies of visible frames, after all of the page's own elements,
+# which are then the first matches.
 # The page itself is not changed, as its scripts would notice.
 HTML = _with_roots("""
     const inert = document.implementation.createHTMLDocument();
@@ -52,16 +53,18 @@ HTML = _with_roots("""
         ? links.filter(name => element.getAttribute(name)?.trim()) : [];
     const framed = element => {
         const body = element.contentDocument?.body;
-        if (!body?.hasChildNodes()) return '';
-        const hidden = element.checkVisibility() ? '' : ' hidden';
+        if (!body?.hasChildNodes() || !element.checkVisibility()) return '';
+        const holder = inert.createElement('frame-content');
+        holder.setAttribute('for', element.id || element.name);
         const html = body.localName == 'frameset' ? frames(body) : inner(body);
-        return `<frame-content${hidden}>${declared(html)}</frame-content>`;
+        const end = '</frame-content>';
+        return holder.outerHTML.slice(0, -end.length) + declared(html) + end;
     };
     // Only within SVG does the parser keep the elements of a frameset in a page that has a body.
     const frames = set => {
         const own = [...set.querySelectorAll('frame')];
         const tags = own.map(frame => shell(frame).outerHTML.replace(/>$/, '/>'));
-        return `<svg><frameset>${tags.join('')}</frameset></svg>${own.map(framed).join('')}`;
+        return `<svg><frameset>${tags.join('')}</frameset></svg>`;
     };
     const shell = element => {
         const copy = inert.importNode(element);
@@ -83,8 +86,9 @@ HTML = _with_roots("""
         const tags = shell(node).outerHTML, end = `</${node.localName}>`;
         if (!tags.endsWith(end)) return tags;
         const shadow = node.shadowRoot ? declared(inner(node.shadowRoot)) : '';
-        return tags.slice(0, -end.length) + shadow + inner(node) + end + framed(node);
+        return tags.slice(0, -end.length) + shadow + inner(node) + end;
     };
-    const html = [document.doctype, document.documentElement].filter(Boolean).map(outer).join('');
+    const html = [document.doctype, document.documentElement].filter(Boolean).map(outer).join('')
+        + all('iframe, frame').map(framed).join('');  // The parser puts these into the body.
     return limit && html.length > limit ? null : html;
 """)

@@ -17,6 +17,8 @@ _LINE = re.compile(
     rb"|(?P<delay>crawl[- ]delay))(?:\s*:|\s|$)",
     re.IGNORECASE,
 )
+_SETTING = re.compile(rb"(?:crawl[- ]delay|request-rate|visit-time|content-signal)\b", re.I)
+_ODD_SPACE = re.compile("\xa0|\u3000".encode())
 _ADDRESS = re.compile(r"https?://[^\s;)]*|[^\s;(]+@[^\s;)]+")
 _VERSIONED = re.compile(r"(?!mozilla/)([^/]+)/v?[\d.]*")
 _KEPT_ESCAPE = re.compile(rb"%(2F|25)", re.IGNORECASE)
@@ -71,12 +73,13 @@ class RobotsRules:
 
 
 def _groups(text: bytes) -> Iterator[_Group]:
-    group, ended = _Group(), True
-    for line in text.removeprefix(b"\xef\xbb\xbf").splitlines():
+    group, ended, has_setting = _Group(), True, False
+    for line in _ODD_SPACE.sub(b" ", text.removeprefix(b"\xef\xbb\xbf")).splitlines():
         found = _LINE.match(line := line.strip())
+        # Many sites give a user agent only a delay or the like, and end its group by an empty line.
+        ended |= has_setting and not line
+        has_setting = bool(_SETTING.match(line)) or (has_setting and not found)
         if found is None:
-            # Many sites give a user agent only a delay, and mean an empty line to end its group.
-            ended |= not line and any(group.delays.values())
             continue
         value = line[found.end() :].partition(b"#")[0].strip()
         if found.lastgroup == "agent":

@@ -73,12 +73,12 @@ def source_of(match: Any, document: Document) -> list[Any]:
     return [document.source if is_text else as_node(match).source()]
 
 
-def table_of(match: Any, _: Document) -> list[Any]:
-    return [read_table(as_node(match))]
+def table_of(match: Any, document: Document) -> list[Any]:
+    return [read_table(as_node(match), document.note)]
 
 
-def table_rows(match: Any, _: Document) -> list[Any]:
-    return read_table(as_node(match)) or []
+def table_rows(match: Any, document: Document) -> list[Any]:
+    return read_table(as_node(match), document.note) or []
 
 
 def searching(text: str, many: bool, rows: bool) -> Callable[..., list[Any]]:

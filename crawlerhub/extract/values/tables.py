@@ -12,10 +12,12 @@ from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.node import parse_fragment
 from crawlerhub.extract.documents.data.rows import Row, by_header, too_many_cells
 from crawlerhub.extract.documents.data.titles import (
+    GUESSED,
     SAMPLE_ROWS,
     filled,
     has_figures,
     header_at,
+    is_a_guess,
     is_text,
 )
 from crawlerhub.extract.documents.edges import ElementText
@@ -31,7 +33,7 @@ _has_digit = re.compile(r"\d").search
 Line = list[str | None]  # These are the texts of a row, by column.
 
 
-def read_table(node: Node) -> list[Row] | None:
+def read_table(node: Node, note: Callable[[str], object] = str) -> list[Row] | None:
     """The rows of the table that the node is, or holds."""
     table = node if isinstance(node, HtmlNode) else parse_fragment(node.source())
     if table.node.tag == "tbody" and table.node.parent is not None:
@@ -49,11 +51,11 @@ def read_table(node: Node) -> list[Row] | None:
     if not any(row.shown for row in every if row.heads):
         for row in every:
             row.shown = row.shown or row.heads
-    objects = _objects(rows, hidden)
+    objects = _objects(rows, hidden, note)
     if not objects and not all(row.shown for row in every):
         for row in every:
             row.shown = True
-        objects = _objects(rows, hidden)
+        objects = _objects(rows, hidden, note)
     return objects
 
 
@@ -73,18 +75,20 @@ def _row(row: HtmlNode, section: HtmlNode, hidden: Hidden) -> _Row:
     return _Row(row.children("td", "th"), section.node.tag == "thead", shown)
 
 
-def _objects(sections: list[list[_Row]], hidden: Hidden) -> list[Row]:
+def _objects(
+    sections: list[list[_Row]], hidden: Hidden, note: Callable[[str], object]
+) -> list[Row]:
     every = (row for section in sections for row in section if row.shown and row.cells)
     laid_out = [pair for pair in zip(every, _lines(sections, hidden), strict=True) if pair[1]]
     if not laid_out:
         return []
     rows, lines = map(list, zip(*laid_out, strict=True))
-    start = _header_start(rows, lines)
+    start = _header_start(rows, lines, note)
     end = start + _header_height(rows[start:])
     return by_header(_header(lines[start:end]), [line for line in lines[end:] if any(line)])
 
 
-def _header_start(rows: list[_Row], lines: list[Line]) -> int:
+def _header_start(rows: list[_Row], lines: list[Line], note: Callable[[str], object]) -> int:
     """The index of the first row that is neither a title nor empty."""
     numbers = [number for number, line in enumerate(lines[:SAMPLE_ROWS]) if any(line)]
     texts = [_without_repeats(rows[number], lines[number]) for number in numbers]
@@ -96,6 +100,8 @@ def _header_start(rows: list[_Row], lines: list[Line]) -> int:
     if found + 1 < len(numbers) and numbers[found] > 0:
         row, under = rows[numbers[found]], rows[numbers[found + 1]]
         if _is_like_header(texts[found:]) and not _has_labels(row, under):
+            if is_a_guess(texts, found) and _depth(row) == 1:
+                note(GUESSED)
             return numbers[found]
     return 0
 

@@ -156,7 +156,13 @@ def _sift(run: LockedRun, source: Source, seen_links: dict[SeenLink, int]) -> li
         depth, is_first = source.depth + link.deeper, True
         if link.extra is None:
             url = link.url if fragments_count else link.url.partition("#")[0]
-            plain: SeenLink = (run_id, version, link.page, url, None)
+            plain: SeenLink = (
+                run_id,
+                version,
+                link.page,
+                f"{userinfo}{url}" if userinfo else url,
+                None,
+            )
             # A known URL with other carried values must be looked up, to count what is lost.
             seen_link = (*plain[:4], short_hash(dump(link.carry))) if link.carry else plain
             level = depth * depth_counts

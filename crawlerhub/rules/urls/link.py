@@ -22,7 +22,7 @@ class Extra(TypedDict, total=False):
     unmatched: bool  # `only` has not chosen this sitemap, so it counts only if it is an index.
     lastmod: str  # The sitemap gives this for the page. It is no part of the link's key.
     paging: dict[str, Any]  # `next` remembers earlier pages here. It is no part of the link's key.
-    # This is an origin with a user and password, which may name secrets. It is no part of the
+    # This is an origin with a user and password, which may name secrets. It is part of the
     # link's key, and the links of its page inherit it.
     userinfo: str
     # If true, url, form and body are templates that hold ${secret.NAME}. Otherwise they are

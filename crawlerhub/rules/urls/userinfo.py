@@ -18,6 +18,14 @@ def split_userinfo(link: Link) -> Link:
     return link._replace(url=url, extra=extra | {"userinfo": origin[0]})
 
 
+def with_userinfo(link: Link) -> str:
+    """The URL as it was written, for its key: two users may see different pages at one URL."""
+    if not (origin := _ORIGIN.match(userinfo_of(link) or "")):
+        return link.url
+    plain = f"{origin[1]}{origin[2]}/"
+    return f"{origin[0]}/{link.url[len(plain) :]}" if link.url.startswith(plain) else link.url
+
+
 def userinfo_of(link: Link) -> str | None:
     return link.extra.get("userinfo") if link.extra else None
 

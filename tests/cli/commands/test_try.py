@@ -157,3 +157,12 @@ def test_a_guess_is_shown_with_its_example_by_try_and_in_the_summary(cli, projec
     assert note in cli("try", "t", f"{site.url}/", "--json").err
     result = project.cli("run", "t")
     assert f"1 x {note}, e.g. '03/04/2024' on {site.url}/" in result.out + result.err
+
+
+def test_a_saved_page_holds_no_password(cli, project, site):
+    site["/p/1"] = MUG
+    rule(project, {"fields": {"name": "h1"}})
+    cli("try", "t", site.url.replace("//", "//ann:Zq9pw@") + "/p/1", "--save")
+    [saved] = (project.folder / "rules/fixtures/t").glob("*.json")
+    assert "Mug" in saved.read_text()
+    assert "Zq9pw" not in saved.read_text()

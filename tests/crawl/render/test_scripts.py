@@ -43,7 +43,7 @@ def test_open_shadow_roots_and_frames_of_the_same_origin_are_read(project, site,
 
     assert rows(project, "inside") == {
         "shadow": ["a <b>", "nested", "2", "1"],
-        "frames": ["late", "inline", "top", "中文"],
+        "frames": ["top", "late", "inline", "中文"],
         "set": ["中文", "中文"],
     }
     links = {item["_page"]: item.get("links") for item in project.items("inside")}
@@ -51,3 +51,20 @@ def test_open_shadow_roots_and_frames_of_the_same_origin_are_read(project, site,
     assert links["set"] == ["/in/gbk", "/in/gbk?2"]
     assert len(site.hits("/in/late")) == 1
     assert not other.log
+
+
+def test_a_frame_neither_fails_nor_replaces_its_page(project, site):
+    site["/page"] = """<iframe hidden src=/hidden></iframe><iframe src=/broken></iframe>
+        <iframe src=/slow></iframe><li>a <iframe id=ad src=/buster></iframe> b</li>"""
+    site["/hidden"] = site["/login"] = "<li>sign in</li>"
+    site["/broken"] = Reply(status=500)
+    site["/slow"] = Reply("<li>slow</li>", delay=20)
+    site["/buster"] = "<li>advert</li><script>top.location = '/login'</script>"
+    spec = rendered(site, {"page": {"timeout": 9}})
+    spec["pages"]["page"]["fields"]["ad"] = "frame-content[for=ad] li"
+    project.rule("inside", spec)
+    result = project.crawl("inside")
+
+    assert rows(project, "inside") == {"page": ["a b", "advert"]}
+    assert project.items("inside")[0]["ad"] == "advert"
+    assert "a frame failed or was too slow" in result.out + result.err

@@ -68,3 +68,14 @@ def test_the_longest_matching_rule_of_our_groups_decides(lines, line_end, allowe
 )
 def test_a_delay_is_for_the_names_above_it(lines, delay):
     assert RobotsRules(lines.replace("|", "\n").encode(), OURS).delay == delay
+
+
+@pytest.mark.parametrize("setting", ["Crawl-delay: 0", "Request-rate: 1/5"])
+def test_an_empty_line_after_a_setting_ends_its_group(setting):
+    text = f"User-agent: *\n{setting}\n\nUser-agent: Bad\nDisallow: /"
+    assert RobotsRules(text.encode(), OURS).allows("http://a.test/b")
+
+
+@pytest.mark.parametrize("line", ["Disallow:\xa0/b", "Disallow: /b\u3000"])
+def test_other_kinds_of_space_are_no_part_of_a_path(line):
+    assert not RobotsRules(f"User-agent: *\n{line}".encode(), OURS).allows("http://a.test/b")

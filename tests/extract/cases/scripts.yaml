@@ -62,3 +62,8 @@
   type: application/json
   rule: {fields: {zip: shop.zip, n: shop.n}}
   items: [{zip: "01234", n: 2}]
+
+- name: numbers that a script converts
+  page: <script>var p={a:parseFloat("12.5"),b:Number('3'),c:parseInt('4.9'),d:parseInt(x)}</script>
+  rule: {fields: {p: {css: script, json: "@"}}}
+  items: [{p: {a: 12.5, b: 3, c: 4, d: null}}]

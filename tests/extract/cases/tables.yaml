@@ -40,6 +40,12 @@
   page: <table><tr><td colspan=2>名单<tr><td>姓名<td>职务<tr><td>张三<td>局长</table>
   rule: *table
   items: [{姓名: 张三, 职务: 局长}]
+  notes: {"guessed that a table begins with a title, and took its header from below that": 1}
+
+- name: a header that names few of its columns is no title
+  page: <table><tr><td>名称<td>地区<td colspan=4>操作<tr><td>绿茶<td>杭州<td>查看<td>编辑<td>删除<td>下载</table>
+  rule: {each: {css: table, table: true}, fields: {a: 名称, b: 地区}}
+  items: [{a: 绿茶, b: 杭州}]
 
 - name: a title, notes and a header of two rows in plain cells
   page: <table><tr><td colspan=3>价格表<tr><td colspan=2>填报单位：茶厂<td>单位：元<tr><td rowspan=2>名称<td colspan=2>价格<tr><td>最低<td>最高<tr><td>茶<td>2<td>3</table>

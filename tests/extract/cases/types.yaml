@@ -135,7 +135,7 @@
     <x-b><template shadowrootmode="open"><i>new</i></template></x-b></template> <b slot="n">Tea</b></x-a>
     <template><i>unused</i></template><svg><template shadowrootmode="open"></template></svg>
   rule: {fields: {all: x-a, marks: {xpath: //i, many: true}}}
-  items: [{all: No price new Tea, marks: [new]}]
+  items: [{all: Tea No price new, marks: [new]}]
 
 - name: the edges of elements outlast a regex and cleaners
   page: <p>2 for $1'299<sup>95</sup></p>
@@ -171,3 +171,8 @@
   items:
   - {n: 24.95, size: 5, low: $2495, text: $2495}
   - {n: 199, size: 7, low: 199 149, text: 199 149}
+
+- name: what follows a slot follows the host's own text
+  page: <x-c><template shadowrootmode="open">$<b><slot></slot></b>for 2</template><i>4.50</i></x-c>
+  rule: {fields: {text: x-c, price: {css: x-c, as: number}, own: x-c > i}}
+  items: [{text: $4.50 for 2, price: 4.5, own: "4.50"}]

@@ -139,3 +139,9 @@ def test_an_added_url_keeps_its_password_apart_and_may_name_no_secret_there(driv
     assert (added.new, len(added.rejected)) == (1, 1)
     assert driver.urls()["/a"].url == "http://shop.test/a"
     assert driver.hub.remove("shop", [url]) == 1
+
+
+def test_one_url_with_two_users_is_two_pages(driver):
+    driver.start()
+    urls = [link(f"http://{user}:pw@shop.test/me") for user in ("ann", "bob", "ann")]
+    assert driver.hub.add("shop", urls).new == 2

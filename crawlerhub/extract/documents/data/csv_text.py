@@ -8,7 +8,13 @@ from itertools import islice, pairwise
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.rows import Row, by_header
-from crawlerhub.extract.documents.data.titles import SAMPLE_ROWS, header_at, names_held
+from crawlerhub.extract.documents.data.titles import (
+    GUESSED,
+    SAMPLE_ROWS,
+    header_at,
+    is_a_guess,
+    names_held,
+)
 
 _DELIMITERS = "\t;,|"  # Of two that fit equally well, the earlier is less likely to be mere text.
 # This stands for no delimiter: a spreadsheet may save a single column of 1,50 with no quotes.
@@ -51,6 +57,8 @@ def parse_csv(
     if not rows:
         return []
     start = header_at(rows, columns)
+    if is_a_guess(rows[:SAMPLE_ROWS], start, columns):
+        note(GUESSED)
     width = len(rows[start])
     # A rule that takes whole rows gets the further cells, but one that names columns would not.
     if columns and any(any(row[width:]) for row in rows[start + 1 :] if len(row) > width):

@@ -10,6 +10,7 @@ from crawlerhub.rules.base.templates import as_text
 
 TITLE_ROWS = 10  # This many rows may stand above the header.
 SAMPLE_ROWS = 40  # This many rows show how wide a table is.
+GUESSED = "guessed that a table begins with a title, and took its header from below that"
 
 Cells = list[Any]  # An empty cell is "".
 
@@ -31,6 +32,11 @@ def header_at(rows: Sequence[Cells], columns: Collection[str] = ()) -> int:
         if max(counts) > held and max(counts) * 2 >= len(columns):
             return counts.index(max(counts))
     return shaped
+
+
+def is_a_guess(rows: Sequence[Cells], header: int, columns: Collection[str] = ()) -> bool:
+    """Whether rows above the header were dropped, and nothing shows that it is not data."""
+    return header > 0 and not (names_held(rows[header], columns) or has_figures(rows[header + 1 :]))
 
 
 def names_held(row: Cells, columns: Collection[str]) -> int:
@@ -82,7 +88,7 @@ def _is_title(row: Cells, below: Sequence[Cells], width: int) -> bool:
     count = filled(row)
     if row[0] == "" and count == width - 1:
         return False  # It lacks only its corner.
-    return count * 2 <= width or _is_note(row) or _starts_with_header(below, width)
+    return count == 1 or _is_note(row) or _starts_with_header(below, width)
 
 
 def _is_note(row: Cells) -> bool:

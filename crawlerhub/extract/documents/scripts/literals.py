@@ -255,9 +255,19 @@ def _date(written: Any) -> str | None:
 
 
 # These are the calls that serialisers write. Their names have no spaces.
+def _as_number(given: Any, ignored: str) -> int | float | None:
+    """A plain decimal, without the part that is `ignored`. Other text is not understood."""
+    if not re.fullmatch(r"-?\d{1,18}(?:\.\d+)?", text := str(given).strip()):
+        return None
+    text = re.sub(ignored, "", text)
+    return float(text) if "." in text else int(text)
+
+
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "JSON.parse": lambda text: json.loads(text, strict=False),
     "decodeURIComponent": lambda text: percent_decode(text + "", errors="strict"),
+    **dict.fromkeys(("Number", "parseFloat"), lambda given: _as_number(given, "")),
+    "parseInt": lambda given: _as_number(given, r"\.\d*"),
     "newDate": _date,
     "Object.create": lambda _: {},
     "Object.freeze": lambda value: value,
