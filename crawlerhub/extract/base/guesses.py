@@ -16,6 +16,15 @@ class Question(NamedTuple):
     unfit: str  # This is the remark for a value that cannot be read as the locale says.
 
 
+DECIMAL_MARK = Question(
+    "guessed whether a mark is decimal or groups thousands; set `locale`",
+    "a number has another decimal mark than its `locale`",
+)
+ORDER = Question(
+    "guessed the order of day and month; set `locale`, such as en-GB or en-US",
+    "a date has its day and month in another order than its `locale`",
+)
+
 # The ways in which a value can be read, the likeliest first. Those in one set give one result.
 Readings = tuple[frozenset[str], ...]
 

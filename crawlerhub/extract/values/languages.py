@@ -37,3 +37,10 @@ def normalized(text: str) -> str:
         return text
     text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+@lru_cache(maxsize=256)
+def number_marks(locale: str) -> tuple[str, str]:
+    """A locale's decimal mark, and the one that groups thousands."""
+    symbols = cldr(locale).number_symbols["latn"]
+    return symbols["decimal"], symbols["group"]

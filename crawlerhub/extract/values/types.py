@@ -4,12 +4,11 @@ import re
 import time
 from typing import Any
 
-from crawlerhub.extract.base.guesses import Doubts, Way
+from crawlerhub.extract.base.guesses import DECIMAL_MARK, Doubts, Way
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.values import numbers
 from crawlerhub.extract.values.convert import Finish
-from crawlerhub.extract.values.languages import cldr
-from crawlerhub.extract.values.numbers.marks import DECIMAL_MARK, decimal_mark
+from crawlerhub.extract.values.languages import cldr, number_marks
 from crawlerhub.extract.values.truth import to_bool
 
 WITH_EDGES = ("number", "int", "date", "datetime")  # These types read text with its edges.
@@ -64,8 +63,16 @@ def _number_parser(is_whole: bool, field: str, locale: str | None) -> Finish:
 
     def parse(value: Any, document: Document) -> Any:
         # Making a value's `Doubts` would take longer than reading a plain number does.
-        if type(value) is str and (plain := read_plain(value)):
-            number, mark = plain
+        if type(value) is str:
+            whole, mark, decimals = value.partition(".")
+            if len(decimals) < 3 and len(whole) < 19 and (whole + decimals).isdecimal() and whole:
+                if not decimals:
+                    return int(whole)
+                number: int | float = float(value)
+            elif plain := read_plain(value, locale):
+                number, mark = plain
+            else:
+                return to_number(value, locale, Doubts(document.guesses, field, value))
             if mark and locale is None:
                 document.guesses.shown.add(ways[mark])
             return to_number(number, locale) if mark and is_whole else number
@@ -85,7 +92,7 @@ def _for_machines(
         if type(value) is not str or not _IS_DECIMAL(value):
             return parse(value, document)
         # Microdata may be the very text that people read.
-        if markup != "jsonld" and locale and decimal_mark(locale) != "." and _COULD_GROUP(value):
+        if markup != "jsonld" and locale and number_marks(locale)[0] != "." and _COULD_GROUP(value):
             document.note(f"{field}: {_AGAINST_LOCALE}", value)
         return (numbers.to_int if is_whole else numbers.to_number)(value, "en")
 

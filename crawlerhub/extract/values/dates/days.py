@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from crawlerhub.extract.base.guesses import UNHEARD, Doubts, Question
+from crawlerhub.extract.base.guesses import ORDER, UNHEARD, Doubts
 from crawlerhub.extract.values.dates.calendars import whole_year, without_year
 from crawlerhub.extract.values.dates.forms import (
     NO_DAY,
@@ -22,10 +22,6 @@ from crawlerhub.extract.values.dates.forms import (
 from crawlerhub.extract.values.dates.vocabulary import vocabulary_of
 from crawlerhub.extract.values.languages import LETTER, cldr, has_han
 
-ORDER = Question(
-    "guessed the order of day and month; set `locale`, such as en-GB or en-US",
-    "a date has its day and month in another order than its `locale`",
-)
 _MOST_MATCHES = 50  # So many of each form are looked at.
 
 

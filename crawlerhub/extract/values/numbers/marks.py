@@ -1,17 +1,11 @@
 """Tells the decimal mark from the marks that group thousands."""
 
 import re
-from functools import lru_cache
 
-from crawlerhub.extract.base.guesses import Doubts, Question
-from crawlerhub.extract.values.languages import cldr
+from crawlerhub.extract.base.guesses import DECIMAL_MARK, Doubts
+from crawlerhub.extract.values.languages import number_marks
 from crawlerhub.extract.values.numbers.currencies import has_decimal_point
 from crawlerhub.extract.values.numbers.digits import Digits
-
-DECIMAL_MARK = Question(
-    "guessed whether a mark is decimal or groups thousands; set `locale`",
-    "a number has another decimal mark than its `locale`",
-)
 
 
 def plain_digits(
@@ -35,7 +29,7 @@ def plain_digits(
     decimal = last if is_decimal else other
     # Many sites write 19.99 whatever their language, so only a grouped number can be unfit.
     if locale is None or len(marks) > 1:
-        doubts.shows(DECIMAL_MARK, [decimal], locale and decimal_mark(locale))
+        doubts.shows(DECIMAL_MARK, [decimal], locale and number_marks(locale)[0])
     return readings[decimal]
 
 
@@ -44,7 +38,7 @@ def _either(
 ) -> str:
     """Choose for the likes of 1.250. Few prices have three decimals."""
     if locale:
-        decimal, group = _marks(locale)
+        decimal, group = number_marks(locale)
         if mark not in (decimal, group):
             doubts.guessed("guessed that a mark groups thousands, which its `locale` does not use")
         return readings[decimal]
@@ -59,13 +53,3 @@ def _are_groups(marks: list[str], groups: list[str]) -> bool:
     if not marks:
         return True
     return len(set(marks)) == 1 and len(groups[-1]) == 3 and min(map(len, groups[1:])) > 1
-
-
-def decimal_mark(locale: str) -> str:
-    return _marks(locale)[0]
-
-
-@lru_cache(maxsize=256)
-def _marks(locale: str) -> tuple[str, str]:
-    symbols = cldr(locale).number_symbols["latn"]
-    return symbols["decimal"], symbols["group"]
