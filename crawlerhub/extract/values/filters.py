@@ -10,9 +10,9 @@ from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.json_text import find_json
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.selectors.regex import Pattern
-from crawlerhub.extract.values import numbers
-from crawlerhub.extract.values.dates import DateSetting, to_moment
-from crawlerhub.extract.values.truth import to_bool
+from crawlerhub.extract.values.types import numbers
+from crawlerhub.extract.values.types.dates import DateSetting, to_moment
+from crawlerhub.extract.values.types.truth import to_bool
 from crawlerhub.plugins import built_in_filter
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.expressions.clock import zone_of

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.jsonld import find_objects
 from crawlerhub.extract.documents.nodes import Node
+from crawlerhub.extract.documents.structured.jsonld import find_objects
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.formulas import Formula, Template
 from crawlerhub.extract.values.labels import beside_label

@@ -16,7 +16,7 @@ from crawlerhub.extract.values.formulas import Formula
 from crawlerhub.extract.values.records import Record, for_all
 from crawlerhub.extract.values.selections import selection
 from crawlerhub.extract.values.steps import Step, apply_step
-from crawlerhub.extract.values.types import WITH_EDGES, conversion
+from crawlerhub.extract.values.types.conversion import WITH_EDGES, conversion
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.rule import helpers_of
 from crawlerhub.rules.schema.models import Value as Spec

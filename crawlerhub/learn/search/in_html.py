@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.json_text import find_json
-from crawlerhub.extract.documents.jsonld import read_script
+from crawlerhub.extract.documents.structured.jsonld import read_script
 from crawlerhub.learn.search import css_selectors, dom, in_data, labels
 from crawlerhub.learn.search.costs import fit
 from crawlerhub.learn.search.dom import Element

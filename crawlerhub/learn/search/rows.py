@@ -13,7 +13,7 @@ from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.xml import XmlNode
 from crawlerhub.extract.values.context import Context
-from crawlerhub.extract.values.numbers import to_number
+from crawlerhub.extract.values.types.numbers import to_number
 from crawlerhub.extract.values.value import Rows
 from crawlerhub.learn.search import dom, in_data, pick
 from crawlerhub.learn.search.dom import Element

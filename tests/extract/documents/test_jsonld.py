@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawlerhub.extract.documents.jsonld import BROKEN
+from crawlerhub.extract.documents.structured.jsonld import BROKEN
 from tests.extract.helpers import items_of, run, value_of
 
 SOUP = {"@type": "Recipe", "name": "汤"}

@@ -10,9 +10,9 @@ from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.node import DataNode, as_html
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, Tree
-from crawlerhub.extract.documents.jsonld import SCRIPTS, read_pushed, read_script
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.structured.annotations import Microdata, Object, Rdfa
+from crawlerhub.extract.documents.structured.jsonld import SCRIPTS, read_pushed, read_script
 from crawlerhub.extract.documents.structured.schema_types import (
     property_name,
     type_name,

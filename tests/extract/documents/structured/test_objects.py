@@ -7,7 +7,7 @@ import pytest
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.jsonld import find_objects
+from crawlerhub.extract.documents.structured.jsonld import find_objects
 from crawlerhub.extract.documents.structured.objects import find_structured
 from crawlerhub.extract.selectors.query import css
 from tests.extract.helpers import ORIGIN, URL, page_of

@@ -10,8 +10,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from crawlerhub.extract.base.guesses import ORDER, UNHEARD, Doubts
-from crawlerhub.extract.values.dates.calendars import whole_year, without_year
-from crawlerhub.extract.values.dates.forms import (
+from crawlerhub.extract.values.types.dates.calendars import whole_year, without_year
+from crawlerhub.extract.values.types.dates.forms import (
     NO_DAY,
     NO_YEAR,
     THROUGH,
@@ -19,8 +19,8 @@ from crawlerhub.extract.values.dates.forms import (
     forms_with_names,
     weekday_forms,
 )
-from crawlerhub.extract.values.dates.vocabulary import vocabulary_of
-from crawlerhub.extract.values.languages import LETTER, cldr, has_han
+from crawlerhub.extract.values.types.dates.vocabulary import vocabulary_of
+from crawlerhub.extract.values.types.languages import LETTER, cldr, has_han
 
 _MOST_MATCHES = 50  # So many of each form are looked at.
 

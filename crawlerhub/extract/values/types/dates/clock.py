@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawlerhub.extract.values.dates.vocabulary import (
+from crawlerhub.extract.values.types.dates.vocabulary import (
     AM,
     MIDNIGHT,
     NOON,
@@ -15,7 +15,7 @@ from crawlerhub.extract.values.dates.vocabulary import (
     any_of,
     whole,
 )
-from crawlerhub.extract.values.languages import has_han
+from crawlerhub.extract.values.types.languages import has_han
 
 _OFTEN_NAMES = {"morning", "afternoon", "evening", "night", "matin", "soir"}
 _HOUR_WORDS = {"h", "hr", "hrs", "uhr", "u", "uur", "o'clock", "ч", *"时時点點시"}

@@ -6,10 +6,10 @@ from typing import Any
 
 from crawlerhub.extract.base.guesses import DECIMAL_MARK, Doubts, Way
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.values import numbers
 from crawlerhub.extract.values.convert import Finish
-from crawlerhub.extract.values.languages import cldr, number_marks
-from crawlerhub.extract.values.truth import to_bool
+from crawlerhub.extract.values.types import numbers
+from crawlerhub.extract.values.types.languages import cldr, number_marks
+from crawlerhub.extract.values.types.truth import to_bool
 
 WITH_EDGES = ("number", "int", "date", "datetime")  # These types read text with its edges.
 
@@ -102,7 +102,7 @@ def _for_machines(
 def _date_parser(with_time: bool, field: str, locale: str | None, timezone: str | None) -> Finish:
     from zoneinfo import ZoneInfo
 
-    from crawlerhub.extract.values.dates import DateSetting, read_plain, to_moment
+    from crawlerhub.extract.values.types.dates import DateSetting, read_plain, to_moment
 
     setting = DateSetting(locale, ZoneInfo(timezone) if timezone else None, with_time)
 

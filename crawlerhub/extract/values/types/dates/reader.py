@@ -5,16 +5,16 @@ from datetime import UTC, datetime, time, timedelta
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts
 from crawlerhub.extract.documents.edges import MARKS, unmarked
-from crawlerhub.extract.values.dates.calendars import in_gregorian, is_lunar
-from crawlerhub.extract.values.dates.clock import Clock, find_clock, names_a_period
-from crawlerhub.extract.values.dates.days import DayReader
-from crawlerhub.extract.values.dates.forms import NO_DAY, NO_YEAR
-from crawlerhub.extract.values.dates.machine import COMPACT_HOUR, read_machine_form
-from crawlerhub.extract.values.dates.relative import names_a_day, read_relative
-from crawlerhub.extract.values.dates.setting import DateSetting
-from crawlerhub.extract.values.dates.vocabulary import Vocabulary, folded, vocabulary_of
-from crawlerhub.extract.values.dates.zones import ZoneReader, is_zone_or_known
-from crawlerhub.extract.values.languages import normalized
+from crawlerhub.extract.values.types.dates.calendars import in_gregorian, is_lunar
+from crawlerhub.extract.values.types.dates.clock import Clock, find_clock, names_a_period
+from crawlerhub.extract.values.types.dates.days import DayReader
+from crawlerhub.extract.values.types.dates.forms import NO_DAY, NO_YEAR
+from crawlerhub.extract.values.types.dates.machine import COMPACT_HOUR, read_machine_form
+from crawlerhub.extract.values.types.dates.relative import names_a_day, read_relative
+from crawlerhub.extract.values.types.dates.setting import DateSetting
+from crawlerhub.extract.values.types.dates.vocabulary import Vocabulary, folded, vocabulary_of
+from crawlerhub.extract.values.types.dates.zones import ZoneReader, is_zone_or_known
+from crawlerhub.extract.values.types.languages import normalized
 
 _UNREAD = "read no time after a date, and gave midnight; use `as: date`, or `clean` the time"
 _APART = "guessed that a time belongs to the date, though other text parts them; use `regex`"

@@ -7,15 +7,22 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crawlerhub.extract.documents.edges import EDGE, MARKS
-from crawlerhub.extract.values.languages import COMMON, LETTER, UNSPACED, cldr, has_han, normalized
-from crawlerhub.extract.values.numbers.currencies import currency_after
-from crawlerhub.extract.values.numbers.letters import (
+from crawlerhub.extract.values.types.languages import (
+    COMMON,
+    LETTER,
+    UNSPACED,
+    cldr,
+    has_han,
+    normalized,
+)
+from crawlerhub.extract.values.types.numbers.currencies import currency_after
+from crawlerhub.extract.values.types.numbers.letters import (
     Surroundings,
     Symbol,
     begins_another_word,
     judge,
 )
-from crawlerhub.extract.values.numerals import POWERS
+from crawlerhub.extract.values.types.numerals import POWERS
 
 _LETTER = "guessed whether a letter multiplies the number; cut it off with `regex`, or `replace` it"
 _LETTER_WITHOUT_LOCALE = f"{_LETTER}, or set `locale`"

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from babel import dates, numbers
 
-from crawlerhub.extract.values.dates import DateSetting, to_moment
-from crawlerhub.extract.values.numbers import to_number
+from crawlerhub.extract.values.types.dates import DateSetting, to_moment
+from crawlerhub.extract.values.types.numbers import to_number
 from tests.extract.helpers import FETCHED
 
 LOCALES = """ar bg ca cs da de de_CH el en en_GB en_IN es es_MX fa fi fr fr_CA he hi hr hu id it ja

@@ -6,8 +6,8 @@ The groups `a`, `b` and `c` hold numbers whose order is not known, and `name` a 
 import re
 from functools import lru_cache
 
-from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, whole
-from crawlerhub.extract.values.languages import LETTER
+from crawlerhub.extract.values.types.dates.vocabulary import Vocabulary, any_of, whole
+from crawlerhub.extract.values.types.languages import LETTER
 
 # How much of a date is written. Of several in a text, the first of the fullest kind is read.
 WITH_YEAR, WITH_SHORT_YEAR, NO_YEAR, NO_DAY = range(4)

@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from crawlerhub.extract.base.guesses import Doubts
-from crawlerhub.extract.values.dates.vocabulary import Vocabulary, any_of, folded, key, whole
+from crawlerhub.extract.values.types.dates.vocabulary import Vocabulary, any_of, folded, key, whole
 
 _UNITS = ("decade", "year", "month", "week", "day", "hour", "minute", "second")
 _LONGEST_PARSED = 100  # dateparser is slow, so it gets no text that is longer than this.

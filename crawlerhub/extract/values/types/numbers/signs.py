@@ -4,9 +4,9 @@ import re
 
 from crawlerhub.extract.base.guesses import Doubts
 from crawlerhub.extract.documents.edges import MARKS, unmarked
-from crawlerhub.extract.values.languages import UNSPACED
-from crawlerhub.extract.values.numbers.currencies import currency_after, currency_before
-from crawlerhub.extract.values.numbers.multipliers import power_around
+from crawlerhub.extract.values.types.languages import UNSPACED
+from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
+from crawlerhub.extract.values.types.numbers.multipliers import power_around
 
 _DASH = "[-‐−–]"
 _MINUS = re.compile(

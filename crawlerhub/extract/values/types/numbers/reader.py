@@ -5,18 +5,18 @@ from decimal import Decimal
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts
 from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, unmarked
-from crawlerhub.extract.values.languages import LETTER, UNSPACED, has_han, normalized
-from crawlerhub.extract.values.numbers.currencies import currency_after, currency_before
-from crawlerhub.extract.values.numbers.digits import Digits, find_digits
-from crawlerhub.extract.values.numbers.letters import Surroundings
-from crawlerhub.extract.values.numbers.marks import plain_digits
-from crawlerhub.extract.values.numbers.multipliers import (
+from crawlerhub.extract.values.types.languages import LETTER, UNSPACED, has_han, normalized
+from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
+from crawlerhub.extract.values.types.numbers.digits import Digits, find_digits
+from crawlerhub.extract.values.types.numbers.letters import Surroundings
+from crawlerhub.extract.values.types.numbers.marks import plain_digits
+from crawlerhub.extract.values.types.numbers.multipliers import (
     Multiplier,
     power_around,
     read_multiplier,
 )
-from crawlerhub.extract.values.numbers.signs import is_negative
-from crawlerhub.extract.values.numerals import NUMERAL, read_numeral
+from crawlerhub.extract.values.types.numbers.signs import is_negative
+from crawlerhub.extract.values.types.numerals import NUMERAL, read_numeral
 
 _MOST_DIGITS = 400  # A number may have this many digits.
 _AHEAD = 600  # So much of the text is looked at, from the first digit on.

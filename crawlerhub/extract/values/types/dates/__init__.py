@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts
-from crawlerhub.extract.values.dates.machine import read_machine_form
-from crawlerhub.extract.values.dates.setting import DateSetting
+from crawlerhub.extract.values.types.dates.machine import read_machine_form
+from crawlerhub.extract.values.types.dates.setting import DateSetting
 
 __all__ = ["DateSetting", "read_plain", "to_moment"]
 
@@ -31,7 +31,7 @@ def to_moment(
     if moment := read_plain(text, setting):
         return moment
     # This import is slow, and a rule that meets only machines' dates never needs it.
-    from crawlerhub.extract.values.dates.reader import read_date
+    from crawlerhub.extract.values.types.dates.reader import read_date
 
     try:
         return _in_zone(read_date(text, setting, now, doubts), setting)

@@ -4,8 +4,8 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from crawlerhub.extract.values.languages import LETTER, has_han
-from crawlerhub.extract.values.numbers.currencies import currency_after
+from crawlerhub.extract.values.types.languages import LETTER, has_han
+from crawlerhub.extract.values.types.numbers.currencies import currency_after
 
 # These multiply, as in 5 M€. Other letters are part of the sign, as in 5 T$.
 _BEFORE_A_SIGN = {"k", "K", "M", "Md", "Mn", "mn", "bn", "w", "W"}

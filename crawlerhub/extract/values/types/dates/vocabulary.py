@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from babel.dates import tokenize_pattern
 
-from crawlerhub.extract.values.languages import COMMON, LETTER, cldr, normalized
+from crawlerhub.extract.values.types.languages import COMMON, LETTER, cldr, normalized
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"

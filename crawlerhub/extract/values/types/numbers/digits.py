@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, unmarked
-from crawlerhub.extract.values.languages import LETTER, has_han
-from crawlerhub.extract.values.numbers.currencies import currency_after, currency_before
+from crawlerhub.extract.values.types.languages import LETTER, has_han
+from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
 
 _JOINED = "guessed whether digits that stand apart are one number; select one part, or `remove` one"
 

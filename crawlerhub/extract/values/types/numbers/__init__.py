@@ -36,7 +36,7 @@ def _words_change_nothing(sample: str, locale: str | None) -> bool:
 
 def _read(text: str, locale: str | None, doubts: Doubts) -> int | Decimal | None:
     # Its regexes take long to compile, and many rules meet only plain numbers.
-    from crawlerhub.extract.values.numbers.reader import read_number
+    from crawlerhub.extract.values.types.numbers.reader import read_number
 
     return read_number(text, locale, doubts)
 

@@ -3,9 +3,9 @@
 import re
 
 from crawlerhub.extract.base.guesses import DECIMAL_MARK, Doubts
-from crawlerhub.extract.values.languages import number_marks
-from crawlerhub.extract.values.numbers.currencies import has_decimal_point
-from crawlerhub.extract.values.numbers.digits import Digits
+from crawlerhub.extract.values.types.languages import number_marks
+from crawlerhub.extract.values.types.numbers.currencies import has_decimal_point
+from crawlerhub.extract.values.types.numbers.digits import Digits
 
 
 def plain_digits(

@@ -1,0 +1,1 @@
+"""The types of `as`, and the readers of numbers and dates."""
