@@ -13,7 +13,7 @@ _PLAIN = re.compile(r"[$€£¥₹]? ?(\d{1,18}(?:([.,])\d\d?)?)(?: ?[€元])?"
 _AMONG_WORDS = re.compile(
     rf"[^\d{RAISED}]{{0,60}}+([0-9]{{1,18}}(?:([.,])[0-9][0-9]?)?)[^\d{RAISED}/⁄^]{{0,60}}+"
 ).fullmatch
-_ANY_DIGITS = str.maketrans("0123456789", "7" * 10)
+_ANY_DIGITS = str.maketrans("123456789", "7" * 9)  # A zero may matter, as in #DIV/0!.
 
 
 def read_plain(text: str, locale: str | None) -> tuple[int | float, str] | None:
