@@ -91,8 +91,7 @@ def _refresh_markup(fetch: Fetch, response: Response) -> str:
         markup = f'<meta http-equiv="refresh" content="{escape(quote(value, safe=ASCII))}">'
     if is_html and b"refresh" in (head := response.body[:HEAD_BYTES].lower()) and b"equiv" in head:
         content_type = header(response.headers, b"Content-Type").decode("latin-1")
-        # w3lib panics at a body that ends within a tag's name.
-        start = Page(response.url, response.body[:HEAD_BYTES] + b"\n", content_type, fetch.link)
+        start = Page(response.url, response.body[:HEAD_BYTES], content_type, fetch.link)
         encoding, text = decode(start, fetch.lease.options.encoding)
         # A browser sends a query in the page's encoding.
         base = Base(response.url, encoding)

@@ -151,6 +151,7 @@ class HtmlNode(Node):
         return _lines(self.node, _GAPS)
 
     def edged_text(self) -> str:
+        # This repeats the quick way of `content`, since calling it slows every plain number.
         child = self.node.first_child
         if child is not None and child.next is None and (text := child.text_content) is not None:
             return text.strip() if self.node.tag in SOURCE_TAGS else " ".join(text.split())

@@ -49,10 +49,11 @@ class RunProgress:
     def add_notes(self, notes: dict[str, int], examples: dict[str, str] | None, url: str) -> None:
         """Count the notes of a page."""
         for what, count in notes.items():
-            is_new = line(what, 200) not in self.stats.notes
-            self.note(self.stats.notes, what, url, count)
-            if is_new and examples and what in examples and line(what, 200) in self.stats.notes:
-                self.stats.examples[line(what, 200)] = line(examples[what], 100)
+            name = line(what, 200)
+            is_new = name not in self.stats.notes
+            self.note(self.stats.notes, name, url, count)
+            if is_new and examples and what in examples and name in self.stats.notes:
+                self.stats.examples[name] = line(examples[what], 100)
 
     def count(self, state: str, reason: str | None, url: str, count: int = 1) -> None:
         self.urls[state] += count

@@ -8,8 +8,9 @@ from crawlerhub.extract.base.guesses import DECIMAL_MARK, Doubts, Way
 from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.values.convert import Finish
 from crawlerhub.extract.values.types import numbers
-from crawlerhub.extract.values.types.languages import cldr, number_marks
+from crawlerhub.extract.values.types.languages import number_marks
 from crawlerhub.extract.values.types.truth import to_bool
+from crawlerhub.rules.base.locales import cldr
 
 WITH_EDGES = ("number", "int", "date", "datetime")  # These types read text with its edges.
 

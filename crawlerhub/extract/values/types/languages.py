@@ -3,10 +3,8 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from babel import Locale
+from crawlerhub.rules.base.locales import cldr
 
 # These are tried, in this order, where a rule names no locale.
 COMMON = ("en", "zh", "de", "fr", "es", "pt", "it", "nl", "ru", "ja", "zh_Hant", "ko", "th")
@@ -18,17 +16,6 @@ has_han = re.compile("[\u3400-\u9fff]").search
 
 _INVISIBLE = re.compile("[\xad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
-
-
-@lru_cache(maxsize=256)
-def cldr(tag: str) -> "Locale":
-    """ValueError if there is no such locale."""
-    from babel import Locale, UnknownLocaleError
-
-    try:
-        return Locale.parse(tag.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
-        raise ValueError(f"Unknown locale {tag!r}. Use a tag such as de or pt-BR.") from None
 
 
 def normalized(text: str) -> str:

@@ -4,8 +4,8 @@ import re
 from datetime import date, timedelta
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts
-from crawlerhub.extract.values.types.languages import cldr
 from crawlerhub.extract.values.types.numerals import NUMERAL, read_numeral
+from crawlerhub.rules.base.locales import cldr
 
 # This is the year before each era's first. Babel carries only the Gregorian calendar of CLDR.
 _BUDDHIST, _MINGUO = -543, 1911

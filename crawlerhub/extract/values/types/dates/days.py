@@ -20,7 +20,8 @@ from crawlerhub.extract.values.types.dates.forms import (
     weekday_forms,
 )
 from crawlerhub.extract.values.types.dates.vocabulary import vocabulary_of
-from crawlerhub.extract.values.types.languages import LETTER, cldr, has_han
+from crawlerhub.extract.values.types.languages import LETTER, has_han
+from crawlerhub.rules.base.locales import cldr
 
 _MOST_MATCHES = 50  # So many of each form are looked at.
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from crawlerhub.extract.base.guesses import UNHEARD, Doubts
 from crawlerhub.extract.documents.edges import MARKS, unmarked
+from crawlerhub.extract.documents.nodes import squeeze
 from crawlerhub.extract.values.types.dates.calendars import in_gregorian, is_lunar
 from crawlerhub.extract.values.types.dates.clock import Clock, find_clock, names_a_period
 from crawlerhub.extract.values.types.dates.days import DayReader
@@ -42,7 +43,7 @@ _TIME_LIKE = re.compile(
 def read_date(marked: str, setting: DateSetting, now: float, doubts: Doubts) -> datetime | None:
     """ValueError if the text names a day or a time that does not exist."""
     text, edges = _BETWEEN_ELEMENTS.subn(" ", marked[:_LONGEST])
-    text = " ".join(normalized(unmarked(text)).split())
+    text = squeeze(normalized(unmarked(text)))
     # In a machine's form, the 1523 of <b>2024-03-05</b><i>1523</i> would be a time.
     if not edges and (moment := read_machine_form(text, setting.zone)):
         return moment

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from babel.dates import tokenize_pattern
 
-from crawlerhub.extract.values.types.languages import COMMON, LETTER, cldr, normalized
+from crawlerhub.extract.documents.nodes import squeeze
+from crawlerhub.extract.values.types.languages import COMMON, LETTER, normalized
+from crawlerhub.rules.base.locales import cldr
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -45,7 +47,7 @@ def folded(text: str) -> str:
 
 def key(word: str) -> str:
     """A word as the vocabulary holds it."""
-    return " ".join(folded(normalized(word)).lower().split()).rstrip(".")
+    return squeeze(folded(normalized(word)).lower()).rstrip(".")
 
 
 def any_of(words: Iterable[str]) -> str:

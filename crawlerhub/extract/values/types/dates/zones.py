@@ -11,7 +11,8 @@ from babel.core import get_global
 from crawlerhub.extract.base.guesses import Doubts
 from crawlerhub.extract.values.types.dates.setting import DateSetting
 from crawlerhub.extract.values.types.dates.vocabulary import Vocabulary, any_of, key, whole
-from crawlerhub.extract.values.types.languages import cldr, has_han
+from crawlerhub.extract.values.types.languages import has_han
+from crawlerhub.rules.base.locales import cldr
 
 _UNKNOWN = "a time zone was not understood; cut it off with `regex` and set `timezone`"
 _NUMBERS = r"(?P<sign>[-+]) ?(?P<hours>[01]?\d)(?:[:.]?(?P<minutes>[03]0|45))?(?![\d:%]|\.\d)"

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from crawlerhub.extract.documents.edges import MARKS
-from crawlerhub.extract.values.types.languages import LETTER, cldr
+from crawlerhub.extract.values.types.languages import LETTER
+from crawlerhub.rules.base.locales import cldr
 
 # CLDR has each of these only under its own country, and loading every country takes seconds.
 _LOCAL = "kr zł kč ft lei lv kn tl rp rm rs đ руб р грн лв euro eur 元 圆 圓 円 원 块 บาท rmb"

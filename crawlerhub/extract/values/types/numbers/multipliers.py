@@ -7,14 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crawlerhub.extract.documents.edges import EDGE, MARKS
-from crawlerhub.extract.values.types.languages import (
-    COMMON,
-    LETTER,
-    UNSPACED,
-    cldr,
-    has_han,
-    normalized,
-)
+from crawlerhub.extract.values.types.languages import COMMON, LETTER, UNSPACED, has_han, normalized
 from crawlerhub.extract.values.types.numbers.currencies import currency_after
 from crawlerhub.extract.values.types.numbers.letters import (
     Surroundings,
@@ -23,6 +16,7 @@ from crawlerhub.extract.values.types.numbers.letters import (
     judge,
 )
 from crawlerhub.extract.values.types.numerals import POWERS
+from crawlerhub.rules.base.locales import cldr
 
 _LETTER = "guessed whether a letter multiplies the number; cut it off with `regex`, or `replace` it"
 _LETTER_WITHOUT_LOCALE = f"{_LETTER}, or set `locale`"
