@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, get_args
 
-from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Tally
+from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Status, Tally, UrlState
 from crawlerhub.rules.urls.userinfo import hide_passwords
 
 MOST_REASONS = 5
@@ -28,6 +30,27 @@ def summarise(run: Run) -> str:
         *_section("drift", _drift(run)),
     ]
     return "\n".join(map(printable, lines))
+
+
+def status_json(status: Status) -> dict[str, Any]:
+    """A status as `status --json` prints it."""
+    alarms = status.run.alarms if status.run else []
+    optional = {
+        "params": status.params,
+        "error": status.error,
+        "next_run": status.next_run,
+        "outputs": [asdict(one) for one in status.outputs],
+        "drift": [asdict(alarm) | {"message": str(alarm)} for alarm in alarms],
+    }
+    return {
+        "task": status.task,
+        "run": status.run.id if status.run else None,
+        "state": status.run.state if status.run else None,
+        "items": status.items,
+        "urls": {state: status.urls.get(state, 0) for state in get_args(UrlState)},
+        "attention": status.attention,
+        **{name: value for name, value in optional.items() if value},
+    }
 
 
 def output_line(output: OutputStatus) -> str:

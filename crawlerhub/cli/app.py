@@ -10,6 +10,7 @@ import typer
 from crawlerhub.cli.commands import (
     check,
     demo,
+    diff,
     items,
     learn,
     repair,
@@ -30,7 +31,7 @@ COMMANDS: dict[str, list[Any]] = {
     "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop],
     "URL library": [urls.urls, urls.add, urls.remove, urls.retry, urls.why],
     "Rule versions": [versions.push, versions.history, versions.rollback],
-    "Upkeep": [repair.diff, repair.reextract, repair.repair, repair.accept],
+    "Upkeep": [diff.diff, repair.reextract, repair.repair, repair.accept],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -9,11 +9,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from crawlerhub.cli.options import parse_params
 from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.config import Config
     from crawlerhub.protocol.calls import ManagedHub
+    from crawlerhub.protocol.messages import Status
 
 
 def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
@@ -69,3 +71,16 @@ def hub_with(task: str) -> Iterator["ManagedHub"]:
             if task not in (status.task for status in hub.tasks()):
                 raise
         yield hub
+
+
+def status_with_pages(hub: "ManagedHub", task: str, params: list[str] | None) -> "Status":
+    from crawlerhub.extract import load_plugins
+
+    load_plugins(configuration().plugins)
+    status = hub.status(task, parse_params(params))
+    if not hub.stored(task, status.params, limit=1):
+        raise UsageError(
+            f"No page of {task} is stored. Run it first, with `archive` other than none: "
+            f"crawlerhub run {task}"
+        )
+    return status

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub.calls import lease, reextract, runs, schedules, start_hook
+from crawlerhub.hub.calls import control, lease, reextract, runs, start_hook
 from crawlerhub.hub.calls import urls as url_calls
 from crawlerhub.hub.calls.report import store_reports
 from crawlerhub.hub.calls.start_hook import HookResult
@@ -19,13 +19,12 @@ from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.reader import Reader
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext, clock_of
-from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.calls import checked_url
+from crawlerhub.protocol.drift import Accepted
 from crawlerhub.protocol.messages import (
     MAX_BATCH,
-    Accepted,
     Action,
     Added,
     Ask,
@@ -185,27 +184,17 @@ class LocalHub:
     # Runs
 
     def tasks(self) -> list[Status]:
-        return self._read(lambda tx: [tasks.status(tx, name, None) for name in tasks.names(tx)])
+        return self._read(partial(tasks.statuses, self.context))
 
     def status(self, task: str, params: Params | None = None) -> Status:
-        return self._read(lambda tx: tasks.status(tx, task, params))
+        return self._read(lambda tx: tasks.status(self.context, tx, task, params))
 
     def runs(self, task: str, limit: int = 50) -> list[Run]:
         _within_limit(limit)
         return self._read(lambda tx: run_queries.of_task(tx, task, limit))
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
-        def write(tx: Tx, hook: HookResult | None) -> Run:
-            dataset = datasets.find(tx, task, params)
-            run = LockedRun.open(self.context, tx, dataset["id"]) if dataset else None
-            if run is None and action == "pause" and not params:
-                run = schedules.run_to_hold(self.context, tx, task, hook)
-            if run is None:
-                raise runs.none_unfinished(self.context, tx, task, dataset, action)
-            runs.control(run, action)
-            return run_queries.get(tx, run.id)
-
-        return self._start(write)
+        return self._start(partial(control.apply, self.context, task, action, params))
 
     def changes(
         self,
@@ -244,8 +233,10 @@ class LocalHub:
         work = partial(reextract.reextract, self.context, pages=pages, run_id=run, last=last)
         return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
-    def accept(self, task: str, params: Params | None = None) -> Accepted:
-        work = partial(reextract.accept, self.context)
+    def accept(
+        self, task: str, params: Params | None = None, alarms: list[str] | None = None
+    ) -> Accepted:
+        work = partial(reextract.accept, self.context, names=alarms)
         return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
 
     # The URL library

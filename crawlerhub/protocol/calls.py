@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from crawlerhub.errors import UsageError
+from crawlerhub.protocol.drift import Accepted
 from crawlerhub.protocol.messages import (
-    Accepted,
     Action,
     Added,
     Ask,
@@ -194,8 +194,13 @@ class ManagedHub(Hub, Protocol):
         """Update the items of stored pages. The first call makes the run that later ones name."""
 
     @_route("POST", "/tasks/{task}/accept", "Accept its drift")
-    def accept(self, task: str, params: Params | None = None) -> Accepted:
-        """End the alarms: what they have held back is applied, and becomes the baseline."""
+    def accept(
+        self, task: str, params: Params | None = None, alarms: list[str] | None = None
+    ) -> Accepted:
+        """End the alarms with these names, or all.
+
+        What they have held back is applied, and becomes the baseline.
+        """
 
 
 # The workers' calls come first, because they are the most frequent and routes are tried in order.

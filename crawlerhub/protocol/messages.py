@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from crawlerhub.protocol.drift import Alarm
 from crawlerhub.rules import Bundle, Link
 
 TRAP_LINKS = 3
@@ -17,7 +18,6 @@ RunState = Literal["running", "paused", "stopped", "finished", "failed"]
 Action = Literal["pause", "resume", "stop"]
 Origin = Literal["file", "push", "editor", "rollback"]
 ChangeKind = Literal["added", "changed", "removed"]
-DriftKind = Literal["field", "items", "links", "next"]
 Outcome = Literal[
     "done",  # The page was extracted, and the report holds all of its items and links.
     # The site answered 304. The page keeps its items, and its stored links are followed.
@@ -201,27 +201,6 @@ class Stats:
 
 
 @dataclass(slots=True)
-class Alarm:
-    """Drift: something that a page type used to give has collapsed."""
-
-    page: str
-    kind: DriftKind
-    measure: str  # This is the field, or the page type that the links lead to.
-    # For a field, this is the share of items that fill it. Otherwise it is a number per page.
-    before: float
-    now: float
-    run: int  # This run raised the alarm.
-
-    def __str__(self) -> str:
-        if self.kind == "field":
-            fill = f"{self.now:.0%} of items, down from {self.before:.0%}"
-            return f"{self.page}.{self.measure} is filled in {fill}"
-        what = {"items": "items", "links": f"links to {self.measure}", "next": "next links"}
-        now, before = (f"{round(rate, 2):g}" for rate in (self.now, self.before))
-        return f"{self.page} gives {now} {what[self.kind]} a page, down from {before}"
-
-
-@dataclass(slots=True)
 class Run:
     id: int
     task: str
@@ -236,6 +215,8 @@ class Run:
     stats: Stats
     # These were raised by this run or an earlier one, and still stand.
     alarms: list[Alarm] = field(default_factory=list)
+    # For so many seconds it had ended, before `retry` took it up again.
+    gap: float = 0
 
 
 @dataclass(slots=True)
@@ -253,7 +234,8 @@ class Status:
     version: int
     params: Params
     items: int
-    # These are the latest run's URLs. Those added since count as pending.
+    # These are the URLs of the latest full run and the partial ones since. Those that wait for a
+    # run count as pending.
     urls: dict[UrlState, int]
     run: Run | None
     # This is what is wrong with the rule file. The last good version stays in use.
@@ -261,6 +243,13 @@ class Status:
     # The schedule is next due at this time, which lies in the past while no hub is serving.
     next_run: float | None = None
     outputs: list[OutputStatus] = field(default_factory=list)
+    # These sentences say what is wrong with any of the task's datasets. Empty means all is well.
+    attention: list[str] = field(default_factory=list)
+    waiting: str | None = None  # This says why the unfinished run fetches nothing just now.
+    schedule_paused: bool = False
+    datasets: int = 0  # The task has this many datasets, of which `params` names one.
+    description: str | None = None
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -269,6 +258,8 @@ class Version:
     origin: Origin
     created: float
     current: bool
+    # It came from the rule file, and replaced a rollback that the file never had.
+    undid_rollback: bool = False
 
 
 @dataclass(slots=True)
@@ -359,13 +350,6 @@ class ReextractedPage:
 class Reextracted:
     run: Run
     not_stored: int  # So many pages had no stored copy. It is known only after the last call.
-
-
-@dataclass(slots=True)
-class Accepted:
-    alarms: list[Alarm]
-    # This counts the changes that had been held back.
-    changes: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -1,66 +1,21 @@
-"""Commands that keep a rule working: diff, reextract, repair and accept."""
+"""Commands that keep a rule working: reextract, repair and accept."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crawlerhub.cli.commands.run import quiet
-from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.connect import configuration, existing_hub, status_with_pages
 from crawlerhub.cli.options import AsJson, ParamOptions, SettingOptions, Task, parse_params
-from crawlerhub.cli.output import brief, say, say_json, say_table, warn
-from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.cli.output import brief, say, say_json, warn
+from crawlerhub.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from crawlerhub.learn.diff import Diff
     from crawlerhub.learn.repair.findings import Finding
     from crawlerhub.protocol.calls import ManagedHub
-    from crawlerhub.protocol.messages import Alarm, Status
+    from crawlerhub.protocol.drift import Alarm
+    from crawlerhub.protocol.messages import Status
     from crawlerhub.rules import Bundle, Rule
-
-
-def diff(
-    task: Task,
-    params: ParamOptions = None,
-    version: Annotated[
-        int | None, typer.Option(metavar="N", help="Compare with this version, not the current.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show what the edited rule file would change on the stored pages. Nothing is published."""
-    from crawlerhub.connect import rule_folder
-    from crawlerhub.learn.diff import diff as compare
-    from crawlerhub.protocol.calls import all_stored
-    from crawlerhub.rules import load
-    from crawlerhub.text import counted
-
-    with existing_hub() as hub:
-        status = _with_pages(hub, task, params)
-        published, edited = hub.bundle(task, version), rule_folder(configuration()).read(task)
-        old, new = (load(bundle, status.params) for bundle in (published, edited))
-        found = compare(old, new, all_stored(hub, task, status.params))
-    number = version or status.version
-    if as_json:
-        fields = [
-            vars(one) | {"examples": [e._asdict() for e in one.examples]} for one in found.fields
-        ]
-        say_json({"task": task, "version": number, "pages": found.pages, "fields": fields})
-        return
-    head = f"{edited.main} against version {number}, on {counted(found.pages, 'stored page')}"
-    say(f"{head}:" if found.fields else f"{head}: no changes.")
-    _show_diff(found)
-    if published == edited and number > 1:
-        say(f"The file is that version. To see what it changed, add: --version {number - 1}")
-
-
-def _show_diff(found: "Diff") -> None:
-    if found.fields:
-        rows = ([f"{f.page}.{f.name}", f.changed, f.appeared, f.vanished] for f in found.fields)
-        say_table(["field", "changed", "appeared", "vanished"], rows)
-    for one in found.fields:
-        say("")
-        say(f"{one.page}.{one.name}")
-        for url, before, after in one.examples:
-            say(f"  {brief(before)} -> {brief(after)}  {url}")
 
 
 def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions = None) -> None:
@@ -72,7 +27,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
 
     overrides = parse_params(settings, "-s") or {}
     with existing_hub() as hub:
-        status = _with_pages(hub, task, params)
+        status = status_with_pages(hub, task, params)
         if (bundle := _rule_file(task)) is not None:
             RuleExtractor(load(bundle, status.params))
             _publish(hub, bundle)
@@ -115,7 +70,7 @@ def repair(
     from crawlerhub.rules import load
 
     with existing_hub() as hub:
-        status = _with_pages(hub, task, params)
+        status = status_with_pages(hub, task, params)
         folder = rule_folder(configuration())
         bundle = folder.read(task) if apply else _rule_file(task) or hub.bundle(task)
         rule = load(bundle, status.params)
@@ -201,19 +156,6 @@ def accept(task: Task, params: ParamOptions = None) -> None:
         say(f"Items: {counts}.")
     elif not accepted.alarms:
         say(f"{task} has no alarm, and nothing is held back.")
-
-
-def _with_pages(hub: "ManagedHub", task: str, params: list[str] | None) -> "Status":
-    from crawlerhub.extract import load_plugins
-
-    load_plugins(configuration().plugins)
-    status = hub.status(task, parse_params(params))
-    if not hub.stored(task, status.params, limit=1):
-        raise UsageError(
-            f"No page of {task} is stored. Run it first, with `archive` other than none: "
-            f"crawlerhub run {task}"
-        )
-    return status
 
 
 def _rule_file(task: str) -> "Bundle | None":

@@ -1,7 +1,7 @@
 """Commands that show and control runs: status, start, pause, resume and stop."""
 
 import time
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,8 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show a task's latest run, or a line for every task."""
+    from crawlerhub.text import status_json
+
     if task is None:
         if params:
             raise UsageError("-a names a dataset of one task. Name the task too.")
@@ -31,7 +33,7 @@ def status(
     with existing_hub() as hub:
         found = hub.status(task, parse_params(params))
     if as_json:
-        say_json(_as_json(found))
+        say_json(status_json(found))
     else:
         _show(found)
 
@@ -70,27 +72,6 @@ def _tell(hub: "ManagedHub", run: "Run") -> None:
         warn("No worker is up to fetch it. Start one with: crawlerhub worker")
 
 
-def _as_json(status: "Status") -> dict[str, Any]:
-    from dataclasses import asdict
-
-    alarms = status.run.alarms if status.run else []
-    optional = {
-        "params": status.params,
-        "error": status.error,
-        "next_run": status.next_run,
-        "outputs": [asdict(one) for one in status.outputs],
-        "drift": [asdict(alarm) | {"message": str(alarm)} for alarm in alarms],
-    }
-    return {
-        "task": status.task,
-        "run": status.run.id if status.run else None,
-        "state": status.run.state if status.run else None,
-        "items": status.items,
-        "urls": {state: status.urls.get(state, 0) for state in URL_STATES},
-        **{name: value for name, value in optional.items() if value},
-    }
-
-
 def _show(status: "Status") -> None:
     from dataclasses import replace
 
@@ -111,7 +92,7 @@ def _show(status: "Status") -> None:
 
 
 def _show_all(as_json: bool) -> None:
-    from crawlerhub.text import dataset_name
+    from crawlerhub.text import dataset_name, status_json
 
     try:
         with existing_hub() as hub:
@@ -119,7 +100,7 @@ def _show_all(as_json: bool) -> None:
     except NotFoundError:
         tasks = []
     if as_json:
-        say_json([_as_json(task) for task in tasks])
+        say_json([status_json(task) for task in tasks])
     elif not tasks:
         say("No task has run yet. Start one with: crawlerhub run TASK")
     else:

@@ -12,7 +12,8 @@ from crawlerhub.hub.queries.pages import count_unread
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
-from crawlerhub.protocol.messages import Accepted, Reextracted, ReextractedPage
+from crawlerhub.protocol.drift import Accepted
+from crawlerhub.protocol.messages import Reextracted, ReextractedPage
 
 
 class _StoredUrl(UrlRow):
@@ -20,7 +21,7 @@ class _StoredUrl(UrlRow):
     stored: float
 
 
-def accept(context: HubContext, tx: Tx, dataset: int) -> Accepted:
+def accept(context: HubContext, tx: Tx, dataset: int, names: list[str] | None) -> Accepted:
     locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
     accepted = Accepted(alarms.standing(tx, dataset))
     alarms.accept(tx, dataset)

@@ -7,7 +7,8 @@ and `**row`, but none of a dict's other methods.
 
 from typing import TypedDict
 
-from crawlerhub.protocol.messages import ChangeKind, DriftKind, RunState, UrlState
+from crawlerhub.protocol.drift import DriftKind
+from crawlerhub.protocol.messages import ChangeKind, RunState, UrlState
 
 
 class DatasetRow(TypedDict):

@@ -19,7 +19,7 @@ from crawlerhub.hub.items.blanks import field_defaults
 from crawlerhub.hub.items.stored_pages import SAMPLE
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
-from crawlerhub.protocol.messages import Alarm
+from crawlerhub.protocol.drift import Alarm
 
 # A baseline that is built from small runs stands for at most this many pages or items.
 _MEMORY = 200

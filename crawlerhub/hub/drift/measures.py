@@ -9,7 +9,7 @@ from crawlerhub.hub.drift.windows import targets, window
 from crawlerhub.hub.items.blanks import field_defaults, is_blank
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.discovery import stored_sources
-from crawlerhub.protocol.messages import DriftKind
+from crawlerhub.protocol.drift import DriftKind
 from crawlerhub.rules import Link, Rule, is_empty
 from crawlerhub.rules.files.includes import assemble
 from crawlerhub.rules.schema.models import Follow, Next, PageType

@@ -8,6 +8,7 @@ from crawlerhub.hub.db.rows import DatasetRow
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.queries.runs import run_of, url_counts
 from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import Params, Status
 
@@ -26,7 +27,11 @@ def names(tx: Tx) -> list[str]:
     return tx.column("SELECT id FROM tasks ORDER BY id")
 
 
-def status(tx: Tx, task: str, params: Params | None) -> Status:
+def statuses(context: HubContext, tx: Tx) -> list[Status]:
+    return [status(context, tx, name, None) for name in names(tx)]
+
+
+def status(context: HubContext, tx: Tx, task: str, params: Params | None) -> Status:
     dataset = datasets.find(tx, task, params)
     [about] = tx.all(_TaskState, "SELECT version, error FROM tasks WHERE id = ?", task)
     result = Status(

@@ -19,7 +19,13 @@ class _Current(TypedDict):
     imported: str | None
 
 
+class _Last(TypedDict):
+    digest: str
+    origin: Origin
+
+
 class _Published(TypedDict):
+    undid_rollback: int
     number: int
     origin: Origin
     created: float
@@ -61,20 +67,28 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
         tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)
         if digest == row["imported"]:
             return number, False
-    if digest == tx.value(
-        "SELECT digest FROM versions WHERE task = ? AND number = ?", task, number
-    ):
+    sql = "SELECT digest, origin FROM versions WHERE task = ? AND number = ?"
+    last = tx.one(_Last, sql, task, number)
+    if last and digest == last["digest"]:
         return number, False
+    unwritten = last and last["origin"] == "rollback" and last["digest"] != row["imported"]
     values = (task, number + 1, new.main, dump(new.files), digest, origin, now)
-    tx.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+    undoes = int(origin == "file" and bool(unwritten))
+    tx.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values, undoes)
     tx.run("UPDATE tasks SET version = ? WHERE id = ?", number + 1, task)
     return number + 1, True
 
 
 def history(tx: Tx, task: str) -> list[Version]:
     newest = current(tx, task)
-    sql = "SELECT number, origin, created FROM versions WHERE task = ? ORDER BY number DESC"
+    sql = "SELECT number, origin, created, undid_rollback FROM versions WHERE task = ?"
     return [
-        Version(row["number"], row["origin"], row["created"], row["number"] == newest)
-        for row in tx.all(_Published, sql, task)
+        Version(
+            row["number"],
+            row["origin"],
+            row["created"],
+            row["number"] == newest,
+            bool(row["undid_rollback"]),
+        )
+        for row in tx.all(_Published, sql + " ORDER BY number DESC", task)
     ]
