@@ -23,29 +23,41 @@ def export(
     ] = "-",
     format: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="jsonl, json, csv, xml or xlsx. Default: by the ending."),
+        typer.Option(
+            metavar="NAME", help="jsonl, json, csv, xml, xlsx or parquet. Default: by the ending."
+        ),
     ] = None,
     run: Annotated[
         int | None, typer.Option(metavar="N", help="The items as they stood after this run.")
     ] = None,
     params: ParamOptions = None,
+    bom: Annotated[
+        bool, typer.Option("--bom", help="CSV: start with a byte order mark, which Excel needs.")
+    ] = False,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="CSV: put no ' before text that looks like a formula.")
+    ] = False,
 ) -> None:
-    """Write a task's items as JSON Lines, JSON, CSV, XML or Excel."""
+    """Write a task's items as JSON Lines, JSON, CSV, XML, Excel or Parquet."""
     from crawlerhub import export as formats
     from crawlerhub.protocol.calls import all_items
     from crawlerhub.rules import load
     from crawlerhub.text import counted
 
     format = formats.format_of(output, format or ("jsonl" if output == "-" else None))
-    if format == "xlsx" and output == "-" and sys.stdout.isatty():
-        raise UsageError("A terminal cannot show an Excel file. Name one with -o.")
+    if formats.FORMATS[format].binary and output == "-" and sys.stdout.isatty():
+        raise UsageError(f"A terminal cannot show {format}. Name a file with -o.")
     with existing_hub() as hub:
         items = all_items(hub, task, _dataset(hub, task, params, run), run)
-        columns = load(hub.bundle(task)).columns if format in ("csv", "xlsx") else []
+        columns = (
+            formats.columns_of(load(hub.bundle(task)))
+            if formats.FORMATS[format].has_columns
+            else {}
+        )
         if output == "-":
-            formats.write(items, sys.stdout.buffer, columns, format)
+            formats.write(items, sys.stdout.buffer, columns, format, bom=bom, raw=raw)
         else:
-            count = formats.export(items, output, columns, format)
+            count = formats.export(items, output, columns, format, bom=bom, raw=raw)
             warn(f"Wrote {counted(count, 'item')} to {output}.")
 
 

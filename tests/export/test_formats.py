@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 
-from crawlerhub import export as exporting
 from crawlerhub.errors import StorageError, UsageError
-from crawlerhub.export import export, write
+from crawlerhub.export import excel, export, write
 
 COLUMNS = ["name", "price", "_url", "_page"]
 ITEMS = [
@@ -59,6 +58,25 @@ def test_csv_defuses_formulas_but_not_numbers(tmp_path):
     assert cells == ["'=key", *(f"'{text}" for text in FORMULAS), "-3", "-3.5", "a=b"]
 
 
+def test_raw_csv_keeps_formulas(tmp_path):
+    export([{"=key": value} for value in FORMULAS], tmp_path / "a.csv", [], raw=True)
+    assert [row[0] for row in read_csv(tmp_path / "a.csv")] == ["=key", *FORMULAS]
+
+
+def test_csv_starts_with_a_byte_order_mark_on_request(tmp_path):
+    export(ITEMS, tmp_path / "plain.csv", COLUMNS)
+    export(ITEMS, tmp_path / "marked.csv", COLUMNS, bom=True)
+    plain = (tmp_path / "plain.csv").read_bytes()
+    assert (tmp_path / "marked.csv").read_bytes() == b"\xef\xbb\xbf" + plain
+
+
+@pytest.mark.parametrize("option", ["bom", "raw"])
+def test_options_of_csv_are_refused_for_other_formats(tmp_path, option):
+    with pytest.raises(UsageError, match=f"`{option}` is an option of CSV, and not of json"):
+        export(ITEMS, tmp_path / "a.json", COLUMNS, **{option: True})
+    assert not list(tmp_path.iterdir())
+
+
 def test_excel_keeps_types_and_has_no_formulas_or_links(tmp_path):
     values = ["=1+1", "{=A1}", "007", "http://a.test/", "<r>&</r>", -3, 1.5, True, 10**17 + 1, [1]]
     export([{"v": value} for value in values], tmp_path / "a.xlsx", [])
@@ -77,7 +95,7 @@ def test_excel_refuses_a_long_cell_and_keeps_the_old_file(tmp_path):
 
 
 def test_excel_refuses_more_items_than_a_sheet_holds(tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "EXCEL_ITEMS", 1)
+    monkeypatch.setattr(excel, "EXCEL_ITEMS", 1)
     with pytest.raises(UsageError, match="at most 1 items in a sheet, and here are 2"):
         export(ITEMS, tmp_path / "a.xlsx", COLUMNS)
 
