@@ -1,4 +1,4 @@
-"""Reads items and their changes: lists, searches, and the history of one item."""
+"""Reads items and their changes: lists and searches."""
 
 from typing import Any
 
@@ -6,23 +6,13 @@ from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import ChangeRow, ItemColumns, ItemRow
-from crawlerhub.hub.queries.search import (
-    SCREENFUL,
-    SearchResult,
-    holds,
-    id_span,
-    like,
-    like_pattern,
-    scan,
-)
+from crawlerhub.hub.queries.item_history import DATED_CHANGES, DatedChange, DatedChangeRow
+from crawlerhub.hub.queries.search import SearchResult, id_span, scan
+from crawlerhub.hub.queries.search_text import SearchText
 from crawlerhub.protocol.messages import Change, StoredItem
 
 
 class _NumberedItem(ItemColumns):
-    id: int
-
-
-class _NumberedChange(ChangeRow):
     id: int
 
 
@@ -75,34 +65,27 @@ def changes(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> li
 def search(tx: Tx, dataset: int, page: str, text: str, after: int) -> SearchResult[StoredItem]:
     """Items of a page type, with the text in one of their values."""
     sql, given = _narrowed("SELECT * FROM items WHERE dataset = ?", dataset, "page", page, text)
+    sought = SearchText(text)
 
     def take(row: ItemRow) -> StoredItem | None:
         item = _item_of(row)
-        return item if holds(item.data, text) else None
+        return item if sought.is_in(item.data) else None
 
     return scan(
         tx, ItemRow, sql, given, "id", id_span(tx, "items", "id", "dataset", dataset), after, take
     )
 
 
-def search_changes(tx: Tx, run: int, kind: str, text: str, after: int) -> SearchResult[Change]:
-    sql = "SELECT seq AS id, changes.* FROM changes WHERE run = ?"
-    sql, given = _narrowed(sql, run, "change", kind, text)
+def search_changes(tx: Tx, run: int, kind: str, text: str, after: int) -> SearchResult[DatedChange]:
+    sql, given = _narrowed(f"{DATED_CHANGES} WHERE run = ?", run, "change", kind, text)
+    sought = SearchText(text)
 
-    def take(row: _NumberedChange) -> Change | None:
-        change = _change_of(row)
-        return change if holds(change.item, text) else None
+    def take(row: DatedChangeRow) -> DatedChange | None:
+        change = DatedChange.of(row)
+        return change if sought.is_in(change.item) else None
 
-    return scan(
-        tx,
-        _NumberedChange,
-        sql,
-        given,
-        "seq",
-        id_span(tx, "changes", "seq", "run", run),
-        after,
-        take,
-    )
+    span = id_span(tx, "changes", "seq", "run", run)
+    return scan(tx, DatedChangeRow, sql, given, "seq", span, after, take)
 
 
 def last_changed_run(tx: Tx, dataset: int) -> int | None:
@@ -111,22 +94,13 @@ def last_changed_run(tx: Tx, dataset: int) -> int | None:
     return run
 
 
-def history(tx: Tx, dataset: int, number: int) -> tuple[StoredItem, list[Change]]:
-    """An item and its latest changes, the newest first."""
-    row = tx.one(ItemRow, "SELECT * FROM items WHERE id = ? AND dataset = ?", number, dataset)
-    if row is None:
-        raise NotFoundError(f"There is no item {number} here. A later run may have removed it.")
-    sql = "SELECT * FROM changes WHERE dataset = ? AND item = ? ORDER BY seq DESC LIMIT ?"
-    rows = tx.all(ChangeRow, sql, dataset, number, SCREENFUL)
-    return _item_of(row), [_change_of(change) for change in rows]
-
-
 def _narrowed(sql: str, owner: int, column: str, value: str, text: str) -> tuple[str, list[Any]]:
     given: list[Any] = [owner]
     if value:
         sql, given = f"{sql} AND {column} = ?", [*given, value]
     if text:
-        sql, given = f"{sql} AND {like('data')}", [*given, like_pattern(dump(text)[1:-1])]
+        condition, patterns = SearchText(text).condition("data", lambda one: dump(one)[1:-1])
+        sql, given = f"{sql} AND {condition}", given + patterns
     return sql, given
 
 

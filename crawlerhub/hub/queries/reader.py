@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.queries import items, offers, pages, runs, tasks, urls
+from crawlerhub.hub.queries import item_history, items, offers, pages, runs, tasks, urls
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import Params
@@ -42,7 +42,9 @@ class Reader:
     search_items = _method(items.search)
     search_changes = _method(items.search_changes)
     last_changed_run = _method(items.last_changed_run)
-    item_history = _method(items.history)
+    item_changes = _method(item_history.history)
+    item_readings = _method(item_history.readings)
+    change = _method(item_history.change)
     newest_pages = _method(pages.newest)
 
     running_runs = _method(offers.running)

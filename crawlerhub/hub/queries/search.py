@@ -1,12 +1,10 @@
 """Searches a table a screenful at a time, in a bounded time whatever its size."""
 
-import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Numbered, Tx
 
 T = TypeVar("T")
@@ -65,28 +63,3 @@ def id_span(tx: Tx, table: str, column: str, owner: str, number: int) -> range:
     sql = f"SELECT {column} FROM {table} WHERE {owner} = ? ORDER BY {column} {{}} LIMIT 1"
     first, last = (tx.value(sql.format(order), number) for order in ("ASC", "DESC"))
     return range(0) if first is None else range(first, last + 1)
-
-
-def like(column: str) -> str:
-    return f"lower({column}) LIKE ?"
-
-
-def like_pattern(text: str) -> str:
-    """A LIKE pattern for all rows that may hold the text.
-
-    It is loose, because SQL folds the case of ASCII only. `holds` makes the exact test.
-    """
-    loose = "".join(c if c.isascii() or c.lower() == c.upper() else "_" for c in text)
-    return "%" + re.sub(r"[%\\]", "_", loose).lower() + "%"
-
-
-def holds(value: Any, text: str) -> bool:
-    return not text or any(text.lower() in leaf.lower() for leaf in _leaves(value))
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(part)
-    elif value is not None:
-        yield value if isinstance(value, str) else dump(value)

@@ -4,7 +4,8 @@ from functools import partial
 from typing import Any, TypedDict
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.queries.search import SearchResult, holds, id_span, like, like_pattern, scan
+from crawlerhub.hub.queries.search import SearchResult, id_span, scan
+from crawlerhub.hub.queries.search_text import SearchText
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.progress import RunProgress
@@ -72,12 +73,14 @@ def search(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Se
     if state == "pending" and (run := datasets.unfinished_run(tx, dataset)):
         state, span = "queued", id_span(tx, "queue", "url", "run", run["id"])
     sql, given = f"{_URLS} WHERE u.dataset = ? AND {_IN_STATE[state]}", list[Any]([dataset])
+    sought = SearchText(text)
     if text:
-        sql += f" AND ({like('u.url')} OR {like('COALESCE(q.reason, u.reason)')})"
-        given += [like_pattern(text)] * 2
+        in_url, patterns = sought.condition("u.url")
+        in_reason, _ = sought.condition("COALESCE(q.reason, u.reason)")
+        sql, given = f"{sql} AND ({in_url} OR {in_reason})", given + patterns * 2
 
     def take(row: _ShownUrl) -> Url | None:
-        return _url_of(row) if holds([row["url"], row["reason"]], text) else None
+        return _url_of(row) if sought.is_in([row["url"], row["reason"]]) else None
 
     return scan(tx, _ShownUrl, sql, given, "u.id", span, after, take)
 

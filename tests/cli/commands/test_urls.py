@@ -76,3 +76,9 @@ def test_add_warns_of_a_column_that_misses_its_param_by_case(cli, project, site)
     project.rule("t", {"params": {"city": "Oslo"}, "pages": {"p": {"fields": {"title": "h1"}}}})
     result = cli("add", "t", "-f", "-", stdin=f"url,City\n{site.url}/a,Rome\n".encode())
     assert "`City` is not the param `city`" in result.err
+
+
+def test_add_names_every_rejected_line_however_many(cli, task):
+    lines = "\n".join(f"ftp://shop.test/{n}" for n in range(120))
+    result = cli("add", "t", "-f", "-", stdin=lines.encode(), status=2)
+    assert result.err.count("rejected ftp://") == 120

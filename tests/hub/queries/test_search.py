@@ -1,4 +1,5 @@
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
@@ -51,3 +52,43 @@ def test_searches_find_each_match_once_however_often_they_stop(read, monkeypatch
     assert [url.url for url in every(read, urls.search, None, "http 404")] == [
         "http://shop.test/missing"
     ]
+
+
+def test_urls_are_found_by_any_spelling_in_the_library_the_items_and_the_changes(local):
+    known = {
+        "utf-8": "http://shop.test/" + quote("北京 大学"),
+        "lower": "http://shop.test/" + quote("北京烤鸭").lower(),
+        "gbk": f"http://shop.test/{quote('搜索')}?q={quote('北京大学', encoding='gbk')}",
+        "sjis": "http://shop.test/?q=%83A%83j%83%81",
+        "cased": "http://shop.test/" + quote("Привет"),
+        "host": "http://xn--fsqu00a.shop.test/",
+        "ascii": "http://shop.test/a%2Fb",
+    }
+    found = [{"name": name, "links": [url]} for name, url in known.items()]
+    found.append({"name": "text", "links": ["北京"]})
+    local.crawl({"/": done(items=found)})
+    local.hub.add("shop", [link(url) for url in known.values()], start=False)
+
+    def read(query, *given):
+        return local.hub.context.database.read(lambda tx: query(tx, 1, *given))
+
+    for text, expected in {
+        "北京": "utf-8 lower gbk text",
+        quote("北京"): "utf-8 lower gbk text",
+        "test/北京%20大": "utf-8",
+        "北京 大学": "utf-8",
+        "搜索?q=北京": "gbk",
+        quote("大学", encoding="gbk"): "gbk",
+        "アニメ": "sjis",
+        "пРИВ": "cased",
+        "例子.shop": "host",
+        "xn--fsqu00a": "host",
+        "%2F": "ascii",
+        "上海": "",
+        "中%00": "",
+    }.items():
+        names = expected.split()
+        assert [one.data["name"] for one in every(read, items.search, "", text)] == names, text
+        assert [one.key for one in every(read, items.search_changes, "", text)] == names, text
+        addresses = [known[name] for name in names if name in known]
+        assert [one.url for one in every(read, urls.search, None, text)] == addresses, text

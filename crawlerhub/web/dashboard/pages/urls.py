@@ -12,14 +12,14 @@ from starlette.responses import Response
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol.messages import MAX_BATCH, UrlState
 from crawlerhub.rules import Link
-from crawlerhub.rules.base.url_lists import read_url_list
+from crawlerhub.rules.base.url_lists import ListedUrl, read_url_list
 from crawlerhub.text import counted
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.view import Id, Search, Task
 
 router = APIRouter(route_class=Route)
 
-_REJECTS_SHOWN = 50
+MOST_REJECTS = 10_000  # The page lists this many rejected lines, and counts the rest.
 
 
 @dataclass
@@ -29,17 +29,17 @@ class AddedUrls:
     rejected: int = 0
     examples: list[tuple[str, str]] = field(default_factory=list)
 
-    def reject(self, text: str, reason: str) -> None:
+    def reject(self, line: int, text: str, reason: str) -> None:
         self.rejected += 1
-        if len(self.examples) < _REJECTS_SHOWN:
-            self.examples.append((text, reason))
+        if len(self.examples) < MOST_REJECTS:
+            self.examples.append((text, f"line {line}: {reason}"))
 
-    def links(self, stream: BinaryIO, page: str) -> Iterator[Link]:
+    def rows(self, stream: BinaryIO) -> Iterator[ListedUrl]:
         for row in read_url_list(stream):
             if row.problem:
-                self.reject(row.url, f"line {row.line}: {row.problem}")
+                self.reject(row.line, row.url, row.problem)
             else:
-                yield Link(row.url, page, row.carry)
+                yield row
 
     def __str__(self) -> str:
         return (
@@ -75,13 +75,15 @@ def add(
     if pasted.strip():
         streams.append(io.BytesIO(pasted.encode()))
     added_urls = AddedUrls()
-    links = chain(*(added_urls.links(stream, page) for stream in streams))
-    while batch := list(islice(links, MAX_BATCH)):
-        added = view.hub.add(view.task, batch, view.params, start)
+    rows = chain(*map(added_urls.rows, streams))
+    while batch := list(islice(rows, MAX_BATCH)):
+        links = [Link(row.url, page, row.carry) for row in batch]
+        added = view.hub.add(view.task, links, view.params, start)
         added_urls.new += added.new
         added_urls.known += added.known
+        lines = {row.url: row.line for row in batch}
         for url, reason in added.rejected:
-            added_urls.reject(url, reason)
+            added_urls.reject(lines[url], url, reason)
     if added_urls.new + added_urls.known and not added_urls.rejected:
         return view.go(view.url("/urls"), str(added_urls))
     return view.page(

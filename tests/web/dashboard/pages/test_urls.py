@@ -1,3 +1,4 @@
+from crawlerhub.web.dashboard.pages import urls
 from tests.hub.driver import bundle
 from tests.web.dashboard.helpers import SMALL_SHOP, notice, texts
 
@@ -41,3 +42,12 @@ def test_a_notice_is_shown_once(web, driver):
     data = {"action": "remove", "url": ["http://shop.test/a", "http://shop.test/b"]}
     assert notice(web.post("/tasks/shop/urls", data=data)) == "2 URLs removed."
     assert notice(web.get("/tasks/shop/urls")) == ""
+
+
+def test_rejected_lines_past_the_limit_are_counted(web, hub, monkeypatch):
+    monkeypatch.setattr(urls, "MOST_REJECTS", 60)
+    hub.publish(bundle(scope={"hosts": "shop.test"}))
+    pasted = "\n".join(f"http://other.test/{n}" for n in range(75))
+    page = web.post("/tasks/shop/urls/add", data={"pasted": pasted})
+    assert texts(page, "td")[-1] == "line 60: its host is not in scope.hosts"
+    assert "the first 60, and leaves out 15. crawlerhub add shop" in texts(page, ".further + p")[0]

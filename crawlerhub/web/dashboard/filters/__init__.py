@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from crawlerhub.export import to_json
-from crawlerhub.protocol.messages import Params
+from crawlerhub.protocol.messages import Change, Params
+from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
+from crawlerhub.rules.urls.spelling import readable
 from crawlerhub.rules.urls.userinfo import hide_passwords
-from crawlerhub.text import counted, params_text
+from crawlerhub.text import counted, params_text, printable
+from crawlerhub.web.dashboard.filters.differences import ABSENT, differences
 
 _UNITS = [(86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
 
@@ -44,6 +47,10 @@ def instant(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def date(moment: float, seconds: bool = False) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%d %H:%M" + ":%S" * seconds)
+
+
 def speed(pages_a_second: float) -> str:
     if pages_a_second < 1:
         return f"{pages_a_second * 60:.0f}/min"
@@ -51,7 +58,11 @@ def speed(pages_a_second: float) -> str:
 
 
 def text(value: Any, limit: int = 300) -> str:
+    """A value cut to a length. A URL is decoded, as are those in a list or a nested value."""
     shown = value if isinstance(value, str) else to_json(value).decode()
+    if is_address(value) or not isinstance(value, str):
+        # A character takes up to 12 as escapes, and a URL must be whole to be decoded.
+        shown = printable(readable(shown[: 12 * limit + MAX_URL_LENGTH]))
     return shown if len(shown) <= limit else shown[:limit] + "…"
 
 
@@ -71,10 +82,18 @@ def columns(items: list[dict[str, Any]]) -> list[str]:
     return ["_page"] * mixed + sorted(names, key=lambda name: name == "_url")
 
 
+def changed_fields(change: Change) -> list[tuple[str, Any, Any]]:
+    """Each field that differs, with its values before and after. An absent one is undefined."""
+    old, new = change.before or {}, change.item
+    fields = ((name, old.get(name, ABSENT), new.get(name, ABSENT)) for name in columns([new, old]))
+    return [(name, before, after) for name, before, after in fields if before != after]
+
+
 FILTERS = {
     function.__name__: function
     for function in (
-        *(number, percent, duration, since, instant, speed),
+        *(number, percent, duration, since, instant, date, speed),
         *(text, dataset, is_address, columns, counted, hide_passwords),
+        *(readable, printable, differences, changed_fields),
     )
 }
