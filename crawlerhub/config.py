@@ -9,13 +9,13 @@ from typing import Any
 
 from crawlerhub.errors import UsageError
 
-_SQLITE = "sqlite:///"
+SQLITE = "sqlite:///"
 
 
 @dataclass(frozen=True)
 class Config:
     rules: str = "rules"
-    db: str = field(default=f"{_SQLITE}.crawlerhub/hub.db", repr=False)
+    db: str = field(default=f"{SQLITE}.crawlerhub/hub.db", repr=False)
     url: str | None = None
     token: str | None = field(default=None, repr=False)
     worker_token: str | None = field(default=None, repr=False)
@@ -52,18 +52,31 @@ class Config:
         root = next((up for up in Path.cwd().parents if (up / "scrapy.cfg").is_file()), None)
         if root is None or not (root / self.rules).is_dir():
             return self
+        return self.within(root)
+
+    def within(self, folder: Path) -> "Config":
+        """With its relative paths starting in a folder."""
         return replace(
             self,
-            rules=str(root / self.rules),
-            db=f"{_SQLITE}{root / database}" if database else self.db,
-            outputs=str(root / Path(self.outputs).expanduser()),
+            rules=anchored("CRAWLERHUB_RULES", self.rules, folder),
+            db=anchored("CRAWLERHUB_DB", self.db, folder),
+            outputs=anchored("CRAWLERHUB_OUTPUTS", self.outputs, folder),
         )
 
     @property
     def sqlite_path(self) -> Path | None:
-        if not self.db.startswith(_SQLITE):
+        if not self.db.startswith(SQLITE):
             return None
-        return Path(self.db.removeprefix(_SQLITE)).expanduser()
+        return Path(self.db.removeprefix(SQLITE)).expanduser()
+
+
+def anchored(name: str, value: str, folder: Path) -> str:
+    """A setting's value. If that is a relative path, it starts in the folder."""
+    if name in ("CRAWLERHUB_RULES", "CRAWLERHUB_OUTPUTS"):
+        return str(folder / Path(value).expanduser())
+    if name == "CRAWLERHUB_DB" and value.startswith(SQLITE):
+        return f"{SQLITE}{folder / Path(value.removeprefix(SQLITE)).expanduser()}"
+    return value
 
 
 def _lease_seconds(value: Any) -> float:

@@ -21,12 +21,20 @@ if TYPE_CHECKING:
 def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
     from crawlerhub.config import Config
 
-    return Config.read(lambda name: setting(name, overrides))
+    return Config.read(_settings(overrides).get)
 
 
 def setting(name: str, overrides: Mapping[str, str] | None = None) -> Any:
-    """A setting as a crawl here would see it: from `-s`, the environment, or else the project."""
-    return (overrides or {}).get(name) or os.environ.get(name) or _project_settings().get(name)
+    return _settings(overrides).get(name)
+
+
+def _settings(overrides: Mapping[str, str] | None) -> Mapping[str, Any]:
+    """The settings as a crawl here sees them: `-s`, the environment, `.env`, then the project."""
+    from crawlerhub.env_file import load_env_file
+
+    project = _project_settings()
+    given = {name: value for name, value in os.environ.items() if value} | {**(overrides or {})}
+    return {**project, **load_env_file({**project, **given}.get), **given}
 
 
 def _project_settings() -> Mapping[str, Any]:
@@ -50,20 +58,20 @@ def _project_settings() -> Mapping[str, Any]:
 
 
 @contextmanager
-def existing_hub() -> Iterator["ManagedHub"]:
+def existing_hub(config: "Config | None" = None) -> Iterator["ManagedHub"]:
     """Open the hub without reading a rule file or creating a database."""
     from crawlerhub.connect import open_hub
 
-    with closing(open_hub(configuration(), create=False)) as hub:
+    with closing(open_hub(config or configuration(), create=False)) as hub:
         yield hub
 
 
 @contextmanager
-def hub_with(task: str) -> Iterator["ManagedHub"]:
+def hub_with(task: str, config: "Config | None" = None) -> Iterator["ManagedHub"]:
     """Open the hub and import the task's rule file. A task that the hub knows needs no file."""
     from crawlerhub.connect import import_task, open_hub
 
-    config = configuration()
+    config = config or configuration()
     with closing(open_hub(config)) as hub:
         try:
             import_task(hub, config, task)

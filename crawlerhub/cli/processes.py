@@ -28,7 +28,7 @@ def child_workers(
         children.extend(_start(task, params, settings) for _ in range(count))
         yield
     finally:
-        _stop(children)
+        stop_children(children)
 
 
 class WorkerProcesses:
@@ -46,7 +46,7 @@ class WorkerProcesses:
         now = time.monotonic()
         for child in [child for child in self._children if child.poll() is not None]:
             self._children.remove(child)
-            _stop([child])
+            stop_children([child])
             calm = now - self._last_end > 2 * _LONGEST_PAUSE
             self._pause = 0 if calm else min(2 * self._pause + 0.5, _LONGEST_PAUSE)
             self._last_end = now
@@ -56,7 +56,7 @@ class WorkerProcesses:
             self._children.append(_start(None, {}, self._settings))
 
     def close(self) -> None:
-        _stop(self._children)
+        stop_children(self._children)
 
 
 def _start(
@@ -70,7 +70,7 @@ def _start(
     return child
 
 
-def _stop(children: list["subprocess.Popen[bytes]"]) -> None:
+def stop_children(children: list["subprocess.Popen[bytes]"]) -> None:
     with ExitStack() as reaping:
         for child in children:
             reaping.callback(child.wait)
@@ -90,13 +90,18 @@ def _work() -> int:
     if not (arguments := sys.stdin.buffer.readline()):
         return 0
     task, params, settings = json.loads(arguments)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    stop_with_parent()
     return crawl(task, params, settings=settings | {"CRAWLERHUB_UPKEEP": "0"})
 
 
-def _stop_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def stop_with_parent() -> None:
+    """In a child, send SIGTERM to itself once its standard input closes."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Commands for rule files: start one, check them, and print their JSON Schema."""
 
 import json
+import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +12,9 @@ from crawlerhub.cli.connect import configuration
 from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.cli.output import say, warn
 from crawlerhub.errors import UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.rules import Rule
 
 _RULE_ENDING = re.compile(r"\.(ya?ml|json)$", re.I)
 
@@ -29,10 +33,14 @@ def check(
     from crawlerhub.plugins import find
     from crawlerhub.rules import load
     from crawlerhub.rules.checks.warnings import warnings
+    from crawlerhub.rules.files.unused import unused_rule_files
 
     config, params = configuration(), parse_params(param)
     load_plugins(config.plugins)
     folder = rule_folder(config)
+    for path in () if tasks else unused_rule_files(folder):
+        fix = f"To make it a task, move it up into {folder.root}"
+        warn(f"warning: {path}: no task extends this file, and a subfolder holds no task. {fix}")
     if not (tasks := tasks or folder.tasks()):
         advice = "Start one with `crawlerhub new TASK URL`, or set CRAWLERHUB_RULES"
         raise UsageError(f"there is no rule file in {folder.root}. {advice}")
@@ -55,9 +63,23 @@ def check(
             continue
         for message in warnings(rule):
             warn(f"warning: {message}")
+        _list_secrets(rule)
         say(f"{task}: ok")
     if errors:
         raise typer.Exit(UsageError.exit_status)
+
+
+def _list_secrets(rule: "Rule") -> None:
+    """A secret that is not set is no error, because the workers may be elsewhere."""
+    from crawlerhub.rules.base.templates import SECRET_PREFIX
+    from crawlerhub.rules.checks.secrets import secrets_of
+
+    for name in secrets_of(rule):
+        needs, variable = f"{rule.task} needs the secret {name}", SECRET_PREFIX + name
+        if variable in os.environ:
+            warn(f"note: {needs}: {variable} is set")
+        else:
+            warn(f"warning: {needs}: {variable} is not set here")
 
 
 def new(

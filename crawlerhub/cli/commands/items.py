@@ -1,18 +1,15 @@
 """Commands that give a task's items: export and changes."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from crawlerhub.cli.connect import existing_hub
+from crawlerhub.cli.datasets import changes_of, dataset_of
 from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.cli.output import say_json, warn
-from crawlerhub.errors import NotFoundError, UsageError
-
-if TYPE_CHECKING:
-    from crawlerhub.protocol.calls import ManagedHub
-    from crawlerhub.protocol.messages import Params
+from crawlerhub.errors import UsageError
 
 
 def export(
@@ -48,7 +45,7 @@ def export(
     if formats.FORMATS[format].binary and output == "-" and sys.stdout.isatty():
         raise UsageError(f"A terminal cannot show {format}. Name a file with -o.")
     with existing_hub() as hub:
-        items = all_items(hub, task, _dataset(hub, task, params, run), run)
+        items = all_items(hub, task, dataset_of(hub, task, parse_params(params), run), run)
         columns = (
             formats.columns_of(load(hub.bundle(task)))
             if formats.FORMATS[format].has_columns
@@ -70,23 +67,6 @@ def changes(
 ) -> None:
     """Print the items that a run added, changed or removed, as JSON Lines."""
     with existing_hub() as hub:
-        dataset = _dataset(hub, task, params, run)
-        after = 0
-        while batch := hub.changes(task, dataset, after, run=run):
-            for change in batch:
-                say_json({"change": change.change, "item": change.item, "before": change.before})
-            after, run = batch[-1].seq, batch[-1].run
-
-
-def _dataset(hub: "ManagedHub", task: str, params: list[str] | None, run: int | None) -> "Params":
-    """The dataset's params. They are looked up once, as the latest dataset may change meanwhile."""
-    from crawlerhub.text import dataset_name
-
-    if run is None:
-        return hub.status(task, parse_params(params)).params
-    found = hub.run(run)
-    wanted = hub.status(task, parse_params(params)).params if params else found.params
-    if (found.task, found.params) != (task, wanted):
-        owner, named = dataset_name(found.task, found.params), dataset_name(task, wanted)
-        raise NotFoundError(f"Run {run} belongs to {owner}, not to {named if params else task}.")
-    return found.params
+        dataset = dataset_of(hub, task, parse_params(params), run)
+        for change in changes_of(hub, task, dataset, run):
+            say_json(change)

@@ -61,3 +61,45 @@ def test_new_refuses_and_writes_nothing(cli, rules, task, url, told):
     (rules / "old.yml").write_text(GOOD)
     assert told in cli("new", task, url, status=2).err
     assert {path.name: path.read_text() for path in rules.iterdir()} == {"old.yml": GOOD}
+
+
+def test_check_lists_the_secrets_that_a_rule_needs_and_those_not_set(cli, rules, monkeypatch):
+    (rules / "_base.yaml").write_text("fetch: {headers: {X-Key: '${secret.KEY}'}}\n")
+    (rules / "t.yaml").write_text(
+        f"extends: _base\nstart: http://a.test/?k=${{secret.KEY}}&b=$${{secret.ESCAPED}}\n{GOOD}"
+        "outputs: {webhook: '${secret.HOOK}'}  # ${secret.COMMENT}\n"
+    )
+    monkeypatch.setenv("CRAWLERHUB_SECRET_KEY", "hunter2")
+    result = cli("check")
+    assert result.out == "t: ok\n"
+    assert result.err.splitlines() == [
+        "warning: t needs the secret HOOK: CRAWLERHUB_SECRET_HOOK is not set here",
+        "note: t needs the secret KEY: CRAWLERHUB_SECRET_KEY is set",
+    ]
+
+
+def test_check_mentions_rule_files_in_subfolders_that_nothing_uses(cli, project):
+    project.rule("t", "extends: bases/shop")
+    project.rule("bases/shop", "extends: deep/all")
+    project.rule("bases/deep/all", GOOD)
+    project.rule("news/daily", GOOD)
+    project.rule("news/broken", "pages: [")
+    project.rule("_attic/old", GOOD)
+    project.write("rules/lists/data.json", '{"cities": []}')
+    project.write("rules/fixtures/t/page.json", '{"params": {}}')
+    result = cli("check")
+    assert result.out == "t: ok\n"
+    mentioned = [line.split(": ")[1] for line in result.err.splitlines()]
+    assert mentioned == ["news/broken.yaml", "news/daily.yaml"]
+    assert not cli("check", "t").err
+
+
+def test_check_does_not_call_the_base_of_a_broken_task_unused(cli, project):
+    project.rule("t", "extends: bases/shop\npages: [")
+    project.rule("bases/shop", GOOD)
+    assert "bases/shop.yaml" not in cli("check", status=2).err
+
+
+def test_check_mentions_subfolders_when_there_is_no_task(cli, project):
+    project.rule("news/daily", GOOD)
+    assert "news/daily.yaml: no task extends this file" in cli("check", status=2).err

@@ -1,6 +1,9 @@
 import json
 import shutil
 
+import pyarrow.parquet as pq
+
+from crawlerhub.protocol.messages import Ask, Report, WorkerId
 from tests.sites import page
 
 
@@ -30,3 +33,18 @@ def test_exports_and_changes_follow_the_runs_with_no_rule_file(cli, task, projec
     assert changes["changed"]["before"]["title"] == "home"
     assert [change["change"] for change in lines("changes", "t", "--run", 1)] == ["added"] * 2
     assert "9" in cli("export", "t", "--run", 9, status=2).err
+
+
+def test_export_takes_the_rules_types_and_the_options_of_csv(cli, project):
+    fields = {"title": "h1", "day": {"css": "time", "as": "date"}}
+    project.rule("t", {"pages": {"page": {"fields": fields}}})
+    cli("add", "t", "http://a.test/", "--start")
+    with project.hub() as hub:
+        worker = WorkerId.here()
+        [lease] = hub.lease(Ask(worker, 1)).leases
+        hub.report(worker.id, [Report(lease.token, "done", items=[("k", {"title": "=茶"})])])
+    assert cli("export", "t", "-o", "a.parquet").err == "Wrote 1 item to a.parquet.\n"
+    assert pq.read_schema(project.folder / "a.parquet").field("day").type == "date32"
+    table = cli("export", "t", "--format", "csv", "--bom", "--raw").out
+    assert table.splitlines() == ["\ufefftitle,day,_url,_page", "=茶,,,"]
+    assert "option of CSV" in cli("export", "t", "--bom", status=2).err

@@ -1,0 +1,86 @@
+import os
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+from crawlerhub.cli.connect import configuration, setting
+from crawlerhub.errors import UsageError
+
+
+@pytest.fixture
+def folder(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    with patch.dict(os.environ, project.env, clear=True):
+        yield project.folder
+
+
+def test_the_file_is_weaker_than_the_environment_and_stronger_than_the_project(folder):
+    names = ("URL", "TOKEN", "WORKER_TOKEN", "SECRET_A", "SECRET_B")
+    (folder / ".env").write_text("".join(f"CRAWLERHUB_{name}=file\n" for name in names))
+    os.environ.update(CRAWLERHUB_TOKEN="shell", CRAWLERHUB_SECRET_A="shell")
+    config = configuration({"CRAWLERHUB_WORKER_TOKEN": "option"})
+    assert (config.url, config.token, config.worker_token) == ("file", "shell", "option")
+    assert [os.environ[f"CRAWLERHUB_SECRET_{name}"] for name in "AB"] == ["shell", "file"]
+    os.environ["CRAWLERHUB_URL"] = ""
+    assert configuration().url is None
+    (folder / ".env").write_text("CRAWLERHUB_REDIS_ITEMS=5\nCRAWLERHUB_RUN=\n")
+    assert (setting("CRAWLERHUB_REDIS_ITEMS"), setting("CRAWLERHUB_RUN")) == ("5", 0)
+
+
+def test_only_secrets_enter_the_environment(folder):
+    (folder / ".env").write_bytes(
+        b"HTTP_PROXY=x\nREDIS_URL=y\nnot ours: \xe9\nCRAWLERHUB_SECRET_A=z"
+    )
+    before = dict(os.environ)
+    assert configuration().redis_url == "y"
+    assert os.environ == before | {"CRAWLERHUB_SECRET_A": "z"}
+
+
+def test_the_file_and_its_relative_paths_are_beside_the_rules_folder(folder, project):
+    project.write(".env", "CRAWLERHUB_TOKEN=here")
+    project.write("other/.env", "CRAWLERHUB_DB=sqlite:///a.db\nCRAWLERHUB_OUTPUTS=out")
+    config = configuration({"CRAWLERHUB_RULES": "other/rules/"})
+    assert (config.token, config.sqlite_path) == (None, folder / "other/a.db")
+    assert Path(config.outputs) == folder / "other/out"
+
+
+def test_a_subfolder_of_a_project_has_the_projects_file(folder, project, monkeypatch):
+    project.write(".env", "CRAWLERHUB_TOKEN=ours")
+    monkeypatch.chdir(project.write("rules/bases/a.yaml", "").parent)
+    assert configuration().token == "ours"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [("pa$$${x}#é", "pa$$${x}#é"), ("'a #b' # note", "a #b"), ('"a\r\nb"', "a\nb")],
+)
+def test_values_are_taken_as_written(folder, encoding, written, value):
+    text = f"export CRAWLERHUB_SECRET_A = {written}\r\n# CRAWLERHUB_SECRET_A=old\r\n"
+    (folder / ".env").write_bytes(text.encode(encoding))
+    configuration()
+    assert os.environ["CRAWLERHUB_SECRET_A"] == value
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"CRAWLERHUB_TOKEN: hunter2",
+        b"CRAWLERHUB_TOKEN:hunter2",
+        b'CRAWLERHUB_TOKEN="hunter2',
+        b"set CRAWLERHUB_TOKEN=hunter2",
+        b"CRAWLERHUB_TOKEN=hunter2\xe9",
+    ],
+)
+def test_a_bad_line_is_named_and_not_shown(folder, line):
+    (folder / ".env").write_bytes(b"A=1\n\n" + line)
+    with pytest.raises(UsageError, match=r"\.env:3: ") as raised:
+        configuration()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_virtualenv_of_that_name_is_no_error(folder, caplog):
+    (folder / ".env").mkdir()
+    assert configuration().url is None
+    assert not caplog.messages
