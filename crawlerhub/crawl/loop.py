@@ -14,15 +14,24 @@ from scrapy.exceptions import CloseSpider
 from crawlerhub.config import Config
 from crawlerhub.connect import after_crawl, import_task, join_run, open_hub, relayed
 from crawlerhub.crawl import validation
+from crawlerhub.crawl.fetch.run_log import RunLog, logging_for
 from crawlerhub.crawl.middlewares.retry import count_retry
 from crawlerhub.crawl.state.failures import AbandonedError, HostRests, PageFailure
 from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
-from crawlerhub.crawl.state.lease import ActiveLease, Worker
-from crawlerhub.errors import CrawlerhubError, UnavailableError, UsageError
+from crawlerhub.crawl.state.lease import REASON_LENGTH, ActiveLease, Worker
+from crawlerhub.errors import CrawlerhubError, NotFoundError, UnavailableError, UsageError
 from crawlerhub.extract import load_plugins
-from crawlerhub.logs import hide_secrets
+from crawlerhub.logs import hide_secrets, without_secrets
 from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
-from crawlerhub.protocol.messages import MAX_BATCH, Ask, Lease, OutputStatus, Report, WorkerId
+from crawlerhub.protocol.messages import (
+    DECLINED,
+    MAX_BATCH,
+    Ask,
+    Lease,
+    OutputStatus,
+    Report,
+    WorkerId,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +58,7 @@ class HubLoop:
         self._me = WorkerId.here()
         self._hub = AsyncHub(self._relayed or self._opened)
         self._reports = ReportQueue(self._hub, self._me.id)
+        self._log = RunLog(self._hub, self._me.id, self.run, self._config)
         self._jobs = Jobs(self._hub, partial(validation.check_rule, crawler.settings))
         self._active: dict[str, ActiveLease] = {}
         self._by_host: Counter[str] = Counter()
@@ -104,6 +114,7 @@ class HubLoop:
         except (CrawlerhubError, TimeoutError) as error:
             if self._reports.waiting and not self.error:
                 logger.warning("Unreported pages will be fetched again: %s", error or "no answer")
+        self._log.close()
         if self._relayed:
             self._relayed.close()
         with closing(self._opened):
@@ -114,7 +125,8 @@ class HubLoop:
         if error and not self.error:
             self.error = error
             foreseen = isinstance(error, CrawlerhubError)
-            logger.error("The worker stops: %s", error, exc_info=None if foreseen else error)
+            with logging_for(*{lease.terms.run for lease in self._active.values()}):
+                logger.error("The worker stops: %s", error, exc_info=None if foreseen else error)
         if not self._stopping:
             self._stopping = True
             self._due.put_nowait(None)
@@ -158,12 +170,12 @@ class HubLoop:
     async def _exchange(self) -> float:
         """Gives the seconds after which the hub wants to be asked again."""
         self._wake.clear()
-        await self._reports.deliver()
+        await self._deliver()
         held = [*self._active, *(report.token for report in self._reports.waiting)]
         now = monotonic()
         started = [token for token, lease in self._active.items() if lease.frees_host(now)]
         ask = Ask(self._me, 0 if self._stopping else self._room(len(held)), self.run, held, started)
-        if not (held or self._stopping or self._hub.hub.inline):
+        if not (held or self._log.pending or self._stopping or self._hub.hub.inline):
             ask.wait = POLL
         grant = await self._hub.call(self._hub.hub.lease, ask)
         for host, seconds in grant.resting.items():
@@ -181,6 +193,12 @@ class HubLoop:
             self._stop()
         return grant.retry_in
 
+    async def _deliver(self) -> None:
+        """The log goes first, so that it is whole when the last report ends the run."""
+        logged = len(self._reports.waiting)
+        await self._log.deliver()
+        await self._reports.deliver(logged)
+
     def _room(self, held: int) -> int:
         """Leases that wait for their host take none, or slow hosts would fill the worker."""
         limit = self._worker.hosts.concurrency
@@ -197,7 +215,8 @@ class HubLoop:
 
     async def _accept(self, terms: Lease, granted: float) -> None:
         try:
-            job = await self._jobs.get(terms.run, terms.version)
+            with logging_for(terms.run):
+                job = await self._jobs.get(terms.run, terms.version)
         except UsageError as error:
             self._decline(terms, error)
             return
@@ -234,22 +253,27 @@ class HubLoop:
                 lease.report.refused_by = error.refused_by
                 self._wake.set()  # The other workers go on asking until the hub knows.
             self._reports.put(*lease.final_report())
+            if isinstance(error, PageFailure):
+                self._log.add_failure(lease, error)
         # With so few leases left for the host, its slot may soon stand empty.
         if self._reports.full or 2 * left < 3 * self._worker.hosts.concurrency(terms.host):
             self._wake.set()
 
     def _decline(self, terms: Lease, error: UsageError) -> None:
         """This worker lacks something, such as a plug-in or a secret. Another may have it."""
-        if self.run is not None:
-            self._stop(error)
+        if isinstance(error, NotFoundError):  # The run has been deleted, and the lease with it.
             return
-        _complain_once(terms.run, str(error))
-        self._reports.put(Report(terms.token, "deferred", f"a worker cannot run it: {error}"), 0)
+        reason = without_secrets(f"{DECLINED}{error}")[:REASON_LENGTH]
+        self._reports.put(Report(terms.token, "deferred", reason), 0)
+        if self.run is None:
+            _complain_once(terms.run, str(error))
+        else:
+            self._stop(error)
 
     async def _leave(self) -> None:
         while True:
             with suppress(UnavailableError):
-                await self._reports.deliver()
+                await self._deliver()
                 ask = Ask(self._me, 0, self.run, leaving=True)
                 await self._hub.call(self._hub.hub.lease, ask)
                 return
@@ -265,6 +289,8 @@ class HubLoop:
         try:
             if self._opened.run(self.run).ended is not None:
                 self.outputs = await in_thread(after_crawl, self._opened, self._config, self.run)
+        except NotFoundError:
+            return  # The run has been deleted, so it has no outputs.
         except CrawlerhubError as error:
             self._stop(error)
         for status in self.outputs:
@@ -274,4 +300,5 @@ class HubLoop:
 
 @lru_cache(maxsize=256)
 def _complain_once(run: int, cause: str) -> None:
-    logger.error("Leaving run %s to other workers: %s", run, cause)
+    with logging_for(run):
+        logger.error("Leaving run %s to other workers: %s", run, cause)

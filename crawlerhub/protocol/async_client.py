@@ -57,12 +57,14 @@ class ReportQueue:
         self.waiting.append(report)
         self._sizes.append(size)
 
-    async def deliver(self) -> None:
-        """Send what is here now. If the hub raises, what it has not stored stays."""
-        due = len(self.waiting)
+    async def deliver(self, most: int | None = None) -> None:
+        """Send what is here now, or the oldest. If the hub raises, what it has not stored stays."""
+        due = len(self.waiting[:most])
         while due > 0:
             # A report that is too large for a batch goes alone.
-            count = bisect_right([*accumulate(self._sizes[:MAX_BATCH])], BATCH_BYTES) or 1
+            count = (
+                bisect_right([*accumulate(self._sizes[: min(due, MAX_BATCH)])], BATCH_BYTES) or 1
+            )
             await self._send(self.waiting[:count])
             del self.waiting[:count], self._sizes[:count]
             due -= count

@@ -14,8 +14,11 @@ from crawlerhub.protocol.messages import (
     Added,
     Ask,
     Change,
+    Files,
     Grant,
     Job,
+    LogEntry,
+    LogLine,
     Origin,
     Params,
     Reextracted,
@@ -74,6 +77,10 @@ class Hub(Protocol):
     def report(self, worker: str, reports: list[Report]) -> list[bool]:
         """Store each page whole. False marks a stale or repeated report, which changes nothing."""
 
+    @_route("POST", "/runs/{run}/log", "Add to a run's log", for_workers=True)
+    def log(self, run: int, worker: str, entries: list[LogEntry]) -> None:
+        """Store a worker's warnings and errors. A repeated entry changes nothing."""
+
     @_route("POST", "/runs/{run}/refusal", "Check a URL against a run's scope", for_workers=True)
     def refusal(self, run: int, url: str) -> str | None:
         """Why the run's scope keeps out a URL, such as a redirect's target."""
@@ -121,9 +128,26 @@ class ManagedHub(Hub, Protocol):
     @_route("GET", "/tasks/{task}", "Show a task")
     def status(self, task: str, params: Params | None = None) -> Status: ...
 
+    @_route("POST", "/tasks/{task}/rename", "Rename a task")
+    def rename(self, task: str, name: str) -> Files:
+        """Rename a task and its file in the hub's folder. Its history and outputs go on."""
+
+    @_route("POST", "/tasks/{task}/delete", "Delete a task or a dataset")
+    def delete(self, task: str, params: Params | None = None) -> Files:
+        """Delete a task with all its data and its file in the hub's folder.
+
+        With `params`, only that dataset goes. Outputs keep what they have delivered.
+        """
+
     @_route("GET", "/tasks/{task}/runs", "List its runs")
     def runs(self, task: str, limit: int = 50) -> list[Run]:
         """The runs of all the task's datasets, the newest first."""
+
+    @_route("GET", "/tasks/{task}/logs", "Read a run's log")
+    def logs(
+        self, task: str, params: Params | None = None, run: int | None = None, after: int = 0
+    ) -> list[LogLine]:
+        """The lines with numbers above `after`, of `run` or else of the dataset's latest run."""
 
     @_route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run")
     def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...

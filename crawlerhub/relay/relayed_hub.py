@@ -21,7 +21,7 @@ class RelayedHub:
                 hub, url, StartUrlReader(hub, own.task, own.params) if own else StartUrlReader(hub)
             )
         self.lease = self._claims.lease
-        self.start, self.job, self.report = hub.start, hub.job, hub.report
+        self.start, self.job, self.report, self.log = hub.start, hub.job, hub.report, hub.log
         self.refusal, self.run, self.items = hub.refusal, hub.run, hub.items
 
     def close(self) -> None:

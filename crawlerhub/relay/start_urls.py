@@ -7,7 +7,7 @@ set aside. So a hub that is killed loses none.
 import logging
 import re
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -102,6 +102,20 @@ class StartUrlReader:
             return [problem for one in messages for problem in self._add(task, [one])]
         reasons = dict(added.rejected)
         return problems + [(text, reasons[link.url]) for text, link in good if link.url in reasons]
+
+
+def hand_over(url: str, task: str, name: str | None) -> None:
+    """Move the messages that wait for a task to its new name, or drop them if it has none."""
+    with closing(connect(url)) as server, Health(f"the keys of {task} stay there").attempt():
+        for purpose in ("taking", "start_urls", "rejected"):
+            if name is None:
+                server.unlink(key(task, purpose))
+            elif server.type(old := key(task, purpose)) == b"list":
+                # The new key may have messages already, which a plain RENAME would lose.
+                with suppress(ResponseError):  # A reader has emptied the list meanwhile.
+                    server.renamenx(old, key(name, purpose))
+                while server.rpoplpush(old, key(name, purpose)) is not None:
+                    pass
 
 
 def link_of(message: bytes) -> Link:

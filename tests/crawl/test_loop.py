@@ -224,3 +224,55 @@ def test_a_start_hooks_sitemap_is_read_in_part_and_revisited_by_lastmod(project,
     project.cli("run", "stores")
     assert [len(site.hits(path)) for path in ("/p/a", "/p/b", "/blog")] == [1, 2, 0]
     assert len(project.items("stores")) == 2
+
+
+def test_a_crawl_whose_task_is_deleted_ends_and_says_so(project, site):
+    site["/"] = Reply(delay=600)
+    project.rule("shop", rule(site.url))
+    crawl = project.start("crawlerhub", "run", "shop", "-O", "items.jsonl")
+    wait_for(lambda: site.hits("/"), "the request")
+    with project.hub() as hub:
+        hub.delete("shop")
+    result = crawl.wait()
+    assert (result.status, result.err) == (2, "Run 1 has been deleted, so its crawl ends.\n")
+    assert not (project.folder / "items.jsonl").exists()
+
+
+def declined(hub, task):
+    """Why the hub's one URL of the task waits."""
+    reason = hub.urls(task)[0].reason or ""
+    return reason.partition("a worker cannot run it: ")[2]
+
+
+def test_the_worker_of_one_run_tells_the_hub_what_it_lacks(project, site):
+    project.rule("secret", rule(site.url, headers={"X-Key": "${secret.KEY}"}))
+    project.crawl("secret", status=2)
+    with project.hub() as hub:
+        assert "CRAWLERHUB_SECRET_KEY" in declined(hub, "secret")
+        assert "CRAWLERHUB_SECRET_KEY" in hub.logs("secret")[0].message
+
+
+def test_a_general_worker_tells_what_it_lacks_and_one_that_has_it_takes_over(project, site):
+    from crawlerhub.rules import RuleFolder
+
+    site["/"] = page("index")
+    lacking = {
+        "SECRET_KEY": rule(site.url, session="sticky", headers={"X-Key": "${secret.KEY}"}),
+        "absent": rule(site.url, pages={"page": {"extractor": "absent"}}),
+        "pdf": rule(site.url, type="pdf", pages={"page": {"fields": {"text": {"json": "text"}}}}),
+        "Chromium": rule(site.url, render=True),
+    }
+    project.write("no_extra.py", "import sys\nsys.modules['pypdfium2'] = None")
+    bare = {"CRAWLERHUB_PLUGINS": "no_extra", "CRAWLERHUB_CHROMIUM": "/nowhere/chromium"}
+    with project.hub() as hub:
+        for task, text in lacking.items():
+            project.rule(task, text)
+            hub.publish(RuleFolder(project.folder / "rules").read(task))
+            hub.start(task)
+        worker = project.start_crawl(None, env=bare)
+        for task in lacking:
+            wait_for(lambda task=task: task in declined(hub, task), f"the word on {task}")
+            assert task in hub.logs(task)[0].message
+        project.crawl("SECRET_KEY", env={"CRAWLERHUB_SECRET_KEY": "k3y"})
+        assert worker.running
+        assert hub.status("SECRET_KEY").items == 1

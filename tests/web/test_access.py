@@ -4,7 +4,7 @@ from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES
 from tests.web.servers import Caller, served
 
-FOR_WORKERS = {"lease", "report", "job", "refusal", "run"}
+FOR_WORKERS = {"lease", "report", "job", "log", "refusal", "run"}
 
 
 @pytest.fixture

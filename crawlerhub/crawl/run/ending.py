@@ -14,7 +14,7 @@ from crawlerhub import export
 from crawlerhub.config import Config
 from crawlerhub.connect import open_hub
 from crawlerhub.crawl.spider import GenericSpider
-from crawlerhub.errors import UsageError
+from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.protocol.calls import Hub, all_items
 from crawlerhub.protocol.messages import Run
 from crawlerhub.rules import load
@@ -28,7 +28,10 @@ def conclude(spider: GenericSpider, outputs: list[tuple[str, str]]) -> int:
     if loop.run is None:
         return 0
     with closing(open_hub(Config.read(spider.settings.get))) as hub:
-        run = hub.run(loop.run)
+        try:
+            run = hub.run(loop.run)
+        except NotFoundError:
+            raise NotFoundError(f"Run {loop.run} has been deleted, so its crawl ends.") from None
         if spider.settings.getbool("CRAWLERHUB_SUMMARY"):
             print(summarise(run), file=sys.stderr)
         for path, format in outputs:

@@ -67,7 +67,7 @@ class Jobs:
         self._hub, self._check = hub, check
         self._jobs: LRUCache[tuple[int, int | None], CompiledJob | UsageError] = LRUCache(KEPT)
         self._compiled: LRUCache[Hashable, CompiledJob] = LRUCache(KEPT)
-        self._sessions: LRUCache[tuple[str, frozenset[tuple[str, str]]], Session] = LRUCache(KEPT)
+        self._sessions: LRUCache[Hashable, Session] = LRUCache(KEPT)
 
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
         if not (job := self._jobs.get((run, version))):
@@ -80,7 +80,13 @@ class Jobs:
         try:
             job = await self._hub.call(self._hub.hub.job, run, version)
             # A schedule may start many runs a minute, all with the same rules.
-            rules = (job.task, job.bundle.digest, frozenset(job.params.items()), job.public)
+            rules = (
+                _dataset(job),
+                job.task,
+                job.bundle.digest,
+                frozenset(job.params.items()),
+                job.public,
+            )
             compiled = self._compiled.get(rules) or self._build(job)
             if not compiled.rule.uses_clock:  # Each run has its own clock.
                 self._compiled[rules] = compiled
@@ -101,5 +107,13 @@ class Jobs:
         logger.info(
             "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
         )
-        session = self._sessions.setdefault((job.task, frozenset(job.params.items())), Session())
+        session = self._sessions.setdefault(_dataset(job), Session())
         return CompiledJob(rule, extractor, job.public, session)
+
+
+def _dataset(job: Job) -> Hashable:
+    """A name may pass to another task, which must not get the cookies and tokens of the first.
+
+    An older hub gives no id, but neither does it rename or delete a task.
+    """
+    return job.dataset or (job.task, frozenset(job.params.items()))

@@ -22,10 +22,10 @@ from crawlerhub.crawl.state.items import PageItems
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.panics import AS_ERROR
 from crawlerhub.errors import CrawlerhubError
+from crawlerhub.logs import without_secrets
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of, origin_of
-from crawlerhub.rules.base.templates import redact
-from crawlerhub.rules.urls.userinfo import hide_passwords, split_userinfo, userinfo_of
+from crawlerhub.rules.urls.userinfo import split_userinfo, userinfo_of
 
 logger = logging.getLogger(__name__)
 
@@ -169,7 +169,7 @@ class ActiveLease:
         """The report of a lease that has ended, and roughly its size in bytes."""
         report, failure, size = self.report, self.error, REPORT_BYTES
         if isinstance(failure, PageFailure):
-            reason = hide_passwords(redact(failure.reason))
+            reason = without_secrets(failure.reason)
             report.outcome, report.reason = failure.outcome, reason[:REASON_LENGTH]
             report.status, report.rest, report.links = failure.status, failure.rest, []
             report.etag = report.last_modified = report.watched = None

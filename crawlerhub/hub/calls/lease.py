@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from typing import TypedDict
 
+from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.db.columns import link_of, parse, signature
 from crawlerhub.hub.db.database import Tx
@@ -16,7 +18,16 @@ from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue, workers
 from crawlerhub.hub.url_library.politeness import Host, Limits, resting
 from crawlerhub.hub.url_library.revisit import DueUrls
-from crawlerhub.protocol.messages import MAX_BATCH, TRAP_LINKS, Ask, Grant, Lease, Validators
+from crawlerhub.protocol.messages import (
+    DECLINED,
+    MAX_BATCH,
+    TRAP_LINKS,
+    Ask,
+    Grant,
+    Lease,
+    Report,
+    Validators,
+)
 from crawlerhub.rules import Link
 from crawlerhub.rules.schema.models import Fetch
 
@@ -25,6 +36,9 @@ _SPARE_LANES = 32
 # A worker asks again after this many seconds: when ready URLs wait for their host, when a running
 # run has none ready, and when nothing is running.
 _CONTENDED, _EXPECTING, _IDLE = 0.1, 0.25, 0.5
+# Once the worker that holds a run's session has declined a page, this is put before its id. The run
+# then has no living holder, and for so many seconds only other workers may take it.
+_GAVE_UP, _OTHERS_FIRST = "declined by ", 3.0
 
 _RUNS = (
     "SELECT id, dataset, served, CASE WHEN"
@@ -45,6 +59,10 @@ class _ReadyLane(TypedDict):
     host: str
     wake: float
     answered: str | None
+
+
+class _Held(TypedDict):
+    dataset: int
 
 
 class _Parent(TypedDict):
@@ -76,16 +94,42 @@ def lease(context: HubContext, ask: Ask) -> Grant:
             break
         quota = -(-left // (len(ready) - place))
         work = partial(_serve, context, run, ask, quota, has_suspect)
-        if leaser := context.database.write(work):
+        try:
+            leaser = context.database.write(work)
+        except NotFoundError:  # The dataset has just been deleted.
+            continue
+        if leaser:
             grant.leases += leaser.leases
             has_suspect = leaser.has_suspect
             if leaser.due_urls.settled:
                 grant.retry_in = 0
     if ask.run is not None:
         sql = "SELECT state FROM runs WHERE id = ?"
-        # A run that no longer exists has finished, because no other kind is ever deleted.
+        # A run that no longer exists had finished, or has been deleted with its dataset.
         grant.state = context.database.read(lambda tx: tx.value(sql, ask.run)) or "finished"
     return grant
+
+
+def free_declined(context: HubContext, worker: str, reports: list[Report]) -> None:
+    """Let other workers have the sessions of the runs that this worker cannot run."""
+    urls = [
+        queue.url_of(report.token)
+        for report in reports
+        if report.outcome == "deferred" and (report.reason or "").startswith(DECLINED)
+    ]
+
+    def write(tx: Tx) -> None:
+        sql = "SELECT DISTINCT r.dataset FROM queue q JOIN runs r ON r.id = q.run"
+        found = tx.among(_Held, sql + " WHERE r.holder = ? AND q.url IN ({})", urls, worker)
+        for dataset in sorted(row["dataset"] for row in found):
+            run = LockedRun.open(context, tx, dataset)
+            if run and run.holder == worker:
+                run.holder, run.served = _GAVE_UP + worker, run.now
+                run.save()
+
+    if urls:
+        with suppress(NotFoundError):
+            context.database.write(write)
 
 
 def _serve(
@@ -115,6 +159,8 @@ class _Leaser:
         run, tx = self.run, self.run.tx
         if run.rule.sticky:
             if run.holder not in (None, self.worker) and workers.is_alive(tx, run.holder):
+                return
+            if run.holder == _GAVE_UP + self.worker and run.now < run.served + _OTHERS_FIRST:
                 return
             run.holder = self.worker
         if (most := run.rule.spec.scope.max_pages) is not None:

@@ -49,6 +49,7 @@ class Tx(ABC):
 
     lock = ""  # Appended to a SELECT, this keeps other writers off its rows.
     skip_locked = ""  # This does the same, but leaves out the rows that another writer holds.
+    row_id = "rowid"  # Within one statement, this column names a row of any table.
 
     def __init__(self, connection: Any) -> None:
         self.connection = connection

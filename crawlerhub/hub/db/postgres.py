@@ -34,6 +34,7 @@ def _native(sql: str) -> str:
 class _Tx(Tx):
     lock = " FOR NO KEY UPDATE"
     skip_locked = " FOR NO KEY UPDATE SKIP LOCKED"
+    row_id = "ctid"
 
     def execute(self, sql: str, params: Sequence[Any]) -> Any:
         return self.connection.execute(_native(sql), params)
@@ -93,7 +94,9 @@ class Postgres(Database):
 
     def _translate(self, error: Exception) -> Exception:
         cause = str(error).strip().partition("\n")[0]
-        if isinstance(error, errors.DeadlockDetected | errors.SerializationFailure):
+        # A foreign key fails when a task is renamed or deleted while another writer refers to it.
+        lost = errors.DeadlockDetected | errors.SerializationFailure | errors.ForeignKeyViolation
+        if isinstance(error, lost):
             return ConflictError(f"{self.name}: {cause}")
         if isinstance(error, psycopg.DataError | errors.ProgramLimitExceeded | UnicodeEncodeError):
             return UsageError(f"The database cannot hold this value: {cause}.")

@@ -32,7 +32,10 @@ class Batch(NamedTuple):
     position: dict[str, Any]
 
 
-def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -> Batch | None:
+def next_batch(
+    tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output, output_name: str
+) -> Batch | None:
+    """`output_name` is the name under which the task's outputs deliver."""
     changes: list[ChangeRow]
     if cursor["copied"] < cursor["copy_end"]:
         items = tx.all(
@@ -47,7 +50,8 @@ def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -
         if not (changes := tx.all(ChangeRow, sql, dataset["id"], cursor["seq"], output.batch)):
             return None
         position = {"seq": changes[-1]["seq"]}
-    return Batch([_record(dataset, row) for row in changes if _is_wanted(row, output)], position)
+    wanted = (row for row in changes if _is_wanted(row, output))
+    return Batch([_record(dataset, row, output_name) for row in wanted], position)
 
 
 def _as_added(item: ItemRow, seq: int) -> ChangeRow:
@@ -80,11 +84,11 @@ def _is_wanted(row: ItemColumns, output: Output) -> bool:
     return not output.pages or row["page"] in output.pages
 
 
-def _record(dataset: DatasetRow, row: ChangeRow) -> Record:
+def _record(dataset: DatasetRow, row: ChangeRow, output_name: str) -> Record:
     task, params = dataset["task"], parse(dataset["params"])
     return Record(
         change=row["change"],
-        id=short_hash(dump([task, params, row["page"], row["key"]])),
+        id=short_hash(dump([output_name, params, row["page"], row["key"]])),
         seq=row["seq"],
         task=task,
         params=params,

@@ -1,9 +1,10 @@
 """Keeps each output's cursor: how far it has come in the changes, and who is delivering it."""
 
+from itertools import chain, count
 from typing import Any, TypedDict
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import DatasetRow, OutputRow
+from crawlerhub.hub.db.rows import DatasetRow, OutputRow, VersionedDataset
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import OutputStatus
@@ -35,13 +36,24 @@ def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
     row = datasets.lock(tx, dataset)
     if row["routed"] == row["version"]:
         return
-    rule = context.rule_of(tx, row)
+    if context.rule_of(tx, row).spec.outputs:
+        _fix_name(tx, row["task"])
+    rule = rule_of(context, tx, row)
     tx.run("UPDATE outputs SET active = 0 WHERE dataset = ?", dataset)
     _create(tx, row, rule)
     # A removed `notify` output loses its cursor, so that it sends no old notices if it comes back.
     tx.run("DELETE FROM outputs WHERE dataset = ? AND active = 0 AND run IS NOT NULL", dataset)
     tx.run("UPDATE outputs SET due = 0 WHERE dataset = ? AND token IS NULL", dataset)
     tx.run("UPDATE datasets SET routed = ? WHERE id = ?", row["version"], dataset)
+
+
+def rule_of(context: HubContext, tx: Tx, dataset: VersionedDataset) -> Rule:
+    """A dataset's rules as its outputs read them: under the name with which they began.
+
+    Items' ids, default tables and `${task}` all come from that name, so a rename changes none.
+    """
+    name = tx.value("SELECT output_name FROM tasks WHERE id = ?", dataset["task"])
+    return context.rules.named(context.rule_of(tx, dataset), name or dataset["task"])
 
 
 def outdated(tx: Tx) -> list[int]:
@@ -86,6 +98,18 @@ def statuses(tx: Tx, dataset: DatasetRow) -> list[OutputStatus]:
         )
         for row in rows
     ]
+
+
+def _fix_name(tx: Tx, task: str) -> None:
+    """Settle the name under which a task's outputs deliver, unless they have one.
+
+    A renamed task may still deliver under this task's name, and the two must not share ids.
+    """
+    if tx.value("SELECT output_name FROM tasks WHERE id = ?", task) is None:
+        sql = "SELECT 1 FROM tasks WHERE output_name = ? AND id <> ?"
+        names = chain([task], (f"{task}_{number}" for number in count(2)))
+        free = next(name for name in names if not tx.exists(sql, name, task))
+        tx.run("UPDATE tasks SET output_name = ? WHERE id = ?", free, task)
 
 
 def _create(tx: Tx, dataset: DatasetRow, rule: Rule) -> None:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crawlerhub.errors import CrawlerhubError, RuleError
+from crawlerhub.errors import CrawlerhubError, NotFoundError, RuleError
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import OutputRow
 from crawlerhub.hub.outputs import batches, cursors, notices
@@ -39,8 +39,8 @@ class Deliveries:
         """Start a thread for every output that is behind, unless it is claimed or backing off."""
         database, now = self._context.database, self._context.clock()
         for dataset in database.read(cursors.outdated):
-            # A dataset is passed over if its params do not fit the newest rules.
-            with suppress(RuleError):
+            # A dataset is passed over if its params do not fit the newest rules, or it has gone.
+            with suppress(RuleError, NotFoundError):
                 database.write(partial(cursors.adopt, self._context, dataset=dataset))
         self._keep_claims()
         for cursor in database.read(cursors.behind):
@@ -108,6 +108,8 @@ class _DeliveryThread(threading.Thread):
         try:
             while self._deliver_batch():
                 pass
+        except NotFoundError:
+            pass  # The dataset has been deleted.
         except CrawlerhubError as error:
             logger.warning("Delivery to %s is interrupted: %s", self._cursor["label"], error)
 
@@ -140,12 +142,12 @@ class _DeliveryThread(threading.Thread):
 
     def _read_batch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
         dataset = datasets.read(tx, self._cursor["dataset"])
-        rule = self._context.rule_of(tx, dataset)
+        rule = cursors.rule_of(self._context, tx, dataset)
         outputs = {output.identity(rule.values): output for output in rule.spec.outputs}
         if (output := outputs.get(self._cursor["id"])) is None:
             return None
         if output.notify is None:
-            batch = batches.next_batch(tx, dataset, self._cursor, output)
+            batch = batches.next_batch(tx, dataset, self._cursor, output, rule.task)
         else:
             batch = notices.next_batch(tx, dataset, self._cursor, output)
         items = partial(batches.current_items, self._context.database, dataset["id"], output)

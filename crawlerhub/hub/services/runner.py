@@ -6,18 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from crawlerhub.errors import RuleError
+from crawlerhub.errors import NotFoundError, RuleError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
 from crawlerhub.hub.services.failures import logging_failures
-from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state import datasets, file_moves, leftovers
 from crawlerhub.protocol.messages import OutputStatus
 
 # The database is polled this many seconds apart, because other processes may change it.
 _POLL_EVERY = 0.25
 _PRUNE_EVERY = 60
+_SWEEP_EVERY = 2
 _AFTER_FAILURE = 2
 _GRACE = 3
 
@@ -35,6 +36,8 @@ class Services:
                 ("schedules", self._schedule),
                 ("outputs", self._deliver),
                 ("retention", self._prune),
+                ("deleted data", self._sweep),
+                ("renamed and deleted files", self._move_files),
             )
         ]
 
@@ -70,10 +73,18 @@ class Services:
         for dataset in self._context.database.read(lambda tx: tx.column("SELECT id FROM datasets")):
             if self._stopping.is_set():
                 break
-            # A dataset is passed over if its params do not fit the newest rules.
-            with suppress(RuleError):
+            # A dataset is passed over if its params do not fit the newest rules, or it has gone.
+            with suppress(RuleError, NotFoundError):
                 retention.prune(self._context, dataset)
         return _PRUNE_EVERY
+
+    def _sweep(self) -> float:
+        pause = leftovers.sweep_once(self._context.database)
+        return _SWEEP_EVERY if pause is None else pause
+
+    def _move_files(self) -> float:
+        file_moves.finish(self._context)
+        return _SWEEP_EVERY
 
 
 def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatus]:
@@ -82,5 +93,6 @@ def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatu
     dataset = context.database.read(lambda tx: datasets.run_row(tx, run)["dataset"])
     Deliveries(context, Path(folder)).deliver(dataset)
     retention.prune(context, dataset)
+    leftovers.sweep(context.database)
     found = hub.run(run)
     return hub.status(found.task, found.params).outputs

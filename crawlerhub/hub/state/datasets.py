@@ -61,8 +61,18 @@ def lock(tx: Tx, dataset: int) -> VersionedDataset:
 
 def read(tx: Tx, dataset: int) -> VersionedDataset:
     sql = "SELECT d.*, t.version FROM datasets d JOIN tasks t ON t.id = d.task WHERE d.id = ?"
-    [row] = tx.all(VersionedDataset, sql, dataset)
+    if (row := tx.one(VersionedDataset, sql, dataset)) is None:
+        raise NotFoundError("The dataset has just been deleted.")
     return row
+
+
+def lock_task(tx: Tx, task: str) -> bool:
+    """Lock a task, its schedule and all its datasets. False if there is no such task."""
+    if not tx.exists("SELECT 1 FROM tasks WHERE id = ?" + tx.lock, task):
+        return False
+    tx.exists("SELECT 1 FROM schedules WHERE task = ?" + tx.lock, task)
+    tx.exists("SELECT 1 FROM datasets WHERE task = ? ORDER BY id" + tx.lock, task)
+    return True
 
 
 def unfinished_run(tx: Tx, dataset: int) -> RunRow | None:
@@ -84,7 +94,8 @@ def run_row(tx: Tx, run: int) -> RunRow:
     row = tx.one(RunRow, "SELECT * FROM runs WHERE id = ?", run)
     if row is None and 0 < run < (tx.value("SELECT MAX(id) FROM runs") or 0):
         raise NotFoundError(
-            f"Run {run} is no longer kept: it changed nothing, or is past its task's `retention`."
+            f"Run {run} is no longer kept: it changed nothing, is past its task's `retention`, "
+            "or was deleted."
         )
     if row is None:
         raise NotFoundError(f"The hub has no run {run}.")

@@ -1,12 +1,13 @@
 """Loads rule versions for a dataset and a clock, and keeps what it has loaded."""
 
 import threading
+from dataclasses import replace
 from typing import TypedDict
 
 from cachetools import LRUCache
 
 from crawlerhub.errors import RuleError
-from crawlerhub.hub.db.columns import parse
+from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.state import versions
 from crawlerhub.rules import Bundle, Clock, Rule, load
@@ -29,6 +30,7 @@ class RuleCache:
         self._rules: LRUCache[_Key, Rule] = LRUCache(_CACHED)
         # Rules that use the clock are loaded for each run, and must not push out the others.
         self._timed: LRUCache[tuple[_Key, Clock], Rule] = LRUCache(_CACHED)
+        self._named: LRUCache[tuple[_Key, Clock], Rule] = LRUCache(_CACHED)
         self._lock = threading.Lock()
 
     def check(self, new: Bundle, now: float) -> None:
@@ -58,6 +60,19 @@ class RuleCache:
                 else:
                     self._rules[key] = rule
         return rule
+
+    def named(self, rule: Rule, task: str) -> Rule:
+        """The rule as it reads under another name."""
+        if rule.task == task:
+            return rule
+        key = (task, rule.bundle.digest, dump(rule.overridden)), rule.clock
+        with self._lock:
+            other = self._named.get(key)
+        if other is None:
+            other = load(replace(rule.bundle, task=task), rule.overridden, rule.clock)
+            with self._lock:
+                self._named[key] = other
+        return other
 
     def _plain(self, tx: Tx, task: str, version: int) -> tuple[str, Rule]:
         sql = "SELECT digest, created FROM versions WHERE task = ? AND number = ?"

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump, parse
-from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.database import ConflictError, Tx
 from crawlerhub.protocol.messages import Origin, Version
 from crawlerhub.rules import Bundle
 
@@ -34,12 +34,16 @@ class _Published(TypedDict):
 def current(tx: Tx, task: str) -> int:
     version = tx.value("SELECT version FROM tasks WHERE id = ?", task)
     if version is None:
-        if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
-            raise NotFoundError(f"The hub has not loaded {task!r}: {error}")
-        known = ", ".join(tx.column("SELECT id FROM tasks ORDER BY id LIMIT 50"))
-        hint = f"Its tasks: {known}." if known else "It has none yet: run or push one."
-        raise NotFoundError(f"The hub has no task {task!r}. {hint}")
+        raise no_such_task(tx, task)
     return int(version)
+
+
+def no_such_task(tx: Tx, task: str) -> NotFoundError:
+    if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
+        return NotFoundError(f"The hub has not loaded {task!r}: {error}")
+    known = ", ".join(tx.column("SELECT id FROM tasks ORDER BY id LIMIT 50"))
+    hint = f"Its tasks: {known}." if known else "It has none yet: run or push one."
+    return NotFoundError(f"The hub has no task {task!r}. {hint}")
 
 
 def bundle(tx: Tx, task: str, version: int | None = None) -> Bundle:
@@ -61,7 +65,9 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
     """Gives the current version's number, and whether this call made it."""
     task, digest = new.task, new.digest
     tx.run("INSERT INTO tasks (id, version) VALUES (?, 0) ON CONFLICT DO NOTHING", task)
-    [row] = tx.all(_Current, "SELECT version, imported FROM tasks WHERE id = ?" + tx.lock, task)
+    row = tx.one(_Current, "SELECT version, imported FROM tasks WHERE id = ?" + tx.lock, task)
+    if row is None:
+        raise ConflictError(f"{task} has just been renamed or deleted.")
     number = row["version"]
     if origin == "file":
         tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)

@@ -67,6 +67,7 @@ _LinkRow = tuple[str, str, dict[str, Any] | None, Priority, bool, Extra | None]
 _TYPES: dict[str, Any] = {
     "after": Number,
     "limit": Annotated[int, Field(ge=0, le=MAX_BATCH)],
+    "name": Annotated[str, AfterValidator(_name)],
     "worker": Annotated[str, AfterValidator(_name)],
     "ask": Annotated[Ask, AfterValidator(_ask)],
     "bundle": Annotated[Bundle, AfterValidator(_bundle)],

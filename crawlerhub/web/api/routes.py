@@ -12,7 +12,7 @@ from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, Route
 from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import reports
+from crawlerhub.web.api import reports, tasks
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
@@ -46,9 +46,13 @@ async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
 
 
 async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
-    method = (
-        partial(reports.take, async_hub.hub) if name == "report" else getattr(async_hub.hub, name)
-    )
+    hub = async_hub.hub
+    if name == "report":
+        method: Callable[..., Any] = partial(reports.take, hub)
+    elif name in ("rename", "delete"):
+        method = partial(getattr(tasks, name), hub, request.app.state.config)
+    else:
+        method = getattr(hub, name)
     read = await _reader(name, request)
     return await async_hub.do(lambda: json_response(method(**read())), ROUTES[name].for_workers)
 

@@ -5,7 +5,17 @@ from fastapi import FastAPI
 from crawlerhub.config import Config
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.web.dashboard import auth, static_files
-from crawlerhub.web.dashboard.pages import editor, history, items, overview, repair, runs, urls
+from crawlerhub.web.dashboard.pages import (
+    editor,
+    history,
+    items,
+    logs,
+    manage,
+    overview,
+    repair,
+    runs,
+    urls,
+)
 from crawlerhub.web.dashboard.picker import routes as picker
 from crawlerhub.web.dashboard.picker.drafts import Drafts
 
@@ -20,6 +30,8 @@ ROUTERS = [
         items,
         editor,
         history,
+        logs,
+        manage,
         repair,
         picker,
     )

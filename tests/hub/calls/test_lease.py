@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crawlerhub.protocol.messages import Ask, WorkerId, this_machine
+from crawlerhub.protocol.messages import Ask, Report, WorkerId, this_machine
 from tests.hub.driver import SITE, answer, bundle, done, path_of, product
 from tests.programs import wait_for
 
@@ -117,3 +117,11 @@ def test_workers_in_parallel_never_share_a_url(driver, hub):
         list(pool.map(work, "abc"))
     assert len(driver.leases) == len(set(driver.names())) == 200
     assert [change.seq for change in hub.changes("shop")] == list(range(1, 201))
+
+
+def test_a_session_passes_to_another_worker_when_its_holder_cannot_run_the_task(driver, clock):
+    driver.start(fetch={"delay": 0, "session": "sticky"})
+    [lease] = driver.lease("a")
+    driver.report((lease, Report("", "deferred", "a worker cannot run it: no secret")))
+    clock.now += 2
+    assert (len(driver.lease("a")), len(driver.lease("b"))) == (0, 1)

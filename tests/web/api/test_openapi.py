@@ -9,7 +9,7 @@ from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES
-from tests.hub.driver import Clock, Driver, done, product
+from tests.hub.driver import Clock, Driver, bundle, done, product
 from tests.web.servers import served
 
 # Mostly a real task and run, so that requests get past the first lookup.
@@ -20,6 +20,10 @@ runs = { values = [1, 2] }
 [parameters]
 "path.task" = { dictionary = "tasks", probability = 0.8 }
 "path.run" = { dictionary = "runs", probability = 0.8 }
+# These would take the task away from all later requests.
+[[operations]]
+include-operation-id = ["rename", "delete"]
+parameters = { "path.task" = "spare" }
 """
 CHECKS = "not_a_server_error,status_code_conformance"
 
@@ -27,10 +31,12 @@ CHECKS = "not_a_server_error,status_code_conformance"
 def test_schemathesis_finds_no_server_error(postgres, tmp_path, monkeypatch):
     """On PostgreSQL, which refuses more values than SQLite does."""
     monkeypatch.setattr(http, "MAX_WAIT", 0)
+    monkeypatch.chdir(tmp_path)  # The hub renames and deletes files in ./rules.
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     with closing(open_local_hub(Config(db=postgres.new_database()))) as hub, served(hub) as url:
         Driver(hub, Clock()).crawl({"/": done("/1"), "/1": product("one")})
         hub.start("shop")
+        hub.publish(bundle("spare"))
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"]
         command += ["--checks", CHECKS, "--phases", "fuzzing"]
         command += ["--seed", "1", "--max-examples", "12"]

@@ -1,0 +1,218 @@
+"""The further calls that commands and the API make, as transactions."""
+
+from collections.abc import Callable
+from functools import partial
+
+from crawlerhub.errors import NotFoundError, UsageError
+from crawlerhub.hub.calls import control, delete, reextract, rename, runs
+from crawlerhub.hub.calls import urls as url_calls
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.local.workers_hub import WorkersHub, within_limit
+from crawlerhub.hub.queries import items, pages, tasks, urls
+from crawlerhub.hub.queries import runs as run_queries
+from crawlerhub.hub.state import datasets, file_moves, leftovers, run_logs, versions
+from crawlerhub.hub.state.servers import is_served
+from crawlerhub.hub.url_library import workers
+from crawlerhub.protocol.drift import Accepted
+from crawlerhub.protocol.messages import (
+    Action,
+    Added,
+    Change,
+    Files,
+    LogLine,
+    Origin,
+    Params,
+    Reextracted,
+    ReextractedPage,
+    Run,
+    Status,
+    StoredPage,
+    Url,
+    UrlHistory,
+    UrlState,
+    Version,
+    WorkerStatus,
+)
+from crawlerhub.rules import Bundle, Link, RuleFolder
+from crawlerhub.rules.files.moves import Move, check_new_name, composed, for_delete, for_rename
+
+
+class LocalHub(WorkersHub):
+    """Implements `ManagedHub`."""
+
+    # Rules
+
+    def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
+        now = self.context.clock()
+        self.context.rules.check(bundle, now)
+
+        def write(tx: Tx) -> int:
+            number, new = versions.publish(tx, bundle, origin, now)
+            if new and number == 1 and origin == "file":
+                file_moves.refuse_gone(tx, bundle, now)
+            if new:
+                runs.adopt_rules(self.context, tx, bundle.task)
+            return number
+
+        return self.write(write)
+
+    def bundle(self, task: str, version: int | None = None) -> Bundle:
+        return self._read(lambda tx: versions.bundle(tx, task, version))
+
+    def history(self, task: str) -> list[Version]:
+        return self._read(lambda tx: versions.history(tx, task))
+
+    def rollback(self, task: str, version: int | None = None) -> int:
+        if version is None:
+            version = self._read(lambda tx: versions.current(tx, task)) - 1
+            if not version:
+                raise UsageError(f"{task} has only one version.")
+        return self.publish(self.bundle(task, version), "rollback")
+
+    # Tasks
+
+    def rename(self, task: str, name: str, *, folder: RuleFolder | None = None) -> Files:
+        """`folder` holds the hub's rule files. Without it, no file is touched."""
+        old, new = composed(task), composed(name)
+        check_new_name(old, new)
+        moves = for_rename(folder, old, new) if folder else []
+        in_folder = set(folder.tasks() if folder else ())
+        self.write(lambda tx: rename.task(self.context, tx, old, new, moves, in_folder))
+        return self._finish(moves)
+
+    def delete(
+        self, task: str, params: Params | None = None, *, folder: RuleFolder | None = None
+    ) -> Files:
+        """`folder` holds the hub's rule files. Without it, no file is touched."""
+        name = composed(task)
+        moves = for_delete(folder, name) if folder and params is None else []
+        try:
+            if params is None:
+                self.write(lambda tx: delete.task(tx, name, moves))
+            else:
+                self.write(lambda tx: delete.dataset(tx, name, params))
+        except NotFoundError:
+            leftovers.sweep(self.context.database)  # This call may repeat one that was killed.
+            raise
+        return self._finish(moves)
+
+    def _finish(self, moves: list[Move]) -> Files:
+        file_moves.finish(self.context)
+        leftovers.sweep(self.context.database)
+        return Files([str(move.source) for move in moves])
+
+    # Runs
+
+    def tasks(self) -> list[Status]:
+        return self._read(partial(tasks.statuses, self.context))
+
+    def status(self, task: str, params: Params | None = None) -> Status:
+        return self._read(lambda tx: tasks.status(self.context, tx, task, params))
+
+    def runs(self, task: str, limit: int = 50) -> list[Run]:
+        within_limit(limit)
+        return self._read(lambda tx: run_queries.of_task(tx, task, limit))
+
+    def logs(
+        self, task: str, params: Params | None = None, run: int | None = None, after: int = 0
+    ) -> list[LogLine]:
+        return self._list(task, params, run, 1, partial(run_logs.lines, run=run, after=after))
+
+    def control(self, task: str, action: Action, params: Params | None = None) -> Run:
+        return self._start(partial(control.apply, self.context, task, action, params))
+
+    def changes(
+        self,
+        task: str,
+        params: Params | None = None,
+        after: int = 0,
+        limit: int = 1000,
+        run: int | None = None,
+    ) -> list[Change]:
+        read = partial(items.changes, run=run, after=after, limit=limit)
+        return self._list(task, params, run, limit, read)
+
+    def workers(self) -> list[WorkerStatus]:
+        return self._read(
+            lambda tx: workers.listing(tx, self.context.clock(), self.context.lease_seconds)
+        )
+
+    # Repair
+
+    def stored(
+        self, task: str, params: Params | None = None, after: int = 0, limit: int = 20
+    ) -> list[StoredPage]:
+        return self._list(
+            task, params, None, limit, partial(pages.listing, after=after, limit=limit)
+        )
+
+    def reextract(
+        self,
+        task: str,
+        pages: list[ReextractedPage],
+        params: Params | None = None,
+        run: int | None = None,
+        last: bool = True,
+    ) -> Reextracted:
+        within_limit(pages)
+        work = partial(reextract.reextract, self.context, pages=pages, run_id=run, last=last)
+        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
+
+    def accept(
+        self, task: str, params: Params | None = None, alarms: list[str] | None = None
+    ) -> Accepted:
+        work = partial(reextract.accept, self.context, names=alarms)
+        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
+
+    # The URL library
+
+    def add(
+        self,
+        task: str,
+        links: list[Link],
+        params: Params | None = None,
+        start: bool | None = None,
+    ) -> Added:
+        within_limit(links)
+        if start is None:
+            start = self._read(lambda tx: is_served(tx, self.context.clock()))
+        return self.write(
+            lambda tx: url_calls.add(
+                self.context, tx, datasets.use(tx, task, params, self.context.clock()), links, start
+            )
+        )
+
+    def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
+        within_limit(urls)
+        return self._edit(task, params, partial(url_calls.remove, self.context, urls=urls))
+
+    def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
+        within_limit(urls or ())
+        return self._edit(task, params, partial(url_calls.retry, self.context, urls=urls))
+
+    def urls(
+        self,
+        task: str,
+        params: Params | None = None,
+        state: UrlState | None = None,
+        after: int = 0,
+        limit: int = 1000,
+    ) -> list[Url]:
+        read = partial(urls.listing, state=state, after=after, limit=limit)
+        return self._list(task, params, None, limit, read)
+
+    def why(self, task: str, url: str, params: Params | None = None) -> UrlHistory:
+        def read(tx: Tx) -> UrlHistory:
+            dataset = datasets.find(tx, task, params)
+            if dataset is None:
+                return UrlHistory([], [], None)
+            return urls.history(self.context, tx, dataset["id"], url)
+
+        return self._read(read)
+
+    def _edit(self, task: str, params: Params | None, work: Callable[[Tx, int], int]) -> int:
+        def write(tx: Tx) -> int:
+            dataset = datasets.find(tx, task, params)
+            return work(tx, dataset["id"]) if dataset else 0
+
+        return self.write(write)
