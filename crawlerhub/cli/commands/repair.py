@@ -1,9 +1,10 @@
-"""Commands that keep a rule working: reextract, repair and accept."""
+"""Commands that keep a rule working: reextract and repair."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawlerhub.cli.commands.accept import accept as accept
 from crawlerhub.cli.commands.run import quiet
 from crawlerhub.cli.connect import configuration, existing_hub, status_with_pages
 from crawlerhub.cli.options import AsJson, ParamOptions, SettingOptions, Task, parse_params
@@ -118,12 +119,15 @@ def _show_findings(
     unexplained = [one for one in unexplained if not _is_carried(one, rule)]
     for alarm in unexplained:
         say(f"{alarm}: no safe answer: the stored pages do not show where it has gone.")
-    if unexplained:
+    if any(alarm.is_removal for alarm in unexplained):
+        say(f"If an edit is the cause, find it and roll it back: crawlerhub history {task}")
+    elif unexplained:
         say("If they are all new, another run stores some whose last good values are known.")
     if unexplained or any(finding.new is None for finding in findings):
         say(f"Fix the rest by hand. If it has really gone from the site: crawlerhub accept {task}")
     elif not findings and alarms:
-        command = "run" if any(_is_carried(one, rule) for one in alarms) else "reextract"
+        needs_run = any(one.is_removal or _is_carried(one, rule) for one in alarms)
+        command = "run" if needs_run else "reextract"
         say(f"Nothing more to fix. To end the alarm: crawlerhub {command} {task}")
     elif not findings:
         say(f"{task}: nothing is broken on the stored pages.")
@@ -140,22 +144,11 @@ def _is_carried(alarm: "Alarm", rule: "Rule") -> bool:
 
 
 def _explains(findings: "list[Finding]", alarm: "Alarm") -> bool:
+    if alarm.is_removal:
+        return bool(findings)
     if alarm.kind == "field":
         return any(finding.path[-1] in (alarm.measure, "each") for finding in findings)
     return any(finding.path[1] == alarm.page for finding in findings)
-
-
-def accept(task: Task, params: ParamOptions = None) -> None:
-    """Take a drifted run's values as right: apply what was held back, and end the alarm."""
-    with existing_hub() as hub:
-        accepted = hub.accept(task, parse_params(params))
-    for alarm in accepted.alarms:
-        say(f"Accepted: {alarm}.")
-    if accepted.changes:
-        counts = ", ".join(f"{number:,} {name}" for name, number in accepted.changes.items())
-        say(f"Items: {counts}.")
-    elif not accepted.alarms:
-        say(f"{task} has no alarm, and nothing is held back.")
 
 
 def _rule_file(task: str) -> "Bundle | None":

@@ -5,7 +5,7 @@ from crawlerhub.hub.calls import runs
 from crawlerhub.hub.db.columns import pack_links, signature
 from crawlerhub.hub.db.database import Tx, marks
 from crawlerhub.hub.db.rows import ItemRow, UrlRow
-from crawlerhub.hub.drift import alarms, measures
+from crawlerhub.hub.drift import acceptance, alarms, measures, removal_alarms
 from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.pages import count_unread
@@ -23,27 +23,46 @@ class _StoredUrl(UrlRow):
 
 def accept(context: HubContext, tx: Tx, dataset: int, names: list[str] | None) -> Accepted:
     locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
-    accepted = Accepted(alarms.standing(tx, dataset))
-    alarms.accept(tx, dataset)
-    # An unfinished run needs nothing more here: it applies the held changes when it ends.
-    if (
-        latest is None
-        or latest["ended"] is None
-        or not (accepted.alarms or latest["state"] == "failed")
-    ):
-        return accepted
+    if latest is None:
+        return Accepted([])
     run = LockedRun(context, tx, locked, latest)
+    accepted = acceptance.end_alarms(run, names)
+    # A run that has missed its `expect` holds changes back too, with no alarm to name.
+    overrules_failure = names is None and run.state == "failed"
+    # An unfinished run needs nothing more here: it applies the held changes when it ends.
+    if latest["ended"] is None or not (accepted.alarms or overrules_failure):
+        return accepted
     before = dict(run.progress.stats.changes)
-    store.release(run)
-    # Removal goes by the run that saw each URL last, so it is unsafe once a later run has polled.
-    is_last = run.id == tx.value("SELECT MAX(id) FROM runs WHERE dataset = ?", dataset)
-    if is_last and run.progress.urls["done"] and run.state != "stopped":
-        removal.remove_if_complete(run)
+    _apply(run, accepted, by_name=names is not None)
     run.now = latest["ended"]
     run.save()
     counts = {name: n - before.get(name, 0) for name, n in run.progress.stats.changes.items()}
     accepted.changes = {name: number for name, number in counts.items() if number}
     return accepted
+
+
+def _apply(run: LockedRun, accepted: Accepted, by_name: bool) -> None:
+    """Apply as much of what was held back as the accepted alarms cover."""
+    # A stopped run has not been checked, so it may hold losses that no alarm tells of.
+    if accepted.standing or run.state == "stopped":
+        if pages := {alarm.page for alarm in accepted.alarms if alarm.kind == "field"}:
+            store.release_values(run, acceptance.Guard(run, accepted, only_named=True), pages)
+        return
+    store.release_values(run, acceptance.Guard(run, accepted, only_named=by_name))
+    store.release_new_items(run)
+    tx, later = run.tx, "SELECT 1 FROM runs WHERE dataset = ? AND id > ?"
+    # Removal goes by the run that saw each URL last, so it is unsafe once a later run has polled.
+    is_last = not tx.exists(later, run.dataset, run.id)
+    if is_last and run.progress.urls["done"] and removal.is_evidence(run):
+        removal.remove_if_complete(run)
+        return
+    named = {alarm.page: alarm.run for alarm in accepted.alarms if alarm.is_removal}
+    for one in removal_alarms.read(tx, run.dataset):
+        # A full run that has ended early may have lost more than the alarm has counted.
+        counted = max(one.evidence, named.get(one.page, 0))
+        is_recent = not tx.exists(later + " AND partial = 0 AND idle = 0", run.dataset, counted)
+        if one.page in named and is_recent:
+            removal.remove_type(run, one.page, one.evidence)
 
 
 def reextract(

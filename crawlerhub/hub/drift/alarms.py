@@ -11,7 +11,7 @@ from typing import TypedDict
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import BaselineRow
-from crawlerhub.hub.drift import measures, significance
+from crawlerhub.hub.drift import measures, removal_alarms, significance
 from crawlerhub.hub.drift.measures import Counts, Measure
 from crawlerhub.hub.drift.windows import window
 from crawlerhub.hub.items import held
@@ -19,10 +19,11 @@ from crawlerhub.hub.items.blanks import field_defaults
 from crawlerhub.hub.items.stored_pages import SAMPLE
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.revisit import NOT_DUE
-from crawlerhub.protocol.drift import Alarm
+from crawlerhub.protocol.drift import Alarm, alarm_name
 
 # A baseline that is built from small runs stands for at most this many pages or items.
 _MEMORY = 200
+_MEASURED = "baselines WHERE dataset = ? AND kind <> 'removal'"
 
 
 class _UnreadCount(TypedDict):
@@ -47,10 +48,25 @@ class _Baseline:
 
 
 def standing(tx: Tx, dataset: int) -> list[Alarm]:
-    sql = (
-        "SELECT * FROM baselines WHERE dataset = ? AND alarm IS NOT NULL ORDER BY page, kind, name"
-    )
-    found = [(row, _Baseline.of(row)) for row in tx.all(BaselineRow, sql, dataset)]
+    rows = _alarmed_rows(tx, dataset)
+    measured = _of_measures(rows)
+    removals = (removal_alarms.HeldRemoval.of(row) for row in rows if row["kind"] == "removal")
+    return measured + [one.as_alarm() for one in removals if not one.is_explained(measured)]
+
+
+def signatures(tx: Tx, dataset: int) -> dict[str, str]:
+    """By the name of an alarm, the signature of the rules under which it was last seen."""
+    rows = _alarmed_rows(tx, dataset)
+    return {alarm_name(row["page"], row["kind"], row["name"]): row["signature"] for row in rows}
+
+
+def _alarmed_rows(tx: Tx, dataset: int) -> list[BaselineRow]:
+    sql = "SELECT * FROM baselines WHERE dataset = ? AND alarm IS NOT NULL"
+    return tx.all(BaselineRow, sql + " ORDER BY page, kind, name", dataset)
+
+
+def _of_measures(rows: list[BaselineRow]) -> list[Alarm]:
+    found = [(row, _Baseline.of(row)) for row in rows if row["kind"] != "removal"]
     return [
         Alarm(row["page"], row["kind"], row["name"], one.usual.rate, one.low.rate, one.alarm)
         for row, one in found
@@ -63,18 +79,24 @@ def check(run: LockedRun, stored: bool = False) -> bool:
 
     `stored` means that the run is a re-extraction, which has read only stored pages.
     """
-    return _Comparison(run, stored).conclude()
+    has_drifted = _Comparison(run, stored).conclude()
+    measured = _of_measures(_alarmed_rows(run.tx, run.dataset)) if has_drifted else []
+    return removal_alarms.check(run, stored, measured) or has_drifted
 
 
-def accept(tx: Tx, dataset: int) -> None:
-    sql = "UPDATE baselines SET usual = low, low = ?, alarm = NULL"
-    tx.run(sql + " WHERE dataset = ? AND alarm IS NOT NULL", dump(Counts()), dataset)
+def accept(tx: Tx, dataset: int, ended: list[Alarm]) -> None:
+    """Make the counts that raised these alarms the usual ones."""
+    tx.many(
+        "UPDATE baselines SET usual = low, low = ?, alarm = NULL"
+        " WHERE dataset = ? AND page = ? AND kind = ? AND name = ?",
+        [(dump(Counts()), dataset, *Measure.of(one)) for one in ended if not one.is_removal],
+    )
 
 
 class _Comparison:
     def __init__(self, run: LockedRun, stored: bool) -> None:
         self.run, self.stored = run, stored
-        rows = run.tx.all(BaselineRow, "SELECT * FROM baselines WHERE dataset = ?", run.dataset)
+        rows = run.tx.all(BaselineRow, f"SELECT * FROM {_MEASURED}", run.dataset)
         self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
         self.readings = measures.readings(run)
         # These counts go into the baselines if the run proves healthy.
@@ -104,7 +126,10 @@ class _Comparison:
         baseline, now = self.baselines.get(measure), self.readings.get(measure)
         edited = baseline is not None and baseline.signature != signature
         field_has_gone = now is None and measure.kind == "field" and self._has_items(measure.page)
-        if signature is None or (edited and field_has_gone):
+        if field_has_gone and measures.is_carried(self.run.rule, measure):
+            return  # No page of this run was reached by the link that carries it.
+        is_column = measures.is_listed_column(self.run, measure)
+        if signature is None or is_column or (edited and field_has_gone):
             self._outdated |= self.baselines.pop(measure, None) is not None
             return
         if field_has_gone:
@@ -222,7 +247,7 @@ class _Comparison:
 
     def _save(self) -> None:
         tx, dataset = self.run.tx, self.run.dataset
-        tx.run("DELETE FROM baselines WHERE dataset = ?", dataset)
+        tx.run(f"DELETE FROM {_MEASURED}", dataset)
         tx.many(
             "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [

@@ -3,19 +3,20 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from crawlerhub.hub.db.columns import short_hash
+from crawlerhub.hub.db.columns import parse, short_hash
 from crawlerhub.hub.db.rows import LinkColumns
 from crawlerhub.hub.drift.windows import targets, window
 from crawlerhub.hub.items.blanks import field_defaults, is_blank
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library.discovery import stored_sources
-from crawlerhub.protocol.drift import DriftKind
-from crawlerhub.rules import Link, Rule, is_empty
-from crawlerhub.rules.files.includes import assemble
+from crawlerhub.protocol.drift import Alarm, DriftKind
+from crawlerhub.rules import Bundle, Link, Rule, is_empty
+from crawlerhub.rules.files.includes import ENDINGS, assemble
 from crawlerhub.rules.schema.models import Follow, Next, PageType
-from crawlerhub.rules.yaml.reader import KeyPath
+from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 _READ = "read"  # This key counts the pages that were extracted with success.
+_CARRIED = "carried"  # With a name, this key counts the items to which that value was carried.
 _MOST_MEASURES = 300  # One page type has at most this many measures.
 
 
@@ -23,6 +24,10 @@ class Measure(NamedTuple):
     page: str
     kind: DriftKind
     name: str = ""  # This is the field, or the page type that the links lead to.
+
+    @classmethod
+    def of(cls, alarm: Alarm) -> "Measure":
+        return cls(alarm.page, "removal" if alarm.is_removal else alarm.kind, alarm.measure)
 
     @property
     def gauge(self) -> str:
@@ -61,6 +66,9 @@ def count(
     for name, default in field_defaults(run.rule, page).items():
         values = (data.get(name) for _, data in items)
         found[f"blank {name}"] = sum(not is_empty(v) and is_blank(v, default) for v in values)
+    if items and row["carry"] and page in run.rule.pages:
+        own = run.rule.field_names(page)
+        found |= {f"{_CARRIED} {name}": len(items) for name in parse(row["carry"]).keys() - own}
     gauges = run.progress.gauges.setdefault(page, {})
     for name, amount in found.items():
         if amount and (name in gauges or len(gauges) < _MOST_MEASURES):
@@ -116,8 +124,25 @@ def readings(run: LockedRun) -> dict[Measure, Counts]:
             found[measure] = Counts(base, *counted.get(gauge, ()))
         for name, filled in tally.filled.items():
             given = filled - counted.get(f"blank {name}", (0, 0))[1]
-            found[Measure(page, "field", name)] = Counts(tally.items, given, given)
+            measure = Measure(page, "field", name)
+            # A page that was added, or reached by another link, cannot have a link's values.
+            base = counted.get(f"{_CARRIED} {name}", (0, tally.items))[1]
+            if not is_listed_column(run, measure):
+                found[measure] = Counts(base, min(given, base), min(given, base))
     return {measure: counts for measure, counts in found.items() if counts.base}
+
+
+def is_listed_column(run: LockedRun, measure: Measure) -> bool:
+    """Whether a value came with a start URL or an added URL, and so says nothing of the site."""
+    carried = f"{_CARRIED} {measure.name}" in run.progress.gauges.get(measure.page, {})
+    return measure.kind == "field" and carried and not _carriers(run.rule, measure.name)
+
+
+def is_carried(rule: Rule, measure: Measure) -> bool:
+    """Whether a link reads this value for its page."""
+    page, kind, name = measure
+    own = rule.field_names(page) if page in rule.pages else ()
+    return kind == "field" and name not in own and bool(_carriers(rule, name))
 
 
 def _of_pages(page: str, spec: PageType) -> list[Measure]:
@@ -134,6 +159,8 @@ def _gives_next_links(spec: PageType) -> bool:
 def signature(rule: Rule, measure: Measure) -> str | None:
     """A hash of the part of the rule behind a measure, or None once that part has gone."""
     page, kind, name = measure
+    if kind == "removal":
+        return items_source(rule.bundle)
     if (spec := rule.pages.get(page)) is None or measure.gauge in window(rule, page).unknown:
         return None
     written = spec.model_dump(exclude_defaults=True, warnings=False)
@@ -154,6 +181,34 @@ def signature(rule: Rule, measure: Measure) -> str | None:
     return short_hash(repr(parts)) if parts else None
 
 
+def is_edited(rule: Rule, measure: Measure, earlier: str | None) -> bool:
+    """Whether the part of the rule behind a measure is still there, but has another signature."""
+    if signature(rule, measure) in (None, earlier):
+        return False
+    if measure.kind != "field":
+        return True
+    spec, own = rule.pages[measure.page], rule.field_names(measure.page)
+    return bool(measure.name in own or spec.xslt or spec.extractor or is_carried(rule, measure))
+
+
+def edited_alarms(old: Rule, new: Rule, alarms: list[Alarm]) -> list[str]:
+    """The names of the alarms that an edit of the rules may have repaired."""
+    found = {alarm.name: Measure.of(alarm) for alarm in alarms}
+    return [name for name, one in found.items() if is_edited(new, one, signature(old, one))]
+
+
+def items_source(bundle: Bundle) -> str:
+    """A hash of all that a rule file says about which items there are."""
+    written = _source(bundle).data()
+    lists = [text for path, text in sorted(bundle.files.items()) if not path.endswith(ENDINGS)]
+    keys = ("params", "start", "pages", "scope", "hooks", "login")
+    return short_hash(repr([[written.get(key) for key in keys], lists]))
+
+
+def _source(bundle: Bundle) -> YamlNode:
+    return assemble(bundle.main, lambda file, _: bundle.files.get(file))
+
+
 def _moving_source(rule: Rule, measure: Measure) -> list[Any]:
     """What the file says for a measure, if loading has filled today's dates into it."""
     page, kind, name = measure
@@ -166,7 +221,7 @@ def _moving_source(rule: Rule, measure: Measure) -> list[Any]:
     paths = [("pages", page, *key) for key in keys[kind]]
     if not any(rule.moves(*path) for path in paths):
         return []
-    source = assemble(rule.bundle.main, lambda file, _: rule.bundle.files.get(file))
+    source = _source(rule.bundle)
     whole = source.nearest(("pages", page))
     nodes = (source.nearest(path) for path in paths)
     used = {name for path in paths for name in rule.variables(*path)} - rule.moving

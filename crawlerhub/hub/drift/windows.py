@@ -79,7 +79,10 @@ class _Finder:
         if self._moves("fetch") or (rule.spec.hooks.start and self._moves("params")):
             yield from rule.pages
         for index, entry in enumerate(rule.spec.start):
-            if self._any_moves(("start", index), *_REQUEST_KEYS, "sitemap", "for"):
+            path: KeyPath = ("start", index)
+            is_bare_url = not isinstance(rule.source.nearest(path).value, dict)
+            moves = is_bare_url and self._moves(*path)
+            if moves or self._any_moves(path, *_REQUEST_KEYS, "sitemap", "for"):
                 yield from [entry.to] if entry.to else untyped
         for page, spec in rule.pages.items():
             if self._moves("pages", page, "fetch"):

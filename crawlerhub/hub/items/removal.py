@@ -25,6 +25,12 @@ def never_removed(rule: Rule) -> list[str]:
     return [name for name, page in rule.pages.items() if page.removal == "never"]
 
 
+def lasting(rule: Rule) -> list[str]:
+    """The page types whose items no crawl removes."""
+    once = [name for name, page in rule.pages.items() if page.revisit == math.inf]
+    return once + never_removed(rule)
+
+
 def keep_below_marked(run: LockedRun) -> None:
     """Protect the items of pages that the run missed only because a page above was not read.
 
@@ -48,32 +54,62 @@ def keep_below_marked(run: LockedRun) -> None:
         )
 
 
+def keep_unread(run: LockedRun) -> None:
+    """Protect the items at and below the pages that failed or were skipped."""
+    run.tx.run(
+        "UPDATE urls SET kept = ? WHERE dataset = ? AND state IN ('failed', 'skipped')"
+        " AND run = ? AND removed = 0",
+        *(-run.id, run.dataset, run.id),
+    )
+    keep_below_marked(run)
+
+
+def is_evidence(run: LockedRun) -> bool:
+    """Whether a run has tried to reach every page."""
+    return not run.partial and queue.CAPPED not in run.progress.stats.skipped
+
+
+def has_only_new_items(run: LockedRun) -> bool:
+    return run.items == run.progress.stats.changes.get("added", 0)
+
+
+def has_gone(evidence: int) -> str:
+    """The SQL condition that the item `i` of the URL `u` has gone, going by this run."""
+    return (
+        f"(u.removed = 1 OR (u.run < {evidence} AND ABS(u.kept) < {evidence})"
+        f" OR (u.run >= {evidence} AND (u.gone = 1 OR (i.missing > 0 AND u.state = 'done'))))"
+    )
+
+
 def remove_if_complete(run: LockedRun) -> None:
-    if run.partial or queue.CAPPED in run.progress.stats.skipped:
+    if not is_evidence(run):
         return
-    tx, run_id, dataset = run.tx, run.id, run.dataset
+    tx, dataset = run.tx, run.dataset
     sql = "UPDATE datasets SET complete = ?, last_run = ? WHERE id = ?"
-    tx.run(sql, run_id, run.started, dataset)
-    if run.items == run.progress.stats.changes.get("added", 0):
+    tx.run(sql, run.id, run.started, dataset)
+    # An accepted mass removal has been remembered for this moment.
+    tx.run("DELETE FROM baselines WHERE dataset = ? AND kind = 'removal'", dataset)
+    if has_only_new_items(run):
         return
     sql = "UPDATE items SET missing = ? WHERE dataset = ? AND missing = 1 AND page IN ({})"
     tx.run_among(sql, never_removed(run.rule), PAST, dataset)
-    tx.run(
-        "UPDATE urls SET kept = ? WHERE dataset = ? AND state IN ('failed', 'skipped')"
-        " AND run = ? AND removed = 0",
-        *(-run_id, dataset, run_id),
-    )
-    keep_below_marked(run)
-    lasting = [name for name, page in run.rule.pages.items() if page.revisit == math.inf]
-    lasting += never_removed(run.rule)
+    keep_unread(run)
+    staying = ["", *lasting(run.rule)]
+    _remove_gone(run, run.id, f"i.page NOT IN ({marks(staying)})", *staying)
+
+
+def remove_type(run: LockedRun, page: str, evidence: int) -> None:
+    """Remove the items of one type that had gone by the run `evidence`."""
+    _remove_gone(run, evidence, "i.page = ?", page)
+
+
+def _remove_gone(run: LockedRun, evidence: int, condition: str, *params: str) -> None:
     sql = (
         "SELECT i.id, i.page, i.key, i.version, i.data, i.url, i.missing FROM items i"
-        " JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
-        f" AND i.page NOT IN ({marks(['', *lasting])})"
-        " AND (u.removed = 1 OR (u.run < ? AND u.kept <> ?)"
-        " OR (u.run >= ? AND (u.gone = 1 OR (i.missing > 0 AND u.state = 'done')))) AND i.id"
+        f" JOIN urls u ON u.id = i.url WHERE i.dataset = ? AND {condition}"
+        f" AND {has_gone(evidence)} AND i.id"
     )
-    for rows in tx.scan(_GoneItem, sql, dataset, "", *lasting, run_id, run_id, run_id):
+    for rows in run.tx.scan(_GoneItem, sql, run.dataset, *params):
         remove(run, rows)
 
 

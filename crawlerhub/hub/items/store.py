@@ -5,11 +5,12 @@ mean that the rule broke, and another page's item with the same key, which may b
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from crawlerhub.hub.db.columns import dump, parse, short_hash
+from crawlerhub.hub.db.database import marks
 from crawlerhub.hub.db.rows import ItemRow
 from crawlerhub.hub.items import history
 from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
@@ -20,6 +21,9 @@ from crawlerhub.rules import is_empty
 COLLISION = "items left out because another has the same key"
 _LONGEST_KEY = 200
 _MOST_FIELDS = 200  # At most this many fields are counted for one page type.
+
+# Given an item's page type, its values and the held ones, this gives the values that must stay.
+Guard = Callable[[str, dict[str, Any], Held], dict[str, Any]]
 
 
 class _HeldItem(ItemRow):
@@ -89,15 +93,22 @@ def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> 
 
 
 def release(run: LockedRun) -> None:
-    """Apply the held changes.
+    """Apply the held changes."""
+    release_values(run)
+    release_new_items(run)
+
+
+def release_values(run: LockedRun, guard: Guard | None = None, pages: Collection[str] = ()) -> None:
+    """Apply the held values of known items, of all page types unless some are given.
 
     Another page's values for an item lose if its own page still gives it.
     """
+    chosen = f" AND i.page IN ({marks([*pages])})" if pages else ""
     sql = (
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
-        " WHERE i.dataset = ? AND i.held IS NOT NULL AND i.id"
+        f" WHERE i.dataset = ? AND i.held IS NOT NULL{chosen} AND i.id"
     )
-    for rows in run.tx.scan(_HeldItem, sql, run.dataset):
+    for rows in run.tx.scan(_HeldItem, sql, run.dataset, *pages):
         batch = _Batch(run, rows)
         for row, item in zip(rows, batch.items.values(), strict=True):
             new = Held(*parse(row["held"]))
@@ -107,9 +118,16 @@ def release(run: LockedRun) -> None:
                 batch.collide(item, new)
             else:
                 missing = item.missing and new.run != run.id
-                batch.replace(item, new)
+                staying = guard(item.page, parse(item.data), new) if guard else {}
+                batch.replace(item, new._replace(data=new.data | staying))
                 item.missing = int(missing)
+                if staying:
+                    item.held = row["held"]
+                    batch.make_due(item, item.url)
         batch.save()
+
+
+def release_new_items(run: LockedRun) -> None:
     for found_items in drain_new_items(run):
         _take(run, found_items, set())
 
@@ -176,7 +194,7 @@ class _Batch:
             )
             self._changed.append(entry)
         if item.url != new.url and not item.missing:
-            self._make_due(item, item.url)
+            self.make_due(item, item.url)
         item.url, item.run, item.version = new[:3]
         item.data, item.missing, item.held = data, 0, None
 
@@ -184,10 +202,10 @@ class _Batch:
         progress = self.run.progress
         progress.note(progress.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
         if loser.url != item.url:
-            self._make_due(item, loser.url)
+            self.make_due(item, loser.url)
 
-    def _make_due(self, item: _Item, url: int) -> None:
-        """Make due a page that shares an item, in case the item's owner drops it."""
+    def make_due(self, item: _Item, url: int) -> None:
+        """Make due a page whose values for an item were not taken, as they may count later."""
         page = self.run.rule.pages.get(item.page)
         if page and page.revisit != math.inf:
             self._due.add(url)

@@ -68,7 +68,8 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
         " FROM snapshots s CROSS JOIN urls u"
         f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
         " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
-        " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL))"
+        " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL"
+        " AND b.kind <> 'removal'))"
         " AND s.url > ? ORDER BY s.url LIMIT ?",
         *(dataset, *_current(tx, dataset), began, began, after, min(limit, _MOST_PAGES)),
     )

@@ -27,26 +27,32 @@ def apply_findings(bundle: Bundle, findings: Iterable[Finding]) -> Bundle:
 
 
 def _with_finding(bundle: Bundle, finding: Finding) -> Bundle:
-    text = bundle.files[bundle.main]
-    wanted = _merged(bundle)
+    wanted = merged(bundle)
     _put(wanted, finding.path, finding)
+    return rewritten(bundle, wanted, finding.name, f"Write this there by hand: {flow(finding.new)}")
+
+
+def rewritten(bundle: Bundle, wanted: Any, place: str, advice: str) -> Bundle:
+    """The bundle whose merged data is `wanted`. The other arguments word the error."""
+    text = bundle.files[bundle.main]
     own = parse(text, bundle.main).data()
     base = _base(bundle, own)
-    new = _override(own, base, _merged(bundle), wanted)
+    new = _override(own, base, merged(bundle), wanted)
     text = spliced(text, own, new, is_json=bundle.main.lower().endswith(".json"))
     edited = Bundle(bundle.task, bundle.main, bundle.files | {bundle.main: text})
     try:
-        if _merged(edited) == wanted:
+        if merged(edited) == wanted:
             return edited
     except RuleError:
         pass
     raise CrawlerhubError(
-        f"{bundle.main} cannot be edited safely at {finding.name}, which may be shared through a "
-        f"YAML anchor. Write this there by hand: {flow(finding.new)}"
+        f"{bundle.main} cannot be edited safely at {place}, which may be shared through a "
+        f"YAML anchor. {advice}"
     )
 
 
-def _merged(bundle: Bundle) -> Any:
+def merged(bundle: Bundle) -> Any:
+    """The rule's data, with what it inherits."""
     return assemble(bundle.main, lambda path, _: bundle.files.get(path)).data()
 
 
@@ -55,7 +61,7 @@ def _base(bundle: Bundle, own: dict[str, Any]) -> Any:
     if "extends" not in own:
         return {}
     stub = {bundle.main: json.dumps({"extends": own["extends"]})}
-    return _merged(Bundle(bundle.task, bundle.main, bundle.files | stub))
+    return merged(Bundle(bundle.task, bundle.main, bundle.files | stub))
 
 
 def _put(data: Any, path: Path, finding: Finding) -> Any:

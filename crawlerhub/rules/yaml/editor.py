@@ -51,7 +51,8 @@ class _Editor:
     def change(self, span: _Span, old: Any, new: Any) -> None:
         if old == new:
             return
-        if span.entries and isinstance(new, dict) and (new.keys() & old.keys() or span.is_block):
+        is_filled = isinstance(new, dict) and new
+        if span.entries and is_filled and (new.keys() & old.keys() or span.is_block):
             self._change_mapping(span, span.entries, old, new)
         elif isinstance(new, list) and len(span.members) == len(new):
             for member, before, after in zip(span.members, old, new, strict=True):
