@@ -66,7 +66,7 @@ class RunLog:
         self._wanted = True  # An older hub keeps no logs.
         self._handlers = {
             logging.root: _Forwarder(logging.WARNING, self._take),
-            logging.getLogger("crawlerhub.extract"): _Forwarder(logging.DEBUG, self._take_cause),
+            logging.getLogger("crawlerhub"): _Forwarder(logging.DEBUG, self._take_cause),
         }
         for source, handler in self._handlers.items():
             source.addHandler(handler)
@@ -80,7 +80,7 @@ class RunLog:
             source.removeHandler(handler)
 
     def _take_cause(self, record: logging.LogRecord) -> None:
-        """Extraction turns an exception into a page's failure, and logs it only for debugging."""
+        """An exception that has become a page's failure is logged only for debugging."""
         if record.exc_info and record.levelno < logging.WARNING:
             self._take(record)
 

@@ -1,5 +1,6 @@
 """Gives a request what must be fresh when it leaves: tokens, the rule's hook and `fetch.auth`."""
 
+import logging
 from dataclasses import dataclass
 from inspect import isawaitable
 
@@ -16,6 +17,8 @@ from crawlerhub.crawl.state.responses import changed
 from crawlerhub.protocol.messages import Outcome
 from crawlerhub.rules import absolute, scope_host
 from crawlerhub.rules.base.templates import redact
+
+logger = logging.getLogger(__name__)
 
 _UNSIGNED = "crawlerhub_unsigned"
 
@@ -100,6 +103,7 @@ async def _call_hook(name: str, fetch: Fetch, request: Request) -> None:
     except IgnoreRequest:
         raise
     except Exception as error:
+        logger.debug("The request hook %s failed", name, exc_info=True)
         reason = f"the request hook {name} failed: {type(error).__name__}: {redact(str(error))}"
         # A robots.txt that has failed for good would count as missing, and allow everything.
         outcome: Outcome = "retry" if fetch.purpose is SUPPORT else "failed"

@@ -34,7 +34,7 @@ from crawlerhub.protocol.messages import (
     WorkerStatus,
 )
 from crawlerhub.rules import Bundle, Link, RuleFolder
-from crawlerhub.rules.files.moves import Move, check_new_name, composed, for_delete, for_rename
+from crawlerhub.rules.files.moves import check_new_name, composed, for_delete, for_rename
 
 
 class LocalHub(WorkersHub):
@@ -78,7 +78,8 @@ class LocalHub(WorkersHub):
         moves = for_rename(folder, old, new) if folder else []
         in_folder = set(folder.tasks() if folder else ())
         self.write(lambda tx: rename.task(self.context, tx, old, new, moves, in_folder))
-        return self._finish(moves)
+        file_moves.finish(self.context)
+        return Files([str(move.source) for move in moves])
 
     def delete(
         self, task: str, params: Params | None = None, *, folder: RuleFolder | None = None
@@ -94,12 +95,12 @@ class LocalHub(WorkersHub):
         except NotFoundError:
             leftovers.sweep(self.context.database)  # This call may repeat one that was killed.
             raise
-        return self._finish(moves)
-
-    def _finish(self, moves: list[Move]) -> Files:
         file_moves.finish(self.context)
         leftovers.sweep(self.context.database)
         return Files([str(move.source) for move in moves])
+
+    def item_counts(self, task: str) -> dict[int, int]:
+        return self._read(lambda tx: datasets.item_counts(tx, task))
 
     # Runs
 

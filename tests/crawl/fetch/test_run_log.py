@@ -104,6 +104,25 @@ def test_a_logins_values_stay_out(project, site):
     assert "${login.token}" in lines and "tok-0123456789" not in lines
 
 
+def test_a_plug_in_that_raises_leaves_its_traceback_there_and_not_on_the_terminal(project, site):
+    site["/"] = page("index")
+    project.settings("""
+        from crawlerhub import hook
+
+        CRAWLERHUB_PLUGINS = ["mine"]
+
+        @hook("fussy")
+        def fussy(request):
+            if "refused" in request.url:
+                raise KeyError("in the hook")
+    """)
+    project.rule("shop", rule(site.url, f"{site.url}/refused") | {"hooks": {"request": "fussy"}})
+    assert "Traceback" not in project.cli("run", "shop").err
+    with project.hub() as hub:
+        lines = str(hub.logs("shop"))
+    assert 'raise KeyError("in the hook")' in lines
+
+
 def sent_by(rounds, answers):
     """What a hub is sent, which raises the errors in `answers` at its first calls."""
     calls = []

@@ -69,6 +69,6 @@ def _page(view: TaskView, code: int, **values: object) -> Response:
             raise
     # The dataset that the address names is listed too, however many there are.
     listed = [one for n, one in enumerate(view.datasets) if n < _LISTED or one.id == view.dataset]
-    sizes = {one.id: view.hub.status(view.task, one.params).items for one in listed}
+    sizes = view.hub.item_counts(view.task)
     loaded = status is not None and status.version > 0
     return view.page("manage", code, file=file, loaded=loaded, listed=listed, sizes=sizes, **values)
