@@ -16,6 +16,7 @@ from crawlerhub.web import dashboard, metrics
 from crawlerhub.web.access import AccessMiddleware, authorise, check_tokens
 from crawlerhub.web.api import openapi, routes
 from crawlerhub.web.async_hub import AsyncHub
+from crawlerhub.web.dashboard.auth import error_page
 
 
 def create_app(hub: LocalHub, config: Config) -> FastAPI:
@@ -59,5 +60,15 @@ async def _explain(request: Request, error: Exception) -> Response:
         return routes.json_response({"error": "The request ended before its body did."}, 400)
     message = error.detail
     if message in ("Not Found", "Method Not Allowed"):
-        message = f"There is no {request.method} {request.scope['path']}. See /openapi.json."
+        path = request.scope["path"]
+        if _wants_page(request):
+            page = error_page(request, error.status_code, f"There is no page at {path}.")
+            page.headers.update(error.headers or {})
+            return page
+        message = f"There is no {request.method} {path}. See /openapi.json."
     return routes.json_response({"error": message}, error.status_code, error.headers)
+
+
+def _wants_page(request: Request) -> bool:
+    in_api = f"{request.scope['path']}/".startswith("/api/")
+    return not in_api and "text/html" in request.headers.get("accept", "")

@@ -1,9 +1,7 @@
 """Guards the dashboard: signing in and out, the origin check, and errors shown as pages."""
 
-import hashlib
 import hmac
 import re
-import time
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -11,16 +9,18 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError, UsageError
+from crawlerhub.hub.services import sign_ins
+from crawlerhub.hub.services.sign_ins import SignIns
 from crawlerhub.web.dashboard.view import Here, View
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
-SESSION_SECONDS = 14 * 86_400
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -36,12 +36,6 @@ HEADERS = {
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
-def session(token: str, expiry: int) -> str:
-    """A session cookie's value. It does not hold the token, and lapses when the token changes."""
-    signature = hmac.new(token.encode(), f"dashboard {expiry}".encode(), hashlib.sha256)
-    return f"{expiry}.{signature.hexdigest()}"
-
-
 def _session_cookie(request: Request) -> str:
     """The cookie's name.
 
@@ -50,13 +44,8 @@ def _session_cookie(request: Request) -> str:
     return f"crawlerhub_session_{request.url.port or 0}"
 
 
-def _signed_in(request: Request, token: str) -> bool:
-    given = request.cookies.get(_session_cookie(request), "")
-    expiry = given.partition(".")[0]
-    if not (expiry.isascii() and expiry.isdigit() and len(expiry) < 12):
-        return False
-    genuine = hmac.compare_digest(given.encode(), session(token, int(expiry)).encode())
-    return genuine and int(expiry) > time.time()
+def _given_cookie(request: Request) -> str:
+    return request.cookies.get(_session_cookie(request), "")
 
 
 def _from_own_page(request: Request) -> bool:
@@ -65,6 +54,17 @@ def _from_own_page(request: Request) -> bool:
         return site == "same-origin"
     origin = request.headers.get("origin", "").partition("://")[2]
     return bool(origin) and origin.lower() == request.headers.get("host", "").lower()
+
+
+def error_page(request: Request, status: int, message: str) -> Response:
+    """The dashboard's error page, for a request that reached none of its routes."""
+    return _with_policy(View(request).error(status, message))
+
+
+def _with_policy(response: Response) -> Response:
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
 
 
 class OpenRoute(APIRoute):
@@ -76,16 +76,14 @@ class OpenRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             view = View(request)
             try:
-                response = self.refusal(view) or await handle(request)
+                response = await self.refusal(view) or await handle(request)
             except (CrawlerhubError, HTTPException, RequestValidationError) as error:
                 response = view.error(*_explain(error))
-            for name, value in HEADERS.items():
-                response.headers.setdefault(name, value)
-            return response
+            return _with_policy(response)
 
         return guarded
 
-    def refusal(self, view: View) -> Response | None:
+    async def refusal(self, view: View) -> Response | None:
         if view.request.method == "GET" or _from_own_page(view.request):
             return None
         advice = "Use the dashboard's own pages. Programs use the API."
@@ -93,10 +91,12 @@ class OpenRoute(APIRoute):
 
 
 class Route(OpenRoute):
-    def refusal(self, view: View) -> Response | None:
+    async def refusal(self, view: View) -> Response | None:
         request, token = view.request, view.config.token
-        if not token or _signed_in(request, token):
-            return super().refusal(view)
+        if not token or await run_in_threadpool(
+            SignIns(view.hub, token).holds, _given_cookie(request)
+        ):
+            return await super().refusal(view)
         if request.method != "GET" or view.scripted:
             return view.error(401, "You are signed out. Sign in again in another tab, and retry.")
         return RedirectResponse("/sign-in?" + urlencode({"next": view.address}), 303)
@@ -130,11 +130,13 @@ def sign_in(
         return view.go("/")
     if not hmac.compare_digest(token.strip().encode(), right.encode()):
         return view.page("signin", 401, next=next, wrong=True)
+    kept = SignIns(view.hub, right)
+    kept.end(_given_cookie(request))  # The browser could no longer sign out of the one it replaces.
     response = view.go(next if _OWN_PATH.fullmatch(next) else "/")
     response.set_cookie(
         _session_cookie(request),
-        session(right, int(time.time()) + SESSION_SECONDS),
-        max_age=SESSION_SECONDS,
+        kept.begin(),
+        max_age=sign_ins.SECONDS,
         httponly=True,
         # The Origin shows that the browser uses TLS, even if a proxy has taken it off.
         secure=request.headers.get("origin", "").startswith("https:"),
@@ -144,6 +146,8 @@ def sign_in(
 
 @router.post("/sign-out")
 def sign_out(view: Here) -> Response:
+    if token := view.config.token:
+        SignIns(view.hub, token).end(_given_cookie(view.request))
     response = view.go("/sign-in")
     response.delete_cookie(_session_cookie(view.request))
     return response

@@ -1,7 +1,7 @@
 import pytest
 
+from crawlerhub.hub.services import sign_ins
 from crawlerhub.web.dashboard import ROUTERS
-from crawlerhub.web.dashboard.auth import session
 from tests.web.dashboard.conftest import client_of
 from tests.web.dashboard.helpers import texts
 from tests.web.servers import served
@@ -58,15 +58,24 @@ def test_signing_in_never_leads_to_another_site(locked):
 
 
 @pytest.mark.slow
-def test_a_lapsed_or_forged_cookie_is_no_sign_in(locked):
+def test_a_lapsed_or_made_up_cookie_is_no_sign_in(locked, driver):
     name = f"crawlerhub_session_{locked.base_url.port}"
-    for value, path in [
-        (session(TOKEN, 2**32), "/"),
-        (session(TOKEN, 1), "/sign-in"),
-        (session("another-token", 2**32), "/sign-in"),
-        ("9" * 5000, "/sign-in"),
-    ]:
-        assert locked.get("/", headers={"Cookie": f"{name}={value}"}).url.path == path
+    for value in ("", "9" * 5000, "4294967296.abc"):
+        assert locked.get("/", headers={"Cookie": f"{name}={value}"}).url.path == "/sign-in"
+    assert locked.post("/sign-in", data={"token": TOKEN}).url.path == "/"
+    driver.clock.now += sign_ins.SECONDS
+    assert locked.get("/").url.path == "/sign-in"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["/sign-out", "/sign-in"])
+def test_a_copy_of_the_cookie_ends_with_the_browsers_own(locked, ending):
+    locked.post("/sign-in", data={"token": TOKEN})
+    with client_of(str(locked.base_url)) as other:
+        other.cookies.update(dict(locked.cookies))
+        assert other.get("/").url.path == "/"
+        locked.post(ending, data={"token": TOKEN})
+        assert other.get("/").url.path == "/sign-in"
 
 
 @pytest.mark.slow
