@@ -1,6 +1,5 @@
 """The rule editor: checking, previewing, comparing and publishing an edit."""
 
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Form
@@ -8,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from crawlerhub.errors import NotFoundError, RuleError, StorageError
 from crawlerhub.extract import Page, RuleExtractor
-from crawlerhub.learn.diff import diff
+from crawlerhub.learn.diff import diff_dataset
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.probe import fetch_page, link_for
 from crawlerhub.web.dashboard import rule_files
@@ -102,5 +101,5 @@ def _stored(view: TaskView, number: int) -> Page:
 
 @router.post("/tasks/{task}/rules/compare")
 def compare(view: Task, text: Text = "") -> Response:
-    pages = islice(view.stored_pages(), _COMPARED)
-    return view.page("compare", diff=diff(view.rule, _edited(view, text).rule, pages))
+    found = diff_dataset(view.hub, view.params, view.rule, _edited(view, text).rule, _COMPARED)
+    return view.page("compare", diff=found, most=_COMPARED)

@@ -1,4 +1,5 @@
 from crawlerhub.learn.diff import diff
+from crawlerhub.learn.diff.values import MOST_LISTED
 from tests.learn.helpers import SITE, rule_of, stored
 
 BODIES = [
@@ -33,3 +34,22 @@ def test_rows_links_and_failures_are_counted_too():
     assert counts(where="i")[0] == {"name": (0, 0, 1), "(items)": (0, 0, 1)}
     assert counts(follow="a")[0] == {"(links)": (0, 1, 0)}
     assert counts(fail_if="a")[0]["(failures)"] == (0, 1, 0)
+
+
+def test_a_default_stands_for_a_missing_value():
+    def numbers(old, new):
+        old, new = (rule_of({"pages": {"page": PAGE | {"fields": {"n": n}}}}) for n in (old, new))
+        [found] = diff(old, new, stored(old, BODIES, BODIES)).fields
+        return found.changed, found.appeared, found.vanished
+
+    good, mistyped = ({"css": css, "default": "none"} for css in ("b", "bb"))
+    assert numbers(good, mistyped) == numbers("b", ["bbb", mistyped]) == (0, 0, 4)
+    assert numbers(mistyped, good) == numbers("bb", mistyped) == (0, 4, 0)
+    assert numbers(mistyped, mistyped | {"default": "?"}) == (4, 0, 0)
+
+
+def test_values_are_listed_up_to_a_limit_and_counted_beyond_it():
+    old, new = (rule_of({"pages": {"page": PAGE | edit}}) for edit in ({}, {"where": "u"}))
+    bodies = ["".join(f"<li><b>{n}</b>" for n in range(MOST_LISTED + 5))]
+    found = diff(old, new, stored(old, bodies, bodies)).fields[0]
+    assert (found.vanished, len(found.listed["vanished"])) == (MOST_LISTED + 5, MOST_LISTED)
