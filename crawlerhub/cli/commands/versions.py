@@ -1,7 +1,7 @@
 """Commands on rule versions: push, history and rollback."""
 
 from contextlib import closing
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from crawlerhub.cli.connect import configuration, existing_hub
 from crawlerhub.cli.options import AsJson, Task
 from crawlerhub.cli.output import moment, say, say_json, say_table, warn
 from crawlerhub.errors import UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.protocol.messages import Version
 
 
 def push(
@@ -45,11 +48,18 @@ def history(task: Task, as_json: AsJson = False) -> None:
     if as_json:
         say_json([asdict(version) for version in versions])
     else:
-        rows = (
-            [v.number, moment(v.created), v.origin, "current" if v.current else ""]
-            for v in versions
-        )
+        rows = ([v.number, moment(v.created), v.origin, _remarks(v)] for v in versions)
         say_table(["version", "published", "by", ""], rows)
+        if (newest := versions[0]).undid_rollback:
+            warn(
+                f"Version {newest.number} came from the rule file, and replaced a rollback that the"
+                f" file never had. To go back again: crawlerhub rollback {task} {newest.number - 1}"
+            )
+
+
+def _remarks(version: "Version") -> str:
+    said = {"current": version.current, "undid a rollback": version.undid_rollback}
+    return ", ".join(remark for remark, holds in said.items() if holds)
 
 
 def rollback(
@@ -63,3 +73,4 @@ def rollback(
         number = hub.rollback(task, version)
     restored = f"version {version}" if version else "the earlier rules"
     say(f"{task}: restored {restored} as version {number}. The rule file is untouched.")
+    warn("Mend the rule file too: its next edit or push replaces this rollback.")

@@ -38,6 +38,12 @@ class RuleFolder:
     def file_of(self, task: str) -> str | None:
         return min(self._files().get(task, ()), default=None)
 
+    @staticmethod
+    def is_task_file(path: str) -> bool:
+        """Whether a file at this path in the folder is a task, and not only named by one."""
+        hidden = path.startswith(("_", ".", "~$"))
+        return path.lower().endswith(ENDINGS) and not hidden and "/" not in path
+
     def read(self, task: str) -> Bundle:
         """The task's rule file with every file that it names."""
         task = unicodedata.normalize("NFC", task)
@@ -60,9 +66,8 @@ class RuleFolder:
     def _files(self) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
         for entry in self.root.iterdir() if self.root.is_dir() else ():
-            stem, dot, ending = entry.name.rpartition(".")
-            hidden = entry.name.startswith(("_", ".", "~$"))
-            if (dot + ending).lower() in ENDINGS and not hidden and entry.is_file():
+            if self.is_task_file(entry.name) and entry.is_file():
+                stem = entry.name.rpartition(".")[0]
                 # macOS spells file names decomposed; people type them composed.
                 files.setdefault(unicodedata.normalize("NFC", stem), []).append(entry.name)
         return files
@@ -106,9 +111,10 @@ def _decode(data: bytes, path: str, kind: Kind) -> str:
         raise RuleError("this line is not UTF-8: save the file as UTF-8", path, line) from None
 
 
-def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
-    """Replace a rule file's text, keeping its encoding and its line ends."""
-    named = Path(str(folder.root), bundle.main)
+def rewrite(folder: RuleFolder, bundle: Bundle, name: str | None = None) -> Path:
+    """Write a bundle's main file, or the one with this name. Its encoding and line ends stay."""
+    name = name or bundle.main
+    named = Path(str(folder.root), name)
     path = named.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -116,12 +122,15 @@ def rewrite(folder: RuleFolder, bundle: Bundle) -> Path:
         # Python's utf-16 and utf-32 codecs would write this machine's byte order, not the file's.
         marked = next((form for form in _FORMS if old.startswith(_BOM.encode(form))), None)
         encoding = marked or encoding_of(old)
-        text = _BOM * bool(marked) + bundle.files[bundle.main].removeprefix(_BOM)
-        ending = "\r\n" if "\r\n" in old.decode(encoding) else "\n"
+        text = _BOM * bool(marked) + bundle.files[name].removeprefix(_BOM)
+        ending = "\r\n" if "\r\n" in old.decode(encoding, "replace") else "\n"
+        path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(text.replace("\n", ending).encode(encoding))
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
+    except UnicodeEncodeError as error:
+        raise StorageError(f"Cannot write {named} as {error.encoding}: save it as UTF-8.") from None
     except OSError as error:
         with suppress(OSError):
             draft.unlink()

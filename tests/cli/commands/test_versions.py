@@ -20,3 +20,16 @@ def test_a_rollback_holds_while_the_file_is_unchanged(cli, project):
     assert cli("history", "t").out.count("current") == 1
     with project.hub() as hub:
         assert "h1" in hub.bundle("t").files["t.yaml"]
+
+
+def test_history_tells_of_a_rollback_that_the_file_has_replaced(cli, project):
+    rule = "start: http://127.0.0.1:1/\npages: {p: {each: %s}}\n"
+    for selector in ("h1", "h2"):
+        project.rule("t", rule % selector)
+        cli("push", "t")
+    assert "its next edit or push replaces this rollback" in cli("rollback", "t").err
+    project.rule("t", rule % "h2" + "# touched\n")
+    cli("start", "t")
+    result = cli("history", "t")
+    assert result.out.splitlines()[1].endswith("current, undid a rollback")
+    assert result.err.endswith("crawlerhub rollback t 3\n")

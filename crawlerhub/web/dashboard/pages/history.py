@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query
 from starlette.responses import Response
 
+from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.auth import Route
 from crawlerhub.web.dashboard.view import Task
 
@@ -22,14 +23,16 @@ def history(view: Task, version: Annotated[int, Query(ge=0, le=_LARGEST)] = 0) -
     files = view.hub.bundle(view.task, number).files
     earlier = view.hub.bundle(view.task, number - 1).files if number > 1 else {}
     edits = differences(earlier, files)
-    versions = [one for one in view.hub.history(view.task) if one.number < number + _LISTED // 2]
-    return view.page("history", versions=versions[:_LISTED], number=number, edits=edits)
+    current, *_ = every = view.hub.history(view.task)
+    versions = [one for one in every if one.number < number + _LISTED // 2][:_LISTED]
+    unwritten = rule_files.unwritten(view, view.task) if current.origin == "rollback" else []
+    values = {"number": number, "edits": edits, "current": current, "unwritten": unwritten}
+    return view.page("history", versions=versions, **values)
 
 
 @router.post("/tasks/{task}/rollback")
 def rollback(view: Task, version: Annotated[int, Form(ge=1, le=_LARGEST)]) -> Response:
-    number = view.hub.rollback(view.task, version)
-    return view.go(view.url("/history"), f"Version {number} has the rules of version {version}.")
+    return view.go(view.url("/history"), rule_files.roll_back(view, view.task, version))
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> dict[str, list[str]]:

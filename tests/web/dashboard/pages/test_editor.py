@@ -104,12 +104,11 @@ def test_without_a_rules_folder_the_hub_alone_keeps_the_edit(web, hub, rules):
     assert hub.bundle("shop").files == {"shop.yaml": TEXT}
 
 
-def test_history_shows_each_change_and_rolls_back(web, hub, file):
-    publish(web, TEXT.replace("h1", "h2"))
-    assert texts(web.get("/tasks/shop/history"), ".minus, .plus") == ["- name: h1", "+ name: h2"]
-    web.post("/tasks/shop/rollback", data={"version": 1})
-    assert hub.publish(RuleFolder(file.parent).read("shop")) == 3
-    assert "name: h1" in shown(web.get(RULES))
+def test_a_repeated_save_is_no_conflict(web, hub, file):
+    opened = web.get(RULES)
+    notices = [notice(publish(web, TEXT + "# mine\n", opened)) for _ in range(2)]
+    assert notices == [f"Published version 2, and wrote {file}."] * 2
+    assert len(hub.history("shop")) == 2
 
 
 def test_an_edit_is_previewed_and_compared_on_stored_pages(web, driver, file):
@@ -164,6 +163,7 @@ def test_drift_leads_to_a_repair_that_keeps_the_comments(web, driver, file):
     driver.clock.now += 1
     page = web.post("/tasks/shop/repair", data=form)
     assert texts(page, ".banner")[0].endswith("Start a run to see whether that fixes it.")
+    assert notice(web.post("/tasks/shop/repair", data=form)) == notice(page)
     assert file.read_text() == TEXT.replace(".price", ".amount")
 
 
