@@ -58,6 +58,8 @@ class View:
         self.now = self.hub.reader.now()
         # The request comes from one of the dashboard's scripts.
         self.scripted = "x-dashboard" in request.headers
+        # That script sends a form in the browser's place, and goes on to the next page as it would.
+        self._leaves = request.headers.get("x-dashboard") == "leave"
 
     @property
     def address(self) -> str:
@@ -80,11 +82,11 @@ class View:
 
         A script stays on its page and gets the notice, unless it is to `leave` for the Location.
         """
-        if self.scripted and not leave:
+        if self.scripted and not (leave or self._leaves):
             return PlainTextResponse(notice)
         response = RedirectResponse(address, 200 if self.scripted else 303)
         if notice:
-            response.set_cookie(_NOTICE, quote(notice[:300]), max_age=30, httponly=True)
+            response.set_cookie(_NOTICE, quote(notice[:400]), max_age=30, httponly=True)
         return response
 
     def error(self, status: int, message: str) -> Response:

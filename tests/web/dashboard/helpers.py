@@ -24,5 +24,9 @@ def notice(response):
     return texts(response, "#notice")[0]
 
 
+def button(tab, name):
+    return tab.get_by_role("button", name=name, exact=True)
+
+
 def _nodes(response, css):
     return LexborHTMLParser(response.text).css(css)

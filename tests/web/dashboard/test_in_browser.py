@@ -11,13 +11,9 @@ from tests.cluster.servers import Served, ended
 from tests.hub.driver import bundle, done
 from tests.programs import wait_for
 from tests.sites import Reply
-from tests.web.dashboard.helpers import SMALL_SHOP
+from tests.web.dashboard.helpers import SMALL_SHOP, button
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'><b id=injected>"
-
-
-def button(tab, name):
-    return tab.get_by_role("button", name=name, exact=True)
 
 
 def framed(tab, type):

@@ -9,9 +9,12 @@ const { text, stored, page } = form.elements;
 const lines = form.querySelector(".lines");
 const verdict = document.getElementById("verdict");
 const result = document.getElementById("result");
+const stale = document.getElementById("stale");
 const preview = document.getElementById("preview");
 let timer;
-let leaving = false;
+let latest = 0;
+let saved = form.hasAttribute("data-unsaved") ? null : text.defaultValue;
+let shown;
 let previewing = false;
 
 function draw() {
@@ -21,31 +24,49 @@ function draw() {
 
 async function check() {
   const checked = text.value;
-  const { problem, line, types } = await (await ask(form.dataset.check, fieldsOf(form))).json();
+  const { problem, line, types } = await ask(form.dataset.check, fieldsOf(form)).then(
+    (answer) => answer.json(),
+    (error) => ({ problem: `Not checked. ${error.message}` }),
+  );
   if (checked !== text.value) return;
   verdict.className = problem ? "bad" : "good";
   verdict.textContent = problem ? `${line ? `Line ${line}: ` : ""}${problem}` : "No errors";
   text.setAttribute("aria-invalid", Boolean(problem));
   if (line) (lines.children[line - 1] ?? lines.lastChild).classList.add("wrong");
-  if (problem) return;
+  if (problem) return noteStale();
   const options = types.map((type) => new Option(type, type, false, type === page.value));
   page.replaceChildren(page.options[0], ...options);
-  // A stored page costs no request to the site, so its preview follows the typing.
-  if (previewing && stored.value !== "0") await show(preview);
+  if (followsTyping()) await show(preview);
+}
+
+/** A stored page costs no request to the site, so its preview is made again after each edit. */
+function followsTyping() {
+  return previewing && stored.value !== "0";
 }
 
 async function show(button) {
+  const asked = text.value;
+  const turn = ++latest;
+  let parts;
   previewing = button === preview;
   try {
     const answer = await ask(button.dataset.ask, fieldsOf(form));
-    result.replaceChildren(...parse(await answer.text()).body.childNodes);
+    parts = parse(await answer.text()).body.childNodes;
   } catch (error) {
     const message = document.createElement("p");
     message.className = "padded bad wrap";
     message.textContent = error.message;
-    result.replaceChildren(message);
+    parts = [message];
   }
+  if (turn !== latest) return;
+  result.replaceChildren(...parts);
   result.hidden = false;
+  shown = asked;
+  noteStale();
+}
+
+function noteStale() {
+  stale.hidden = result.hidden || shown === text.value;
 }
 
 function keepIndent(event) {
@@ -61,6 +82,7 @@ function noteSource() {
 
 text.addEventListener("input", () => {
   draw();
+  if (!followsTyping()) noteStale();
   clearTimeout(timer);
   timer = setTimeout(() => busy(null, check), PAUSE);
 });
@@ -84,11 +106,10 @@ stored.addEventListener("change", () => {
   if (stored.value !== "0") preview.click();
 });
 
-form.addEventListener("submit", () => (leaving = true));
+form.addEventListener("accepted", ({ detail: fields }) => (saved = fields.get("text")));
 
 addEventListener("beforeunload", (event) => {
-  const unsaved = text.value !== text.defaultValue || form.hasAttribute("data-unsaved");
-  if (unsaved && !leaving) event.preventDefault();
+  if (text.value !== saved) event.preventDefault();
 });
 
 previewing = stored.value !== "0";

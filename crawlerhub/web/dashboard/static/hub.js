@@ -1,13 +1,24 @@
 // Talking to the hub, and putting its answers into the page.
 
-/** The response to a request, or an Error that holds the hub's message. */
-export async function ask(address, body) {
-  const options = { method: body ? "POST" : "GET", body, headers: { "X-Dashboard": "1" } };
-  const response = await fetch(address, options).catch(() => {
-    throw new Error("The hub does not answer.");
+/**
+ * The response to a request, or an Error that holds the hub's message and the `status`.
+ *
+ * A request that is to `leave` gets the address of the next page, or else a whole page to show.
+ */
+export async function ask(address, body, leave = false) {
+  const headers = { "X-Dashboard": leave ? "leave" : "1" };
+  const response = await fetch(address, { method: body ? "POST" : "GET", body, headers }).catch(() => {
+    throw new Error("The hub does not answer. Try again when it is back.");
   });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  const { ok, status } = response;
+  const type = response.headers.get("Content-Type") ?? "";
+  if (ok) return response;
+  const text = await response.clone().text();
+  if (leave && type.startsWith("text/html") && parse(text).getElementById("main")) return response;
+  // The dashboard words its errors as plain text. Any other comes from elsewhere, such as a proxy.
+  const foreign = `The hub does not answer (HTTP ${status}). Try again when it is back.`;
+  const message = type.startsWith("application/json") ? JSON.parse(text).error : type.startsWith("text/plain") && text;
+  throw Object.assign(new Error(message || foreign), { status });
 }
 
 /** A form's fields, with those of the button that sent it. */
@@ -39,43 +50,4 @@ export async function busy(button, work) {
   } finally {
     button?.removeAttribute("aria-busy");
   }
-}
-
-/** Make a node like another by changing only what differs, so focus and selection survive. */
-export function morph(node, model) {
-  if (node.nodeType !== Node.ELEMENT_NODE) {
-    if (node.data !== model.data) node.data = model.data;
-    return;
-  }
-  for (const { name } of [...node.attributes]) {
-    if (name !== "open" && !model.hasAttribute(name)) node.removeAttribute(name);
-  }
-  for (const { name, value } of model.attributes) {
-    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-  }
-  morphChildren(node, model);
-}
-
-function morphChildren(node, model) {
-  const kind = (child) => `${child.nodeName}#${child.id ?? ""}`;
-  let next = node.firstChild;
-  for (const wanted of [...model.childNodes]) {
-    let match = next;
-    // A node further on counts as the same one only if its id matches.
-    while (wanted.id && match && kind(match) !== kind(wanted)) match = match.nextSibling;
-    if (!match || kind(match) !== kind(wanted)) {
-      node.insertBefore(wanted, next);
-      continue;
-    }
-    while (next !== match) next = dropped(next);
-    morph(match, wanted);
-    next = match.nextSibling;
-  }
-  while (next) next = dropped(next);
-}
-
-function dropped(node) {
-  const next = node.nextSibling;
-  node.remove();
-  return next;
 }

@@ -1,6 +1,8 @@
-// What every page does: live updates, forms that stay on the page, and long searches.
+// What every page does: live updates, forms, and long searches.
 
-import { ask, busy, fieldsOf, morph, notify, parse } from "./hub.js";
+import { handleForms } from "./forms.js";
+import { ask, busy, notify, parse } from "./hub.js";
+import { morph, morphKeepingInput } from "./morph.js";
 
 const EVERY = 1500;
 let latest = 0;
@@ -15,19 +17,24 @@ async function refresh() {
     if (turn !== latest) return;
     for (const region of regions) {
       const model = fresh.getElementById(region.id);
-      if (model && source(region) === address) morph(region, model);
+      if (model && source(region) === address) morphKeepingInput(region, model);
     }
+    noteTicks();
   }
 }
 
-async function keepLive() {
+async function refreshOrTell() {
   const connection = document.getElementById("connection");
   try {
-    if (!document.hidden) await refresh();
+    await refresh();
     connection.textContent = "";
   } catch (error) {
     connection.textContent = `Not live. ${error.message.split(". ")[0]}`;
   }
+}
+
+async function keepLive() {
+  if (!document.hidden) await refreshOrTell();
   setTimeout(keepLive, EVERY);
 }
 
@@ -48,29 +55,20 @@ async function load(region) {
   }
 }
 
-function noteTicks() {
-  const ticked = document.querySelector("td input:checked");
-  for (const button of document.querySelectorAll("[data-needs-tick]")) button.disabled = !ticked;
+/** The checkboxes that choose the rows for a form, wherever in the page they are. */
+function ticksOf(form) {
+  return [...form.elements].filter((box) => box.matches("[type=checkbox][name]"));
 }
 
-document.addEventListener("submit", (event) => {
-  const { target: form, submitter: button } = event;
-  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) {
-    event.preventDefault();
-  } else if (form.hasAttribute("data-stay")) {
-    event.preventDefault();
-    busy(button, async () => {
-      notify(await (await ask(form.getAttribute("action"), fieldsOf(form, button))).text());
-      await refresh();
-    });
-  } else if (form.hasAttribute("data-slow")) {
-    button?.setAttribute("aria-busy", "true");
+function noteTicks() {
+  for (const button of document.querySelectorAll("[data-needs-tick]")) {
+    button.disabled = !ticksOf(button.form).some((box) => box.checked);
   }
-});
+}
 
 document.addEventListener("change", ({ target }) => {
   if (target.hasAttribute("data-tick-all")) {
-    for (const box of target.form.querySelectorAll("td input")) box.checked = target.checked;
+    for (const box of ticksOf(target.form)) box.checked = target.checked;
   }
   noteTicks();
 });
@@ -92,11 +90,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 // The browser's Back button restores a page as it was left.
-addEventListener("pageshow", () => {
-  document.querySelector("[data-slow] [aria-busy]")?.removeAttribute("aria-busy");
-  noteTicks();
-});
+addEventListener("pageshow", noteTicks);
 
+handleForms(refreshOrTell);
 notify(document.getElementById("notice").textContent);
 busy(null, searchFurther);
 document.querySelectorAll("[data-load]").forEach(load);

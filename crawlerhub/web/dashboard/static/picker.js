@@ -1,6 +1,7 @@
 // The picker: sends clicks on the framed page to the hub, and shows what it makes of them.
 
-import { ask, busy, fieldsOf, morph, parse } from "./hub.js";
+import { ask, busy, fieldsOf, parse } from "./hub.js";
+import { morph } from "./morph.js";
 import { coloured } from "./yaml.js";
 
 const NUMBER = "data-crawlerhub";
