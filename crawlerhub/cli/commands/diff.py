@@ -1,5 +1,6 @@
 """The command that shows what an edit of a rule file would change: diff."""
 
+import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,6 +11,9 @@ from crawlerhub.cli.output import brief, say, say_json, say_table
 
 if TYPE_CHECKING:
     from crawlerhub.learn.diff import Diff
+
+_WIDTH = 80
+_CONTEXT = 20  # This many characters are shown before two long values begin to differ.
 
 
 def diff(
@@ -76,12 +80,22 @@ def _show_diff(found: "Diff", most: int) -> None:
         say("")
         say(f"{one.page}.{one.name}")
         for kind, listed in one.listed.items():
-            lines = [f"{brief(before)} -> {brief(after)}  {url}" for url, before, after in listed]
+            lines = [f"{_change(before, after)}  {url}" for url, before, after in listed]
             _list(lines, getattr(one, kind), kind, most)
     if found.differs and found.remarks:
         say("")
     for remark in found.remarks:
         say(remark)
+
+
+def _change(before: Any, after: Any) -> str:
+    """Two values, each cut to fit a line. A long start that they share is left out."""
+    texts = [json.dumps(value, ensure_ascii=False) for value in (before, after)]
+    shared = next((n for n, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
+    if shared < _WIDTH - _CONTEXT:
+        return f"{brief(before, _WIDTH)} -> {brief(after, _WIDTH)}"
+    rests = (text[shared - _CONTEXT :] for text in texts)
+    return " -> ".join(f"...{rest[:_WIDTH]}{'...' if rest[_WIDTH:] else ''}" for rest in rests)
 
 
 def _list(lines: list[str], total: int, what: str, most: int) -> None:

@@ -37,3 +37,12 @@ def test_every_vanished_value_can_be_listed(diff):
     assert diff("--examples", 30, **edit).count("-> null") == 30
     [field] = json.loads(diff("--json", **edit))["fields"]
     assert (len(field["examples"]), len(field["listed"]["vanished"])) == (3, 30)
+
+
+def test_long_values_are_shown_from_where_they_differ(diff, cli):
+    def ending_in(word):
+        return with_product(fields=PRODUCT["fields"] | {"price": {"expr": f"'{'a ' * 200}{word}'"}})
+
+    diff(**ending_in("cat"))
+    cli("push")
+    assert 'a cat" -> ...a a' in diff(**ending_in("dog"))

@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 
 from crawlerhub.hub.services import sign_ins
@@ -23,7 +25,7 @@ def locked(hub, rules, driver):
 def routes():
     for route in (route for router in ROUTERS for route in router.routes):
         if route.path not in OPEN:
-            path = route.path.format(task="shop", key="k", number=1, format="csv")
+            path = route.path.format_map(defaultdict(lambda: 1, task="shop", format="csv"))
             yield from ((method, path) for method in route.methods)
 
 

@@ -57,7 +57,7 @@ def test_a_paginated_task_of_two_levels_is_made_by_clicking_alone(tab, project):
         with tab.expect_download() as download:
             tab.get_by_role("link", name="CSV").click()
 
-    with download.value.path().open(newline="") as file:
+    with download.value.path().open(newline="", encoding="utf-8-sig") as file:
         rows = [(r["name"], float(r["price"]), r["material"]) for r in csv.DictReader(file)]
     kitchen = [(p.name, p.price, p.material) for p in PRODUCTS if p.category == "Kitchen"]
     assert sorted(rows) == sorted(kitchen)
