@@ -1,10 +1,13 @@
 """Counts what a removal would take from each page type, and judges whether that is too much."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypedDict
 
 from crawlerhub.hub.db.columns import parse
+from crawlerhub.hub.db.database import HasId, chunks
 from crawlerhub.hub.drift import measures
 from crawlerhub.hub.drift.windows import window
 from crawlerhub.hub.items import removal
@@ -19,13 +22,6 @@ _SHARE = 1 / 2
 _FEWEST, _FEWEST_OF_ALL = 10, 5
 
 _ITEMS = "FROM items i JOIN urls u ON u.id = i.url"
-# These are the URLs that a user has removed, and the unreached ones that were found through them.
-_UNWANTED = (
-    "WITH RECURSIVE unreached AS MATERIALIZED"
-    " (SELECT id, parent FROM urls WHERE dataset = ? AND run < ?),"
-    " unwanted (id) AS (SELECT id FROM urls WHERE dataset = ? AND removed = 1"
-    " UNION SELECT u.id FROM unwanted w JOIN unreached u ON u.parent = w.id)"
-)
 
 
 class _PageCount(TypedDict):
@@ -37,9 +33,13 @@ class _Group(TypedDict):
     added_in: int
     n: int
     going: int
-    unwanted: int
     not_found: int
     unconfirmed: int
+
+
+class _Child(TypedDict):
+    id: int
+    parent: int | None
 
 
 class _HeldColumn(TypedDict):
@@ -89,16 +89,16 @@ class Losses:
         `alarm` is the run since which a removal has been held back.
         """
         run, groups = self.run, self._groups(page, reextracted)
-        total, going, unwanted, not_found, unconfirmed = (
+        total, going, not_found, unconfirmed = (
             sum(group[column] for group in groups)
-            for column in ("n", "going", "unwanted", "not_found", "unconfirmed")
+            for column in ("n", "going", "not_found", "unconfirmed")
         )
         sizes = Counter({group["added_in"]: group["n"] for group in groups})
         del sizes[run.id]
         if alarm and page not in run.rule.pages:
             # Undoing the renaming of a type takes away only what the new name has added.
             sizes = Counter({added: size for added, size in sizes.items() if added < alarm})
-        moved = self._moved(page)
+        moved, unwanted = self._moved(page), 0 if reextracted else self._unwanted[page]
         lost = not_found if self._follows_clock(page) else going - unwanted - moved
         sql = "SELECT COUNT(*) FROM newcomers WHERE dataset = ? AND page = ? AND run = ?"
         left = total - going + moved + run.tx.value(sql, run.dataset, page, run.id)
@@ -113,10 +113,8 @@ class Losses:
         What a partial crawl adds is no replacement for anything, and so counts under 0 as well.
         """
         run, gone = self.run, removal.has_gone(self.evidence)
-        unwanted = "u.id IN (SELECT id FROM unwanted)"
         conditions = {
             "going": gone,
-            "unwanted": f"{gone} AND {unwanted}",
             "not_found": f"u.gone = 1 AND u.removed = 0 AND u.run >= {self.evidence}",
             "unconfirmed": f"NOT {gone} AND (u.state <> 'done' OR i.missing = 1)",
         }
@@ -124,14 +122,36 @@ class Losses:
         stored = f"JOIN snapshots s ON s.url = u.id AND s.run = {run.id}" * reextracted
         return run.tx.all(
             _Group,
-            f"{_UNWANTED} SELECT COALESCE(r.id, 0) AS added_in, COUNT(*) AS n, {', '.join(counts)}"
+            f"SELECT COALESCE(r.id, 0) AS added_in, COUNT(*) AS n, {', '.join(counts)}"
             f" {_ITEMS} {stored} LEFT JOIN changes c ON c.dataset = i.dataset AND c.item = i.id"
             " AND c.change = 'added' AND c.run > ?"
             " LEFT JOIN runs r ON r.id = c.run AND (r.partial = 0 OR r.served = 0)"
             " WHERE i.dataset = ? AND i.page = ? GROUP BY r.id",
-            *(run.dataset, self.evidence, run.dataset),
             *(self._dataset["complete"], run.dataset, page),
         )
+
+    @cached_property
+    def _unwanted(self) -> Counter[str]:
+        """By page type, how many items go because a user has removed a URL."""
+        gone, counts = removal.has_gone(self.evidence), Counter[str]()
+        sql = f"SELECT i.page, COUNT(*) AS n {_ITEMS} WHERE {gone} AND i.url IN ({{}})"
+        for ids in self._removed_urls():
+            rows = self.run.tx.among(_PageCount, sql + " GROUP BY i.page", ids)
+            counts.update({row["page"]: row["n"] for row in rows})
+        return counts
+
+    def _removed_urls(self) -> Iterator[list[int]]:
+        """The URLs that a user has removed, and the unreached ones that were found through them."""
+        run, source = self.run, "FROM urls WHERE dataset = ? AND removed ="
+        below = f"SELECT id, parent {source} 0 AND run < ? AND key IN ({{}})"
+        for roots in run.tx.scan(HasId, f"SELECT id {source} 1 AND id", run.dataset):
+            waiting = [[row["id"] for row in roots]]
+            while waiting:
+                yield (ids := waiting.pop())
+                keys, parents = removal.linked_keys(run, ids), set(ids)
+                linked = run.tx.among(_Child, below, keys, run.dataset, self.evidence)
+                # Each URL has one parent, so none is met twice.
+                waiting += chunks(row["id"] for row in linked if row["parent"] in parents)
 
     def _moved(self, page: str) -> int:
         """How many items have left their page for another, where their new values are held."""

@@ -31,6 +31,15 @@ def lasting(rule: Rule) -> list[str]:
     return once + never_removed(rule)
 
 
+def linked_keys(run: LockedRun, urls: list[int]) -> set[str]:
+    """The keys of the URLs to which these pages last linked."""
+    return {
+        run.rule.key(discovery.typed(run.rule, link))
+        for source in discovery.stored_sources(run.tx, urls)
+        for link in source.links
+    }
+
+
 def keep_below_marked(run: LockedRun) -> None:
     """Protect the items of pages that the run missed only because a page above was not read.
 
@@ -41,15 +50,10 @@ def keep_below_marked(run: LockedRun) -> None:
     sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
     while ids := tx.column(sql, dataset, -run_id):
         tx.run_among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
-        keys = {
-            run.rule.key(discovery.typed(run.rule, link))
-            for source in discovery.stored_sources(tx, ids)
-            for link in source.links
-        }
         tx.run_among(
             "UPDATE urls SET kept = ? WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
             " AND key IN ({})",
-            keys,
+            linked_keys(run, ids),
             *(-run_id, dataset, run_id, run_id),
         )
 
