@@ -24,7 +24,7 @@ class Alarm:
     now: float
     run: int  # This run raised the alarm.
     name: str = ""  # `accept` takes this.
-    # For a removal, these are the ids of the first few items that would go.
+    # If it holds back a mass removal, these are the ids of the first few items that would go.
     examples: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -50,7 +50,9 @@ class _Baseline:
 def standing(tx: Tx, dataset: int) -> list[Alarm]:
     rows = _alarmed_rows(tx, dataset)
     measured = _of_measures(rows)
-    removals = (removal_alarms.HeldRemoval.of(row) for row in rows if row["kind"] == "removal")
+    removals = [removal_alarms.HeldRemoval.of(row) for row in rows if row["kind"] == "removal"]
+    for alarm in measured:
+        alarm.examples = [n for one in removals if one.is_explained([alarm]) for n in one.examples]
     return measured + [one.as_alarm() for one in removals if not one.is_explained(measured)]
 
 

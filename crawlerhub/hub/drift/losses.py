@@ -73,6 +73,14 @@ class Losses:
         self._dataset = datasets.read(run.tx, run.dataset)
         self._going = f"{_ITEMS} WHERE i.dataset = ? AND {removal.has_gone(evidence)}"
 
+    @cached_property
+    def follow_an_edit(self) -> bool:
+        """Whether the last complete run had other rules for which items there are."""
+        run, sql = self.run, "SELECT MAX(number) FROM versions WHERE task = ? AND created <= ?"
+        version = run.tx.value(sql, run.task, self._dataset["last_run"] or run.started)
+        earlier = versions.bundle(run.tx, run.task, version)
+        return measures.items_source(earlier) != measures.items_source(run.rule.bundle)
+
     def suspects(self) -> list[str]:
         """The page types that would lose enough items to be worth counting."""
         sql = f"SELECT i.page, COUNT(*) AS n {self._going} GROUP BY i.page"
@@ -99,7 +107,8 @@ class Losses:
             # Undoing the renaming of a type takes away only what the new name has added.
             sizes = Counter({added: size for added, size in sizes.items() if added < alarm})
         moved, unwanted = self._moved(page), 0 if reextracted else self._unwanted[page]
-        lost = not_found if self._follows_clock(page) else going - unwanted - moved
+        follows_clock = window(run.rule, page).narrows and not self.follow_an_edit
+        lost = not_found if follows_clock else going - unwanted - moved
         sql = "SELECT COUNT(*) FROM newcomers WHERE dataset = ? AND page = ? AND run = ?"
         left = total - going + moved + run.tx.value(sql, run.dataset, page, run.id)
         # Runs that removed nothing have piled up their items, so the largest lot counts and not the
@@ -160,13 +169,3 @@ class Losses:
             _HeldColumn, sql + " AND i.held IS NOT NULL AND i.id", run.dataset, page
         )
         return sum(Held(*parse(row["held"])).run == run.id for rows in batches for row in rows)
-
-    def _follows_clock(self, page: str) -> bool:
-        """Whether the clock chooses the type's items, by the rules of the last complete run."""
-        run = self.run
-        if not window(run.rule, page).narrows:
-            return False
-        sql = "SELECT MAX(number) FROM versions WHERE task = ? AND created <= ?"
-        version = run.tx.value(sql, run.task, self._dataset["last_run"] or run.started)
-        earlier = versions.bundle(run.tx, run.task, version)
-        return measures.items_source(earlier) == measures.items_source(run.rule.bundle)

@@ -111,7 +111,9 @@ class _Judge:
             *(loss.left, self.losses.evidence, self.losses.examples(page)),
         )
         if old is None or is_mass_removal(old.left, loss.left):
-            raised = (alarm for alarm in self.others if alarm.run == run.id)
+            # What an edit has broken raises no other alarm, so those would tell only a part.
+            others = [] if self.losses.follow_an_edit else self.others
+            raised = (alarm for alarm in others if alarm.run == run.id)
             new.causes = [alarm.name for alarm in raised if page in _starved(run.rule, alarm)]
         elif not old.alarm or not old.causes or old.is_explained(self.others):
             new.alarm, new.causes = old.alarm, old.causes

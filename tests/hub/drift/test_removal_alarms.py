@@ -161,9 +161,15 @@ def test_lost_links_speak_for_the_removal_and_hand_over_to_it_when_an_edit_mends
     assert (names(run), run.alarms[0].run, run.items) == (["item:removal"], run.id, 24)
 
 
+def test_after_an_edit_no_other_alarm_speaks_for_the_removal(local):
+    local.crawl(shop())
+    run = local.crawl(shop([]), scope={"deny": "/x"})
+    assert names(run) == ["list:links:item", "item:removal"]
+
+
 def test_accepting_lost_links_accepts_their_removal(local, local_hub):
     local.crawl(shop())
-    local.crawl(shop([]))
+    assert len(local.crawl(shop([])).alarms[0].examples) == 20
     accepted = local_hub.accept("shop", alarms=["list:links:item"])
     assert (accepted.changes, accepted.standing) == ({"removed": 24}, [])
 

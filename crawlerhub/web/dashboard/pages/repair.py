@@ -44,7 +44,7 @@ def page(view: Task) -> Response:
         "repair",
         alarms=alarms,
         edited=_edited(view),
-        going=[(alarm, list(_examples(view, alarm))) for alarm in alarms if alarm.is_removal],
+        going=list(_going(view, alarms)),
         suspect=_suspect(view, alarms),
         lost=lost,
         drops=[drop for drop in get_args(Drop) if lost and _can_drop(view, source, lost, drop)],
@@ -164,8 +164,8 @@ def _suspect(view: TaskView, alarms: list[Alarm]) -> Suspect | None:
     return Suspect(version, edits) if edits else None
 
 
-def _examples(view: TaskView, alarm: Alarm) -> Iterator[StoredItem]:
-    for number in alarm.examples:
+def _going(view: TaskView, alarms: list[Alarm]) -> Iterator[StoredItem]:
+    for number in sorted({number for alarm in alarms for number in alarm.examples}):
         with suppress(NotFoundError):
             yield view.hub.reader.item_history(view.dataset, number)[0]
 
