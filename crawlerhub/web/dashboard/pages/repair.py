@@ -1,13 +1,12 @@
 """Settles a task's alarms: by a proposed edit, by going back, or by accepting the new values."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Annotated, Literal, NamedTuple, get_args
 
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from crawlerhub.errors import CrawlerhubError, NotFoundError, UsageError
+from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.hub.drift.measures import edited_alarms
 from crawlerhub.learn.repair.apply import apply_findings
 from crawlerhub.learn.repair.findings import Finding
@@ -166,8 +165,8 @@ def _suspect(view: TaskView, alarms: list[Alarm]) -> Suspect | None:
 
 def _going(view: TaskView, alarms: list[Alarm]) -> Iterator[StoredItem]:
     for number in sorted({number for alarm in alarms for number in alarm.examples}):
-        with suppress(NotFoundError):
-            yield view.hub.reader.item_history(view.dataset, number)[0]
+        found = view.hub.items(view.task, view.params, after=number - 1, limit=1)
+        yield from (item for item in found if item.id == number)
 
 
 def _without(source: Source, lost: list[Required], drop: Drop) -> Bundle:
