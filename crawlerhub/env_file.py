@@ -29,7 +29,11 @@ def load_env_file(get: Callable[[str], Any]) -> dict[str, str]:
     settings = {}
     for name, value in _read(folder / ".env").items():
         if name.startswith("CRAWLERHUB_SECRET_"):
-            os.environ.setdefault(name, value)
+            try:
+                os.environ.setdefault(name, value)
+            except UnicodeEncodeError:
+                problem = f"{folder / '.env'}: this locale cannot hold the value of {name}"
+                raise UsageError(f"{problem}. Set PYTHONUTF8=1.") from None
         elif value and name not in os.environ:
             settings[name] = anchored(name, value, folder)
     return settings

@@ -80,6 +80,13 @@ def test_a_bad_line_is_named_and_not_shown(folder, line):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.slow
+def test_a_secret_that_the_locale_cannot_hold_is_named(project):
+    project.write(".env", "CRAWLERHUB_SECRET_A=é")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    assert "CRAWLERHUB_SECRET_A" in project.cli("status", status=2, env=ascii_only).err
+
+
 def test_a_virtualenv_of_that_name_is_no_error(folder, caplog):
     (folder / ".env").mkdir()
     assert configuration().url is None

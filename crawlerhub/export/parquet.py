@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
@@ -20,8 +20,11 @@ from crawlerhub.export.table import Item, Options, as_table, to_json
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 MOST_COLUMNS = 2_000  # The writer keeps buffers for each, and an index entry in every row group.
-GROUP_BYTES = 4 * 2**20  # This much JSON is in memory at a time, and makes one row group.
+BATCH_BYTES = 2**20  # This much JSON is held as Python objects, which are many times as large.
+GROUP_BYTES = 8 * 2**20  # This much is held in Arrow's form, and makes one row group.
 _CELL_BYTES = 4  # A key that an object lacks takes room in Arrow too.
 
 
@@ -65,10 +68,15 @@ def write_parquet(items: Iterable[Item], stream: BinaryIO, options: Options) -> 
         row = _struct({name: _column(root.fields[name], name) for name in table.header})
         widths = list(_widths(row.type))
         _check_width(sum(widths))
+        cells = max(widths) * _CELL_BYTES
+        batches = _grouped(
+            table.lines, lambda line: len(line) + line.count(b"{") * cells, BATCH_BYTES
+        )
+        rows = (_each(row.convert, map(json.loads, batch)) for batch in batches)
+        arrays = (pa.array(some, row.type) for some in rows)
         with ParquetWriter(stream, pa.schema(row.type), compression="zstd") as writer:
-            for group in _groups(table.lines, max(widths)):
-                rows = pa.array(_each(row.convert, map(json.loads, group)), row.type)
-                writer.write_table(pa.Table.from_struct_array(rows))
+            for group in _grouped(arrays, lambda array: array.nbytes, GROUP_BYTES):
+                writer.write_table(pa.Table.from_struct_array(pa.chunked_array(group)))
     return table.count
 
 
@@ -96,12 +104,12 @@ def _widths(type_: Any) -> Iterator[int]:
         yield from _widths(type_.field(number).type)
 
 
-def _groups(lines: Iterable[bytes], widest: int) -> Iterator[list[bytes]]:
+def _grouped(parts: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     group, size = [], 0
-    for line in lines:
-        group.append(line)
-        size += len(line) + line.count(b"{") * widest * _CELL_BYTES
-        if size >= GROUP_BYTES:
+    for part in parts:
+        group.append(part)
+        size += size_of(part)
+        if size >= limit:
             yield group
             group, size = [], 0
     if group:

@@ -142,7 +142,8 @@ def test_values_that_the_rule_does_not_declare_are_kept(name, values, read, warn
 
 
 def test_a_type_and_a_key_may_come_after_many_row_groups(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "GROUP_BYTES", 100)
+    monkeypatch.setattr(parquet, "BATCH_BYTES", 100)
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 200)
     export([*[{"n": 1}] * 100, {"n": 0.5, "late": True}], tmp_path / "a.parquet", ["_url"])
     with pq.ParquetFile(tmp_path / "a.parquet") as file:
         assert file.num_row_groups > 1
@@ -202,8 +203,8 @@ def test_a_pipe_can_be_written_to():
         assert pq.ParquetFile(io.BytesIO(stream.read())).read().to_pylist() == [{"n": 1}]
 
 
-def test_one_row_group_is_in_memory_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "GROUP_BYTES", 100_000)
+def test_one_batch_is_in_memory_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_BYTES", 100_000)
     written([{"text": "warm"}])
     tracemalloc.start()
     try:
