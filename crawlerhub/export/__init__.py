@@ -5,7 +5,6 @@ from crawlerhub.export.files import replacing
 from crawlerhub.export.formats import (
     FORMATS,
     Columns,
-    available_formats,
     export,
     format_of,
     path_and_format,
@@ -17,7 +16,6 @@ __all__ = [
     "FORMATS",
     "Columns",
     "Item",
-    "available_formats",
     "columns_of",
     "export",
     "format_of",

@@ -83,19 +83,14 @@ def write(
     return FORMATS[format].write(items, stream, Options(shapes, bom, raw))
 
 
-def available_formats() -> list[str]:
-    """The formats that can be written with what is installed."""
-    return [name for name in FORMATS if name != "parquet" or find_spec("pyarrow")]
-
-
 def format_of(path: str | Path, format: str | None = None) -> str:
     """The format that was named, or else the one that the file's ending names."""
     name = (format or Path(path).suffix[1:]).lower()
     name = _ALIASES.get(name, name)
-    if name in available_formats():
-        return name
-    if name in FORMATS:
+    if name == "parquet" and not find_spec("pyarrow"):
         raise UsageError("Parquet needs pyarrow: pip install 'crawlerhub[parquet]'")
+    if name in FORMATS:
+        return name
     *others, last = FORMATS
     if format:
         raise UsageError(f"There is no format {format!r}. Use {', '.join(others)} or {last}.")

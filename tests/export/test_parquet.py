@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlerhub.errors import UsageError
-from crawlerhub.export import available_formats, columns_of, export, parquet, path_and_format, write
+from crawlerhub.export import columns_of, export, parquet, path_and_format, write
 from crawlerhub.rules import Bundle, load
 
 RULE = """\
@@ -217,6 +217,5 @@ def test_one_batch_is_in_memory_at_a_time(tmp_path, monkeypatch):
 
 def test_a_missing_extra_is_named_before_any_work(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "parquet" not in available_formats()
     with pytest.raises(UsageError, match=r"pip install 'crawlerhub\[parquet\]'"):
         path_and_format("a.parquet")
