@@ -2,10 +2,12 @@ import os
 from pathlib import Path
 from unittest.mock import patch
 
+import pyarrow.parquet as pq
 import pytest
 
 from crawlerhub.cli.connect import configuration, setting
 from crawlerhub.errors import UsageError
+from tests.sites import page
 
 
 @pytest.fixture
@@ -91,3 +93,30 @@ def test_a_virtualenv_of_that_name_is_no_error(folder, caplog):
     (folder / ".env").mkdir()
     assert configuration().url is None
     assert not caplog.messages
+
+
+def test_the_generic_spider_reads_the_file_and_other_spiders_do_not(project, site):
+    site["/"] = page("home")
+    fields = {"title": "h1", "day": {"css": "time", "as": "date"}}
+    rule = {"start": f"{site.url}/?key=${{secret.KEY}}", "pages": {"p": {"fields": fields}}}
+    project.rule("t", rule)
+    project.write(".env", "CRAWLERHUB_DB=sqlite:///file.db\nCRAWLERHUB_SECRET_KEY=k\nREDIS_URL=")
+    project.settings("CRAWLERHUB_DB = 'sqlite:///mine.db'\nSPIDER_MODULES = ['other']")
+    project.write(
+        "other.py",
+        """
+        import os, scrapy
+
+        class Other(scrapy.Spider):
+            name = "other"
+
+            def closed(self, reason):
+                print(self.settings["CRAWLERHUB_DB"], "CRAWLERHUB_SECRET_KEY" in os.environ)
+        """,
+    )
+    other = project.start("scrapy", "crawl", "other", "-s", "TELNETCONSOLE_ENABLED=0")
+    project.crawl("t", "-O", "a.parquet")
+    assert [hit.query for hit in site.hits()] == [{"key": "k"}]
+    assert [path.name for path in project.folder.glob("*.db")] == ["file.db"]
+    assert pq.read_schema(project.folder / "a.parquet").field("day").type == "date32"
+    assert other.wait().out == "sqlite:///mine.db False\n"

@@ -49,7 +49,7 @@ def fetch(settings: Texts, run: int, task: str, params: Texts) -> None:
 def preview(
     settings: Texts, task: str, source: str, params: Texts | None, page: str | None
 ) -> dict[str, Any]:
-    from crawlerhub.cli.commands.try_ import _page
+    from crawlerhub.cli.commands.try_ import page_at
     from crawlerhub.cli.fixtures import result_of
     from crawlerhub.cli.output import warn
     from crawlerhub.connect import rule_folder
@@ -67,7 +67,7 @@ def preview(
         with existing_hub(config) as hub:
             bundle = hub.bundle(task)
     extractor = RuleExtractor(load(bundle, params), ordered=True)
-    extraction = extractor.extract(_page(extractor, source, None, page, settings))
+    extraction = extractor.extract(page_at(extractor, source, None, page, settings))
     if extraction.failure:
         raise CrawlerhubError(f"The page failed: {extraction.failure}")
     for line in noted(extraction):

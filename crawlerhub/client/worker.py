@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
-from crawlerhub.crawl.commands.crawl import _tune_process
+from crawlerhub.crawl.commands.crawl import tune_process
 from crawlerhub.crawl.run.launch import run_once
 from crawlerhub.crawl.spider import GenericSpider
 
@@ -21,6 +21,6 @@ class _Spider(GenericSpider):
 
 
 def work(settings: dict[str, str], arguments: dict[str, str]) -> None:
-    _tune_process()
+    tune_process()
     if error := run_once(_Spider, settings, arguments=arguments):
         raise error

@@ -14,6 +14,7 @@ from scrapy.statscollectors import MemoryStatsCollector
 
 from crawlerhub import settings as defaults
 from crawlerhub.crawl import handler, validation
+from crawlerhub.env_file import load_env_file
 
 _OURS = "crawlerhub.crawl.middlewares"
 _STOCK = "scrapy.downloadermiddlewares"
@@ -66,12 +67,13 @@ SWITCHES = {
 
 
 def apply_defaults(settings: BaseSettings) -> None:
-    """Our defaults give way to a settings module, that to the environment, and that to -s."""
+    """Our defaults give way to a settings module, then `.env`, the environment and -s."""
     settings.setmodule(defaults, "addon")
     for name, value in os.environ.items():
         ours = name.startswith("CRAWLERHUB_") or name == "REDIS_URL"
         if ours and value and not name.startswith("CRAWLERHUB_SECRET_"):
             settings.set(name, value, "spider")
+    settings.setdict(load_env_file(settings.get), "spider")
 
 
 def install(settings: BaseSettings) -> None:

@@ -4,18 +4,18 @@ from crawlerhub.export.columns import columns_of
 from crawlerhub.export.files import replacing
 from crawlerhub.export.formats import (
     FORMATS,
-    Columns,
     export,
     format_of,
     path_and_format,
     write,
 )
+from crawlerhub.export.shapes import Shape
 from crawlerhub.export.table import Item, to_json
 
 __all__ = [
     "FORMATS",
-    "Columns",
     "Item",
+    "Shape",
     "columns_of",
     "export",
     "format_of",

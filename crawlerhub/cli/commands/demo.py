@@ -5,6 +5,7 @@ import tempfile
 import threading
 from contextlib import chdir, suppress
 from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -46,12 +47,15 @@ def demo(
 def _crawl(base: str) -> int:
     from crawlerhub.protocol.calls import all_items
 
-    rules = files("crawlerhub.packaged_rules")
+    rule = files("crawlerhub.packaged_rules").joinpath("shop.yaml").read_text(encoding="utf-8")
     print(f"Crawling a practice shop at {base}/ with this rule file:\n")
-    print(rules.joinpath("shop.yaml").read_text(encoding="utf-8"), flush=True)
+    print(rule, flush=True)
     _forget_settings()
-    os.environ.update(CRAWLERHUB_RULES=str(rules), no_proxy="127.0.0.1")
+    os.environ["no_proxy"] = "127.0.0.1"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        # The rule is copied, because in a checkout the user's `.env` lies beside its folder.
+        Path("rules").mkdir()
+        Path("rules/shop.yaml").write_text(rule, encoding="utf-8")
         status = run_task("shop", {"base": base}, None, 1, {})
         with existing_hub() as hub:
             _show(list(all_items(hub, "shop")))

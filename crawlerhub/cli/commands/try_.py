@@ -46,7 +46,7 @@ def try_(
     overrides = parse_params(settings, "-s") or {}
     folder = _folder(overrides)
     extractor = RuleExtractor(load(folder.read(task), parse_params(param)), ordered=True)
-    fetched = _page(extractor, source, url, page, overrides)
+    fetched = page_at(extractor, source, url, page, overrides)
     fixture = Fixture.of(Path(str(folder.root)), extractor.rule, fetched)
     extraction = extractor.extract(fetched)
     if as_json:
@@ -119,7 +119,7 @@ def _folder(settings: dict[str, str] | None = None) -> "RuleFolder":
     return rule_folder(config)
 
 
-def _page(
+def page_at(
     extractor: "RuleExtractor",
     source: str,
     url: str | None,

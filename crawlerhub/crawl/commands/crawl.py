@@ -31,7 +31,7 @@ class Command(crawl.Command):
             return
         from crawlerhub.crawl.validation import check_values
 
-        _tune_process()
+        tune_process()
         opts.from_hub, opts.overwrite_output = opts.overwrite_output or [], None
         self.settings.setmodule(defaults, "addon")  # The log is set up before there is a spider.
         super().process_options(args, opts)
@@ -65,7 +65,7 @@ def _complain(error: CrawlerhubError) -> int:
     return error.exit_status
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     gc.freeze()  # What is loaded by now stays for good.
     gc.set_threshold(50_000, 5, 10)  # A crawl makes few reference cycles.
     # Once it has freed a large block, glibc keeps as much free memory. Otherwise it would return

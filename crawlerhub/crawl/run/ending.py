@@ -66,11 +66,11 @@ def _write(hub: Hub, run: Run, path: str, format: str, settings: BaseSettings) -
         return
     job = hub.job(run.id)
     items: Iterable[export.Item] = all_items(hub, run.task, run.params)
-    columns = load(job.bundle, job.params).columns
+    columns = export.columns_of(load(job.bundle, job.params))
     if chosen := settings.getdictorlist("FEED_EXPORT_FIELDS"):
         names = chosen if isinstance(chosen, dict) else {name: name for name in chosen}
         items = ({new: item[old] for old, new in names.items() if old in item} for item in items)
-        columns = list(names.values())
+        columns = {new: columns.get(old, export.Shape()) for old, new in names.items()}
     if path == "-":
         export.write(items, sys.stdout.buffer, columns, format)
     else:

@@ -6,10 +6,12 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
+from crawlerhub.export import FORMATS
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
 from crawlerhub.web.api.arguments import adapter, argument_types
+from crawlerhub.web.api.exports import EXPORT, export_arguments
 from crawlerhub.web.api.routes import STREAM
 
 Schema = dict[str, Any]
@@ -44,6 +46,9 @@ def document() -> Schema:
         if name == "items":
             stream = _operation("stream_items", STREAM, arguments, {"application/jsonl": {}})
             paths[http.PREFIX + STREAM.path] = {"get": stream}
+    files: Schema = {format.media_type: {} for format in FORMATS.values()}
+    export = _operation("export", EXPORT, export_arguments().json_schema(), files)
+    paths[http.PREFIX + EXPORT.path] = {"get": export}
     return {
         "openapi": "3.1.0",
         "info": {"title": "crawlerhub", "version": "1", "description": _ABOUT},

@@ -12,7 +12,7 @@ from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, Route
 from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import reports, tasks
+from crawlerhub.web.api import exports, reports, tasks
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
@@ -33,6 +33,7 @@ def routes(async_hub: AsyncHub) -> list[routing.Route]:
     return [
         *(route(ROUTES[name], handlers[name]) for name in ROUTES),
         route(STREAM, partial(_stream, async_hub)),
+        route(exports.EXPORT, partial(exports.export, async_hub)),
     ]
 
 
