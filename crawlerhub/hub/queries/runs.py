@@ -81,7 +81,9 @@ def run_of(tx: Tx, row: RunRow) -> Run:
         urls=url_counts(progress, leased),
         items=dataset["items"],
         stats=progress.stats,
-        alarms=[one for one in alarms.standing(tx, row["dataset"]) if one.run <= row["id"]],
+        alarms=[
+            one.for_clients() for one in alarms.standing(tx, row["dataset"]) if one.run <= row["id"]
+        ],
     )
 
 

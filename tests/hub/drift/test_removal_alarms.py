@@ -216,3 +216,10 @@ def test_a_reextraction_is_judged_by_the_pages_that_it_has_read(driver, hub):
     assert not reextract(PAGES, keep=True).alarms
     reextract(with_page("item", where="b"), keep=False)
     assert hub.accept("shop").changes == {"removed": 30}
+
+
+def test_clients_get_only_the_kinds_of_alarm_that_older_ones_know(driver, hub):
+    driver.crawl(shop())
+    run = driver.crawl({"/": done()}, pages=TYPO)
+    given = [*run.alarms, *hub.status("shop").run.alarms, *hub.accept("shop").alarms]
+    assert [(alarm.kind, alarm.name) for alarm in given] == [("items", "item:removal")] * 3
