@@ -74,21 +74,30 @@ def milliseconds(session: requests.Session, url: str) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def measure(config: Config, size: int) -> float:
+def time_pages(hub: LocalHub, config: Config, pages: list[str]) -> float:
+    """Print how long each page takes, and give the longest time."""
     slowest = 0.0
-    with closing(open_local_hub(config)) as hub, listen("127.0.0.1", 0) as listener:
+    print(f"{'median, ms':>10} {'worst, ms':>10}")
+    with (
+        listen("127.0.0.1", 0) as listener,
+        serving(create_app(hub, config), listener) as base,
+        requests.Session() as session,
+    ):
+        session.trust_env = False
+        for address in pages:
+            times = [milliseconds(session, base + address) for _ in range(TRIES)]
+            print(f"{statistics.median(times):>10.0f} {max(times):>10.0f}  {address}")
+            slowest = max(slowest, *times)
+    return slowest
+
+
+def measure(config: Config, size: int) -> float:
+    with closing(open_local_hub(config)) as hub:
         if not hub.tasks():
             fill(hub, size)
         status = hub.status("shop")
         print(f"{sum(status.urls.values()):,} URLs, {status.items:,} items")
-        print(f"{'median, ms':>10} {'worst, ms':>10}")
-        with serving(create_app(hub, config), listener) as base, requests.Session() as session:
-            session.trust_env = False
-            for address in addresses(size):
-                times = [milliseconds(session, base + address) for _ in range(TRIES)]
-                print(f"{statistics.median(times):>10.0f} {max(times):>10.0f}  {address}")
-                slowest = max(slowest, *times)
-    return slowest
+        return time_pages(hub, config, addresses(size))
 
 
 def main() -> None:

@@ -79,7 +79,18 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
         if not pushed:
             raise missing from None
     else:
+        from crawlerhub.hub.services.rule_folder import claim
+
         hub.publish(bundle)
+        claim(cast("LocalHub", hub), rule_folder(config), task)
+
+
+def review_rule_files(hub: ManagedHub, config: Config) -> None:
+    """Let a hub in this process see which rule files are broken or gone, before it is asked."""
+    if not config.url:
+        from crawlerhub.hub.services.rule_folder import review
+
+        review(cast("LocalHub", hub), rule_folder(config))
 
 
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
@@ -102,7 +113,9 @@ def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub | None:
 
     if run is None and not config.url:
         # Start URLs are read from Redis only for tasks that the hub knows, so all are imported.
-        for task in set(rule_folder(config).tasks()) - {known.task for known in hub.tasks()}:
+        for task in set(rule_folder(config).tasks()) - {
+            known.task for known in hub.tasks() if known.version
+        }:
             try:
                 import_task(hub, config, task)
             except RuleError as error:

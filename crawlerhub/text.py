@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, get_args
 
-from crawlerhub.protocol.messages import OutputStatus, Params, Run, Stats, Status, Tally, UrlState
+from crawlerhub.protocol.messages import (
+    OutputStatus,
+    Params,
+    Run,
+    RunState,
+    Stats,
+    Status,
+    Tally,
+    UrlState,
+)
 from crawlerhub.rules.urls.userinfo import hide_passwords
 
 MOST_REASONS = 5
@@ -32,6 +41,17 @@ def summarise(run: Run) -> str:
     return "\n".join(map(printable, lines))
 
 
+def is_tagged(tags: list[str], wanted: str) -> bool:
+    """Whether any of the wanted tags, which are parted by commas, is there. Case does not count."""
+    names = {name.strip().casefold() for name in wanted.split(",")}
+    return any(tag.casefold() in names for tag in tags)
+
+
+def state_of(status: Status) -> RunState | None:
+    """The state of a task: that of its latest run, unless its schedule is paused."""
+    return "paused" if status.schedule_paused else status.run.state if status.run else None
+
+
 def status_json(status: Status) -> dict[str, Any]:
     """A status as `status --json` prints it."""
     alarms = status.run.alarms if status.run else []
@@ -39,13 +59,16 @@ def status_json(status: Status) -> dict[str, Any]:
         "params": status.params,
         "error": status.error,
         "next_run": status.next_run,
+        "waiting": status.waiting,
+        "description": status.description,
+        "tags": status.tags,
         "outputs": [asdict(one) for one in status.outputs],
         "drift": [asdict(alarm) | {"message": str(alarm)} for alarm in alarms],
     }
     return {
         "task": status.task,
         "run": status.run.id if status.run else None,
-        "state": status.run.state if status.run else None,
+        "state": state_of(status),
         "items": status.items,
         "urls": {state: status.urls.get(state, 0) for state in get_args(UrlState)},
         "attention": status.attention,
@@ -89,11 +112,11 @@ def _headline(run: Run) -> str:
     line = f"{dataset_name(run.task, run.params)}: {kind} {run.id}"
     if run.ended is None:
         return f"{line} is {'unfinished' if run.state == 'running' else run.state}"
-    line += f" {run.state} after {_duration(run.ended - run.started)}"
+    line += f" {run.state} after {duration(run.ended - run.started - run.gap)}"
     return f"{line}: {run.reason}" if run.reason else line
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
@@ -110,7 +133,8 @@ def _pages(run: Run) -> str:
     done = f"{run.urls.get('done', 0):,} done"
     if run.stats.unchanged:
         done += f" ({run.stats.unchanged:,} unchanged)"
-    others = [f"{n:,} {state}" for state, n in run.urls.items() if n and state != "done"]
+    words = {"pending": "not fetched"} if run.state == "stopped" else {}
+    others = [f"{n:,} {words.get(s, s)}" for s, n in run.urls.items() if n and s != "done"]
     return ", ".join([done, *others])
 
 

@@ -17,6 +17,18 @@ SettingOptions = Annotated[
     list[str] | None,
     typer.Option("-s", metavar="NAME=VALUE", help="Set a Scrapy setting. May be repeated."),
 ]
+Tasks = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TASK]...", help="Rule files' names, without endings."),
+]
+Tags = Annotated[
+    list[str] | None,
+    typer.Option("--tag", metavar="T", help="The tasks with this tag. May be repeated."),
+]
+Every = Annotated[bool, typer.Option("--all", help="Every task.")]
+Default = Annotated[
+    bool, typer.Option("--default", help="The dataset with no overrides, not the one used last.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

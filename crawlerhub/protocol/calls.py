@@ -19,6 +19,8 @@ from crawlerhub.protocol.messages import (
     Job,
     LogEntry,
     LogLine,
+    Controlled,
+    ManyAction,
     Origin,
     Params,
     Reextracted,
@@ -123,7 +125,11 @@ class ManagedHub(Hub, Protocol):
         """Publish an earlier version again, by default the one before the current."""
 
     @_route("GET", "/tasks", "List the tasks")
-    def tasks(self) -> list[Status]: ...
+    def tasks(self, tag: str | None = None, attention: bool = False) -> list[Status]:
+        """All tasks, or those that have one of the tags in `tag`, parted by commas.
+
+        With `attention`, only those that need it. One that has never loaded has the version 0.
+        """
 
     @_route("GET", "/tasks/{task}", "Show a task")
     def status(self, task: str, params: Params | None = None) -> Status: ...
@@ -151,6 +157,20 @@ class ManagedHub(Hub, Protocol):
 
     @_route("POST", "/tasks/{task}/run/{action}", "Pause, resume or stop its run")
     def control(self, task: str, action: Action, params: Params | None = None) -> Run: ...
+
+    @_route("POST", "/runs/{action}", "Start, pause, resume or stop many tasks")
+    def control_many(
+        self,
+        action: ManyAction,
+        tasks: list[str] | None = None,
+        tag: str | None = None,
+        all: bool = False,
+        params: Params | None = None,
+    ) -> list[Controlled]:
+        """Act on the tasks that are named or tagged, or on all. One's error stops no other.
+
+        Without `params`, `start` takes each task's defaults, and the others all its datasets.
+        """
 
     @_route("POST", "/tasks/{task}/urls", "Add URLs")
     def add(

@@ -94,6 +94,7 @@ class HttpHub:
     runs = _remote(ManagedHub.runs)
     logs = _remote(ManagedHub.logs)
     control = _remote(ManagedHub.control)
+    control_many = _remote(ManagedHub.control_many)
     add = _remote(ManagedHub.add)
     remove = _remote(ManagedHub.remove)
     retry = _remote(ManagedHub.retry)

@@ -9,11 +9,13 @@ from starlette.responses import Response
 
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol.messages import RunState, Status, UrlState
+from crawlerhub.text import state_of
 
 _TASK_GAUGES = {
     "items": "Items that the task holds.",
     "rule_version": "The version of its rules in use.",
     "rule_error": "1 while its rule file is invalid.",
+    "attention": "How many things need attention. 0 means that all is well.",
     "run_started_timestamp_seconds": "When its latest run started.",
     "run_ended_timestamp_seconds": "When its latest run ended.",
 }
@@ -47,12 +49,12 @@ def _of_tasks(tasks: list[Status]) -> list[Metric]:
     states = gauge("run_state", "1 for the state of its latest run.", "state")
     for task in tasks:
         times = (task.run.started, task.run.ended) if task.run else (None, None)
-        values = (task.items, task.version, int(bool(task.error)), *times)
+        values = (task.items, task.version, int(bool(task.error)), len(task.attention), *times)
         for metric, value in zip(plain, values, strict=True):
             if value is not None:
                 metric.add_metric([task.task], value)
         for state in get_args(UrlState):
             urls.add_metric([task.task, state], task.urls.get(state, 0))
         for state in get_args(RunState):
-            states.add_metric([task.task, state], bool(task.run and task.run.state == state))
+            states.add_metric([task.task, state], state_of(task) == state)
     return [*plain, urls, states]

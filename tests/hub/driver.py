@@ -47,6 +47,15 @@ def answer(outcome, status=None, **fields):
     return Report("", outcome, status and f"HTTP {status}", status, **fields)
 
 
+def shop(size, failing=0, price=1):
+    """A site that lists so many products, of which the first few answer 500."""
+    pages = {
+        f"/p{n}": answer("failed", 500) if n < failing else product(f"p{n}", price=price)
+        for n in range(size)
+    }
+    return {"/": done(*pages), **pages}
+
+
 def path_of(url):
     return url.removeprefix(SITE)
 

@@ -1,24 +1,19 @@
-"""Starts, pauses, resumes, stops and ends runs."""
-
-import shlex
+"""Starts and ends runs."""
 
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls.start_hook import HookNeeded, HookResult
-from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import DatasetRow, RunRow
+from crawlerhub.hub.db.rows import RunRow
 from crawlerhub.hub.drift import alarms, expect
 from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.outputs import cursors
-from crawlerhub.hub.state import datasets, versions
+from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.hub.url_library import added_urls, discovery, queue, refusals
-from crawlerhub.protocol.messages import Action
 from crawlerhub.rules import Clock
-from crawlerhub.rules.base.templates import as_text
-from crawlerhub.text import dataset_name
 
 OUTDATED = "read before the rule was edited, and due again in the next run"
 # A poll that found nothing is kept this many seconds, so that its workers can ask how it ended.
@@ -59,12 +54,15 @@ def create(
 ) -> LockedRun:
     """Create an empty run. The caller holds the dataset's lock, and queues the run's URLs."""
     cursors.adopt(context, tx, dataset)
-    locked = datasets.read(tx, dataset)
+    locked, progress = datasets.read(tx, dataset), RunProgress()
+    if partial and (last := datasets.latest_run(tx, dataset)):
+        before = RunProgress.parse(last["book"])
+        progress.earlier, progress.since = before.dataset_urls(), before.since or last["id"]
     [row] = tx.all(
         RunRow,
         "INSERT INTO runs (dataset, state, partial, started, last_run, book)"
         " VALUES (?, 'running', ?, ?, ?, ?) RETURNING *",
-        *(dataset, int(partial), *(clock or context.next_clock(locked)), dump(RunProgress())),
+        *(dataset, int(partial), *(clock or context.next_clock(locked)), dump(progress)),
     )
     return LockedRun(context, tx, locked, row)
 
@@ -80,7 +78,7 @@ def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
         # A stopped run has lost its queue and can never be complete, so a new run takes its place.
         return create(context, tx, dataset, partial=True)
     if not run.unfinished:
-        run.state, run.reason = "running", None
+        run.change_state("running")
     return run
 
 
@@ -110,46 +108,13 @@ def _note_outdated(run: LockedRun) -> None:
         progress.stats.notes[OUTDATED] = count
 
 
-def none_unfinished(
-    context: HubContext, tx: Tx, task: str, dataset: DatasetRow | None, action: Action
-) -> UsageError:
-    """The error for a dataset with no unfinished run. It names another dataset that has one."""
-    name = dataset_name(task, parse(dataset["params"]) if dataset else {})
-    message = f"{name} has no unfinished run to {action}."
-    sql = "SELECT d.params FROM runs r JOIN datasets d ON d.id = r.dataset WHERE r.ended IS NULL"
-    if other := tx.value(sql + " AND d.task = ? ORDER BY d.used DESC LIMIT 1", task):
-        plain = context.rules.plain(tx, task, versions.current(tx, task))
-        # Giving a default that moves with the clock would name a new dataset.
-        fixed = {name: value for name, value in plain.params.items() if name not in plain.moving}
-        params = parse(other) or fixed
-        words = ["crawlerhub", action, task]
-        for param, value in params.items():
-            parts = value if isinstance(value, list) else [value]
-            words += ["-a", f"{param}={','.join(map(as_text, parts))}"]
-        message += f" Another dataset has one: {shlex.join(words)}"
-    return UsageError(message)
-
-
-def control(run: LockedRun, action: Action) -> None:
-    if action == "stop":
-        run.state = "stopped"
-        queue.clear(run)
-        # Not all links of a watched page may have been followed, so it is made due: otherwise the
-        # next poll would find it unchanged and stop there.
-        run.tx.run(
-            "UPDATE urls SET signature = NULL"
-            " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL"
-            " AND kept <> ?",
-            *(run.dataset, run.id, -run.id),
-        )
-    else:
-        run.state = "paused" if action == "pause" else "running"
-    close(run)
-
-
 def close(run: LockedRun) -> None:
     """Save a run, and end it if nothing is pending. Every change to a queue is followed by this."""
     progress, most = run.progress, run.rule.spec.scope.max_pages
+    if run.schedule_paused:
+        # A run that begins while the schedule is paused takes the pause over.
+        run.tx.run("UPDATE datasets SET paused = 0 WHERE id = ?", run.dataset)
+        run.change_state("paused")
     if (
         run.unfinished
         and most is not None
@@ -157,7 +122,7 @@ def close(run: LockedRun) -> None:
         and progress.urls["pending"]
     ):
         queue.cap(run)
-    # A schedule is paused by pausing its run, so such a run does not end before `resume`.
+    # A paused run holds its schedule, so it does not end before `resume`.
     holding = run.state == "paused" and run.rule.spec.schedule is not None
     if run.unfinished and not progress.urls["pending"] and not holding:
         _conclude(run)

@@ -14,7 +14,7 @@ from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl, ScheduleRow
-from crawlerhub.hub.state import datasets, versions
+from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 _SOON = 0.25  # A tick that has to wait for the end of a run is tried again after this many seconds.
 # A repeated poll is queued with this priority, which is above any that a rule can give.
 _POLL = 2_000_000
+_UNPAUSED = "schedules WHERE task NOT IN (SELECT task FROM datasets WHERE paused = 1)"
 
 
 class _DueSchedule(TypedDict):
@@ -39,15 +40,12 @@ class _WatchedUrl(LibraryUrl):
     place: int | None
 
 
-def run_to_hold(
-    context: HubContext, tx: Tx, task: str, hook: HookResult | None
-) -> LockedRun | None:
-    """Start a scheduled task's next run early, so that pausing it pauses the schedule."""
-    if context.rules.plain(tx, task, versions.current(tx, task)).spec.schedule is None:
-        return None
-    dataset = datasets.use(tx, task, {}, context.clock())
-    runs.start(context, tx, dataset, hook)
-    return LockedRun.open(context, tx, dataset)
+def skip_missed(tx: Tx, task: str, now: float) -> bool:
+    """Move a schedule past the ticks that it has missed, and say whether there were any."""
+    sql = "SELECT * FROM schedules WHERE task = ? AND due <= ?"
+    if missed := tx.one(_DueSchedule, sql + tx.lock, task, now):
+        tx.run("UPDATE schedules SET due = ? WHERE task = ?", _following(missed, now), task)
+    return missed is not None
 
 
 def follow_file(tx: Tx, task: str, exists: bool) -> None:
@@ -71,14 +69,14 @@ def work(context: HubContext) -> tuple[int, float | None]:
         lambda tx: tx.column(sql + " WHERE COALESCE(s.version, 0) <> t.version")
     ):
         database.write(partial(_adopt, context, task))
-    sql = "SELECT * FROM schedules WHERE due <= ? ORDER BY due"
+    sql = f"SELECT * FROM {_UNPAUSED} AND due <= ? ORDER BY due"
     due = database.read(lambda tx: tx.all(_DueSchedule, sql, context.clock()))
     for schedule in due:
         try:
             start_hook.write(database, partial(_tick, context, schedule))
         except UsageError as error:
             database.write(partial(_miss, schedule, context.clock(), str(error)))
-    return len(due), database.read(lambda tx: tx.value("SELECT MIN(due) FROM schedules"))
+    return len(due), database.read(lambda tx: tx.value(f"SELECT MIN(due) FROM {_UNPAUSED}"))
 
 
 def _adopt(context: HubContext, task: str, tx: Tx) -> None:
@@ -139,6 +137,8 @@ def _run_or_poll(
     if dataset := datasets.find(tx, schedule["task"], {}):
         if run := LockedRun.open(context, tx, dataset["id"]):
             return None if run.state == "paused" or _join(run) else now + _SOON
+        if datasets.read(tx, dataset["id"])["paused"]:
+            return schedule["due"]  # It was paused after this tick was read.
         last = datasets.latest_run(tx, dataset["id"])
         stopped = last["ended"] if last and last["state"] == "stopped" else None
         if stopped is not None and _after(schedule, stopped) > now:

@@ -3,11 +3,13 @@
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.calls.runs import close
+from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.hub.url_library import added_urls, discovery, queue
 from crawlerhub.protocol.messages import MAX_BATCH, Added
 from crawlerhub.rules import Link, Rule, absolute
@@ -53,10 +55,15 @@ def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
     waiting = sum(row["run"] is None and row["queued"] is None for row in rows)
     sql = "UPDATE datasets SET waiting = CASE WHEN waiting > ? THEN waiting - ? ELSE 0 END"
     tx.run(sql + " WHERE id = ?", waiting, waiting, dataset)
+    idle = [row for row in rows if not row["queued"]]
     if run:
-        queue.requeue(run, (row for row in rows if row["run"] == run.id))
-        ours = [row for row in rows if row["queued"] or row["run"] == run.id]
-        queue.settle(run, [queue.Ending(row, "skipped", discovery.REMOVED) for row in ours])
+        queued = [row for row in rows if row["queued"]]
+        queue.settle(run, [queue.Ending(row, "skipped", discovery.REMOVED) for row in queued])
+        _count_as_removed(run.id, run.progress, idle)
+    elif latest := datasets.latest_run(tx, dataset):
+        progress = RunProgress.parse(latest["book"])
+        _count_as_removed(latest["id"], progress, idle)
+        tx.run("UPDATE runs SET book = ? WHERE id = ?", dump(progress), latest["id"])
     tx.run_among(
         "UPDATE urls SET removed = 1, added = 0, state = 'skipped', reason = ?, again = NULL,"
         " signature = NULL WHERE id IN ({})",
@@ -66,6 +73,16 @@ def remove(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
     if run:
         close(run)
     return len(rows)
+
+
+def _count_as_removed(run: int, progress: RunProgress, rows: list[LibraryUrl]) -> None:
+    for row in rows:
+        if not progress.forget(run, row):
+            continue
+        if row["run"] == run:
+            progress.count("skipped", discovery.REMOVED, row["url"])
+        else:
+            progress.earlier["skipped"] += 1
 
 
 def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str] | None) -> int:

@@ -24,6 +24,7 @@ class DatasetRow(TypedDict):
     routed: int
     swept: float
     last_run: float | None
+    paused: int
 
 
 class VersionedDataset(DatasetRow):
@@ -127,6 +128,7 @@ class WorkerRow(TypedDict):
     started: float
     seen: float
     pages: int
+    run: int | None
 
 
 class ItemColumns(TypedDict):
@@ -192,6 +194,8 @@ class OutputRow(TypedDict):
     sent: float | None
     failures: int
     error: str | None
+    concerns: str
+    told: str
 
 
 class ScheduleRow(TypedDict):

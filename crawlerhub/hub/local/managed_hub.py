@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub.calls import control, delete, reextract, rename, runs
+from crawlerhub.hub.calls import control, control_many, delete, reextract, rename, runs
 from crawlerhub.hub.calls import urls as url_calls
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local.workers_hub import WorkersHub, within_limit
@@ -18,8 +18,10 @@ from crawlerhub.protocol.messages import (
     Action,
     Added,
     Change,
+    Controlled,
     Files,
     LogLine,
+    ManyAction,
     Origin,
     Params,
     Reextracted,
@@ -51,6 +53,7 @@ class LocalHub(WorkersHub):
             if new and number == 1 and origin == "file":
                 file_moves.refuse_gone(tx, bundle, now)
             if new:
+                versions.describe(tx, self.context.rules.plain(tx, bundle.task, number))
                 runs.adopt_rules(self.context, tx, bundle.task)
             return number
 
@@ -104,8 +107,8 @@ class LocalHub(WorkersHub):
 
     # Runs
 
-    def tasks(self) -> list[Status]:
-        return self._read(partial(tasks.statuses, self.context))
+    def tasks(self, tag: str | None = None, attention: bool = False) -> list[Status]:
+        return self._read(partial(tasks.statuses, self.context, tag=tag, attention=attention))
 
     def status(self, task: str, params: Params | None = None) -> Status:
         return self._read(lambda tx: tasks.status(self.context, tx, task, params))
@@ -121,6 +124,18 @@ class LocalHub(WorkersHub):
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
         return self._start(partial(control.apply, self.context, task, action, params))
+
+    def control_many(
+        self,
+        action: ManyAction,
+        tasks: list[str] | None = None,
+        tag: str | None = None,
+        all: bool = False,
+        params: Params | None = None,
+    ) -> list[Controlled]:
+        within_limit(tasks or ())
+        plan = self._read(lambda tx: control_many.plan(tx, action, tasks or [], tag, all, params))
+        return [control_many.carry_out(self, action, *step) for step in plan.items()]
 
     def changes(
         self,

@@ -13,19 +13,20 @@ from crawlerhub.rules import Rule
 _BEHIND = (
     "SELECT o.* FROM outputs o JOIN datasets d ON d.id = o.dataset WHERE o.active = 1 AND CASE"
     " WHEN o.run IS NULL THEN o.copied < o.copy_end OR o.seq < d.seq"
-    " ELSE EXISTS (SELECT 1 FROM runs r WHERE r.dataset = d.id AND r.idle = 0 AND r.id > o.run"
+    " ELSE o.concerns <> o.told OR"
+    " EXISTS (SELECT 1 FROM runs r WHERE r.dataset = d.id AND r.idle = 0 AND r.id > o.run"
     " AND r.ended IS NOT NULL) OR (o.seq < d.seq AND NOT EXISTS"
     " (SELECT 1 FROM runs r WHERE r.dataset = d.id AND r.ended IS NULL)) END"
 )
 
 
 class _Progress(TypedDict):
+    dataset: int
     label: str
-    seq: int
     delivered: int
     sent: float | None
     error: str | None
-    uncopied: int
+    waiting: int
 
 
 def adopt(context: HubContext, tx: Tx, dataset: int) -> None:
@@ -80,23 +81,23 @@ def update(tx: Tx, cursor: OutputRow, **values: Any) -> OutputRow | None:
     )
 
 
-def statuses(tx: Tx, dataset: DatasetRow) -> list[OutputStatus]:
+def statuses(tx: Tx, task: str | None) -> list[tuple[int, OutputStatus]]:
+    """The outputs of one task or of all, each with its dataset's id."""
+    ours, args = ("1 = 1", ()) if task is None else ("d.task = ?", (task,))
     rows = tx.all(
         _Progress,
-        "SELECT label, seq, delivered, sent, error, (SELECT COUNT(*) FROM items i WHERE"
-        " i.dataset = o.dataset AND i.id > o.copied AND i.id <= o.copy_end) AS uncopied"
-        " FROM outputs o WHERE dataset = ? AND active = 1 ORDER BY label",
-        dataset["id"],
+        "SELECT o.dataset, label, delivered, sent, error, d.seq - o.seq + (SELECT COUNT(*) FROM"
+        " items i WHERE i.dataset = o.dataset AND i.id > o.copied AND i.id <= o.copy_end)"
+        " AS waiting FROM outputs o JOIN datasets d ON d.id = o.dataset WHERE active = 1"
+        f" AND {ours} ORDER BY label",
+        *args,
     )
     return [
-        OutputStatus(
-            row["label"],
-            row["delivered"],
-            dataset["seq"] - row["seq"] + row["uncopied"],
-            row["sent"],
-            row["error"],
+        (
+            r["dataset"],
+            OutputStatus(r["label"], r["delivered"], r["waiting"], r["sent"], r["error"]),
         )
-        for row in rows
+        for r in rows
     ]
 
 

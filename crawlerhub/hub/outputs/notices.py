@@ -1,4 +1,4 @@
-"""Writes the notice about the runs that have ended since the last notice."""
+"""Writes the notice about the runs that have ended since the last, and what needs attention."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
@@ -18,6 +18,8 @@ EXAMPLES = 10
 REPEAT_AFTER = 3600  # A task that keeps failing says so again after this many seconds.
 _MOST_RUNS = 1000
 _SHOWN_FIELDS = 3
+# These kinds of concern have an event of their own in `when`.
+_EVENTS = {"failed": "failed", "drift": "drift", "removal": "drift"}
 
 
 class _EndedRun(TypedDict):
@@ -42,12 +44,13 @@ def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
     runs = tx.all(_EndedRun, sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
     settled = max(_settled(tx, dataset), cursor["seq"])
-    if not runs and settled == cursor["seq"]:
+    if not runs and settled == cursor["seq"] and cursor["concerns"] == cursor["told"]:
         return None
     failure, alarmed = _failure(runs, cursor["alarmed"])
     ended = {run["id"] for run in runs}
     drifted = [str(alarm) for alarm in alarms.standing(tx, dataset["id"]) if alarm.run in ended]
-    troubles = {"failed": failure, "drift": drifted[:EXAMPLES]}
+    attention = _new_concerns(cursor, output)
+    troubles = {"failed": failure, "drift": drifted[:EXAMPLES], "attention": attention[:EXAMPLES]}
     events: list[str] = [name for name, told in troubles.items() if told and name in output.when]
     heads, lines = events, [text for name in events for text in troubles[name]]
     if "changes" in output.when:
@@ -59,8 +62,16 @@ def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -
         "seq": settled,
         "run": runs[-1]["id"] if runs else cursor["run"],
         "alarmed": alarmed,
+        "told": cursor["concerns"],
     }
     return Batch([notice] if heads else [], position)
+
+
+def _new_concerns(cursor: OutputRow, output: Output) -> list[str]:
+    """The sentences about what has come to need attention, unless another event says it."""
+    told = {*parse(cursor["told"]), *(kind for kind in _EVENTS if _EVENTS[kind] in output.when)}
+    concerns = parse(cursor["concerns"])
+    return [sentence for kind in concerns if kind not in told for sentence in concerns[kind]]
 
 
 def _settled(tx: Tx, dataset: DatasetRow) -> int:

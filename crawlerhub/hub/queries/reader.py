@@ -54,6 +54,12 @@ class Reader:
         """The time by the hub's clock, with which its timestamps compare."""
         return self._context.clock()
 
+    def reviews(self) -> list[tasks.Review]:
+        return self._context.database.read(lambda tx: tasks.reviews(self._context, tx))
+
+    def review(self, task: str, params: Params) -> tasks.Review:
+        return self._context.database.read(lambda tx: tasks.review(self._context, tx, task, params))
+
     def ping(self) -> None:
         """Raise an error unless the database answers."""
         self._context.database.read(lambda tx: tx.exists("SELECT 1"))

@@ -1,13 +1,15 @@
 """Reads runs: their state, their counts and their speed."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import RunRow, TickRow
+from crawlerhub.hub.db.rows import DatasetRow, RunRow, TickRow
 from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.progress import RunProgress
+from crawlerhub.protocol.drift import Alarm
 from crawlerhub.protocol.messages import Run, UrlState
 
 _RATE_SECONDS = 15
@@ -58,7 +60,9 @@ def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
 def rate(tx: Tx, run: Run, now: float) -> float:
     """Pages a second: in the last few seconds, or over the whole run if it has ended."""
     if run.ended is not None:
-        return (run.urls["done"] + run.urls["failed"]) / max(run.ended - run.started, 0.001)
+        return (run.urls["done"] + run.urls["failed"]) / max(
+            run.ended - run.started - run.gap, 0.001
+        )
     sql = "SELECT MAX(at) FROM ticks WHERE run = ? AND at <= ?"
     since = tx.value(sql, run.id, int(now) - _RATE_SECONDS) or int(run.started)
     pages = tx.value("SELECT SUM(pages) FROM ticks WHERE run = ? AND at >= ?", run.id, since)
@@ -66,9 +70,15 @@ def rate(tx: Tx, run: Run, now: float) -> float:
 
 
 def run_of(tx: Tx, row: RunRow) -> Run:
-    dataset, progress = datasets.read(tx, row["dataset"]), RunProgress.parse(row["book"])
     sql = "SELECT COUNT(*) FROM queue WHERE run = ? AND due > 0 AND token IS NOT NULL"
     leased = 0 if row["ended"] else tx.value(sql, row["id"])
+    dataset, standing = datasets.read(tx, row["dataset"]), alarms.standing(tx, row["dataset"])
+    return assemble(row, RunProgress.parse(row["book"]), dataset, leased, standing)
+
+
+def assemble(
+    row: RunRow, progress: RunProgress, dataset: DatasetRow, leased: int, standing: list[Alarm]
+) -> Run:
     return Run(
         id=row["id"],
         task=dataset["task"],
@@ -78,21 +88,20 @@ def run_of(tx: Tx, row: RunRow) -> Run:
         partial=bool(row["partial"]),
         started=row["started"],
         ended=row["ended"],
-        urls=url_counts(progress, leased),
+        urls=url_counts(progress.urls, leased),
         items=dataset["items"],
         stats=progress.stats,
-        alarms=[
-            one.for_clients() for one in alarms.standing(tx, row["dataset"]) if one.run <= row["id"]
-        ],
+        alarms=[one.for_clients() for one in standing if one.run <= row["id"]],
+        gap=progress.gap,
     )
 
 
-def url_counts(progress: RunProgress, leased: int) -> dict[UrlState, int]:
-    urls = progress.urls
+def url_counts(urls: Mapping[str, int] = {}, leased: int = 0) -> dict[UrlState, int]:
+    """Counts for every state, from those of a run's progress, in which leased URLs are pending."""
     return {
-        "pending": urls["pending"] - leased,
+        "pending": urls.get("pending", 0) - leased,
         "leased": leased,
-        "done": urls["done"],
-        "failed": urls["failed"],
-        "skipped": urls["skipped"],
+        "done": urls.get("done", 0),
+        "failed": urls.get("failed", 0),
+        "skipped": urls.get("skipped", 0),
     }

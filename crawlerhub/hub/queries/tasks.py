@@ -2,15 +2,18 @@
 
 from typing import NamedTuple, TypedDict
 
+from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow
-from crawlerhub.hub.outputs import cursors
-from crawlerhub.hub.queries.runs import run_of, url_counts
+from crawlerhub.hub.queries import facts
+from crawlerhub.hub.queries.facts import DatasetFacts, TaskFacts
+from crawlerhub.hub.queries.health import Concern, Judge
+from crawlerhub.hub.queries.runs import assemble, url_counts
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
-from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.messages import Params, Status
+from crawlerhub.text import is_tagged
 
 
 class Dataset(NamedTuple):
@@ -18,34 +21,81 @@ class Dataset(NamedTuple):
     params: Params
 
 
-class _TaskState(TypedDict):
-    version: int
-    error: str | None
+class Review(NamedTuple):
+    """A task's status, with the concerns that its `attention` sums up."""
+
+    status: Status
+    concerns: list[Concern]
+
+
+class _Unloaded(TypedDict):
+    task: str
+    error: str
 
 
 def names(tx: Tx) -> list[str]:
     return tx.column("SELECT id FROM tasks ORDER BY id")
 
 
-def statuses(context: HubContext, tx: Tx) -> list[Status]:
-    return [status(context, tx, name, None) for name in names(tx)]
+def statuses(context: HubContext, tx: Tx, tag: str | None, attention: bool) -> list[Status]:
+    return [
+        status
+        for status, _ in reviews(context, tx)
+        if (tag is None or is_tagged(status.tags, tag)) and (status.attention or not attention)
+    ]
 
 
 def status(context: HubContext, tx: Tx, task: str, params: Params | None) -> Status:
-    dataset = datasets.find(tx, task, params)
-    [about] = tx.all(_TaskState, "SELECT version, error FROM tasks WHERE id = ?", task)
-    result = Status(
-        task, about["version"], {}, 0, url_counts(RunProgress(), 0), None, about["error"]
+    return review(context, tx, task, params).status
+
+
+def reviews(context: HubContext, tx: Tx) -> list[Review]:
+    """Every task, with the dataset that was used last. One that has never loaded has version 0."""
+    judge = Judge(context, tx)
+    found = {
+        task.row["id"]: _review(task, next(iter(task.datasets), None), judge.concerns(task))
+        for task in facts.read(tx, None)
+    }
+    for row in tx.all(_Unloaded, "SELECT task, error FROM unloaded"):
+        concern = Concern("unloaded", f"Its rule file is not loaded: {row['error']}")
+        status = Status(row["task"], 0, {}, 0, url_counts(), None, row["error"])
+        status.attention = [concern.sentence]
+        found.setdefault(row["task"], Review(status, [concern]))
+    return [found[name] for name in sorted(found)]
+
+
+def review(context: HubContext, tx: Tx, task: str, params: Params | None) -> Review:
+    named = datasets.find(tx, task, params)
+    for found in facts.read(tx, task):
+        shown = next((d for d in found.datasets if named and d.row["id"] == named["id"]), None)
+        return _review(found, shown, Judge(context, tx).concerns(found))
+    raise NotFoundError(f"{task} has just been deleted or renamed.")
+
+
+def _review(task: TaskFacts, shown: DatasetFacts | None, concerns: list[Concern]) -> Review:
+    row = task.row
+    status = Status(
+        *(row["id"], row["version"], {}, 0, url_counts(), None, row["error"], row["due"]),
+        attention=[one.sentence for one in concerns if one.needs_attention],
+        file_gone=bool(row["gone"]),
+        datasets=len(task.datasets),
+        description=row["description"],
+        tags=parse(row["tags"]) or [],
     )
-    result.next_run = tx.value("SELECT due FROM schedules WHERE task = ?", task)
-    if dataset:
-        result.params, result.items = parse(dataset["params"]), dataset["items"]
-        result.outputs = cursors.statuses(tx, dataset)
-        if latest := datasets.latest_run(tx, dataset["id"]):
-            result.run = run_of(tx, latest)
-            result.urls = dict(result.run.urls)
-        result.urls["pending"] += dataset["waiting"]
-    return result
+    if shown is None:
+        return Review(status, concerns)
+    dataset = shown.row
+    status.params, status.items, status.outputs = shown.params, dataset["items"], shown.outputs
+    if latest := shown.latest:
+        leased = shown.queue["leased"] if shown.queue else 0
+        status.run = assemble(*latest, dataset, leased, shown.alarms)
+        status.urls = url_counts(latest.progress.dataset_urls(), leased)
+    status.urls["pending"] += dataset["waiting"]
+    if status.run is None or status.run.ended is not None:
+        status.schedule_paused = any(one.row["paused"] for one in task.datasets)
+    waits = (c.sentence for c in concerns if (c.kind, c.dataset) == ("waiting", dataset["id"]))
+    status.waiting = next(waits, None)
+    return Review(status, concerns)
 
 
 def datasets_of(tx: Tx, task: str) -> list[Dataset]:

@@ -11,12 +11,14 @@ from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
+from crawlerhub.hub.services.attention import Attention
 from crawlerhub.hub.services.failures import logging_failures
 from crawlerhub.hub.state import datasets, file_moves, leftovers
 from crawlerhub.protocol.messages import OutputStatus
 
 # The database is polled this many seconds apart, because other processes may change it.
 _POLL_EVERY = 0.25
+_JUDGE_EVERY = 5
 _PRUNE_EVERY = 60
 _SWEEP_EVERY = 2
 _AFTER_FAILURE = 2
@@ -29,12 +31,14 @@ class Services:
     def __init__(self, hub: LocalHub, folder: str | Path) -> None:
         self._hub, self._context = hub, hub.context
         self._deliveries = Deliveries(hub.context, Path(folder))
+        self._attention = Attention(hub.context)
         self._stopping = threading.Event()
         self._threads = [
             threading.Thread(target=self._repeat, args=(name, service), name=name, daemon=True)
             for name, service in (
                 ("schedules", self._schedule),
                 ("outputs", self._deliver),
+                ("attention", self._judge),
                 ("retention", self._prune),
                 ("deleted data", self._sweep),
                 ("renamed and deleted files", self._move_files),
@@ -69,6 +73,10 @@ class Services:
         self._deliveries.dispatch()
         return _POLL_EVERY
 
+    def _judge(self) -> float:
+        self._attention.update()
+        return _JUDGE_EVERY
+
     def _prune(self) -> float:
         for dataset in self._context.database.read(lambda tx: tx.column("SELECT id FROM datasets")):
             if self._stopping.is_set():
@@ -91,8 +99,9 @@ def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatu
     """Deliver the outputs of a run's dataset and apply retention, for a hub that is not serving."""
     context = hub.context
     dataset = context.database.read(lambda tx: datasets.run_row(tx, run)["dataset"])
-    Deliveries(context, Path(folder)).deliver(dataset)
+    found, deliveries = hub.run(run), Deliveries(context, Path(folder))
+    Attention(context, patience=0).update(found.task)
+    deliveries.deliver(dataset)
     retention.prune(context, dataset)
     leftovers.sweep(context.database)
-    found = hub.run(run)
     return hub.status(found.task, found.params).outputs

@@ -30,6 +30,8 @@ class LockedRun:
         self.holder: str | None = run["holder"]
         self.served: float = run["served"]
         self.progress = RunProgress.parse(run["book"])
+        self.schedule_paused = bool(dataset["paused"])
+        self._ended = run["ended"]
         self._dataset, self._clock = dataset, clock_of(run)
         self._added_hosts: dict[str, bool] = {}
 
@@ -62,6 +64,15 @@ class LockedRun:
         Later runs count too, as `retry` may reopen an earlier one.
         """
         return row["run"] is not None and row["run"] >= self.id
+
+    def change_state(self, state: RunState) -> None:
+        """Pause, resume, stop or reopen the run. The time for which it stood still is noted."""
+        progress = self.progress
+        if (halted := self._ended or progress.paused) is not None:
+            progress.gap += max(self.now - halted, 0)
+            progress.advanced = self.now
+        progress.paused = self.now if state == "paused" else None
+        self.state, self.reason, self._ended = state, None, None
 
     def save(self) -> None:
         self.tx.run(

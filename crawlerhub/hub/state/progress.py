@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from crawlerhub.hub.db.columns import line, parse
+from crawlerhub.hub.db.rows import UrlColumns
 from crawlerhub.protocol.messages import Stats, Tally
 
 _MOST_REASONS = 100
@@ -25,6 +26,12 @@ class RunProgress:
     # By page type and drift measure, this holds how many pages gave any, and how many they gave.
     gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     stats: Stats = field(default_factory=Stats)
+    # A partial run adds to the runs from `since` on. This counts their URLs that it has not met.
+    earlier: dict[str, int] = field(default_factory=dict)
+    since: int | None = None
+    advanced: float = 0  # At this time it last finished a URL, or was taken up again.
+    paused: float | None = None  # It has been paused since this time.
+    gap: float = 0  # For so many seconds it was paused or had ended.
 
     @classmethod
     def parse(cls, text: str) -> "RunProgress":
@@ -32,6 +39,10 @@ class RunProgress:
         stats = fields.pop("stats")
         types = {name: Tally(**tally) for name, tally in stats.pop("types").items()}
         return cls(**fields, stats=Stats(types, **stats))
+
+    def dataset_urls(self) -> dict[str, int]:
+        """The dataset's URLs by state, as this run leaves them."""
+        return {state: n + self.earlier.get(state, 0) for state, n in self.urls.items()}
 
     def tally(self, page: str) -> Tally:
         return self.stats.types.get(page) or self.stats.types.setdefault(page, Tally())
@@ -60,7 +71,21 @@ class RunProgress:
         if reason and (reasons := self._reasons(state)) is not None:
             self.note(reasons, reason.partition(": ")[0], url, count)
 
-    def uncount(self, state: str, reason: str | None, url: str) -> None:
+    def forget(self, run: int, row: UrlColumns) -> bool:
+        """Take a URL out of the dataset's counts, and say whether it was among them.
+
+        `run` is the id of the run whose progress this is.
+        """
+        seen, state = row["run"] or 0, row["state"]
+        if seen == run:
+            self._uncount(state, row["reason"], row["url"])
+            return True
+        if self.since and seen >= self.since and self.earlier[state]:
+            self.earlier[state] -= 1
+            return True
+        return False
+
+    def _uncount(self, state: str, reason: str | None, url: str) -> None:
         self.urls[state] -= 1
         if not reason or (reasons := self._reasons(state)) is None:
             return

@@ -3,10 +3,10 @@
 from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.db.columns import dump, parse
+from crawlerhub.hub.db.columns import dump, dump_some, line, parse
 from crawlerhub.hub.db.database import ConflictError, Tx
 from crawlerhub.protocol.messages import Origin, Version
-from crawlerhub.rules import Bundle
+from crawlerhub.rules import Bundle, Rule
 
 
 class _Files(TypedDict):
@@ -69,6 +69,8 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
     if row is None:
         raise ConflictError(f"{task} has just been renamed or deleted.")
     number = row["version"]
+    if origin == "push":  # A pushed task needs no file.
+        tx.run("UPDATE tasks SET gone = 0, folder = NULL WHERE id = ? AND gone = 1", task)
     if origin == "file":
         tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)
         if digest == row["imported"]:
@@ -79,10 +81,16 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
         return number, False
     unwritten = last and last["origin"] == "rollback" and last["digest"] != row["imported"]
     values = (task, number + 1, new.main, dump(new.files), digest, origin, now)
-    undoes = int(origin == "file" and bool(unwritten))
+    undoes = int(origin in ("file", "push") and bool(unwritten))
     tx.run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values, undoes)
     tx.run("UPDATE tasks SET version = ? WHERE id = ?", number + 1, task)
     return number + 1, True
+
+
+def describe(tx: Tx, rule: Rule) -> None:
+    """Keep what lists say of a task beside it, so that they load no rule."""
+    about = (rule.spec.description and line(rule.spec.description), dump_some(rule.spec.tags))
+    tx.run("UPDATE tasks SET description = ?, tags = ? WHERE id = ?", *about, rule.task)
 
 
 def history(tx: Tx, task: str) -> list[Version]:

@@ -78,8 +78,7 @@ def requeue(run: LockedRun, rows: Iterable[LibraryUrl]) -> int:
     """Make URLs of the library pending, even if this run has already dealt with them."""
     idle = [row for row in rows if row["queued"] is None]
     for row in idle:
-        if row["run"] == run.id:
-            run.progress.uncount(row["state"], row["reason"], row["url"])
+        run.progress.forget(run.id, row)
     sql = "UPDATE urls SET state = 'pending', reason = NULL, run = ? WHERE id IN ({})"
     run.tx.run_among(sql, (row["id"] for row in idle), run.id)
     enqueue(run, [(row["id"], row["host"], row["priority"]) for row in idle])
@@ -111,6 +110,8 @@ def settle(run: LockedRun, endings: Sequence[Ending]) -> None:
         counts = (row["attempts"] + attempted, row["expiries"], int(gone))
         updates.append((state, reason, *counts, again, run.id, int(state == "done"), row["id"]))
     run.progress.urls["pending"] -= len(endings)
+    if endings:
+        run.progress.advanced = run.now
     run.tx.many(
         "UPDATE urls SET state = ?, reason = ?, attempts = ?, expiries = ?, gone = ?, again = ?,"
         " run = ?, signature = CASE WHEN ? = 1 THEN signature END WHERE id = ?",

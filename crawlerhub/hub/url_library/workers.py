@@ -78,6 +78,11 @@ def is_alive(tx: Tx, worker: str) -> bool:
     return tx.exists("SELECT 1 FROM workers WHERE id = ?", worker)
 
 
+def runs_taken(tx: Tx, now: float, lease_seconds: float) -> set[int | None]:
+    """The runs that live workers are bound to. None stands for a worker that takes any."""
+    return set(tx.column("SELECT DISTINCT run FROM workers WHERE seen >= ?", now - lease_seconds))
+
+
 def listing(tx: Tx, now: float, lease_seconds: float) -> list[WorkerStatus]:
     rows = tx.all(
         _WorkerWithLeases,
@@ -85,7 +90,12 @@ def listing(tx: Tx, now: float, lease_seconds: float) -> list[WorkerStatus]:
         " FROM workers w WHERE seen >= ? ORDER BY started",
         now - lease_seconds,
     )
-    return [WorkerStatus(**row) for row in rows]
+    return [
+        WorkerStatus(
+            r["id"], r["machine"], r["pid"], r["started"], r["seen"], r["leases"], r["pages"]
+        )
+        for r in rows
+    ]
 
 
 def _register(tx: Tx, ask: Ask, now: float, every: float) -> None:
@@ -94,9 +104,9 @@ def _register(tx: Tx, ask: Ask, now: float, every: float) -> None:
         tx.run("DELETE FROM workers WHERE id = ?", worker.id)
     elif (tx.value("SELECT seen FROM workers WHERE id = ?", worker.id) or 0) < now - every:
         tx.run(
-            "INSERT INTO workers (id, machine, pid, started, seen) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (id) DO UPDATE SET seen = excluded.seen",
-            *(worker.id, worker.machine, worker.pid, now, now),
+            "INSERT INTO workers (id, machine, pid, started, seen, run) VALUES (?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, run = excluded.run",
+            *(worker.id, worker.machine, worker.pid, now, now, ask.run),
         )
 
 

@@ -12,6 +12,7 @@ from crawlerhub.protocol.messages.data import (
 )
 from crawlerhub.protocol.messages.logs import LogEntry, LogLine
 from crawlerhub.protocol.messages.tasks import (
+    Controlled,
     Files,
     OutputStatus,
     Run,
@@ -28,6 +29,7 @@ from crawlerhub.protocol.messages.terms import (
     TRAP_LINKS,
     Action,
     ChangeKind,
+    ManyAction,
     Origin,
     Outcome,
     Params,
@@ -56,12 +58,14 @@ __all__ = [
     "Ask",
     "Change",
     "ChangeKind",
+    "Controlled",
     "Files",
     "Grant",
     "Job",
     "Lease",
     "LogEntry",
     "LogLine",
+    "ManyAction",
     "Origin",
     "Outcome",
     "OutputStatus",

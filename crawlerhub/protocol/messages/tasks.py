@@ -50,7 +50,7 @@ class Run:
     stats: Stats
     # These were raised by this run or an earlier one, and still stand.
     alarms: list[Alarm] = field(default_factory=list)
-    # For so many seconds it had ended, before `retry` took it up again.
+    # For so many seconds it was paused, or had ended before `retry` took it up again.
     gap: float = 0
 
 
@@ -82,9 +82,19 @@ class Status:
     attention: list[str] = field(default_factory=list)
     waiting: str | None = None  # This says why the unfinished run fetches nothing just now.
     schedule_paused: bool = False
+    file_gone: bool = False  # Its rule file has been deleted or renamed.
     datasets: int = 0  # The task has this many datasets, of which `params` names one.
     description: str | None = None
     tags: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Controlled:
+    """What an action on many tasks did to one of them. It may have had nothing to do."""
+
+    task: str
+    runs: list[Run] = field(default_factory=list)
+    error: str | None = None
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ Params = dict[str, str]
 UrlState = Literal["pending", "leased", "done", "failed", "skipped"]
 RunState = Literal["running", "paused", "stopped", "finished", "failed"]
 Action = Literal["pause", "resume", "stop"]
+ManyAction = Literal["start", "pause", "resume", "stop"]
 Origin = Literal["file", "push", "editor", "rollback"]
 ChangeKind = Literal["added", "changed", "removed"]
 Outcome = Literal[

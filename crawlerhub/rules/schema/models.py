@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from crawlerhub.rules.schema.base import Model
 from crawlerhub.rules.schema.outputs import Output
-from crawlerhub.rules.schema.types import Lifetime, Many, Revisit, Seconds, Share, Text
+from crawlerhub.rules.schema.types import Lifetime, Many, Revisit, Seconds, Share, Text, Word
 
 
 def _shape(value: Any) -> str:
@@ -269,8 +269,10 @@ class Expect(Model):
 class RuleFile(Model):
     """A crawlerhub task."""
 
-    late = frozenset({"params", "start", "outputs", "extends"})
+    late = frozenset({"params", "start", "outputs", "extends", "description"})
 
+    description: Text | None = _about("What the task is for, as lists show it.", max_length=500)
+    tags: Many[Word] = _about("Words by which commands and lists pick tasks.", [], max_length=20)
     params: dict[str, Any] = _about("Defaults for ${name}; -a name=value overrides one.", {})
     start: Many[_OneStart] = _about("The URLs that a run begins with.", [])
     pages: dict[str, PageType] = Field(min_length=1, description="Page types, by name.")

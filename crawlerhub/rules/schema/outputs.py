@@ -42,8 +42,8 @@ class Output(Model):
     plugin: str | None = Field(None, description="An output plug-in, by its name.")
     options: dict[str, Any] = Field({}, description="For plugin: its options.")
     notify: str | None = Field(None, description="An Apprise URL that gets notices.")
-    when: Many[Literal["changes", "failed", "drift"]] = Field(
-        ["changes", "failed", "drift"],
+    when: Many[Literal["changes", "failed", "drift", "attention"]] = Field(
+        ["changes", "failed", "drift", "attention"],
         min_length=1,
         description="For notify: what is worth a notice.",
     )

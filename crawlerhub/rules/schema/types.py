@@ -1,6 +1,7 @@
 """The types of value that rule keys take, such as durations and shares, and how each is parsed."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, GetJsonSchemaHandler
@@ -50,6 +51,15 @@ def _text(value: Any) -> Any:
     return as_text(value) if isinstance(value, bool | int | float) else value
 
 
+def _tag(value: Any) -> Any:
+    text = _text(value)
+    if isinstance(text, str) and not re.fullmatch(r"[^\s,，]{1,40}", text):
+        raise ValueError(
+            "write tags as a list of single words of up to 40 characters: [news, daily]"
+        )
+    return text
+
+
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
@@ -64,6 +74,7 @@ class _OrOne:
 
 Many = Annotated[list[T], BeforeValidator(as_list), _OrOne()]
 Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=str | float | bool)]
+Word = Annotated[str, BeforeValidator(_tag, json_schema_input_type=str | float)]
 Seconds = Annotated[
     float, Field(ge=0, le=86_400), BeforeValidator(_seconds, json_schema_input_type=float | str)
 ]

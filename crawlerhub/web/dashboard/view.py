@@ -16,6 +16,8 @@ from crawlerhub.config import Config
 from crawlerhub.connect import rule_folder
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.queries.health import has_many_failures
+from crawlerhub.hub.queries.tasks import Review
 from crawlerhub.protocol.calls import all_stored
 from crawlerhub.protocol.messages import Params, Status, StoredPage
 from crawlerhub.rules import Rule
@@ -40,7 +42,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(filters.FILTERS)
-    environment.globals["task_url"] = task_url
+    environment.globals.update(task_url=task_url, has_many_failures=has_many_failures)
     return environment
 
 
@@ -111,9 +113,13 @@ class TaskView(View):
         self.params: Params = chosen.params if chosen else {}
 
     @cached_property
+    def review(self) -> Review:
+        """The task's status and health. Raises NotFoundError if its file has never been valid."""
+        return self.hub.reader.review(self.task, self.params)
+
+    @property
     def status(self) -> Status:
-        """The task's status. Raises NotFoundError if its rule file has never been valid."""
-        return self.hub.status(self.task, self.params)
+        return self.review.status
 
     @cached_property
     def rule(self) -> Rule:

@@ -11,7 +11,7 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.services.rule_folder import RuleFolderImporter
 from crawlerhub.rules import RuleFolder
-from tests.hub.driver import SITE, answer, bundle, done, path_of, product, with_page
+from tests.hub.driver import SITE, answer, bundle, done, link, path_of, product, with_page
 
 SHOP = {"/": done("/a"), "/a": product("a")}
 WATCHED = with_page("list", watch="ul")
@@ -134,11 +134,35 @@ def test_the_schedule_drives_the_default_params_whatever_ran_last(local):
 def test_pausing_an_idle_task_holds_its_schedule_until_it_is_resumed(local):
     local.hub.publish(bundle(schedule="every 10s"))
     local.work(tick(local)[-1].id, SHOP)
-    local.hub.control("shop", "pause")
-    assert [run.state for run in tick(local, 100)] == ["finished", "paused"]
-    assert local.lease() == []
+    assert local.hub.control("shop", "pause").state == "paused"
+    assert [run.state for run in tick(local, 100)] == ["finished"]
+    status = local.hub.status("shop")
+    assert (status.schedule_paused, status.attention, local.lease()) == (True, [], [])
+    # One run makes up for those that were missed.
     local.work(local.hub.control("shop", "resume").id, SHOP)
+    assert len(tick(local, 1)) == 2
     assert len(tick(local, 10)) == 3
+
+
+def test_a_short_pause_between_runs_makes_no_run(driver, local):
+    driver.hub.publish(bundle(schedule="@yearly"))
+    tick(local)
+    due = driver.hub.status("shop").next_run
+    assert driver.hub.control("shop", "pause").state == "paused"
+    driver.hub.control("shop", "resume")
+    status = driver.hub.status("shop")
+    assert (tick(local), status.schedule_paused, status.next_run) == ([], False, due)
+
+
+@pytest.mark.parametrize("begin", ["start", "add", "retry"])
+def test_nothing_is_fetched_while_the_schedule_is_paused(local, begin):
+    local.crawl({"/": done("/a")}, schedule="@yearly")
+    local.hub.control("shop", "pause")
+    extra = {"add": ([link("/a")], None, True)}.get(begin, ())
+    getattr(local.hub, begin)("shop", *extra)
+    assert (local.hub.status("shop").run.state, local.lease()) == ("paused", [])
+    assert local.work(local.hub.control("shop", "resume").id, SHOP).items == 1
+    assert not local.hub.status("shop").schedule_paused
 
 
 def test_a_pause_outlasts_the_last_page_that_was_being_fetched(local):

@@ -1,15 +1,14 @@
 """A task's runs: watching one, and starting, pausing and stopping it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.protocol.messages import Action, Run
+from crawlerhub.protocol.messages import ManyAction, Run
 from crawlerhub.web.dashboard.auth import Route
-from crawlerhub.web.dashboard.pages.charts import charts
-from crawlerhub.web.dashboard.pages.overview import line_of
+from crawlerhub.web.dashboard.pages.charts import MOST_BARS, by_run, charts
 from crawlerhub.web.dashboard.view import LARGEST_ID, Here, Id, Task, TaskView, task_url
 
 router = APIRouter(route_class=Route)
@@ -22,7 +21,7 @@ def task_page(view: Task, run: Id = 0, before: Id = LARGEST_ID) -> Response:
     shown = run_of(view, run) if run else view.status.run
     runs = view.hub.reader.dataset_runs(view.dataset, before, _LISTED + 1)
     values = {
-        "line": line_of(view, view.status, bool(view.hub.workers())),
+        "by_run": by_run(view.hub.reader.dataset_runs(view.dataset, LARGEST_ID, MOST_BARS)),
         "runs": runs[:_LISTED],
         "older": runs[_LISTED - 1].id if len(runs) > _LISTED else None,
         "paged": before != LARGEST_ID,
@@ -56,7 +55,7 @@ def run_of(view: TaskView, number: int) -> Run:
 @router.post("/tasks/{task}/control")
 def control(
     view: Task,
-    action: Annotated[Action | Literal["start"], Form()],
+    action: Annotated[ManyAction, Form()],
     overview: Annotated[bool, Form()] = False,
 ) -> Response:
     if action == "start":

@@ -1,0 +1,111 @@
+"""The command that shows how tasks stand: status."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.options import AsJson, Default, Every, ParamOptions, Tags, Tasks
+from crawlerhub.cli.output import moment, say, say_json, say_table, warn
+from crawlerhub.cli.selection import Selection, dataset_status, named_dataset
+from crawlerhub.errors import NotFoundError, UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.protocol.messages import Params, Status, UrlState
+
+URL_STATES: "list[UrlState]" = ["pending", "leased", "done", "failed", "skipped"]
+
+
+def status(
+    tasks: Tasks = None,
+    tags: Tags = None,
+    every: Every = False,
+    attention: Annotated[
+        bool, typer.Option("--attention", help="Only the tasks that need attention.")
+    ] = False,
+    params: ParamOptions = None,
+    default: Default = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a task's latest run and what needs attention, or a line for each of many tasks."""
+    from crawlerhub.connect import review_rule_files
+    from crawlerhub.text import status_json
+
+    selection = Selection.of(tasks, tags, every or not (tasks or tags))
+    if params and not (tasks and not tags):
+        raise UsageError("-a names a dataset of one task. Name the task too.")
+    if (task := selection.single) and not attention:
+        with existing_hub() as hub:
+            review_rule_files(hub, configuration())
+            one = dataset_status(hub, task, params, default)
+        if as_json:
+            say_json(status_json(one))
+        else:
+            _show(one)
+        return
+    found = _statuses(selection, named_dataset(params, default))
+    listed = [one for one in found if one.attention or not attention]
+    if as_json:
+        say_json([status_json(one) for one in listed])
+    elif not found:
+        say("No task has run yet. Start one with: crawlerhub run TASK")
+    elif not listed:
+        say("No task needs attention.")
+    elif attention:
+        for one in listed:
+            for sentence in one.attention:
+                say(f"{one.task}: {sentence}")
+    else:
+        _show_table(listed)
+
+
+def _statuses(selection: Selection, params: "Params | None") -> "list[Status]":
+    try:
+        with existing_hub() as hub:
+            return selection.statuses(hub, params)
+    except NotFoundError:
+        if selection.every:  # There is no hub yet.
+            return []
+        raise
+
+
+def _show(status: "Status") -> None:
+    from dataclasses import replace
+
+    from crawlerhub.text import counted, dataset_name, output_line, summarise
+
+    if status.run:
+        print(summarise(replace(status.run, urls=status.urls)))
+    else:
+        pending = counted(status.urls.get("pending", 0), "URL")
+        say(f"{dataset_name(status.task, status.params)}: no run yet, {pending} pending")
+    for output in status.outputs:
+        print(output_line(output))
+    if status.schedule_paused:
+        say("  its schedule is paused")
+    elif status.next_run:
+        say(f"  next run {moment(status.next_run)}")
+    if status.waiting:
+        say(f"  waiting  {status.waiting}")
+    _warn(status)
+
+
+def _show_table(statuses: "list[Status]") -> None:
+    from crawlerhub.text import dataset_name, state_of
+
+    rows = (
+        [
+            dataset_name(one.task, one.params),
+            *(one.run.id if one.run else "-", state_of(one) or "-", one.items),
+            *(one.urls.get(state, 0) for state in URL_STATES),
+        ]
+        for one in statuses
+    )
+    say_table(["task", "run", "state", "items", *URL_STATES], rows)
+    for one in statuses:
+        _warn(one)
+
+
+def _warn(status: "Status") -> None:
+    for sentence in status.attention:
+        warn(f"{status.task} needs attention: {sentence}")

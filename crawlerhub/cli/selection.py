@@ -1,0 +1,116 @@
+"""Finds the tasks and the dataset that a command's arguments mean."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from crawlerhub.cli.connect import configuration
+from crawlerhub.cli.options import parse_params
+from crawlerhub.cli.output import warn
+from crawlerhub.errors import NotFoundError, UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.config import Config
+    from crawlerhub.protocol.calls import ManagedHub
+    from crawlerhub.protocol.messages import Params, Status
+
+
+def named_dataset(options: list[str] | None, default: bool) -> "Params | None":
+    """The overrides that `-a` or `--default` name, or None if neither was given."""
+    if options and default:
+        raise UsageError("--default is the dataset with no -a. Give one or the other.")
+    return {} if default else parse_params(options)
+
+
+def dataset(hub: "ManagedHub", task: str, options: list[str] | None, default: bool) -> "Params":
+    """The overrides of the dataset that is meant. It may have yet to be created."""
+    named = named_dataset(options, default)
+    return dataset_status(hub, task, None, False).params if named is None else named
+
+
+def dataset_status(
+    hub: "ManagedHub", task: str, options: list[str] | None, default: bool
+) -> "Status":
+    """The status of the dataset that is meant."""
+    named = named_dataset(options, default)
+    status = hub.status(task, named)
+    if named is None:
+        say_which(status)
+    return status
+
+
+def say_which(status: "Status") -> None:
+    """Name a dataset that nobody named, if the task has others."""
+    from crawlerhub.text import params_text
+
+    if status.datasets > 1:
+        name = f"{status.task} with {params_text(status.params) or 'no overrides'}"
+        ways = "-a PARAM=VALUE or --default" if status.params else "-a PARAM=VALUE"
+        warn(f"Using {name}, one of its {status.datasets} datasets. {ways} picks another.")
+
+
+@dataclass
+class Selection:
+    """Tasks by name, by tag, or all."""
+
+    names: list[str]
+    tag: str | None  # Several are parted by commas.
+    every: bool
+
+    @classmethod
+    def of(cls, names: list[str] | None, tags: list[str] | None, every: bool) -> "Selection":
+        if every and (names or tags):
+            raise UsageError("--all is every task, so it takes no names and no --tag.")
+        if not (names or tags or every):
+            raise UsageError("Name a task, or give --tag or --all.")
+        return cls(list(dict.fromkeys(names or ())), ",".join(tags) if tags else None, every)
+
+    @property
+    def single(self) -> str | None:
+        """The task, if just one was named."""
+        return self.names[0] if len(self.names) == 1 and self.tag is None else None
+
+    def known(self, hub: "ManagedHub") -> list[str]:
+        """The selected tasks, as the hub has them."""
+        return self._with_named([status.task for status in self._picked(hub) if status.version])
+
+    def statuses(self, hub: "ManagedHub", params: "Params | None") -> "list[Status]":
+        """Their statuses: of the dataset that `params` name, or of the one used last."""
+        picked = {status.task: status for status in self._picked(hub)}
+        return [
+            status
+            if (status := picked.get(task)) and (params is None or not status.params)
+            else hub.status(task, params)
+            for task in self._with_named(list(picked))
+        ]
+
+    def runnable(self, hub: "ManagedHub", config: "Config") -> list[str]:
+        """The selected tasks. For a hub in this process, the rule files have the last word."""
+        from crawlerhub.connect import rule_folder
+
+        found = {status.task for status in self._picked(hub) if not status.file_gone}
+        if not config.url and (self.tag or self.every):
+            files = rule_folder(config).tasks()
+            found |= {task for task in files if self.every or self._file_is_tagged(task, config)}
+        return self._with_named(sorted(found))
+
+    def _picked(self, hub: "ManagedHub") -> "list[Status]":
+        from crawlerhub.connect import review_rule_files
+
+        review_rule_files(hub, configuration())
+        return hub.tasks(self.tag) if self.tag or self.every else []
+
+    def _file_is_tagged(self, task: str, config: "Config") -> bool:
+        from crawlerhub.connect import rule_folder
+        from crawlerhub.rules import load
+        from crawlerhub.text import is_tagged
+
+        try:
+            return is_tagged(load(rule_folder(config).read(task)).spec.tags, self.tag or "")
+        except UsageError as error:
+            warn(f"warning: the tags of {task} cannot be read: {error}")
+            return False
+
+    def _with_named(self, found: list[str]) -> list[str]:
+        if self.tag and not found:
+            raise NotFoundError(f"No task has the tag {self.tag.replace(',', ' or ')}.")
+        return list(dict.fromkeys([*self.names, *found]))
