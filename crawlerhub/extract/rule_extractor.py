@@ -88,6 +88,7 @@ class RuleExtractor:
             try:
                 whole.items = list(hooked(whole.items, function, key, self.open(page)))
             except PageError as error:
+                _log_cause(error)
                 return Extraction(failure=error.reason, retry=error.retry, notes=whole.notes)
         return whole
 
@@ -202,6 +203,7 @@ class RuleExtractor:
         try:
             return self._reader(document.page).read(document)
         except PageError as error:
+            _log_cause(error)
             notes: dict[str, Any] = {"notes": document.notes, "examples": document.examples}
             return Extraction(failure=error.reason, retry=error.retry, **notes)
 
@@ -251,6 +253,12 @@ class RuleExtractor:
             return pickle.dumps(((rule.bundle, rule.overridden, rule.clock), options, used))
         except (pickle.PicklingError, AttributeError):
             return None
+
+
+def _log_cause(error: PageError) -> None:
+    """A run's log keeps this record, whose traceback shows where a plug-in has raised."""
+    if error.__cause__:
+        logger.debug("Extraction failed", exc_info=error.__cause__)
 
 
 def _is_for_html(choice: Choice) -> bool:

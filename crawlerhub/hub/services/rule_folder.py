@@ -117,6 +117,11 @@ class RuleFolderImporter:
 
     def _import_all(self) -> None:
         tasks = self._folder.tasks()
+        # A task may have been deleted, and its file put back, since the last poll.
+        sql = "SELECT id FROM tasks UNION SELECT task FROM unloaded"
+        in_hub = set(self._hub.context.database.read(lambda tx: tx.column(sql)))
+        for task in set(tasks) - in_hub:
+            self._outcomes.pop(task, None)
         for task in tasks:
             self._import(task)
         # The database says which tasks came from this folder, as a file may go while no hub is

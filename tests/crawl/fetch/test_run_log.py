@@ -107,20 +107,30 @@ def test_a_logins_values_stay_out(project, site):
 def test_a_plug_in_that_raises_leaves_its_traceback_there_and_not_on_the_terminal(project, site):
     site["/"] = page("index")
     project.settings("""
-        from crawlerhub import hook
+        from crawlerhub import cleaner, hook
 
         CRAWLERHUB_PLUGINS = ["mine"]
+
+        @cleaner("fussy")
+        def clean(value):
+            if value == "bad":
+                raise KeyError("in the cleaner")
+            return value
 
         @hook("fussy")
         def fussy(request):
             if "refused" in request.url:
                 raise KeyError("in the hook")
     """)
-    project.rule("shop", rule(site.url, f"{site.url}/refused") | {"hooks": {"request": "fussy"}})
+    site["/bad"] = page("bad")
+    pages = {"page": {"fields": {"title": {"css": "h1", "clean": "fussy"}}}}
+    start = (site.url + path for path in ("/", "/bad", "/refused"))
+    project.rule("shop", rule(*start, pages=pages) | {"hooks": {"request": "fussy"}})
     assert "Traceback" not in project.cli("run", "shop").err
     with project.hub() as hub:
         lines = str(hub.logs("shop"))
     assert 'raise KeyError("in the hook")' in lines
+    assert 'raise KeyError("in the cleaner")' in lines
 
 
 def sent_by(rounds, answers):

@@ -20,6 +20,13 @@ def settle(importer):
         importer.poll()
 
 
+def test_a_file_that_is_put_back_right_after_a_delete_is_imported(importer, local_hub, tmp_path):
+    local_hub.delete("shop", folder=RuleFolder(tmp_path))
+    (tmp_path / "shop.yaml").write_text(RULE % "h1")
+    settle(importer)
+    assert local_hub.status("shop").version == 1
+
+
 def test_a_file_that_is_still_being_saved_makes_no_version(importer, local_hub, tmp_path):
     for selector in ("h2 a", "h2 a span"):
         (tmp_path / "shop.yaml").write_text(RULE % selector)
