@@ -85,12 +85,12 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
         claim(cast("LocalHub", hub), rule_folder(config), task)
 
 
-def review_rule_files(hub: ManagedHub, config: Config) -> None:
+def review_rule_files(hub: ManagedHub, config: Config, task: str | None = None) -> None:
     """Let a hub in this process see which rule files are broken or gone, before it is asked."""
     if not config.url:
         from crawlerhub.hub.services.rule_folder import review
 
-        review(cast("LocalHub", hub), rule_folder(config))
+        review(cast("LocalHub", hub), rule_folder(config), task)
 
 
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:

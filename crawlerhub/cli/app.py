@@ -9,20 +9,19 @@ import typer
 
 from crawlerhub.cli.commands import (
     check,
+    control,
     demo,
-    diff,
     items,
-    learn,
     logs,
     manage,
-    repair,
     run,
-    runs,
     serve,
+    status,
     try_,
     urls,
     versions,
 )
+from crawlerhub.cli.commands.upkeep import accept, diff, learn, repair
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import CrawlerhubError
 
@@ -30,11 +29,19 @@ COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, run.run, run.worker, serve.serve],
     "Write rules": [check.new, learn.learn, check.check, check.schema, try_.try_, try_.test],
     "Items": [items.export, items.changes],
-    "Runs": [runs.status, runs.start, runs.pause, runs.resume, runs.stop, logs.runs, logs.logs],
+    "Runs": [
+        status.status,
+        control.start,
+        control.pause,
+        control.resume,
+        control.stop,
+        logs.runs,
+        logs.logs,
+    ],
     "Tasks": [manage.rename, manage.delete],
     "URL library": [urls.urls, urls.add, urls.remove, urls.retry, urls.why],
     "Rule versions": [versions.push, versions.history, versions.rollback],
-    "Upkeep": [diff.diff, repair.reextract, repair.repair, repair.accept],
+    "Upkeep": [diff.diff, repair.reextract, repair.repair, accept.accept],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -9,13 +9,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crawlerhub.cli.options import parse_params
 from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
     from crawlerhub.config import Config
     from crawlerhub.protocol.calls import ManagedHub
-    from crawlerhub.protocol.messages import Status
 
 
 def configuration(overrides: Mapping[str, str] | None = None) -> "Config":
@@ -68,27 +66,21 @@ def existing_hub(config: "Config | None" = None) -> Iterator["ManagedHub"]:
 
 @contextmanager
 def hub_with(task: str, config: "Config | None" = None) -> Iterator["ManagedHub"]:
-    """Open the hub and import the task's rule file. A task that the hub knows needs no file."""
-    from crawlerhub.connect import import_task, open_hub
+    """Open the hub and import the task's rule file, if it has one."""
+    from crawlerhub.connect import open_hub
 
     config = config or configuration()
     with closing(open_hub(config)) as hub:
-        try:
-            import_task(hub, config, task)
-        except NotFoundError:
-            if task not in (status.task for status in hub.tasks()):
-                raise
+        import_if_any(hub, config, task)
         yield hub
 
 
-def status_with_pages(hub: "ManagedHub", task: str, params: list[str] | None) -> "Status":
-    from crawlerhub.extract import load_plugins
+def import_if_any(hub: "ManagedHub", config: "Config", task: str) -> None:
+    """Import a task's rule file. A task that the hub knows needs none."""
+    from crawlerhub.connect import import_task
 
-    load_plugins(configuration().plugins)
-    status = hub.status(task, parse_params(params))
-    if not hub.stored(task, status.params, limit=1):
-        raise UsageError(
-            f"No page of {task} is stored. Run it first, with `archive` other than none: "
-            f"crawlerhub run {task}"
-        )
-    return status
+    try:
+        import_task(hub, config, task)
+    except NotFoundError:
+        if task not in (status.task for status in hub.tasks()):
+            raise

@@ -13,10 +13,12 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 # A worker needs this long to stop, because a page in flight may use all of its timeout.
 STOP_SECONDS = 60
 _LONGEST_PAUSE = 15.0
+_POLL_EVERY = 0.05
 
 
 @contextmanager
@@ -25,7 +27,7 @@ def child_workers(
 ) -> Iterator[None]:
     children: list[subprocess.Popen[bytes]] = []
     try:
-        children.extend(_start(task, params, settings) for _ in range(count))
+        children.extend(_start(__name__, [task, params, settings]) for _ in range(count))
         yield
     finally:
         stop_children(children)
@@ -53,20 +55,42 @@ class WorkerProcesses:
             ending = f"Worker {child.pid} ended with status {child.returncode}"
             print(f"{ending}; another takes its place.", file=sys.stderr)
         while len(self._children) < self._count and now >= self._last_end + self._pause:
-            self._children.append(_start(None, {}, self._settings))
+            self._children.append(_start(__name__, [None, {}, self._settings]))
 
     def close(self) -> None:
         stop_children(self._children)
 
 
-def _start(
-    task: str | None, params: Mapping[str, str], settings: Mapping[str, str]
-) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-P", "-m", __name__]
+def run_children(module: str, calls: list[Any], most: int) -> list[int]:
+    """Run a module once for each call's arguments, `most` at a time, and give the exit statuses.
+
+    After Ctrl-C, only those that had begun have one.
+    """
+    children: list[subprocess.Popen[bytes]] = []
+    running: list[subprocess.Popen[bytes]] = []
+    try:
+        while running or len(children) < len(calls):
+            if len(running) < most and len(children) < len(calls):
+                running.append(_start(module, calls[len(children)]))
+                children.append(running[-1])
+            elif ended := [child for child in running if child.poll() is not None]:
+                stop_children(ended)
+                running = [child for child in running if child not in ended]
+            else:
+                time.sleep(_POLL_EVERY)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        stop_children(running)
+    return [child.returncode for child in children]
+
+
+def _start(module: str, arguments: Any) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-m", module]
     child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
     assert child.stdin
-    # The settings go through the pipe, because other users could read a token in the arguments.
-    child.stdin.write(json.dumps([task, params, settings]).encode() + b"\n")
+    # The arguments go through the pipe, because other users could read a token in the command.
+    child.stdin.write(json.dumps(arguments).encode() + b"\n")
     return child
 
 
@@ -87,11 +111,16 @@ def stop_children(children: list["subprocess.Popen[bytes]"]) -> None:
 def _work() -> int:
     from crawlerhub.crawl.run.launch import crawl
 
-    if not (arguments := sys.stdin.buffer.readline()):
-        return 0
-    task, params, settings = json.loads(arguments)
-    stop_with_parent()
+    task, params, settings = arguments_from_parent()
     return crawl(task, params, settings=settings | {"CRAWLERHUB_UPKEEP": "0"})
+
+
+def arguments_from_parent() -> Any:
+    """In a child, read what it was started with. From then on it stops with its parent."""
+    if not (line := sys.stdin.buffer.readline()):
+        sys.exit(0)
+    stop_with_parent()
+    return json.loads(line)
 
 
 def stop_with_parent() -> None:

@@ -1,10 +1,9 @@
-"""Finds the tasks and the dataset that a command's arguments mean."""
+"""Finds the tasks that a command's arguments mean."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from crawlerhub.cli.connect import configuration
-from crawlerhub.cli.options import parse_params
 from crawlerhub.cli.output import warn
 from crawlerhub.errors import NotFoundError, UsageError
 
@@ -12,40 +11,6 @@ if TYPE_CHECKING:
     from crawlerhub.config import Config
     from crawlerhub.protocol.calls import ManagedHub
     from crawlerhub.protocol.messages import Params, Status
-
-
-def named_dataset(options: list[str] | None, default: bool) -> "Params | None":
-    """The overrides that `-a` or `--default` name, or None if neither was given."""
-    if options and default:
-        raise UsageError("--default is the dataset with no -a. Give one or the other.")
-    return {} if default else parse_params(options)
-
-
-def dataset(hub: "ManagedHub", task: str, options: list[str] | None, default: bool) -> "Params":
-    """The overrides of the dataset that is meant. It may have yet to be created."""
-    named = named_dataset(options, default)
-    return dataset_status(hub, task, None, False).params if named is None else named
-
-
-def dataset_status(
-    hub: "ManagedHub", task: str, options: list[str] | None, default: bool
-) -> "Status":
-    """The status of the dataset that is meant."""
-    named = named_dataset(options, default)
-    status = hub.status(task, named)
-    if named is None:
-        say_which(status)
-    return status
-
-
-def say_which(status: "Status") -> None:
-    """Name a dataset that nobody named, if the task has others."""
-    from crawlerhub.text import params_text
-
-    if status.datasets > 1:
-        name = f"{status.task} with {params_text(status.params) or 'no overrides'}"
-        ways = "-a PARAM=VALUE or --default" if status.params else "-a PARAM=VALUE"
-        warn(f"Using {name}, one of its {status.datasets} datasets. {ways} picks another.")
 
 
 @dataclass

@@ -18,6 +18,7 @@ from crawlerhub.client import steps
 from crawlerhub.client.child import call_in_child
 from crawlerhub.client.waiting import wait_for_workers
 from crawlerhub.config import SQLITE
+from crawlerhub.connect import review_rule_files
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.protocol.calls import ManagedHub, all_items
 from crawlerhub.protocol.messages import MAX_BATCH, Params
@@ -94,12 +95,14 @@ class Client:
     def status(self, task: str, params: Overrides = None) -> Json:
         """What `crawlerhub status TASK --json` prints."""
         with self._hub() as hub:
+            review_rule_files(hub, self._config, task)
             return status_json(hub.status(task, _as_texts(params)))
 
     def tasks(self) -> list[Json]:
         """The status of every task that the hub knows."""
         try:
             with self._hub() as hub:
+                review_rule_files(hub, self._config)
                 return [status_json(status) for status in hub.tasks()]
         except NotFoundError:
             return []

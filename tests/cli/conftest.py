@@ -39,3 +39,11 @@ def task(project, site):
             "pages": {"page": {"fields": {"title": "h1"}, "follow": "a"}},
         },
     )
+
+
+@pytest.fixture
+def tagged(project):
+    """The tasks a and b with the tag `news`, and c with none. Nothing answers at their URLs."""
+    for name, tags in {"a": "news", "b": ["news", "daily"], "c": []}.items():
+        rule = {"tags": tags, "params": {"path": "/"}, "start": f"http://{name}.test${{path}}"}
+        project.rule(name, rule | {"pages": {"page": {"fields": {"title": "h1"}}}})

@@ -1,15 +1,24 @@
 """Commands that give a task's items: export and changes."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crawlerhub.cli.connect import existing_hub
-from crawlerhub.cli.datasets import changes_of, dataset_of
-from crawlerhub.cli.options import ParamOptions, Task, parse_params
+from crawlerhub.cli.datasets import (
+    changes_of,
+    dataset_of,
+    named_dataset,
+    picked_status,
+)
+from crawlerhub.cli.options import Default, ParamOptions, Task
 from crawlerhub.cli.output import say_json, warn
 from crawlerhub.errors import UsageError
+
+if TYPE_CHECKING:
+    from crawlerhub.protocol.calls import ManagedHub
+    from crawlerhub.protocol.messages import Params
 
 
 def export(
@@ -28,6 +37,7 @@ def export(
         int | None, typer.Option(metavar="N", help="The items as they stood after this run.")
     ] = None,
     params: ParamOptions = None,
+    default: Default = False,
     bom: Annotated[
         bool, typer.Option("--bom", help="CSV: start with a byte order mark, which Excel needs.")
     ] = False,
@@ -45,7 +55,7 @@ def export(
     if formats.FORMATS[format].binary and output == "-" and sys.stdout.isatty():
         raise UsageError(f"A terminal cannot show {format}. Name a file with -o.")
     with existing_hub() as hub:
-        items = all_items(hub, task, dataset_of(hub, task, parse_params(params), run), run)
+        items = all_items(hub, task, _dataset(hub, task, named_dataset(params, default), run), run)
         columns = (
             formats.columns_of(load(hub.bundle(task)))
             if formats.FORMATS[format].has_columns
@@ -64,9 +74,18 @@ def changes(
         int | None, typer.Option(metavar="N", help="Default: the last run that had any.")
     ] = None,
     params: ParamOptions = None,
+    default: Default = False,
 ) -> None:
     """Print the items that a run added, changed or removed, as JSON Lines."""
     with existing_hub() as hub:
-        dataset = dataset_of(hub, task, parse_params(params), run)
+        dataset = _dataset(hub, task, named_dataset(params, default), run)
         for change in changes_of(hub, task, dataset, run):
             say_json(change)
+
+
+def _dataset(hub: "ManagedHub", task: str, named: "Params | None", run: int | None) -> "Params":
+    return (
+        dataset_of(hub, task, named, run)
+        if run is not None
+        else picked_status(hub, task, named).params
+    )

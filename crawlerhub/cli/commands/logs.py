@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from crawlerhub.cli.connect import existing_hub
-from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    picked_status,
+)
+from crawlerhub.cli.options import AsJson, Default, ParamOptions, Task
 from crawlerhub.cli.output import moment, say, say_json, say_table, warn
 from crawlerhub.errors import NotFoundError, UnavailableError
 
@@ -81,6 +85,7 @@ def _changes(run: "Run") -> dict[str, int]:
 def logs(
     task: Task,
     params: ParamOptions = None,
+    default: Default = False,
     run: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, max=_LARGEST_ID, help="Default: the latest run."),
@@ -96,7 +101,9 @@ def logs(
     from crawlerhub.text import counted, dataset_name
 
     with existing_hub() as hub:
-        shown = hub.run(run) if run else hub.status(task, parse_params(params)).run
+        shown = (
+            hub.run(run) if run else picked_status(hub, task, named_dataset(params, default)).run
+        )
         if shown is None:
             raise NotFoundError(f"{task} has not run yet. Start with: crawlerhub run {task}")
         last = 0

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from crawlerhub.cli.connect import configuration
-from crawlerhub.cli.options import ParamOptions, Task, parse_params
+from crawlerhub.cli.datasets import (
+    named_dataset,
+)
+from crawlerhub.cli.options import ParamOptions, Task
 from crawlerhub.cli.output import say, warn
 from crawlerhub.errors import NotFoundError, UsageError
 
@@ -73,9 +76,7 @@ def delete(
     """Delete a task with its rule file and all its data, or with -a one dataset."""
     from crawlerhub.rules.files.moves import composed
 
-    if default and params:
-        raise UsageError("-a and --default name different datasets. Give one of them.")
-    dataset = {} if default else parse_params(params)
+    dataset = named_dataset(params, default)
     if dataset is None:
         _delete_task(configuration(), composed(task), yes)
     else:

@@ -5,9 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    picked_status,
+)
 from crawlerhub.cli.options import AsJson, Default, Every, ParamOptions, Tags, Tasks
 from crawlerhub.cli.output import moment, say, say_json, say_table, warn
-from crawlerhub.cli.selection import Selection, dataset_status, named_dataset
+from crawlerhub.cli.selection import Selection
 from crawlerhub.errors import NotFoundError, UsageError
 
 if TYPE_CHECKING:
@@ -36,8 +40,8 @@ def status(
         raise UsageError("-a names a dataset of one task. Name the task too.")
     if (task := selection.single) and not attention:
         with existing_hub() as hub:
-            review_rule_files(hub, configuration())
-            one = dataset_status(hub, task, params, default)
+            review_rule_files(hub, configuration(), task)
+            one = picked_status(hub, task, named_dataset(params, default))
         if as_json:
             say_json(status_json(one))
         else:

@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from crawlerhub.cli.connect import existing_hub, hub_with
-from crawlerhub.cli.options import AsJson, ParamOptions, Task, parse_params
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    picked_params,
+    picked_status,
+)
+from crawlerhub.cli.options import AsJson, Default, ParamOptions, Task
 from crawlerhub.cli.output import moment, say, say_json, warn
 from crawlerhub.errors import UsageError
 from crawlerhub.rules.urls.userinfo import hide_passwords
@@ -32,6 +37,7 @@ UrlFile = Annotated[
 def urls(
     task: Task,
     params: ParamOptions = None,
+    default: Default = False,
     state: Annotated[
         Literal["pending", "leased", "done", "failed", "skipped"] | None,
         typer.Option(help="Only URLs in this state."),
@@ -42,7 +48,7 @@ def urls(
     from dataclasses import asdict
 
     with existing_hub() as hub:
-        dataset = hub.status(task, parse_params(params)).params
+        dataset = picked_status(hub, task, named_dataset(params, default)).params
         after = 0
         while batch := hub.urls(task, dataset, state, after):
             for url in batch:
@@ -67,17 +73,19 @@ def add(
         typer.Option(help="If the task is idle, start a run of just these. Default: under serve."),
     ] = None,
     params: ParamOptions = None,
+    default: Default = False,
 ) -> None:
     """Add URLs that seed every run of a task."""
     from crawlerhub.rules import Link
     from crawlerhub.text import counted
 
     source = _Source(urls, file)
-    dataset = parse_params(params)
+    named = named_dataset(params, default)
     # A batch holds no reference cycles, and the collector's search for them is slow.
     gc.set_threshold(20 * BATCH)
     new = known = 0
     with hub_with(task) as hub:
+        dataset = picked_params(hub, task, named)
         for batch in source.batches():
             if not new + known and (columns := batch[-1].carry):
                 _warn_of_columns(hub, task, dataset, columns)
@@ -107,24 +115,33 @@ def _warn_of_columns(
 
 
 def remove(
-    task: Task, urls: Urls = None, file: UrlFile = None, params: ParamOptions = None
+    task: Task,
+    urls: Urls = None,
+    file: UrlFile = None,
+    params: ParamOptions = None,
+    default: Default = False,
 ) -> None:
     """Keep URLs out of this and later runs, until they are added again."""
     from crawlerhub.text import counted
 
     source = _Source(urls, file)
-    dataset = parse_params(params)
+    named = named_dataset(params, default)
     with existing_hub() as hub:
+        dataset = picked_params(hub, task, named)
         count = sum(hub.remove(task, [r.url for r in rows], dataset) for rows in source.batches())
     say(f"{task}: {counted(count, 'URL')} removed.")
 
 
-def retry(task: Task, urls: Urls = None, params: ParamOptions = None) -> None:
+def retry(
+    task: Task, urls: Urls = None, params: ParamOptions = None, default: Default = False
+) -> None:
     """Make the failed URLs, or those named, pending again."""
     from crawlerhub.text import counted
 
     with existing_hub() as hub:
-        count = hub.retry(task, urls or None, parse_params(params))
+        count = hub.retry(
+            task, urls or None, picked_params(hub, task, named_dataset(params, default))
+        )
         say(f"{task}: {counted(count, 'URL')} pending again.")
         if count and not hub.workers():
             warn("No worker is up to fetch them. Run the task again to do that.")
@@ -134,13 +151,14 @@ def why(
     task: Task,
     url: Annotated[str, typer.Argument(metavar="URL")],
     params: ParamOptions = None,
+    default: Default = False,
     as_json: AsJson = False,
 ) -> None:
     """Tell why a URL was fetched, or was not."""
     from dataclasses import asdict
 
     with existing_hub() as hub:
-        history = hub.why(task, url, parse_params(params))
+        history = hub.why(task, url, picked_params(hub, task, named_dataset(params, default)))
     if as_json:
         say_json(asdict(history))
         return

@@ -106,7 +106,7 @@ def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> 
         )
     if run_id is None:
         run = runs.create(context, tx, dataset, partial=True)
-        run.state = "finished"
+        run.state, run.progress.stored = "finished", True
         return run
     row = datasets.run_row(tx, run_id)
     if row["dataset"] != dataset or not row["partial"]:
@@ -137,9 +137,12 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
         "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?) WHERE id = ?",
         updates,
     )
-    recovered = (row["id"] for row, page in pages if row["failed"] and not page.failure)
+    recovered = [row for row, page in pages if row["failed"] and not page.failure]
+    for row in recovered:
+        if row["state"] == "failed" and progress.forget(run.id, row):
+            progress.earlier["done"] += 1
     sql = "UPDATE urls SET state = 'done', reason = NULL WHERE state = 'failed' AND id IN ({})"
-    tx.run_among(sql, recovered)
+    tx.run_among(sql, (row["id"] for row in recovered))
     store.store(run, extracted)
 
 

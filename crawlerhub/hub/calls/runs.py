@@ -74,8 +74,8 @@ def reopen(context: HubContext, tx: Tx, dataset: int) -> LockedRun | None:
     if latest is None:
         return None
     run = LockedRun(context, tx, locked, latest)
-    if run.state == "stopped":
-        # A stopped run has lost its queue and can never be complete, so a new run takes its place.
+    if run.state == "stopped" or run.progress.stored:
+        # Neither has a queue, and neither can ever be complete, so a new run takes its place.
         return create(context, tx, dataset, partial=True)
     if not run.unfinished:
         run.change_state("running")

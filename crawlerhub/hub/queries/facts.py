@@ -9,6 +9,7 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow, RunRow
 from crawlerhub.hub.drift import alarms
 from crawlerhub.hub.outputs import cursors
+from crawlerhub.hub.state.datasets import FULL
 from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.drift import Alarm
 from crawlerhub.protocol.messages import DECLINED, OutputStatus, Params
@@ -106,8 +107,7 @@ def read(tx: Tx, task: str | None) -> list[TaskFacts]:
         if dataset := found.get(run["dataset"]):
             dataset.latest = RunFacts(run, RunProgress.parse(run["book"]))
             dataset.queue = queues.get(run["id"])
-    full = "AND partial = 0 AND state IN ('finished', 'failed')"
-    for run in tx.all(RunRow, _RUNS.format(full, ours), *args):
+    for run in tx.all(RunRow, _RUNS.format(f"AND {FULL}", ours), *args):
         if (dataset := found.get(run["dataset"])) and (latest := dataset.latest):
             is_latest = latest.row["id"] == run["id"]
             dataset.full = latest if is_latest else RunFacts(run, RunProgress.parse(run["book"]))

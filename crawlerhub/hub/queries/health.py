@@ -116,8 +116,8 @@ class Judge:
 
     def _of_dataset(self, task: TaskRow, dataset: DatasetFacts) -> Iterator[Concern]:
         for alarm in dataset.alarms:
-            if alarm.kind == "removal":
-                yield Concern("removal", _ended(str(alarm)))
+            if alarm.is_removal:
+                yield Concern("removal", f"Its page type {alarm}.")
             else:
                 yield Concern("drift", f"Its pages have drifted: {_ended(str(alarm))}")
         if latest := dataset.latest:
@@ -155,7 +155,8 @@ class Judge:
             return
         if not dataset.row["items"] and not dataset.queue and _should_give_items(self._rule(task)):
             yield Concern("no_items", f"Run {row['id']} gave no item.")
-        tallies = progress.stats.types.items()
+        # A re-extraction may have filled them since.
+        tallies = () if latest.progress.stored else progress.stats.types.items()
         if empty := [name for page, tally in tallies for name in empty_fields(page, tally)]:
             names = ", ".join(empty)
             yield Concern("empty_fields", f"No item of run {row['id']} has a value for {names}.")
@@ -196,7 +197,9 @@ class Judge:
             advice = "Start one with `crawlerhub worker`"
             yield Concern("no_worker", f"{name} has no worker. {advice}.")
         elif host := queue["refuser"]:
-            yield Concern("blocked", f"{_named(host)} is refusing our requests, and is left to rest.")
+            yield Concern(
+                "blocked", f"{_named(host)} is refusing our requests, and is left to rest."
+            )
         elif still > max(STALLED, 3 * queue["delay"]):
             why = waiting or (queue["put_off"] and f"Its last try: {_ended(queue['put_off'])}")
             stalled = f"{name} has finished no URL for {duration(still)}."

@@ -58,12 +58,15 @@ def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     shown = tx.value(sql, dataset) or 0
     sql = "SELECT MIN(run) FROM outputs WHERE dataset = ? AND active = 1"
     noticed = tx.value(sql, dataset)
+    sql = f"SELECT MAX(id) FROM runs WHERE dataset = ? AND idle = 0 AND {datasets.FULL}"
+    judged = tx.value(sql, dataset) or 0
     return tx.column(
-        "SELECT id FROM runs r WHERE dataset = ? AND idle = 0 AND id < ? AND id <= ? AND id <> ?"
+        "SELECT id FROM runs r WHERE dataset = ? AND idle = 0 AND id < ? AND id <= ?"
+        " AND id NOT IN (?, ?)"
         " AND (ended < ? OR (id < ? AND NOT EXISTS (SELECT 1 FROM changes c WHERE c.run = r.id)))"
         f" ORDER BY id LIMIT {CHUNK}",
         *(dataset, newest[LAST_RUNS - 1], newest[0] if noticed is None else noticed, shown),
-        *(cutoff, newest[-1]),
+        *(judged, cutoff, newest[-1]),
     )
 
 

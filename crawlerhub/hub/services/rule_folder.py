@@ -40,10 +40,11 @@ def claim(hub: LocalHub, folder: RuleFolder, task: str) -> None:
         hub.context.database.write(lambda tx: tx.run(sql, _place_of(folder), task))
 
 
-def review(hub: LocalHub, folder: RuleFolder) -> None:
-    """Record which of the folder's tasks have a broken file or none, unless a hub is serving.
+def review(hub: LocalHub, folder: RuleFolder, task: str | None) -> None:
+    """Record whether a task, or each of the folder's, has a broken file or none.
 
-    Nothing is published, but a valid edit of `description` or `tags` counts at once.
+    A serving hub does so by itself. Nothing is published, but a valid edit of `description` or
+    `tags` counts at once.
     """
 
     def read(tx: Tx) -> list[_Imported]:
@@ -53,6 +54,8 @@ def review(hub: LocalHub, folder: RuleFolder) -> None:
 
     database = hub.context.database
     for row in database.read(read):
+        if task not in (None, row["id"]):
+            continue
         error, gone = None, 0
         try:
             bundle = folder.read(row["id"])

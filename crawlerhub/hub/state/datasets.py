@@ -8,6 +8,9 @@ from crawlerhub.hub.state import versions
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Clock, load
 
+# This is true of a full run that has gone to its end. Health is judged by the last one.
+FULL = "partial = 0 AND state IN ('finished', 'failed')"
+
 
 def _name(tx: Tx, task: str, params: Params | None, clock: Clock | None = None) -> str:
     """The text that identifies a dataset: its params in order, less those that repeat a default."""

@@ -29,6 +29,7 @@ class RunProgress:
     # A partial run adds to the runs from `since` on. This counts their URLs that it has not met.
     earlier: dict[str, int] = field(default_factory=dict)
     since: int | None = None
+    stored: bool = False  # It is a re-extraction, so `urls` counts stored pages.
     advanced: float = 0  # At this time it last finished a URL, or was taken up again.
     paused: float | None = None  # It has been paused since this time.
     gap: float = 0  # For so many seconds it was paused or had ended.
@@ -42,6 +43,8 @@ class RunProgress:
 
     def dataset_urls(self) -> dict[str, int]:
         """The dataset's URLs by state, as this run leaves them."""
+        if self.stored:
+            return dict(self.earlier)
         return {state: n + self.earlier.get(state, 0) for state, n in self.urls.items()}
 
     def tally(self, page: str) -> Tally:

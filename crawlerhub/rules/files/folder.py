@@ -36,7 +36,7 @@ class RuleFolder:
         return sorted(self._files())
 
     def file_of(self, task: str) -> str | None:
-        return min(self._files().get(task, ()), default=None)
+        return min(self._files(task).get(task, ()), default=None)
 
     @staticmethod
     def is_task_file(path: str) -> bool:
@@ -47,9 +47,9 @@ class RuleFolder:
     def read(self, task: str) -> Bundle:
         """The task's rule file with every file that it names."""
         task = unicodedata.normalize("NFC", task)
-        known = self._files()
+        known = self._files(task)
         if task not in known:
-            raise NotFoundError(self._unknown(task, sorted(known)))
+            raise NotFoundError(self._unknown(task, self.tasks()))
         main, *others = sorted(known[task])
         if others:
             raise RuleError(f"{others[0]} is the task `{task}` too: rename or remove one", main)
@@ -63,13 +63,16 @@ class RuleFolder:
         assemble(main, collect)
         return Bundle(task, main, files)
 
-    def _files(self) -> dict[str, list[str]]:
-        files: dict[str, list[str]] = {}
-        for entry in self.root.iterdir() if self.root.is_dir() else ():
-            if self.is_task_file(entry.name) and entry.is_file():
-                stem = entry.name.rpartition(".")[0]
-                # macOS spells file names decomposed; people type them composed.
-                files.setdefault(unicodedata.normalize("NFC", stem), []).append(entry.name)
+    def _files(self, only: str | None = None) -> dict[str, list[str]]:
+        """The files of all tasks, or of one. The second is quick in a folder of thousands."""
+        root, files = self.root, dict[str, list[str]]()
+        if not root.is_dir():
+            return files
+        for name in (entry.name for entry in root.iterdir()):
+            # macOS spells file names decomposed; people type them composed.
+            task = unicodedata.normalize("NFC", name.rpartition(".")[0])
+            if only in (None, task) and self.is_task_file(name) and (root / name).is_file():
+                files.setdefault(task, []).append(name)
         return files
 
     def _unknown(self, task: str, known: list[str]) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 
+from crawlerhub.rules import RuleFolder
 from tests.programs import wait_for
 from tests.sites import Reply, page
 
@@ -115,3 +116,22 @@ def test_a_worker_takes_up_a_run_that_is_started_later(cli, project, task, site)
     assert cli("start", "t").err == ""
     wait_for(lambda: project.items("t"), "an item")
     assert worker.stop().status == 0
+
+
+def test_many_tasks_are_crawled_and_one_that_fails_stops_no_other(project, site):
+    site["/"] = "<h1>Tea</h1>"
+    for task, path in {"a": "/", "b": "/missing", "c": "/", "held": "/", "other": "/"}.items():
+        rule = {"start": site.url + path, "fetch": {"delay": 0}, "tags": [task[1:] or "daily"]}
+        project.rule(task, rule | {"pages": {"page": {"fields": {"title": "h1"}}}})
+    with project.hub() as hub:
+        hub.publish(RuleFolder(project.folder / "rules").read("held"))
+        hub.start("held")
+        hub.control("held", "pause")
+    result = project.cli("run", "held", "--tag", "daily", "--workers", "2", status=1)
+    assert "held is paused" in result.err and "1 of 3 tasks failed: b\n" in result.err
+    with project.hub() as hub:
+        assert {one.task: one.items for one in hub.tasks()} == {"a": 1, "b": 0, "c": 1, "held": 0}
+
+
+def test_one_file_cannot_take_the_items_of_many_tasks(cli):
+    assert "-O takes the items of one task" in cli("run", "a", "b", "-O", "x.csv", status=2).err

@@ -1,11 +1,13 @@
 """What a task's `attention` says, and when it stops saying it."""
 
+import zlib
+
 import pytest
 
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.queries.health import LATE, ROLLBACK_SHOWN, STALLED
 from crawlerhub.hub.services.runner import after_crawl
-from crawlerhub.protocol.messages import DECLINED, Report
+from crawlerhub.protocol.messages import DECLINED, ReextractedPage, Report, Snapshot
 from tests.hub.driver import SITE, answer, bundle, done, link, product, shop, with_page
 
 DOWN = {"/": answer("failed", 500)}
@@ -239,3 +241,14 @@ def test_tasks_are_listed_by_tag_and_by_need(driver):
     assert (status.tags, status.description) == (["News", "2024"], "The daily paper")
     assert [one.task for one in driver.hub.tasks("books,news")] == ["other", "shop"]
     assert [one.task for one in driver.hub.tasks(attention=True)] == ["shop"]
+
+
+def test_a_re_extraction_counts_no_url_twice_and_clears_the_pages_that_it_mends(driver):
+    page = Snapshot(zlib.compress(b"<h1>x</h1>"), "text/html")
+    driver.crawl(shop(3) | {"/p0": answer("failed", 200, snapshot=page)})
+    assert attention(driver)
+    [stored] = driver.hub.stored("shop")
+    mended = ReextractedPage(stored.id, stored.fetched, 1, items=[("p0", {"name": "p0"})])
+    driver.hub.reextract("shop", [mended])
+    counts = driver.hub.status("shop").urls
+    assert (counts["done"], counts["failed"], attention(driver)) == (4, 0, [])

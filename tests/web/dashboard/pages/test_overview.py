@@ -78,7 +78,7 @@ def test_ticked_tasks_or_all_that_are_listed_are_acted_on(tab, address, hub, man
     expect(tab.locator("#notice")).to_have_text("Started 2 tasks.")
     assert running() == ["t01", "t53"]
     tab.get_by_label("Tick all on this page").check()
-    tab.get_by_label("All 60, on every page").check()
+    tab.get_by_label("Act on").select_option("All 60, on every page")
     tab.locator("#many").get_by_role("button", name="Pause").click()
     expect(tab.locator("#notice")).to_have_text("Paused 2 tasks. 58 had nothing to pause.")
     assert running() == []

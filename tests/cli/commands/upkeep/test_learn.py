@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawlerhub.cli.commands.learn import learn
+from crawlerhub.cli.commands.upkeep.learn import learn
 from crawlerhub.errors import CrawlerhubError
 
 

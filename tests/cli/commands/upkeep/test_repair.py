@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crawlerhub.cli.commands.repair import repair
+from crawlerhub.cli.commands.upkeep.repair import repair
 from crawlerhub.demo import serving
 from crawlerhub.rules import RuleFolder
 from tests.programs import free_port

@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from crawlerhub.cli.connect import configuration, existing_hub
-from crawlerhub.cli.options import ParamOptions, Task, parse_params
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    picked_status,
+)
+from crawlerhub.cli.options import Default, ParamOptions, Task
 from crawlerhub.cli.output import say, warn
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
 
@@ -32,7 +36,11 @@ DropOption = Annotated[
 
 
 def accept(
-    task: Task, names: Names = None, params: ParamOptions = None, drop: DropOption = None
+    task: Task,
+    names: Names = None,
+    params: ParamOptions = None,
+    default: Default = False,
+    drop: DropOption = None,
 ) -> None:
     """Take a drifted run's values as right: apply what was held back, and end the alarms."""
     from crawlerhub.extract import load_plugins
@@ -40,7 +48,7 @@ def accept(
     from crawlerhub.rules import load
 
     with existing_hub() as hub:
-        status = hub.status(task, parse_params(params))
+        status = picked_status(hub, task, named_dataset(params, default))
         alarms = status.run.alarms if status.run else []
         rule = load(hub.bundle(task), status.params)
         load_plugins(configuration().plugins)

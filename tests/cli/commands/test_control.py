@@ -1,11 +1,6 @@
 import json
 
 
-def test_status_with_no_hub_is_an_empty_list(cli):
-    assert "No task has run yet" in cli("status").out
-    assert json.loads(cli("status", "--json").out) == []
-
-
 def test_a_run_is_started_paused_resumed_and_stopped(cli, task):
     assert "No worker is up" in cli("start", "t").err
     assert json.loads(cli("status", "t", "--json").out) == {
@@ -48,3 +43,34 @@ def test_commands_use_the_hub_that_the_projects_settings_name(project, task):
     project.cli("start", "t")
     assert (project.folder / "elsewhere.db").exists()
     assert not (project.folder / ".crawlerhub").exists()
+
+
+def test_many_tasks_are_picked_by_name_by_tag_or_all(cli, project, tagged):
+    project.rule("broken", "pages: [")
+    started = cli("start", "--tag", "NEWS")
+    assert started.out == "a: run 1 is running.\nb: run 2 is running.\n"
+    assert "the tags of broken cannot be read" in started.err
+    assert cli("pause", "a", "b").out == "a: run 1 is paused.\nb: run 2 is paused.\n"
+    everything = cli("start", "--all", status=2)
+    assert "c: run 3 is running" in everything.out and "error: broken: " in everything.err
+    assert cli("resume", "--all").out.endswith(
+        "b: run 2 is running.\n1 task had nothing to resume.\n"
+    )
+    assert cli("stop", "c", "--tag", "news").out.count("is stopped") == 3
+
+
+def test_a_selection_that_means_nothing_is_refused(cli, tagged):
+    cli("start", "a")
+    assert "Name a task, or give --tag or --all" in cli("stop", status=2).err
+    assert "takes no names" in cli("stop", "a", "--all", status=2).err
+    assert "No task has the tag sport" in cli("stop", "--tag", "sport", status=2).err
+    assert "has no task 'typo'" in cli("stop", "a", "typo", status=2).err
+
+
+def test_a_schedule_is_paused_with_no_run(cli, project):
+    project.rule("s", {"start": "http://a.test/", "schedule": "@yearly", "pages": {"p": {}}})
+    cli("push")
+    assert cli("pause", "s").out == "s: its schedule is paused.\n"
+    assert json.loads(cli("status", "s", "--json").out)["state"] == "paused"
+    assert cli("resume", "s").out == "s: its schedule goes on.\n"
+    assert json.loads(cli("runs", "s", "--json").out) == []

@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlerhub.cli.commands.accept import accept as accept
 from crawlerhub.cli.commands.run import quiet
-from crawlerhub.cli.connect import configuration, existing_hub, status_with_pages
-from crawlerhub.cli.options import AsJson, ParamOptions, SettingOptions, Task, parse_params
+from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    status_with_pages,
+)
+from crawlerhub.cli.options import AsJson, Default, ParamOptions, SettingOptions, Task, parse_params
 from crawlerhub.cli.output import brief, say, say_json, warn
 from crawlerhub.errors import NotFoundError
 
@@ -19,7 +22,12 @@ if TYPE_CHECKING:
     from crawlerhub.rules import Bundle, Rule
 
 
-def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions = None) -> None:
+def reextract(
+    task: Task,
+    params: ParamOptions = None,
+    default: Default = False,
+    settings: SettingOptions = None,
+) -> None:
     """Apply the current rules to the stored pages and update their items. Nothing is fetched."""
     from crawlerhub.crawl.run.reextract import reextract as apply
     from crawlerhub.extract import RuleExtractor
@@ -28,7 +36,7 @@ def reextract(task: Task, params: ParamOptions = None, settings: SettingOptions 
 
     overrides = parse_params(settings, "-s") or {}
     with existing_hub() as hub:
-        status = status_with_pages(hub, task, params)
+        status = status_with_pages(hub, task, named_dataset(params, default))
         if (bundle := _rule_file(task)) is not None:
             RuleExtractor(load(bundle, status.params))
             _publish(hub, bundle)
@@ -60,6 +68,7 @@ def _publish(hub: "ManagedHub", bundle: "Bundle") -> None:
 def repair(
     task: Task,
     params: ParamOptions = None,
+    default: Default = False,
     apply: Annotated[bool, typer.Option("--apply", help="Edit the rule file.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -71,7 +80,7 @@ def repair(
     from crawlerhub.rules import load
 
     with existing_hub() as hub:
-        status = status_with_pages(hub, task, params)
+        status = status_with_pages(hub, task, named_dataset(params, default))
         folder = rule_folder(configuration())
         bundle = folder.read(task) if apply else _rule_file(task) or hub.bundle(task)
         rule = load(bundle, status.params)

@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING
 import typer
 
 from crawlerhub.cli.connect import configuration, existing_hub, hub_with, import_if_any
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    picked_params,
+    say_which,
+)
 from crawlerhub.cli.options import Default, Every, ParamOptions, Tags, Tasks
 from crawlerhub.cli.output import say, warn
-from crawlerhub.cli.selection import Selection, dataset, named_dataset, say_which
+from crawlerhub.cli.selection import Selection
 from crawlerhub.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,7 +35,7 @@ def start(
     selection, named = Selection.of(tasks, tags, every), named_dataset(params, default)
     if task := selection.single:
         with hub_with(task) as hub:
-            _tell(hub, [hub.run(hub.start(task, dataset(hub, task, params, default)))], "start")
+            _tell(hub, [hub.run(hub.start(task, picked_params(hub, task, named)))], "start")
         return
     config = configuration()
     with closing(open_hub(config)) as hub:
@@ -85,8 +90,9 @@ def _control(
     with existing_hub() as hub:
         if task := selection.single:
             run = hub.control(task, action, named)
-            if named is None:
-                say_which(hub.status(task, run.params))
+            # A schedule has only one dataset.
+            if named is None and (status := hub.status(task)).params == run.params:
+                say_which(status)
             _tell(hub, [run], action)
         else:
             names = selection.known(hub)

@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crawlerhub.cli.connect import configuration, existing_hub, status_with_pages
-from crawlerhub.cli.options import AsJson, ParamOptions, Task
+from crawlerhub.cli.connect import configuration, existing_hub
+from crawlerhub.cli.datasets import (
+    named_dataset,
+    status_with_pages,
+)
+from crawlerhub.cli.options import AsJson, Default, ParamOptions, Task
 from crawlerhub.cli.output import brief, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ _CONTEXT = 20  # This many characters are shown before two long values begin to 
 def diff(
     task: Task,
     params: ParamOptions = None,
+    default: Default = False,
     version: Annotated[
         int | None, typer.Option(metavar="N", help="Compare with this version, not the current.")
     ] = None,
@@ -37,7 +42,7 @@ def diff(
     from crawlerhub.text import counted
 
     with existing_hub() as hub:
-        status = status_with_pages(hub, task, params)
+        status = status_with_pages(hub, task, named_dataset(params, default))
         published, edited = hub.bundle(task, version), rule_folder(configuration()).read(task)
         old, new = (load(bundle, status.params) for bundle in (published, edited))
         found = diff_dataset(hub, status.params, old, new)

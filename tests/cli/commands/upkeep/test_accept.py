@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from crawlerhub.cli.commands.accept import accept
-from crawlerhub.cli.commands.repair import repair
+from crawlerhub.cli.commands.upkeep.accept import accept
+from crawlerhub.cli.commands.upkeep.repair import repair
 from tests.cluster.servers import Served, ended
 from tests.programs import wait_for
 

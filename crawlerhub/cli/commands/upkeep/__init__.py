@@ -1,0 +1,1 @@
+"""The commands that learn rules and keep them working."""
