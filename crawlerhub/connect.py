@@ -113,9 +113,7 @@ def relayed(hub: ManagedHub, config: Config, run: int | None) -> Hub | None:
 
     if run is None and not config.url:
         # Start URLs are read from Redis only for tasks that the hub knows, so all are imported.
-        for task in set(rule_folder(config).tasks()) - {
-            known.task for known in hub.tasks() if known.version
-        }:
+        for task in set(rule_folder(config).tasks()) - {known.task for known in hub.tasks()}:
             try:
                 import_task(hub, config, task)
             except RuleError as error:

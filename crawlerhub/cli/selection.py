@@ -36,7 +36,7 @@ class Selection:
 
     def known(self, hub: "ManagedHub") -> list[str]:
         """The selected tasks, as the hub has them."""
-        return self._with_named([status.task for status in self._picked(hub) if status.version])
+        return self._with_named([status.task for status in self._picked(hub)])
 
     def statuses(self, hub: "ManagedHub", params: "Params | None") -> "list[Status]":
         """Their statuses: of the dataset that `params` name, or of the one used last."""

@@ -128,7 +128,8 @@ class ManagedHub(Hub, Protocol):
     def tasks(self, tag: str | None = None, attention: bool = False) -> list[Status]:
         """All tasks, or those that have one of the tags in `tag`, parted by commas.
 
-        With `attention`, only those that need it. One that has never loaded has the version 0.
+        With `attention`, only those that need it. These include rule files that have never loaded,
+        as tasks with the version 0.
         """
 
     @_route("GET", "/tasks/{task}", "Show a task")

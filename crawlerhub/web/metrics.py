@@ -30,7 +30,7 @@ class _Collector:
         self._hub = hub
 
     def collect(self) -> Iterator[Metric]:
-        yield from _of_tasks(self._hub.tasks())
+        yield from _of_tasks([one.status for one in self._hub.reader.reviews()])
         workers = self._hub.workers()
         yield GaugeMetricFamily("crawlerhub_workers", "Workers that are alive.", len(workers))
         pages = CounterMetricFamily("crawlerhub_worker_pages", "Pages reported.", labels=["worker"])

@@ -56,6 +56,7 @@ def test_an_edit_reaches_a_running_worker_and_a_bad_one_changes_nothing(project,
     project.rule("broken", "pages: [")
     hub = served.start(workers=1)
     assert [task.task for task in hub.tasks()] == ["shop"]
+    assert [task.task for task in hub.tasks(attention=True)] == ["broken"]
     assert "broken is not loaded: broken.yaml:" in served.process.err
     hub.start("shop", None)
     wait_for(lambda: site.hits("/held"))

@@ -21,6 +21,7 @@ DISTANT_HUB = """
 
         def __init__(self, config):
             self.hub = open_hub(config)
+            self.context = self.hub.context
 
         def __getattr__(self, name):
             def call(*args, **kwargs):

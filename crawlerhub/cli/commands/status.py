@@ -47,30 +47,44 @@ def status(
         else:
             _show(one)
         return
-    found = _statuses(selection, named_dataset(params, default))
-    listed = [one for one in found if one.attention or not attention]
+    found, unloaded = _statuses(selection, named_dataset(params, default))
+    if attention:
+        _list_attention([one for one in found + unloaded if one.attention], as_json)
+        return
     if as_json:
-        say_json([status_json(one) for one in listed])
-    elif not found:
-        say("No task has run yet. Start one with: crawlerhub run TASK")
-    elif not listed:
-        say("No task needs attention.")
-    elif attention:
-        for one in listed:
-            for sentence in one.attention:
-                say(f"{one.task}: {sentence}")
+        say_json([status_json(one) for one in found])
+    elif found:
+        _show_table(found)
     else:
-        _show_table(listed)
+        say("No task has run yet. Start one with: crawlerhub run TASK")
+    for one in unloaded:
+        _warn(one)
 
 
-def _statuses(selection: Selection, params: "Params | None") -> "list[Status]":
+def _statuses(selection: Selection, params: "Params | None") -> "tuple[list[Status], list[Status]]":
+    """The selected tasks and, if that is all of them, the rule files that have never loaded."""
     try:
         with existing_hub() as hub:
-            return selection.statuses(hub, params)
+            found = selection.statuses(hub, params)
+            troubled = hub.tasks(attention=True) if selection.every else []
     except NotFoundError:
         if selection.every:  # There is no hub yet.
-            return []
+            return [], []
         raise
+    return found, [one for one in troubled if not one.version]
+
+
+def _list_attention(statuses: "list[Status]", as_json: bool) -> None:
+    from crawlerhub.text import status_json
+
+    if as_json:
+        say_json([status_json(one) for one in statuses])
+        return
+    for one in statuses:
+        for sentence in one.attention:
+            say(f"{one.task}: {sentence}")
+    if not statuses:
+        say("No task needs attention.")
 
 
 def _show(status: "Status") -> None:

@@ -41,7 +41,8 @@ def statuses(context: HubContext, tx: Tx, tag: str | None, attention: bool) -> l
     return [
         status
         for status, _ in reviews(context, tx)
-        if (tag is None or is_tagged(status.tags, tag)) and (status.attention or not attention)
+        if (tag is None or is_tagged(status.tags, tag))
+        and (status.attention if attention else status.version)
     ]
 
 

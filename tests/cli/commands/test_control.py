@@ -8,7 +8,7 @@ def test_a_run_is_started_paused_resumed_and_stopped(cli, task):
         "run": 1,
         "state": "running",
         "items": 0,
-        "attention": [],
+        "attention": ["Run 1 has no worker. Start one with `crawlerhub worker`."],
         "urls": {"pending": 1, "leased": 0, "done": 0, "failed": 0, "skipped": 0},
     }
     for command, state in [("pause", "paused"), ("resume", "running"), ("stop", "stopped")]:

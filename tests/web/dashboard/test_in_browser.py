@@ -117,7 +117,7 @@ def test_pause_and_resume_show_live_and_leave_the_focus_and_typing_alone(tab, ad
     tab.get_by_text("Start a run with other params").click()
     tab.get_by_role("textbox").fill("half typed")
     driver.work(1, SMALL_SHOP)
-    expect(state).to_have_text("finished")
+    expect(state).to_have_text("finished with failures")
     expect(tab.get_by_role("textbox")).to_be_focused()
     expect(tab.get_by_role("textbox")).to_have_value("half typed")
 

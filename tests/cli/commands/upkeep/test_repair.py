@@ -11,7 +11,7 @@ from crawlerhub.rules import RuleFolder
 from tests.programs import free_port
 from tests.web.servers import served
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 
 
 def walk_through():

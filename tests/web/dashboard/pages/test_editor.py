@@ -156,7 +156,7 @@ def test_a_preview_joins_requests_and_says_why_a_value_is_empty(web, file, site)
 def test_drift_leads_to_a_repair_that_keeps_the_comments(web, driver, file):
     crawl(driver)
     crawl(driver, "amount")
-    assert texts(web.get("/"), ".health") == ["Drift"]
+    assert texts(web.get("/"), "td .health") == ["Drift"]
     proposal = web.get("/tasks/shop/repair/proposal")
     form = {name: attribute(proposal, f"[name={name}]", "value") for name in ("stamp", "digest")}
     assert web.post("/tasks/shop/repair", data=form | {"digest": "other"}).status_code == 400

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from crawlerhub.hub.services.rule_folder import RuleFolderImporter
+from crawlerhub.protocol.messages import Report
 from crawlerhub.rules import RuleFolder
 from tests.hub.driver import answer, bundle, shop
 from tests.web.dashboard.helpers import SMALL_SHOP, attribute, notice, texts
@@ -115,7 +116,7 @@ def test_a_task_says_why_it_fetches_nothing(tab, address, driver):
 
 
 def test_a_description_and_a_failure_stay_text(web, driver):
-    driver.crawl({"/": answer("failed", "<b id=x>")}, description="<b id=x>", tags="<b>")
+    driver.crawl({"/": Report("", "failed", "<b id=x>")}, description="<b id=x>", tags="<b>")
     for address in ("/", "/tasks/shop", f"/?tag={json.dumps('<b id=x>')}"):
         assert texts(web.get(address), "#x") == []
     assert texts(web.get("/"), "#task-shop th small") == ["<b id=x>"]

@@ -1,5 +1,5 @@
 from crawlerhub.web.dashboard.pages import urls
-from tests.hub.driver import bundle
+from tests.hub.driver import bundle, done
 from tests.web.dashboard.helpers import SMALL_SHOP, notice, texts
 
 
@@ -51,3 +51,10 @@ def test_rejected_lines_past_the_limit_are_counted(web, hub, monkeypatch):
     page = web.post("/tasks/shop/urls/add", data={"pasted": pasted})
     assert texts(page, "td")[-1] == "line 60: its host is not in scope.hosts"
     assert "the first 60, and leaves out 15. crawlerhub add shop" in texts(page, ".further + p")[0]
+
+
+def test_a_failed_url_that_no_link_leads_to_any_more_is_said_to_be_uncounted(web, driver):
+    driver.crawl(SMALL_SHOP)
+    assert texts(web.get("/tasks/shop/urls?state=failed"), "#uncounted") == []
+    driver.crawl(SMALL_SHOP | {"/": done("/a", "/b")})
+    assert len(texts(web.get("/tasks/shop/urls?state=failed"), "#uncounted")) == 1
