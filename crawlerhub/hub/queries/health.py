@@ -115,11 +115,12 @@ class Judge:
             yield Concern("overdue", f"A run was due {duration(self._now - due)} ago{cause}.")
 
     def _of_dataset(self, task: TaskRow, dataset: DatasetFacts) -> Iterator[Concern]:
+        edited = dataset.latest and task["created"] > dataset.latest.row["started"]
+        advice = " The rules have changed since. Start a run to see whether that fixes it."
         for alarm in dataset.alarms:
-            if alarm.is_removal:
-                yield Concern("removal", f"Its page type {alarm}.")
-            else:
-                yield Concern("drift", f"Its pages have drifted: {_ended(str(alarm))}")
+            kind = "removal" if alarm.is_removal else "drift"
+            lead = "Its page type" if alarm.is_removal else "Its pages have drifted:"
+            yield Concern(kind, f"{lead} {alarm}.{advice if edited else ''}")
         if latest := dataset.latest:
             yield from self._of_results(task, dataset, latest)
             if dataset.queue and latest.row["state"] == "running":

@@ -162,7 +162,7 @@ def test_drift_leads_to_a_repair_that_keeps_the_comments(web, driver, file):
     assert web.post("/tasks/shop/repair", data=form | {"digest": "other"}).status_code == 400
     driver.clock.now += 1
     page = web.post("/tasks/shop/repair", data=form)
-    assert texts(page, ".banner")[0].endswith("Start a run to see whether that fixes it.")
+    assert texts(page, ".banner span")[0].endswith("Start a run to see whether that fixes it.")
     assert notice(web.post("/tasks/shop/repair", data=form)) == notice(page)
     assert file.read_text() == TEXT.replace(".price", ".amount")
 
