@@ -1,6 +1,5 @@
 """Judges a task's health. Commands, the API, metrics, notices and the dashboard all show this."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -154,10 +153,20 @@ class Judge:
             yield Concern("stopped", f"{stopped}, with {counted(left, 'URL')} not fetched.")
         if row["state"] != "finished" or dataset.alarms or (failures and failures.needs_attention):
             return
-        if not dataset.row["items"] and not dataset.queue and _should_give_items(self._rule(task)):
-            yield Concern("no_items", f"Run {row['id']} gave no item.")
+        stats = progress.stats
+        read = stats.unchanged or any(tally.items for tally in stats.types.values())
+        # Skipped pages keep their items, which would grow stale in silence.
+        starved = stats.skipped and not read
+        is_empty = not dataset.row["items"] and not dataset.queue
+        if (starved or is_empty) and _should_give_items(self._rule(task)):
+            skips = f", and skipped {counted(progress.urls['skipped'], 'URL')}" * bool(
+                stats.skipped
+            )
+            yield Concern(
+                "no_items", f"Run {row['id']} gave no item{skips}{_most_often(stats.skipped)}."
+            )
         # A re-extraction may have filled them since.
-        tallies = () if latest.progress.stored else progress.stats.types.items()
+        tallies = () if latest.progress.stored else stats.types.items()
         if empty := [name for page, tally in tallies for name in empty_fields(page, tally)]:
             names = ", ".join(empty)
             yield Concern("empty_fields", f"No item of run {row['id']} has a value for {names}.")
@@ -174,8 +183,7 @@ class Judge:
                 continue
             # URLs that have yet to be fetched count as good, so that early failures raise no alarm.
             good = urls["done"] + urls["pending"] * (failed < 10)
-            reasons = Counter(progress.stats.failed or (full.progress.stats.failed if full else {}))
-            why = "".join(f" (most often: {reason})" for reason, _ in reasons.most_common(1))
+            why = _most_often(progress.stats.failed or (full.progress.stats.failed if full else {}))
             sentence = f"{failed:,} of {counted(urls['done'] + failed, 'URL')} failed{why}."
             if has_many_failures(good, failed) and not self._is_allowed(task, good, failed):
                 return Concern("failed_urls", sentence)
@@ -243,6 +251,10 @@ def _should_give_items(rule: Rule) -> bool:
     pages = rule.pages.values()
     picks = rule.uses_clock or any(page.where is not None for page in pages)
     return not picks and any(page.fields or page.xslt or page.extractor for page in pages)
+
+
+def _most_often(reasons: dict[str, int]) -> str:
+    return f" (most often: {max(reasons, key=reasons.__getitem__)})" if reasons else ""
 
 
 def _named(host: str) -> str:

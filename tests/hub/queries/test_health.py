@@ -107,6 +107,15 @@ def test_a_first_run_with_no_item_needs_attention_unless_the_rule_filters(local)
     assert attention(local) == []
 
 
+def test_items_that_are_kept_only_because_their_pages_are_skipped_need_attention(local):
+    local.crawl(shop(3))
+    barred = Report("", "skipped", "forbidden by robots.txt")
+    assert local.crawl(dict.fromkeys(shop(3), barred) | {"/": shop(3)["/"]}).items == 3
+    assert attention(local) == [
+        "Run 2 gave no item, and skipped 3 URLs (most often: forbidden by robots.txt)."
+    ]
+
+
 def test_drift_needs_attention(local):
     pages = with_page("item", fields={"name": "h1", "price": "b"})
     local.crawl(shop(30), pages=pages)
