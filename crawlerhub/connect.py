@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 from zipfile import Path as ZipPath
 from zipfile import is_zipfile
@@ -11,7 +13,7 @@ from crawlerhub.config import Config
 from crawlerhub.errors import NotFoundError, RuleError, UsageError
 from crawlerhub.protocol.calls import Hub, ManagedHub
 from crawlerhub.protocol.messages import OutputStatus, Params
-from crawlerhub.rules import RuleFolder
+from crawlerhub.rules import RuleFolder, load
 
 if TYPE_CHECKING:
     from crawlerhub.hub.local import LocalHub
@@ -79,7 +81,7 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
         if not pushed:
             raise missing from None
     else:
-        from crawlerhub.hub.services.rule_folder import claim
+        from crawlerhub.hub.services.unserved import claim
 
         hub.publish(bundle)
         claim(cast("LocalHub", hub), rule_folder(config), task)
@@ -88,9 +90,40 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
 def review_rule_files(hub: ManagedHub, config: Config, task: str | None = None) -> None:
     """Let a hub in this process see which rule files are broken or gone, before it is asked."""
     if not config.url:
-        from crawlerhub.hub.services.rule_folder import review
+        from crawlerhub.hub.services.unserved import review
 
         review(cast("LocalHub", hub), rule_folder(config), task)
+
+
+@contextmanager
+def recording_refusal(hub: ManagedHub, config: Config, task: str, params: Params) -> Iterator[None]:
+    """Let an error that keeps a task from starting need attention, as nobody may be watching.
+
+    With `params`, the error may well be in them and not in the task.
+    """
+    try:
+        yield
+    except UsageError as error:
+        if not (config.url or params):
+            from crawlerhub.hub.services.unserved import record_refusal
+            from crawlerhub.logs import without_secrets
+
+            cause = without_secrets(str(error))
+            record_refusal(cast("LocalHub", hub), rule_folder(config), task, cause)
+        raise
+
+
+def begin_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:
+    """Import a task's rule file and join or start its run. A rule that cannot work starts none."""
+    from crawlerhub.extract import RuleExtractor, load_plugins
+
+    with recording_refusal(hub, config, task, params):
+        load_plugins(config.plugins)
+        import_task(hub, config, task)
+        # A remote hub may refuse this read, as a worker's token reads only the rules of a run.
+        if not config.url:
+            RuleExtractor(load(hub.bundle(task), params))
+        return join_run(hub, config, task, params)
 
 
 def join_run(hub: ManagedHub, config: Config, task: str, params: Params) -> int:

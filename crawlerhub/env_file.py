@@ -55,6 +55,8 @@ def _read(path: Path) -> dict[str, str]:
     for name, value, (written, line), _ in parse_stream(io.StringIO(text, newline=None)):
         if not (meant := _MEANT_AS_OURS.match(written)):
             continue
+        if name == meant[1] and value is None:  # A bare name sets nothing.
+            continue
         # The message leaves out the line itself, which may hold a secret.
         place = f"{path}:{line + len(written[: meant.end()].splitlines()) - 1}"
         if name != meant[1] or value is None:

@@ -48,8 +48,10 @@ def is_tagged(tags: list[str], wanted: str) -> bool:
 
 
 def state_of(status: Status) -> RunState | None:
-    """The state of a task: that of its latest run, unless its schedule is paused."""
-    return "paused" if status.schedule_paused else status.run.state if status.run else None
+    """The state of a task: that of its latest run, or "paused" while only its schedule is."""
+    if status.schedule_paused and not (status.run and status.run.ended is None):
+        return "paused"
+    return status.run.state if status.run else None
 
 
 def status_json(status: Status) -> dict[str, Any]:

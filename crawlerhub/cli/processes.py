@@ -68,6 +68,7 @@ def run_children(module: str, calls: list[Any], most: int) -> list[int]:
     """
     children: list[subprocess.Popen[bytes]] = []
     running: list[subprocess.Popen[bytes]] = []
+    interrupted: list[subprocess.Popen[bytes]] = []
     try:
         while running or len(children) < len(calls):
             if len(running) < most and len(children) < len(calls):
@@ -79,10 +80,14 @@ def run_children(module: str, calls: list[Any], most: int) -> list[int]:
             else:
                 time.sleep(_POLL_EVERY)
     except KeyboardInterrupt:
-        pass
+        interrupted = running
     finally:
         stop_children(running)
-    return [child.returncode for child in children]
+    # One that is stopped while it starts up dies of the signal, which is no failure.
+    return [
+        0 if child in interrupted and child.returncode == -signal.SIGTERM else child.returncode
+        for child in children
+    ]
 
 
 def _start(module: str, arguments: Any) -> "subprocess.Popen[bytes]":

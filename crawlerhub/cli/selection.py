@@ -10,7 +10,7 @@ from crawlerhub.errors import NotFoundError, UsageError
 if TYPE_CHECKING:
     from crawlerhub.config import Config
     from crawlerhub.protocol.calls import ManagedHub
-    from crawlerhub.protocol.messages import Params, Status
+    from crawlerhub.protocol.messages import Status
 
 
 @dataclass
@@ -25,6 +25,8 @@ class Selection:
     def of(cls, names: list[str] | None, tags: list[str] | None, every: bool) -> "Selection":
         if every and (names or tags):
             raise UsageError("--all is every task, so it takes no names and no --tag.")
+        if not all(tag.strip(", ") for tag in tags or ()):
+            raise UsageError("--tag is empty. Give a tag's name.")
         if not (names or tags or every):
             raise UsageError("Name a task, or give --tag or --all.")
         return cls(list(dict.fromkeys(names or ())), ",".join(tags) if tags else None, every)
@@ -34,19 +36,10 @@ class Selection:
         """The task, if just one was named."""
         return self.names[0] if len(self.names) == 1 and self.tag is None else None
 
-    def known(self, hub: "ManagedHub") -> list[str]:
-        """The selected tasks, as the hub has them."""
-        return self._with_named([status.task for status in self._picked(hub)])
-
-    def statuses(self, hub: "ManagedHub", params: "Params | None") -> "list[Status]":
-        """Their statuses: of the dataset that `params` name, or of the one used last."""
+    def known(self, hub: "ManagedHub") -> "dict[str, Status | None]":
+        """The selected tasks as the hub has them. Those picked by tag or as all have a status."""
         picked = {status.task: status for status in self._picked(hub)}
-        return [
-            status
-            if (status := picked.get(task)) and (params is None or not status.params)
-            else hub.status(task, params)
-            for task in self._with_named(list(picked))
-        ]
+        return {task: picked.get(task) for task in self._with_named(list(picked))}
 
     def runnable(self, hub: "ManagedHub", config: "Config") -> list[str]:
         """The selected tasks. For a hub in this process, the rule files have the last word."""

@@ -25,16 +25,11 @@ def start(settings: Texts, task: str, params: Texts | None) -> int:
 
 def crawl(settings: Texts, task: str, params: Texts) -> int:
     """Join the task's unfinished run on an embedded hub, or start one, and fetch it."""
-    from crawlerhub.connect import import_task, join_run, open_hub
-    from crawlerhub.extract import RuleExtractor, load_plugins
-    from crawlerhub.rules import load
+    from crawlerhub.connect import begin_run, open_hub
 
     config = configuration(settings)
-    load_plugins(config.plugins)
     with closing(open_hub(config)) as hub:
-        import_task(hub, config, task)
-        RuleExtractor(load(hub.bundle(task), params))  # A rule that cannot work starts no run.
-        run = join_run(hub, config, task, params)
+        run = begin_run(hub, config, task, params)
     fetch(settings, run, task, params)
     return run
 

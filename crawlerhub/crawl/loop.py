@@ -12,7 +12,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
 from crawlerhub.config import Config
-from crawlerhub.connect import after_crawl, import_task, join_run, open_hub, relayed
+from crawlerhub.connect import (
+    after_crawl,
+    import_task,
+    join_run,
+    open_hub,
+    recording_refusal,
+    relayed,
+)
 from crawlerhub.crawl import validation
 from crawlerhub.crawl.fetch.run_log import RunLog, logging_for
 from crawlerhub.crawl.middlewares.retry import count_retry
@@ -75,8 +82,9 @@ class HubLoop:
         self._opened = hub = open_hub(config)
         try:
             if task is not None and self.run is None:
-                import_task(hub, config, task)
-                self.run = join_run(hub, config, task, params)
+                with recording_refusal(hub, config, task, params):
+                    import_task(hub, config, task)
+                    self.run = join_run(hub, config, task, params)
             self._relayed = relayed(hub, config, self.run)
         except BaseException:
             hub.close()

@@ -125,7 +125,7 @@ class ManagedHub(Hub, Protocol):
         """Publish an earlier version again, by default the one before the current."""
 
     @_route("GET", "/tasks", "List the tasks")
-    def tasks(self, tag: str | None = None, attention: bool = False) -> list[Status]:
+    def tasks(self, tag: str | None = None, attention: bool | None = None) -> list[Status]:
         """All tasks, or those that have one of the tags in `tag`, parted by commas.
 
         With `attention`, only those that need it. These include rule files that have never loaded,

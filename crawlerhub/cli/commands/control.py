@@ -95,7 +95,7 @@ def _control(
                 say_which(status)
             _tell(hub, [run], action)
         else:
-            names = selection.known(hub)
+            names = list(selection.known(hub))
             _tell_many(hub, hub.control_many(action, names, params=named) if names else [], action)
 
 

@@ -92,24 +92,17 @@ def run_task(
     """Crawl in this process and `workers - 1` children. Gives the exit status."""
     from crawlerhub.cli.processes import child_workers
     from crawlerhub.cli.progress import showing_progress
-    from crawlerhub.connect import import_task, join_run, open_hub
+    from crawlerhub.connect import begin_run, open_hub
     from crawlerhub.crawl.run.launch import crawl
     from crawlerhub.export import path_and_format
-    from crawlerhub.extract import RuleExtractor, load_plugins
-    from crawlerhub.rules import load
     from crawlerhub.text import summarise
 
     # A bad call is refused here, so that it starts no run and not every worker reports it.
     if output:
         path_and_format(output)
     config = configuration(settings)
-    load_plugins(config.plugins)
     with closing(open_hub(config)) as hub:
-        import_task(hub, config, task)
-        # A remote hub may refuse this read, as a worker's token reads only the rules of a run.
-        if not config.url:
-            RuleExtractor(load(hub.bundle(task), params))
-        started = hub.run(join_run(hub, config, task, params))
+        started = hub.run(begin_run(hub, config, task, params))
         # Workers are told the run, so that one that comes up late does not start another.
         ours = {"CRAWLERHUB_RUN": str(started.id), "CRAWLERHUB_SUMMARY": "0"}
         settings = {**quiet(settings), **settings, **ours}

@@ -1,5 +1,6 @@
 """The command that shows how tasks stand: status."""
 
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -47,31 +48,50 @@ def status(
         else:
             _show(one)
         return
-    found, unloaded = _statuses(selection, named_dataset(params, default))
+    found, unloaded, errors = _statuses(selection, named_dataset(params, default))
     if attention:
         _list_attention([one for one in found + unloaded if one.attention], as_json)
-        return
-    if as_json:
-        say_json([status_json(one) for one in found])
-    elif found:
-        _show_table(found)
     else:
+        _list(found, as_json, is_everything=selection.every)
+        for one in unloaded:
+            _warn(one)
+    if errors:
+        raise NotFoundError("\nerror: ".join(errors))
+
+
+def _statuses(
+    selection: Selection, params: "Params | None"
+) -> "tuple[list[Status], list[Status], list[str]]":
+    """The selected tasks, the rule files that have never loaded, and the errors of other names."""
+    found, unloaded, errors = [], [], []
+    with ExitStack() as stack:
+        try:
+            hub = stack.enter_context(existing_hub())
+        except NotFoundError:
+            if selection.every:  # There is no hub yet.
+                return [], [], []
+            raise
+        for task, status in selection.known(hub).items():
+            try:
+                is_meant = params is None or (status and not status.params)
+                found.append(status if status and is_meant else hub.status(task, params))
+            except NotFoundError as error:
+                errors.append(str(error))
+        if selection.every:
+            with suppress(UsageError):  # An older hub does not know the argument.
+                unloaded = [one for one in hub.tasks(attention=True) if not one.version]
+    return found, unloaded, errors
+
+
+def _list(statuses: "list[Status]", as_json: bool, is_everything: bool) -> None:
+    from crawlerhub.text import status_json
+
+    if as_json:
+        say_json([status_json(one) for one in statuses])
+    elif statuses:
+        _show_table(statuses)
+    elif is_everything:
         say("No task has run yet. Start one with: crawlerhub run TASK")
-    for one in unloaded:
-        _warn(one)
-
-
-def _statuses(selection: Selection, params: "Params | None") -> "tuple[list[Status], list[Status]]":
-    """The selected tasks and, if that is all of them, the rule files that have never loaded."""
-    try:
-        with existing_hub() as hub:
-            found = selection.statuses(hub, params)
-            troubled = hub.tasks(attention=True) if selection.every else []
-    except NotFoundError:
-        if selection.every:  # There is no hub yet.
-            return [], []
-        raise
-    return found, [one for one in troubled if not one.version]
 
 
 def _list_attention(statuses: "list[Status]", as_json: bool) -> None:

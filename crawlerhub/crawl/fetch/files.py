@@ -25,6 +25,7 @@ from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.errors import StorageError, UsageError
 from crawlerhub.export import replacing
 from crawlerhub.extract import Item
+from crawlerhub.protocol.messages import DOWNLOAD_FAILED
 from crawlerhub.rules import Link, same_site
 
 logger = logging.getLogger(__name__)
@@ -98,7 +99,7 @@ def _logged_out(lease: ActiveLease, response: Response) -> bool:
 
 
 def _note(lease: ActiveLease, name: str, failure: PageFailure) -> None:
-    lease.note(f"{name}: download failed, {failure.reason.partition(': ')[0]}")
+    lease.note(f"{name}: {DOWNLOAD_FAILED}, {failure.reason.partition(': ')[0]}")
     report = lease.report
     if failure.outcome != "skipped":  # A page that counts as unchanged would never get its file.
         report.etag = report.last_modified = report.watched = None

@@ -30,7 +30,9 @@ def apply(
     """Act on the dataset's unfinished run or, if it has none, on the task's schedule."""
     dataset = datasets.find(tx, task, params)
     run = LockedRun.open(context, tx, dataset["id"]) if dataset else None
-    if run is None and not (params and dataset and dataset["params"] != "{}"):
+    # A run that is running already has nothing to resume.
+    idle = run is None or (action == "resume" and run.state == "running")
+    if idle and (not params or (dataset and dataset["params"] == "{}")):
         scheduled = context.rules.plain(tx, task, versions.current(tx, task)).spec.schedule
         default = datasets.find(tx, task, {})
         if (default and default["paused"]) or (scheduled and action == "pause"):
@@ -46,17 +48,13 @@ def apply(
 def _control_schedule(
     context: HubContext, tx: Tx, task: str, dataset: int, action: Action, hook: HookResult | None
 ) -> Run:
-    """Pause a schedule between two runs, or end that pause.
+    """Pause a schedule between two runs, or resume it. `stop` leaves it paused.
 
-    The answer is the latest run, or one with the id 0 if there is none. After `pause` it has the
-    state "paused".
+    The answer is the latest run, or one with the id 0 if there is none. Its state is "paused" if
+    the schedule is.
     """
-    tx.run("UPDATE datasets SET paused = ? WHERE id = ?", int(action == "pause"), dataset)
-    if (
-        action != "pause"
-        and schedules.skip_missed(tx, task, context.clock())
-        and action == "resume"
-    ):
+    tx.run("UPDATE datasets SET paused = ? WHERE id = ?", int(action != "resume"), dataset)
+    if action == "resume" and schedules.skip_missed(tx, task, context.clock()):
         runs.start(context, tx, dataset, hook)
     if latest := datasets.latest_run(tx, dataset):
         run = run_queries.run_of(tx, latest)
@@ -65,7 +63,7 @@ def _control_schedule(
         run = Run(
             0, task, {}, "finished", None, False, now, now, run_queries.url_counts(), 0, Stats()
         )
-    return replace(run, state="paused") if action == "pause" else run
+    return run if action == "resume" else replace(run, state="paused")
 
 
 def _control_run(run: LockedRun, action: Action) -> None:

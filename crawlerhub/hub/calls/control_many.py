@@ -3,8 +3,8 @@
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.queries import facts
-from crawlerhub.hub.queries.facts import TaskFacts
+from crawlerhub.hub.queries.health import facts
+from crawlerhub.hub.queries.health.facts import TaskFacts
 from crawlerhub.protocol.calls import ManagedHub
 from crawlerhub.protocol.messages import Controlled, ManyAction, Params
 from crawlerhub.text import is_tagged

@@ -60,7 +60,8 @@ def _merge(context: HubContext, tx: Tx, old: str, new: str) -> None:
     ):
         raise UsageError(
             f"{new} has items or added URLs of its own, which the rename would lose. "
-            f"Delete its datasets first, as with: crawlerhub delete {new} --default"
+            f"Delete its datasets first, as with: crawlerhub delete {new} --default. "
+            f"What outputs have delivered as {new} stays, and doubles what they have from {old}."
         )
     rules, origin = versions.bundle(tx, new), versions.history(tx, new)[0].origin
     # What the hub knows of the file is in the new row, and what it knows of the past in the old.

@@ -6,7 +6,7 @@ from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import RunRow
 from crawlerhub.hub.drift import alarms, expect
-from crawlerhub.hub.items import removal, store
+from crawlerhub.hub.items import removal, store, unread
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
@@ -46,6 +46,9 @@ def start(context: HubContext, tx: Tx, dataset: int, hook: HookResult | None) ->
             )
         tx.run("UPDATE datasets SET waiting = 0 WHERE id = ?", dataset)
         close(run)
+    if datasets.read(tx, dataset)["params"] == "{}":  # Whatever kept it from starting has passed.
+        tx.run("UPDATE schedules SET error = NULL WHERE task = ? AND error IS NOT NULL", run.task)
+        tx.run("UPDATE tasks SET refusal = NULL WHERE id = ? AND refusal IS NOT NULL", run.task)
     return run.id
 
 
@@ -142,6 +145,7 @@ def _conclude(run: LockedRun) -> None:
         run.state, run.reason = "failed", f"no start URL could be read: {causes}"
     elif not run.partial and (misses := expect.missed(run)):
         run.state, run.reason = "failed", "; ".join(misses)
+    unread.count(run)
     if not alarms.check(run) and run.state == "finished":
         store.release(run)
         removal.remove_if_complete(run)

@@ -85,9 +85,11 @@ def _adopt(context: HubContext, task: str, tx: Tx) -> None:
     spec = context.rules.plain(tx, task, version).spec
     tx.run(
         "INSERT INTO schedules (task, version) VALUES (?, ?)"
-        " ON CONFLICT (task) DO UPDATE SET version = excluded.version",
+        " ON CONFLICT (task) DO UPDATE SET version = excluded.version, error = NULL",
         *(task, version),
     )
+    if spec.schedule is None:
+        tx.run("UPDATE datasets SET paused = 0 WHERE task = ? AND paused = 1", task)
     [old] = tx.all(ScheduleRow, "SELECT * FROM schedules WHERE task = ?", task)
     if (old["schedule"], old["timezone"]) != (spec.schedule, spec.timezone):
         due = spec.schedule and _first_due(tx, task, spec.schedule, spec.timezone, context.clock())

@@ -81,9 +81,15 @@ def check(run: LockedRun, stored: bool = False) -> bool:
 
     `stored` means that the run is a re-extraction, which has read only stored pages.
     """
-    has_drifted = _Comparison(run, stored).conclude()
+    comparison = _Comparison(run, stored)
+    has_drifted = comparison.conclude()
     measured = _of_measures(_alarmed_rows(run.tx, run.dataset)) if has_drifted else []
-    return removal_alarms.check(run, stored, measured) or has_drifted
+    holds_removal = removal_alarms.check(run, stored, measured)
+    if holds_removal:
+        # That alarm tells all of what an edit has done to items and links, so one is enough.
+        lesser = [one for one in measured if one.run == run.id and one.kind != "field"]
+        accept(run.tx, run.dataset, [one for one in lesser if Measure.of(one) in comparison.edited])
+    return holds_removal or has_drifted
 
 
 def accept(tx: Tx, dataset: int, ended: list[Alarm]) -> None:
@@ -105,6 +111,12 @@ class _Comparison:
         self._usable: dict[Measure, Counts] = {}
         # This is set when the held values may stem from a fault that has since been fixed.
         self._outdated = False
+        self.edited = {
+            measure
+            for measure, baseline in self.baselines.items()
+            if baseline.signature != measures.signature(run.rule, measure)
+        }
+        self._had_lost_pages = any(r["alarm"] and r["kind"] != "field" for r in rows)
 
     def conclude(self) -> bool:
         run = self.run
@@ -126,7 +138,7 @@ class _Comparison:
     def _check_measure(self, measure: Measure) -> None:
         signature = measures.signature(self.run.rule, measure)
         baseline, now = self.baselines.get(measure), self.readings.get(measure)
-        edited = baseline is not None and baseline.signature != signature
+        edited = measure in self.edited
         field_has_gone = now is None and measure.kind == "field" and self._has_items(measure.page)
         if field_has_gone and measures.is_carried(self.run.rule, measure):
             return  # No page of this run was reached by the link that carries it.
@@ -139,11 +151,17 @@ class _Comparison:
         if now is None:
             return
         self._outdated |= edited
-        # An edit starts a new baseline, unless there is an alarm and the edit still gives nothing.
-        if baseline is None or (edited and (now.amount or not baseline.alarm)):
+        # An edit starts a new baseline, unless it gives nothing at all, as a mistyped one does.
+        is_meant = self._may_be_empty(measure)
+        if baseline is None or (edited and (now.amount or (is_meant and not baseline.alarm))):
             baseline = self.baselines[measure] = _Baseline(signature, Counts(), Counts())
         baseline.signature = signature
         self._compare(measure, baseline, now)
+
+    def _may_be_empty(self, measure: Measure) -> bool:
+        """Whether an edit may have dropped `required` from a field that the site has lost."""
+        changes_items = Measure(measure.page, "items") in self.edited
+        return measure.kind == "field" and (self._had_lost_pages or changes_items)
 
     def _compare(self, measure: Measure, baseline: _Baseline, now: Counts) -> None:
         usual, whole = baseline.usual, self._is_whole(measure)

@@ -107,8 +107,8 @@ class LocalHub(WorkersHub):
 
     # Runs
 
-    def tasks(self, tag: str | None = None, attention: bool = False) -> list[Status]:
-        return self._read(partial(tasks.statuses, self.context, tag=tag, attention=attention))
+    def tasks(self, tag: str | None = None, attention: bool | None = None) -> list[Status]:
+        return self._read(partial(tasks.statuses, self.context, tag=tag, attention=bool(attention)))
 
     def status(self, task: str, params: Params | None = None) -> Status:
         return self._read(lambda tx: tasks.status(self.context, tx, task, params))

@@ -54,8 +54,8 @@ class Reader:
         """The time by the hub's clock, with which its timestamps compare."""
         return self._context.clock()
 
-    def reviews(self) -> list[tasks.Review]:
-        return self._context.database.read(lambda tx: tasks.reviews(self._context, tx))
+    def reviews(self, troubled: bool = False) -> list[tasks.Review]:
+        return self._context.database.read(lambda tx: tasks.reviews(self._context, tx, troubled))
 
     def review(self, task: str, params: Params) -> tasks.Review:
         return self._context.database.read(lambda tx: tasks.review(self._context, tx, task, params))

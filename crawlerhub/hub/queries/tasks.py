@@ -6,9 +6,10 @@ from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow
-from crawlerhub.hub.queries import facts
-from crawlerhub.hub.queries.facts import DatasetFacts, TaskFacts
-from crawlerhub.hub.queries.health import Concern, Judge
+from crawlerhub.hub.queries.health import facts
+from crawlerhub.hub.queries.health.concerns import Concern
+from crawlerhub.hub.queries.health.facts import DatasetFacts, TaskFacts
+from crawlerhub.hub.queries.health.judge import Judge
 from crawlerhub.hub.queries.runs import assemble, url_counts
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
@@ -26,6 +27,7 @@ class Review(NamedTuple):
 
     status: Status
     concerns: list[Concern]
+    dataset: int = 0  # The status is of the dataset with this id, if the task has any.
 
 
 class _Unloaded(TypedDict):
@@ -40,7 +42,7 @@ def names(tx: Tx) -> list[str]:
 def statuses(context: HubContext, tx: Tx, tag: str | None, attention: bool) -> list[Status]:
     return [
         status
-        for status, _ in reviews(context, tx)
+        for status, *_ in reviews(context, tx)
         if (tag is None or is_tagged(status.tags, tag))
         and (status.attention if attention else status.version)
     ]
@@ -50,13 +52,17 @@ def status(context: HubContext, tx: Tx, task: str, params: Params | None) -> Sta
     return review(context, tx, task, params).status
 
 
-def reviews(context: HubContext, tx: Tx) -> list[Review]:
-    """Every task, with the dataset that was used last. One that has never loaded has version 0."""
-    judge = Judge(context, tx)
-    found = {
-        task.row["id"]: _review(task, next(iter(task.datasets), None), judge.concerns(task))
-        for task in facts.read(tx, None)
-    }
+def reviews(context: HubContext, tx: Tx, troubled: bool = False) -> list[Review]:
+    """Every task, with the dataset used last, or with `troubled` the one of its gravest concern.
+
+    A task that has never loaded has the version 0.
+    """
+    judge, found = Judge(context, tx), {}
+    for task in facts.read(tx, None):
+        concerns = judge.concerns(task)
+        gravest = next((one.dataset for one in concerns if troubled and one.needs_attention), None)
+        shown = next((one for one in task.datasets if gravest in (None, one.row["id"])), None)
+        found[task.row["id"]] = _review(task, shown, concerns)
     for row in tx.all(_Unloaded, "SELECT task, error FROM unloaded"):
         concern = Concern("unloaded", f"Its rule file is not loaded: {row['error']}")
         status = Status(row["task"], 0, {}, 0, url_counts(), None, row["error"])
@@ -92,11 +98,10 @@ def _review(task: TaskFacts, shown: DatasetFacts | None, concerns: list[Concern]
         status.run = assemble(*latest, dataset, leased, shown.alarms)
         status.urls = url_counts(latest.progress.dataset_urls(), leased)
     status.urls["pending"] += dataset["waiting"]
-    if status.run is None or status.run.ended is not None:
-        status.schedule_paused = any(one.row["paused"] for one in task.datasets)
+    status.schedule_paused = any(one.row["paused"] for one in task.datasets)
     waits = (c.sentence for c in concerns if (c.kind, c.dataset) == ("waiting", dataset["id"]))
     status.waiting = next(waits, None)
-    return Review(status, concerns)
+    return Review(status, concerns, dataset["id"])
 
 
 def datasets_of(tx: Tx, task: str) -> list[Dataset]:

@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.queries import facts
-from crawlerhub.hub.queries.health import Judge
+from crawlerhub.hub.queries.health import facts
+from crawlerhub.hub.queries.health.judge import Judge
 from crawlerhub.hub.state.context import HubContext
 
 # These kinds often pass by themselves, so they are worth a notice only after this many seconds.

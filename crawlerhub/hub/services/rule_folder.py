@@ -4,16 +4,13 @@ import logging
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError, StorageError, UnavailableError, UsageError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.state import versions
-from crawlerhub.hub.state.servers import is_served
-from crawlerhub.rules import RuleFolder, load
+from crawlerhub.rules import RuleFolder
 from crawlerhub.rules.files.includes import ENDINGS
 
 logger = logging.getLogger(__name__)
@@ -23,59 +20,17 @@ logger = logging.getLogger(__name__)
 _RETRY_EVERY = 5
 
 
-class _Imported(TypedDict):
-    id: str
-    imported: str | None
-    error: str | None
-    gone: int
-
-
-def claim(hub: LocalHub, folder: RuleFolder, task: str) -> None:
-    """Record that a command has imported a task from this folder, so that `review` looks at it."""
-    sql = (
-        "UPDATE tasks SET folder = ?, gone = 0 WHERE id = ? AND (folder IS NULL OR gone = 1) AND"
-        " (SELECT origin FROM versions WHERE task = tasks.id AND number = tasks.version) <> 'push'"
-    )
-    if isinstance(folder.root, Path):
-        hub.context.database.write(lambda tx: tx.run(sql, _place_of(folder), task))
-
-
-def review(hub: LocalHub, folder: RuleFolder, task: str | None) -> None:
-    """Record whether a task, or each of the folder's, has a broken file or none.
-
-    A serving hub does so by itself. Nothing is published, but a valid edit of `description` or
-    `tags` counts at once.
-    """
-
-    def read(tx: Tx) -> list[_Imported]:
-        sql = "SELECT id, imported, error, gone FROM tasks WHERE folder = ?"
-        served = is_served(tx, hub.context.clock())
-        return [] if served else tx.all(_Imported, sql, _place_of(folder))
-
-    database = hub.context.database
-    for row in database.read(read):
-        if task not in (None, row["id"]):
-            continue
-        error, gone = None, 0
-        try:
-            bundle = folder.read(row["id"])
-            if bundle.digest != row["imported"]:
-                database.write(partial(versions.describe, rule=load(bundle)))
-        except NotFoundError:
-            gone = 1
-        except UsageError as problem:
-            error = line(str(problem), 2000)
-        if (error, gone) != (row["error"], row["gone"]):
-            database.write(partial(_record, row["id"], error, gone))
-
-
-def _record(task: str, error: str | None, gone: int, tx: Tx) -> None:
-    tx.run("UPDATE tasks SET error = ?, gone = ? WHERE id = ?", error, gone, task)
-
-
-def _place_of(folder: RuleFolder) -> str:
+def place_of(folder: RuleFolder) -> str:
     root = folder.root
     return line(str(root.resolve() if isinstance(root, Path) else root), 2000)
+
+
+def record_unloaded(tx: Tx, task: str, place: str, error: str) -> None:
+    tx.run(
+        "INSERT INTO unloaded VALUES (?, ?, ?) ON CONFLICT (task)"
+        " DO UPDATE SET folder = excluded.folder, error = excluded.error",
+        *(task, place, error),
+    )
 
 
 class RuleFolderImporter:
@@ -83,7 +38,7 @@ class RuleFolderImporter:
 
     def __init__(self, hub: LocalHub, folder: RuleFolder) -> None:
         self._hub, self._folder = hub, folder
-        self._place = _place_of(folder)
+        self._place = place_of(folder)
         self._seen: object = None
         self._imported: object = None
         self._outcomes: dict[str, str] = {}  # This holds each task's digest, or its error.
@@ -175,9 +130,5 @@ class RuleFolderImporter:
         """
         if tx.run("UPDATE tasks SET error = ?, gone = 0 WHERE id = ?", error, task):
             return True
-        tx.run(
-            "INSERT INTO unloaded VALUES (?, ?, ?) ON CONFLICT (task)"
-            " DO UPDATE SET folder = excluded.folder, error = excluded.error",
-            *(task, self._place, error),
-        )
+        record_unloaded(tx, task, self._place, error)
         return False

@@ -26,9 +26,11 @@ class RunProgress:
     # By page type and drift measure, this holds how many pages gave any, and how many they gave.
     gauges: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     stats: Stats = field(default_factory=Stats)
-    # A partial run adds to the runs from `since` on. This counts their URLs that it has not met.
+    # A partial run, or one with quiet pages, adds to the runs from `since` on. This counts their
+    # URLs that it has not met.
     earlier: dict[str, int] = field(default_factory=dict)
     since: int | None = None
+    stale: int = 0  # So many items were not read, as a page failed or was skipped.
     stored: bool = False  # It is a re-extraction, so `urls` counts stored pages.
     advanced: float = 0  # At this time it last finished a URL, or was taken up again.
     paused: float | None = None  # It has been paused since this time.

@@ -24,6 +24,7 @@ from crawlerhub.protocol.messages.tasks import (
 )
 from crawlerhub.protocol.messages.terms import (
     DECLINED,
+    DOWNLOAD_FAILED,
     MAX_BATCH,
     TRAP,
     TRAP_LINKS,
@@ -50,6 +51,7 @@ from crawlerhub.protocol.messages.work import (
 
 __all__ = [
     "DECLINED",
+    "DOWNLOAD_FAILED",
     "MAX_BATCH",
     "TRAP",
     "TRAP_LINKS",

@@ -28,3 +28,5 @@ Outcome = Literal[
 MAX_BATCH = 10_000  # One call takes or gives at most this many URLs, reports or rows.
 # The reason of a page that is deferred because the worker lacks something begins with this.
 DECLINED = "a worker cannot run it: "
+# The note of a page whose file could not be downloaded holds this.
+DOWNLOAD_FAILED = "download failed"

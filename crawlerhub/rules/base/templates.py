@@ -210,7 +210,10 @@ def redact(text: str) -> str:
 def _spellings(value: str) -> set[str]:
     encoded = {quote(value, safe=""), quote(value), quote_plus(value), escape(value)}
     quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value))
-    return {value, *encoded, *(text[1:-1] for text in quoted)}
+    # A header is logged as bytes, and a site may echo it as if it were Latin-1.
+    sent = value.encode(errors="replace")
+    as_header = {repr(sent)[2:-1], sent.decode("latin-1"), repr(sent.decode("latin-1"))[1:-1]}
+    return {value, *encoded, *as_header, *(text[1:-1] for text in quoted)}
 
 
 def _with_secrets(values: Values | None) -> Lookup:

@@ -16,11 +16,12 @@ from crawlerhub.config import Config
 from crawlerhub.connect import rule_folder
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.queries.health import has_many_failures
+from crawlerhub.hub.queries.health.results import has_many_failures
 from crawlerhub.hub.queries.tasks import Review
 from crawlerhub.protocol.calls import all_stored
 from crawlerhub.protocol.messages import Params, Status, StoredPage
 from crawlerhub.rules import Rule
+from crawlerhub.text import state_of
 from crawlerhub.web.dashboard import filters
 
 LARGEST_ID = 2**62
@@ -42,7 +43,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(filters.FILTERS)
-    environment.globals.update(task_url=task_url, has_many_failures=has_many_failures)
+    environment.globals.update(
+        task_url=task_url, has_many_failures=has_many_failures, state_of=state_of
+    )
     return environment
 
 
@@ -129,8 +132,8 @@ class TaskView(View):
         return all_stored(self.hub, self.task, self.params)
 
     def url(self, path: str = "", **query: Any) -> str:
-        dataset = self.dataset if len(self.datasets) > 1 else 0
-        return task_url(self.task, path, **query, dataset=dataset)
+        """It names the dataset, since another may be used while this page is open."""
+        return task_url(self.task, path, **query, dataset=self.dataset)
 
 
 Here = Annotated[View, Depends()]

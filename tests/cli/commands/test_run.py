@@ -4,7 +4,9 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -135,3 +137,16 @@ def test_many_tasks_are_crawled_and_one_that_fails_stops_no_other(project, site)
 
 def test_one_file_cannot_take_the_items_of_many_tasks(cli):
     assert "-O takes the items of one task" in cli("run", "a", "b", "-O", "x.csv", status=2).err
+
+
+def test_ctrl_c_among_many_tasks_fails_none(project, site):
+    site["/"] = Reply(delay=600)
+    for task in "abc":
+        project.rule(task, {"start": site.url, "pages": {"page": {}}})
+    process = project.start("crawlerhub", "run", "--all")
+    children = Path(f"/proc/{process.popen.pid}/task/{process.popen.pid}/children")
+    wait_for(children.read_text, "the first child")
+    time.sleep(0.05)  # It is still starting up.
+    result = process.stop()
+    assert (result.status, "failed" in result.err) == (0, False)
+    assert "Stopped before 2 tasks had begun" in result.err

@@ -69,3 +69,35 @@ def test_default_picks_the_dataset_with_no_overrides(cli, known):
     cli("start", "a", "-a", "path=/b")
     assert cli("urls", "a", "--default").out.split()[2] == "http://a.test/"
     assert cli("urls", "a").out.split()[2] == "http://a.test/b"
+
+
+def test_a_run_that_was_refused_needs_attention_until_one_starts(cli, project, known):
+    file = project.folder / "rules/a.yaml"
+    good = file.read_text()
+    file.write_text(json.dumps(json.loads(good) | {"hooks": {"item": "absent"}}))
+    broken = project.rule("new", "start: [")
+    for task in ("a", "new", "typo"):
+        cli("run", task, status=2)
+    cli("run", "b", "-a", "typo=1", status=2)
+    found = attention(cli)
+    assert list(found) == ["a", "new"]
+    assert "could not start" in found["a"][0] and "absent" in found["a"][0]
+    assert "new needs attention: Its rule file is not loaded: new.yaml:1" in cli("status").err
+    file.write_text(good)
+    broken.unlink()
+    cli("start", "a")
+    cli("stop", "a")
+    assert attention(cli) == {}
+
+
+def test_files_are_looked_at_also_for_tasks_that_an_older_version_has_run(cli, project, known):
+    with project.hub() as hub:
+        hub.context.database.write(lambda tx: tx.run("UPDATE tasks SET folder = NULL"))
+    (project.folder / "rules/c.yaml").unlink()
+    assert list(attention(cli)) == ["c"]
+
+
+def test_an_unknown_name_hides_no_other_and_an_empty_tag_is_refused(cli, known):
+    result = cli("status", "a", "typo", status=2)
+    assert result.out.splitlines()[1].startswith("a ") and "no task 'typo'" in result.err
+    assert "--tag is empty" in cli("status", "--tag", "", status=2).err

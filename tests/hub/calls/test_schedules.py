@@ -256,3 +256,19 @@ def test_polls_alone_do_not_keep_a_run_from_ending(local):
     local.report((again, answer("quiet")))
     assert local.hub.run(run.id).state == "finished"
     assert tick(local, 0.25)[-1].id > run.id
+
+
+def test_only_resume_or_the_end_of_the_schedule_ends_its_pause(local):
+    rule = {"schedule": "@yearly", "defaults": {"city": "A"}}
+    local.crawl(SHOP, **rule)
+    local.hub.control("shop", "pause")
+    assert local.hub.control("shop", "stop").state == "paused"
+    local.clock.now += 1
+    local.hub.start("shop", {"city": "B"})
+    assert local.hub.status("shop").schedule_paused
+    local.hub.control("shop", "resume")
+    assert not local.hub.status("shop").schedule_paused
+    local.hub.control("shop", "pause", {})
+    local.hub.publish(bundle(**rule | {"schedule": None}))
+    tick(local)
+    assert not local.hub.status("shop").schedule_paused

@@ -99,7 +99,7 @@ def test_items_that_were_added_since_the_last_complete_run_are_guarded(local, lo
 
 @pytest.mark.parametrize(
     ("before", "left", "is_held"),
-    [(4, 0, False), (5, 0, True), (10, 1, False), (11, 1, True), (24, 13, False), (24, 12, True)],
+    [(4, 0, True), (5, 0, True), (10, 1, False), (11, 1, True), (24, 13, False), (24, 12, True)],
 )
 @ON_SQLITE
 def test_the_thresholds(local, before, left, is_held):

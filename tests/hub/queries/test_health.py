@@ -5,9 +5,15 @@ import zlib
 import pytest
 
 from crawlerhub.hub.calls import schedules
-from crawlerhub.hub.queries.health import LATE, ROLLBACK_SHOWN, STALLED
+from crawlerhub.hub.queries.health.judge import LATE, ROLLBACK_SHOWN, STALLED
 from crawlerhub.hub.services.runner import after_crawl
-from crawlerhub.protocol.messages import DECLINED, ReextractedPage, Report, Snapshot
+from crawlerhub.protocol.messages import (
+    DECLINED,
+    DOWNLOAD_FAILED,
+    ReextractedPage,
+    Report,
+    Snapshot,
+)
 from tests.hub.driver import SITE, answer, bundle, done, link, product, shop, with_page
 
 DOWN = {"/": answer("failed", 500)}
@@ -97,12 +103,17 @@ def test_failures_count_while_the_next_run_is_under_way(local):
     local.crawl(shop(9, failing=9))
     local.hub.start("shop")
     local.ask("b", limit=0)
-    assert attention(local) == ["9 of 10 URLs failed (most often: HTTP 500)."]
+    assert attention(local) == [
+        "9 of 10 URLs failed (most often: HTTP 500)."
+        " That was run 1, and no full run has ended since."
+    ]
 
 
 def test_a_first_run_with_no_item_needs_attention_unless_the_rule_filters(local):
     local.crawl({"/": done()})
     assert attention(local) == ["Run 1 gave no item."]
+    local.hub.start("shop")
+    assert "Run 1 gave no item." in attention(local)
     local.crawl({"/": done()}, pages=with_page("item", where=".in-stock"))
     assert attention(local) == []
 
@@ -112,7 +123,8 @@ def test_items_that_are_kept_only_because_their_pages_are_skipped_need_attention
     barred = Report("", "skipped", "forbidden by robots.txt")
     assert local.crawl(dict.fromkeys(shop(3), barred) | {"/": shop(3)["/"]}).items == 3
     assert attention(local) == [
-        "Run 2 gave no item, and skipped 3 URLs (most often: forbidden by robots.txt)."
+        "Run 2 could not read 3 of 3 items, as pages failed or were skipped"
+        " (most often: forbidden by robots.txt)."
     ]
 
 
@@ -198,6 +210,9 @@ def test_a_schedule_that_cannot_start_says_why(local):
     schedules.work(local.hub.context)
     [sentence] = attention(local)
     assert sentence.startswith("Its schedule cannot start a run: shop has no URL to start from.")
+    local.hub.add("shop", [link("/p0")])
+    local.work(local.hub.start("shop"), shop(1))
+    assert attention(local) == []
 
 
 def test_an_output_that_is_not_delivered_or_fails_is_stuck(local, tmp_path):
@@ -261,3 +276,61 @@ def test_a_re_extraction_counts_no_url_twice_and_clears_the_pages_that_it_mends(
     driver.hub.reextract("shop", [mended])
     counts = driver.hub.status("shop").urls
     assert (counts["done"], counts["failed"], attention(driver)) == (4, 0, [])
+
+
+def test_one_failed_list_that_cuts_off_most_items_needs_attention(driver):
+    site = shop(40)
+    links = site["/"].links
+    site |= {"/": done(*links[:15], link("/2", "list")), "/2": done(*links[15:])}
+    driver.crawl(site)
+    driver.crawl(site | {"/2": answer("failed", 500)})
+    assert attention(driver)[0].startswith("Run 2 could not read 25 of 40 items")
+    driver.hub.retry("shop")
+    driver.work(2, site)
+    assert attention(driver) == []
+
+
+def test_pages_that_are_not_due_hide_no_failure_of_the_new_ones(local):
+    pages, old = with_page("item", revisit="never"), shop(400)
+    local.crawl(old, pages=pages)
+    new = {f"/new{n}": answer("failed", 500) for n in range(3)}
+    local.crawl(new | {"/": done(*old["/"].links, *new)}, pages=pages)
+    assert attention(local) == ["3 of 404 URLs failed (most often: HTTP 500)."]
+
+
+def test_counts_cover_the_urls_below_a_quiet_watched_page(driver):
+    rule = {"start": [f"{SITE}/", f"{SITE}/b"], "pages": with_page("list", watch="ul")}
+    site = shop(20, failing=5) | {"/b": done("/x", watched="1"), "/x": product("x", price=1)}
+    site["/"].watched = "1"
+    driver.crawl(site, **rule)
+    news = {"/b": done("/x", "/y", watched="2"), "/y": product("y", price=1)}
+    driver.crawl(site | news | {"/": answer("quiet")}, **rule)
+    counts = driver.hub.status("shop").urls
+    assert (counts["done"], counts["failed"]) == (19, 5)
+    assert attention(driver) == ["5 of 24 URLs failed."]
+
+
+@pytest.mark.parametrize(
+    ("edit", "site", "alarm"),
+    [
+        (
+            {"item": {"fields": {"name": "h1", "price": ".prise"}}},
+            shop(4, price=None),
+            "item.price",
+        ),
+        ({"list": {"follow": {"css": "a.pp", "to": "item"}}}, {"/": done()}, "list:links:item"),
+    ],
+)
+def test_a_mistyped_selector_raises_an_alarm_however_small_the_task(local, edit, site, alarm):
+    pages = with_page("item", fields={"name": "h1", "price": ".price"})
+    local.crawl(shop(4), pages=pages)
+    assert [one.name for one in local.crawl(site, pages=pages | edit).alarms] == [alarm]
+    assert [item.data["price"] for item in local.hub.items("shop")] == [1] * 4
+
+
+def test_failed_downloads_need_attention(local):
+    site = shop(5)
+    for number in range(3):
+        site[f"/p{number}"].notes = {f"photo: {DOWNLOAD_FAILED}, HTTP 500": 1}
+    local.crawl(site)
+    assert attention(local) == ["Run 1 failed to download 3 files."]

@@ -100,3 +100,9 @@ def test_a_json_body_may_have_very_many_slots():
     body = "[" + r'"\"${a}", ${a}, ' * 20_000 + "0]"
     link = build_link("http://a.test/", "p", {"a": 'x"'}, body=body)
     assert json.loads(link.extra["body"]) == ['"x"', 'x"'] * 20_000 + [0]
+
+
+def test_redact_hides_a_secret_that_is_logged_as_a_header(monkeypatch):
+    monkeypatch.setenv("CRAWLERHUB_SECRET_UM", "Passwört-2027")
+    sent = "Passwört-2027".encode()
+    assert redact(f"{sent} {sent.decode('latin-1')}") == "b'${secret.UM}' ${secret.UM}"

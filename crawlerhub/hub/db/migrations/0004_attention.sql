@@ -6,6 +6,8 @@ ALTER TABLE tasks ADD COLUMN description TEXT;
 ALTER TABLE tasks ADD COLUMN tags TEXT;
 -- Its rule file is no longer in `folder`.
 ALTER TABLE tasks ADD COLUMN gone INTEGER NOT NULL DEFAULT 0;
+-- Why a command could not start its last run.
+ALTER TABLE tasks ADD COLUMN refusal TEXT;
 
 -- Its schedule was paused between two runs.
 ALTER TABLE datasets ADD COLUMN paused INTEGER NOT NULL DEFAULT 0;

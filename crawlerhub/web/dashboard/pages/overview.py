@@ -64,14 +64,14 @@ class Listing:
 
 @router.get("/")
 def overview(view: Here, listing: Annotated[Listing, Depends()]) -> Response:
-    every = view.hub.reader.reviews()
+    every = view.hub.reader.reviews(troubled=True)
     found = [one for one in every if listing.finds(one.status)]
     shown = [one for one in found if _SHOWN[listing.show](one.status)]
     shown.sort(key=_ORDERS[listing.sort])
     page = min(listing.page, max(len(shown) - 1, 0) // PER_PAGE)
     rows = shown[page * PER_PAGE :][:PER_PAGE]
-    running = [run for status, _ in rows if (run := status.run) and run.state == "running"]
-    tags = Counter(tag for status, _ in every for tag in status.tags)
+    running = [run for status, *_ in rows if (run := status.run) and run.state == "running"]
+    tags = Counter(tag for status, *_ in every for tag in status.tags)
     return view.page(
         "overview",
         listing=listing,
@@ -80,9 +80,9 @@ def overview(view: Here, listing: Annotated[Listing, Depends()]) -> Response:
         first=page * PER_PAGE,
         shown=len(shown),
         total=len(every),
-        troubled=sum(bool(status.attention) for status, _ in every),
-        items=sum(status.items for status, _ in every),
-        counts={name: sum(fits(status) for status, _ in found) for name, fits in _SHOWN.items()},
+        troubled=sum(bool(status.attention) for status, *_ in every),
+        items=sum(status.items for status, *_ in every),
+        counts={name: sum(fits(status) for status, *_ in found) for name, fits in _SHOWN.items()},
         tags=sorted(tags.most_common(_TAGS_SHOWN)),
         rates={run.id: view.hub.reader.rate(run, view.now) for run in running},
         workers=view.hub.workers(),
@@ -101,7 +101,7 @@ def control(
     if not (task or everything):
         raise UsageError(f"Tick the tasks to {action} first.")
     chosen, gone = [], 0
-    for status, _ in view.hub.reader.reviews():
+    for status, *_ in view.hub.reader.reviews(troubled=True):
         listed = everything and listing.finds(status) and _SHOWN[listing.show](status)
         if not (listed or status.task in (task or ())):
             continue
@@ -111,7 +111,11 @@ def control(
             chosen.append(status.task)
     results = view.hub.control_many(action, chosen) if chosen else []
     errors = [one.error for one in results if one.error]
-    said = [f"{_DONE[action]} {counted(sum(bool(one.runs) for one in results), 'task')}."]
+    states = [{run.state for run in one.runs} for one in results if one.runs]
+    held = states.count({"paused"}) if action == "start" else 0
+    said = [f"{_DONE[action]} {counted(len(states) - held, 'task')}."]
+    if held:
+        said.append(f"{held:,} must be resumed first.")
     if idle := sum(not one.runs and not one.error for one in results):
         said.append(f"{idle:,} had nothing to {action}.")
     if gone:

@@ -66,7 +66,10 @@ def test_a_download_has_every_match_of_the_search_and_the_page_type(web, driver,
 def test_csv_is_safe_for_excel_unless_it_is_raw(web, driver):
     driver.crawl({"/": product("=中文")})
     page = web.get("/tasks/shop/items")
-    safe, raw = (web.get(attribute(page, css, "href")) for css in ("[href$=csv]", "[href*=raw]"))
+    safe, raw = (
+        web.get(attribute(page, css, "href"))
+        for css in ("[href*=csv]:not([href*=raw])", "[href*=raw]")
+    )
     assert safe.content.decode() == "\ufeffname,_url,_page\r\n'=中文,,\r\n"
     assert raw.content.decode() == "name,_url,_page\r\n=中文,,\r\n"
 

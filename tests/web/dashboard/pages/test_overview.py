@@ -120,3 +120,16 @@ def test_a_description_and_a_failure_stay_text(web, driver):
     for address in ("/", "/tasks/shop", f"/?tag={json.dumps('<b id=x>')}"):
         assert texts(web.get(address), "#x") == []
     assert texts(web.get("/"), "#task-shop th small") == ["<b id=x>"]
+
+
+def test_a_row_and_an_open_page_act_on_the_dataset_that_they_show(web, hub, driver):
+    driver.crawl({"/": answer("failed", 500)}, defaults={"city": "A"})
+    opened = web.get("/tasks/shop")
+    driver.work(hub.start("shop", {"city": "B"}), shop(1))
+    row = attribute(web.get("/"), "#task-shop form", "action")
+    assert row == attribute(opened, "#task-head form", "action")
+    web.post(row, data={"action": "start"})
+    assert hub.status("shop", {}).run.state == "running"
+    hub.control("shop", "pause", {})
+    page = web.post("/control", data={"action": "start", "task": "shop"})
+    assert notice(page) == "Started 0 tasks. 1 must be resumed first."

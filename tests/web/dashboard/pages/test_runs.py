@@ -145,4 +145,6 @@ def test_an_edit_during_an_alarm_leaves_the_way_to_a_repair(web, driver, hub):
     driver.crawl(shop(30, price=None), pages=pages)
     driver.clock.now += 1
     hub.publish(bundle(pages=pages, description="Edited"))
-    assert attribute(web.get("/tasks/shop"), ".banner.bad a", "href") == "/tasks/shop/repair"
+    assert attribute(web.get("/tasks/shop"), ".banner.bad a", "href").startswith(
+        "/tasks/shop/repair"
+    )

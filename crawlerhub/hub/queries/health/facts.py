@@ -51,6 +51,7 @@ class TaskRow(TypedDict):
     version: int
     error: str | None
     gone: int
+    refusal: str | None
     description: str | None
     tags: str | None
     created: float
