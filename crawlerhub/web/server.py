@@ -1,6 +1,7 @@
 """Runs the web application on a socket, in a thread of its own."""
 
 import os
+import gc
 import socket
 import threading
 import time
@@ -56,6 +57,9 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
     )
     server, url = uvicorn.Server(config), url_of(listener)
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)
+    # A list of a thousand tasks makes many short-lived objects. By default nearly each such request
+    # would set off a full collection, which takes longer than the request.
+    gc.set_threshold(50_000)
     thread.start()
     try:
         while not server.started:
