@@ -1,7 +1,7 @@
 """Runs the web application on a socket, in a thread of its own."""
 
-import os
 import gc
+import os
 import socket
 import threading
 import time
