@@ -38,23 +38,23 @@ class Selection:
 
     def known(self, hub: "ManagedHub") -> "dict[str, Status | None]":
         """The selected tasks as the hub has them. Those picked by tag or as all have a status."""
-        picked = {status.task: status for status in self._picked(hub)}
+        picked = {status.task: status for status in self._picked(hub, configuration())}
         return {task: picked.get(task) for task in self._with_named(list(picked))}
 
     def runnable(self, hub: "ManagedHub", config: "Config") -> list[str]:
         """The selected tasks. For a hub in this process, the rule files have the last word."""
         from crawlerhub.connect import rule_folder
 
-        found = {status.task for status in self._picked(hub) if not status.file_gone}
+        found = {status.task for status in self._picked(hub, config) if not status.file_gone}
         if not config.url and (self.tag or self.every):
             files = rule_folder(config).tasks()
             found |= {task for task in files if self.every or self._file_is_tagged(task, config)}
         return self._with_named(sorted(found))
 
-    def _picked(self, hub: "ManagedHub") -> "list[Status]":
+    def _picked(self, hub: "ManagedHub", config: "Config") -> "list[Status]":
         from crawlerhub.connect import review_rule_files
 
-        review_rule_files(hub, configuration())
+        review_rule_files(hub, config)
         return hub.tasks(self.tag) if self.tag or self.every else []
 
     def _file_is_tagged(self, task: str, config: "Config") -> bool:

@@ -13,6 +13,7 @@ import pytest
 from crawlerhub.rules import RuleFolder
 from tests.programs import wait_for
 from tests.sites import Reply, page
+from tests.web.servers import served
 
 PAGES = 40
 
@@ -150,3 +151,10 @@ def test_ctrl_c_among_many_tasks_fails_none(project, site):
     result = process.stop()
     assert (result.status, "failed" in result.err) == (0, False)
     assert "Stopped before 2 tasks had begun" in result.err
+
+
+@pytest.mark.slow
+def test_many_tasks_are_picked_on_the_hub_that_a_setting_names(cli, project):
+    with project.hub() as hub, served(hub) as url:
+        refusal = cli("run", "--tag", "news", "-s", f"CRAWLERHUB_URL={url}", status=2)
+    assert "No task has the tag news" in refusal.err
