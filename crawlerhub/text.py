@@ -114,7 +114,7 @@ def _headline(run: Run) -> str:
     line = f"{dataset_name(run.task, run.params)}: {kind} {run.id}"
     if run.ended is None:
         return f"{line} is {'unfinished' if run.state == 'running' else run.state}"
-    line += f" {run.state} after {duration(run.ended - run.started - run.gap)}"
+    line += f" {run.state} after {duration(run.took())}"
     return f"{line}: {run.reason}" if run.reason else line
 
 

@@ -75,7 +75,7 @@ def _run_row(run: "Run") -> list[object]:
 
 
 def _seconds(run: "Run") -> float | None:
-    return None if run.ended is None else round(run.ended - run.started - run.gap, 3)
+    return None if run.ended is None else round(run.took(), 3)
 
 
 def _changes(run: "Run") -> dict[str, int]:

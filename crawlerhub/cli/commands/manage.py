@@ -29,8 +29,8 @@ def rename(
     name: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
 ) -> None:
     """Rename a task and its rule file. Its history, schedule and outputs go on."""
+    from crawlerhub import manage
     from crawlerhub.connect import rule_folder
-    from crawlerhub.relay import follow_task
     from crawlerhub.rules.files.moves import composed, for_rename
 
     config, task, name = configuration(), composed(task), composed(name)
@@ -42,8 +42,7 @@ def rename(
         elif config.url:
             _rename_remote(hub, folder, task, name)
         else:
-            cast("LocalHub", hub).rename(task, name, folder=folder)
-            follow_task(config.redis_url, task, name)
+            manage.rename(cast("LocalHub", hub), config, task, name)
     for move in moves:
         move.carry_out()
     say(f"Renamed {task} to {name}.")
@@ -85,8 +84,8 @@ def delete(
 
 
 def _delete_task(config: "Config", task: str, yes: bool) -> None:
+    from crawlerhub import manage
     from crawlerhub.connect import rule_folder
-    from crawlerhub.relay import follow_task
     from crawlerhub.rules.files.moves import for_delete
 
     folder = rule_folder(config)
@@ -103,8 +102,7 @@ def _delete_task(config: "Config", task: str, yes: bool) -> None:
                 if status or not moves:
                     raise
         elif hub:
-            cast("LocalHub", hub).delete(task, folder=folder)
-            follow_task(config.redis_url, task, None)
+            manage.delete(cast("LocalHub", hub), config, task)
     for move in moves:
         move.carry_out()
     say(f"Deleted {task}" + "".join(f" and {path}" for path in paths) + ".")

@@ -42,7 +42,7 @@ def plan(
 def _affected(task: TaskFacts, action: ManyAction) -> list[Params]:
     states = {one.row["id"]: one.latest and one.latest.row["state"] for one in task.datasets}
     found = [one.params for one in task.datasets if states[one.row["id"]] in _APPLIES_TO[action]]
-    default = next((one.row for one in task.datasets if not one.params), None)
+    default = task.default.row if task.default else None
     if default and states[default["id"]] in _APPLIES_TO["stop"]:
         return found
     # The schedule is between two runs.

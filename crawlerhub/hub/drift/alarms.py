@@ -111,16 +111,20 @@ class _Comparison:
         self._usable: dict[Measure, Counts] = {}
         # This is set when the held values may stem from a fault that has since been fixed.
         self._outdated = False
+        self._signatures = {
+            measure: measures.signature(run.rule, measure)
+            for measure in dict.fromkeys([*self.baselines, *self.readings])
+        }
         self.edited = {
             measure
             for measure, baseline in self.baselines.items()
-            if baseline.signature != measures.signature(run.rule, measure)
+            if baseline.signature != self._signatures[measure]
         }
         self._had_lost_pages = any(r["alarm"] and r["kind"] != "field" for r in rows)
 
     def conclude(self) -> bool:
         run = self.run
-        for measure in dict.fromkeys([*self.baselines, *self.readings]):
+        for measure in self._signatures:
             self._check_measure(measure)
         alarmed = {measure.page for measure, one in self.baselines.items() if one.alarm}
         for measure, counts in self._usable.items():
@@ -136,7 +140,7 @@ class _Comparison:
         return bool(alarmed)
 
     def _check_measure(self, measure: Measure) -> None:
-        signature = measures.signature(self.run.rule, measure)
+        signature = self._signatures[measure]
         baseline, now = self.baselines.get(measure), self.readings.get(measure)
         edited = measure in self.edited
         field_has_gone = now is None and measure.kind == "field" and self._has_items(measure.page)

@@ -102,9 +102,6 @@ class LocalHub(WorkersHub):
         leftovers.sweep(self.context.database)
         return Files([str(move.source) for move in moves])
 
-    def item_counts(self, task: str) -> dict[int, int]:
-        return self._read(lambda tx: datasets.item_counts(tx, task))
-
     # Runs
 
     def tasks(self, tag: str | None = None, attention: bool | None = None) -> list[Status]:

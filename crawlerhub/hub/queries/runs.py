@@ -60,9 +60,7 @@ def defaulted(tx: Tx, run: int) -> dict[tuple[str, str], int]:
 def rate(tx: Tx, run: Run, now: float) -> float:
     """Pages a second: in the last few seconds, or over the whole run if it has ended."""
     if run.ended is not None:
-        return (run.urls["done"] + run.urls["failed"]) / max(
-            run.ended - run.started - run.gap, 0.001
-        )
+        return (run.urls["done"] + run.urls["failed"]) / max(run.took(), 0.001)
     sql = "SELECT MAX(at) FROM ticks WHERE run = ? AND at <= ?"
     since = tx.value(sql, run.id, int(now) - _RATE_SECONDS) or int(run.started)
     pages = tx.value("SELECT SUM(pages) FROM ticks WHERE run = ? AND at >= ?", run.id, since)

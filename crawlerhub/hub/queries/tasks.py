@@ -20,6 +20,7 @@ from crawlerhub.text import is_tagged
 class Dataset(NamedTuple):
     id: int
     params: Params
+    items: int
 
 
 class Review(NamedTuple):
@@ -107,7 +108,7 @@ def _review(task: TaskFacts, shown: DatasetFacts | None, concerns: list[Concern]
 def datasets_of(tx: Tx, task: str) -> list[Dataset]:
     """A task's datasets, with the one used last first."""
     rows = tx.all(DatasetRow, "SELECT * FROM datasets WHERE task = ? ORDER BY used DESC", task)
-    return [Dataset(row["id"], parse(row["params"])) for row in rows]
+    return [Dataset(row["id"], parse(row["params"]), row["items"]) for row in rows]
 
 
 def imported_digest(tx: Tx, task: str) -> str | None:

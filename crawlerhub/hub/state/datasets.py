@@ -78,12 +78,6 @@ def lock_task(tx: Tx, task: str) -> bool:
     return True
 
 
-def item_counts(tx: Tx, task: str) -> dict[int, int]:
-    """How many items each of a task's datasets holds, by its id."""
-    rows = tx.all(DatasetRow, "SELECT * FROM datasets WHERE task = ?", task)
-    return {row["id"]: row["items"] for row in rows}
-
-
 def unfinished_run(tx: Tx, dataset: int) -> RunRow | None:
     return tx.one(RunRow, "SELECT * FROM runs WHERE dataset = ? AND ended IS NULL", dataset)
 

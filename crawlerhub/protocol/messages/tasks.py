@@ -53,6 +53,10 @@ class Run:
     # For so many seconds it was paused, or had ended before `retry` took it up again.
     gap: float = 0
 
+    def took(self, now: float = 0) -> float:
+        """Its seconds of work until it ended or, if it has not, until `now`."""
+        return (self.ended or now) - self.started - self.gap
+
 
 @dataclass(slots=True)
 class OutputStatus:

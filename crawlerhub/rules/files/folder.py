@@ -17,6 +17,7 @@ from crawlerhub.rules.schema.base import suggest
 MAX_MEGABYTES: dict[Kind, int] = {"rule": 1, "stylesheet": 1, "list": 16}
 
 _TASK_NAME = re.compile(r"[^\W_][\w.-]{0,59}")
+HIDDEN = ("_", ".", "~$")  # A file whose name begins so is no task.
 _BOM = "\ufeff"
 _FORMS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
@@ -41,7 +42,7 @@ class RuleFolder:
     @staticmethod
     def is_task_file(path: str) -> bool:
         """Whether a file at this path in the folder is a task, and not only named by one."""
-        hidden = path.startswith(("_", ".", "~$"))
+        hidden = path.startswith(HIDDEN)
         return path.lower().endswith(ENDINGS) and not hidden and "/" not in path
 
     def read(self, task: str) -> Bundle:

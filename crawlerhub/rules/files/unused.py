@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crawlerhub.errors import RuleError
-from crawlerhub.rules.files.folder import RuleFolder
+from crawlerhub.rules.files.folder import HIDDEN, RuleFolder
 from crawlerhub.rules.files.includes import ENDINGS, Kind, assemble
 from crawlerhub.rules.schema.models import RuleFile
 from crawlerhub.rules.yaml.reader import parse
-
-_NO_TASK = ("_", ".", "~$")  # Such a name is no task at the top of the folder either.
 
 
 def unused_rule_files(folder: RuleFolder) -> list[str]:
@@ -27,10 +25,10 @@ def _in_subfolders(root: Path) -> Iterator[str]:
         folders[:] = [
             name
             for name in folders
-            if not name.startswith(_NO_TASK) and inside / name != Path("fixtures")
+            if not name.startswith(HIDDEN) and inside / name != Path("fixtures")
         ]
         for name in files if inside.parts else ():
-            if name.lower().endswith(ENDINGS) and not name.startswith(_NO_TASK):
+            if name.lower().endswith(ENDINGS) and not name.startswith(HIDDEN):
                 yield (inside / name).as_posix()
 
 

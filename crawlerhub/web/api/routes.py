@@ -8,11 +8,12 @@ from starlette import routing
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from crawlerhub import manage
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, Route
 from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import exports, reports, tasks
+from crawlerhub.web.api import exports, reports
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
@@ -51,7 +52,7 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
     if name == "report":
         method: Callable[..., Any] = partial(reports.take, hub)
     elif name in ("rename", "delete"):
-        method = partial(getattr(tasks, name), hub, request.app.state.config)
+        method = partial(getattr(manage, name), hub, request.app.state.config)
     else:
         method = getattr(hub, name)
     read = await _reader(name, request)

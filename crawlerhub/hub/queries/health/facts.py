@@ -96,6 +96,11 @@ class TaskFacts(NamedTuple):
     row: TaskRow
     datasets: list[DatasetFacts]  # The one that was used last comes first.
 
+    @property
+    def default(self) -> DatasetFacts | None:
+        """The dataset with no overrides, which is the one that a schedule runs."""
+        return next((one for one in self.datasets if not one.params), None)
+
 
 def read(tx: Tx, task: str | None) -> list[TaskFacts]:
     """The facts of one task, or of all."""

@@ -53,7 +53,7 @@ class Judge:
 
     def _of_schedule(self, task: TaskFacts) -> Iterator[Concern]:
         due, error = task.row["due"], task.row["schedule_error"]
-        default = next((one for one in task.datasets if not one.params), None)
+        default = task.default
         run = default.latest if default else None
         if due is None or (default and default.row["paused"]):
             return

@@ -5,9 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
+from crawlerhub import manage
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.protocol.messages import Status
-from crawlerhub.relay import follow_task
 from crawlerhub.rules.files.moves import composed
 from crawlerhub.text import params_text
 from crawlerhub.web.dashboard.auth import Route
@@ -21,7 +20,7 @@ _LISTED = 100
 
 
 @router.get("/tasks/{task}/manage")
-def manage(view: Task) -> Response:
+def page(view: Task) -> Response:
     return _page(view, 200)
 
 
@@ -29,10 +28,9 @@ def manage(view: Task) -> Response:
 def rename(view: Task, name: Text = "") -> Response:
     name = composed(name.strip())
     try:
-        view.hub.rename(view.task, name, folder=view.folder)
+        manage.rename(view.hub, view.config, view.task, name)
     except UsageError as error:
         return _page(view, 400, name=name, not_renamed=str(error))
-    follow_task(view.config.redis_url, view.task, name)
     return view.go(task_url(name, "/manage"), f"Renamed {view.task} to {name}.")
 
 
@@ -41,10 +39,9 @@ def delete(view: Task, confirm: Text = "") -> Response:
     try:
         if composed(confirm.strip()) != view.task:
             raise UsageError(f"Nothing was deleted: type {view.task} to confirm.")
-        view.hub.delete(view.task, folder=view.folder)
+        manage.delete(view.hub, view.config, view.task)
     except UsageError as error:
         return _page(view, 400, not_deleted=str(error))
-    follow_task(view.config.redis_url, view.task, None)
     return view.go("/", f"Deleted {view.task}.")
 
 
@@ -61,14 +58,12 @@ def delete_dataset(view: Task, chosen: Annotated[int, Form(ge=1, le=LARGEST_ID)]
 
 def _page(view: TaskView, code: int, **values: object) -> Response:
     file = view.folder.file_of(view.task)
-    status: Status | None = None
     try:
-        status = view.status
+        loaded = bool(view.status)
     except NotFoundError:
         if file is None:
             raise
+        loaded = False
     # The dataset that the address names is listed too, however many there are.
     listed = [one for n, one in enumerate(view.datasets) if n < _LISTED or one.id == view.dataset]
-    sizes = view.hub.item_counts(view.task)
-    loaded = status is not None and status.version > 0
-    return view.page("manage", code, file=file, loaded=loaded, listed=listed, sizes=sizes, **values)
+    return view.page("manage", code, file=file, loaded=loaded, listed=listed, **values)

@@ -1,4 +1,4 @@
-"""Renames and deletes a task with what the serving hub keeps outside its database."""
+"""Renames and deletes a task in a hub of this process, with its rule file and its keys in Redis."""
 
 from crawlerhub.config import Config
 from crawlerhub.connect import rule_folder
