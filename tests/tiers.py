@@ -11,7 +11,7 @@ import pytest
 
 SLOW_FIXTURES = {
     *("sites", "proxies"),  # web servers
-    *("postgres", "mongo", "redis"),
+    *("postgres", "pgbouncer", "mariadb", "mongo", "opensearch", "redis"),
     *("served", "api", "address"),  # the hub's server
     "browser",
 }
