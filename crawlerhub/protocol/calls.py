@@ -47,6 +47,11 @@ class Route(NamedTuple):
     summary: str
     for_workers: bool = False  # The worker token may make this call.
 
+    @property
+    def repeatable(self) -> bool:
+        """Whether making the call twice does no more than making it once."""
+        return self.method == "GET" or self.for_workers
+
 
 def _route(method: str, path: str, summary: str, for_workers: bool = False) -> Callable[[F], F]:
     """Say where the HTTP API offers a call."""

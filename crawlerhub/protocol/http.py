@@ -22,6 +22,8 @@ from crawlerhub.errors import (
 from crawlerhub.protocol.messages import Report
 
 PREFIX = "/api/v1"
+# This holds a call's key and the number of the attempt. Hubs carry out such a call only once.
+ATTEMPT_HEADER = "Crawlerhub-Attempt"
 MAX_BODY = 64 * 2**20
 # A long poll lasts at most this many seconds, because proxies commonly give up after 60.
 MAX_WAIT = 30.0

@@ -1,11 +1,12 @@
 """The API's routes: one for each call of the protocol, and items as a stream."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from starlette import routing
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 
 from crawlerhub import manage
@@ -13,7 +14,7 @@ from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, Route
 from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import exports, reports
+from crawlerhub.web.api import exports, repeats, reports
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
@@ -56,13 +57,26 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
     else:
         method = getattr(hub, name)
     read = await _reader(name, request)
-    return await async_hub.do(lambda: json_response(method(**read())), ROUTES[name].for_workers)
+    answer = await async_hub.do(
+        lambda: repeats.answer(hub, name, request, method, read()), ROUTES[name].for_workers
+    )
+    return Response(answer, media_type="application/json")
 
 
 async def _lease(async_hub: AsyncHub, request: Request) -> Response:
     read = await _reader("lease", request)
+    if await _has_hung_up(request):
+        raise ClientDisconnect
     # Once the body is read, the only message left to receive is that the caller has gone.
     return json_response(await async_hub.lease(read()["ask"], request.receive))
+
+
+async def _has_hung_up(request: Request) -> bool:
+    """A hub that was frozen finds old requests, whose `held` lacks the leases granted since."""
+    # The end of the connection takes the event loop two turns to notice.
+    for _ in range(2):
+        await asyncio.sleep(0)
+    return await request.is_disconnected()
 
 
 async def _stream(async_hub: AsyncHub, request: Request) -> Response:
