@@ -196,6 +196,10 @@ class OutputRow(TypedDict):
     error: str | None
     concerns: str
     told: str
+    unchecked: int
+    restored: int
+    file: str | None
+    folder: str | None
 
 
 class ScheduleRow(TypedDict):

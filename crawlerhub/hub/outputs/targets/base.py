@@ -1,4 +1,12 @@
-"""An output's target: its address with secrets filled in, and its errors with secrets left out."""
+"""An output's target: its address with secrets filled in, and its errors with secrets left out.
+
+The module of a kind of output has `send(content, target)`, which returns once the target has taken
+all of it. A target that keeps one entry for each item has two more functions:
+
+- `stored_ids(target)` yields the ids that it holds under `target.dataset`, in lists of bounded
+  length. Ids that it has yielded may be deleted meanwhile.
+- `delete(ids, target)` deletes those entries.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -26,6 +34,14 @@ class DeliveryError(CrawlerhubError):
     """A target did not take a batch."""
 
 
+class UnstorableError(DeliveryError):
+    """The target works, but refuses a value of some change. Parts of the batch are tried next."""
+
+
+class TooLargeError(UnstorableError):
+    """The target refuses this many bytes, at once or in one item."""
+
+
 @dataclass(frozen=True)
 class Target:
     output: Output
@@ -33,6 +49,9 @@ class Target:
     folder: Path
     # This gives the current items of the output's page types.
     items: Callable[[], Iterator[dict[str, Any]]]
+    # This raises an error if another hub has taken the output over. A target calls it as late as it
+    # can before it writes.
+    confirm: Callable[[], None] = lambda: None
 
     @property
     def url(self) -> str:
