@@ -24,7 +24,7 @@ class Claims:
 
     def __init__(self, hub: Hub, url: str) -> None:
         self._hub, self._server = hub, connect(url)
-        self._health = Health("this worker leases directly")
+        self._health = Health(url, "this worker leases directly")
         self._lanes: dict[Lane, float] = {}
         self._queues: list[str] | None = None
 

@@ -1,8 +1,9 @@
 """The connection to Redis, and the names of the keys in it."""
 
 import logging
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from time import monotonic
 from typing import Any
 
@@ -51,25 +52,39 @@ def connect(url: str) -> Redis:
 
 
 class Health:
-    """Notices that Redis is down, says so once, and leaves it alone for a while."""
+    """Notices that Redis is down, says so once, and keeps callers off it until it answers again.
 
-    def __init__(self, meanwhile: str) -> None:
-        self._meanwhile = meanwhile
-        self._retry_at = 0.0
+    A thread finds that out, since each try at a silent Redis would hold up its caller.
+    """
+
+    def __init__(self, url: str, meanwhile: str) -> None:
+        self._url, self._meanwhile = url, meanwhile
+        self._failed = self._down = False
+        self._probe_at = 0.0
 
     @property
     def worth_trying(self) -> bool:
-        return monotonic() >= self._retry_at
+        if self._down and monotonic() >= self._probe_at:
+            self._probe_at = monotonic() + _TIMEOUT + _REST
+            threading.Thread(target=self._probe, name="redis probe", daemon=True).start()
+        return not self._down
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
         try:
             yield
         except RedisError as error:
-            if not self._retry_at:
+            if not self._failed:
                 logger.warning("Redis cannot be used, so %s: %s", self._meanwhile, error)
-            self._retry_at = monotonic() + _REST
+            self._probe_at = monotonic() + _REST
+            self._failed = self._down = True
         else:
-            if self._retry_at:
+            if self._failed:
                 logger.warning("Redis answers again")
-            self._retry_at = 0.0
+            self._failed = False
+
+    def _probe(self) -> None:
+        # It is a write, as a Redis that is failing over answers reads and holds writes back.
+        with suppress(RedisError), closing(connect(self._url)) as server:
+            server.delete("crawlerhub:probe")
+            self._down = False

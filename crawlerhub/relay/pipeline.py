@@ -16,9 +16,10 @@ class RedisItemPipeline(RedisPipeline):  # type: ignore[misc]
     def from_crawler(cls, crawler: Crawler) -> Self:
         pipeline: Self = super().from_crawler(crawler)
         pipeline.spider = crawler.spider
-        pipeline.server = connect(crawler.settings["REDIS_URL"])
+        url = crawler.settings["REDIS_URL"]
+        pipeline.server = connect(url)
         pipeline.most = crawler.settings.getint("CRAWLERHUB_REDIS_ITEMS")
-        pipeline.health = Health("items are only stored in the hub")
+        pipeline.health = Health(url, "items are only stored in the hub")
         pipeline.key = crawler.settings.get("REDIS_ITEMS_KEY") or key("%(spider)s", "items")
         return pipeline
 
@@ -31,6 +32,8 @@ class RedisItemPipeline(RedisPipeline):  # type: ignore[misc]
         self.server.close()
 
     def _push(self, name: str, item: Any) -> None:
+        if not self.health.worth_trying:  # Redis has failed while this item waited for a thread.
+            return
         with self.health.attempt():
             if self.server.rpush(name, self.serialize(item)) > self.most:
                 self.server.ltrim(name, -self.most, -1)

@@ -31,7 +31,7 @@ class OfferPublisher:
 
     def __init__(self, hub: LocalHub, url: str, start_urls: StartUrlReader) -> None:
         self._hub, self._start_urls, self._server = hub, start_urls, connect(url)
-        self._health = Health("start URLs wait there, and workers lease directly")
+        self._health = Health(url, "start URLs wait there, and workers lease directly")
         self._news, self._closing = threading.Event(), threading.Event()
         self._offered: set[str] = set()
         hub.listeners.append(self._news.set)

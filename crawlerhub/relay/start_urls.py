@@ -1,11 +1,12 @@
 """Adds the URLs that others push to `crawlerhub:TASK:start_urls`.
 
-A message moves to a second list, and leaves that only once the hub has stored it or it has been
-set aside. So a hub that is killed loses none.
+Messages move to a second list as a batch with a random name, and leave it only once a hub has
+stored the batch. So a hub that is killed loses none, and any other hub may finish its batch.
 """
 
 import logging
 import re
+import secrets
 import time
 from contextlib import closing, suppress
 from typing import Any
@@ -14,8 +15,9 @@ from urllib.parse import urlencode
 import orjson
 from redis import ResponseError
 
-from crawlerhub.errors import UsageError
+from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.services.start_batches import NextBatch
 from crawlerhub.protocol.messages import Params
 from crawlerhub.relay.connection import Health, Redis, connect, key
 from crawlerhub.rules import Link, absolute
@@ -23,10 +25,41 @@ from crawlerhub.rules.urls.link import Extra
 
 logger = logging.getLogger(__name__)
 
-_BATCH = 1000
+_BATCH, _BATCH_BYTES = 1000, 4 * 2**20
 _LONGEST = 2**20  # A message may have this many bytes.
 _MOST_REJECTED = 10_000
 _DEEPEST = 32
+
+# This gives the name and the messages of the unfinished batch, or else of a new one. A message that
+# is too long is cut to one byte more than is allowed.
+_BEGIN = f"""
+local waiting, taking, batch = unpack(KEYS)
+if redis.call('exists', taking) == 0 then
+    local bytes = 0
+    for _ = 1, {_BATCH} do
+        local message = bytes < {_BATCH_BYTES} and redis.call('rpoplpush', waiting, taking)
+        if not message then break end
+        if #message > {_LONGEST} then
+            redis.call('lset', taking, 0, message:sub(1, {_LONGEST + 1}))
+        end
+        bytes = bytes + #message
+    end
+    redis.call('del', batch)
+end
+local messages = redis.call('lrange', taking, -{_BATCH}, -1)
+if #messages > 0 then redis.call('setnx', batch, ARGV[1]) end
+return {{redis.call('get', batch), messages}}
+"""
+# This ends the batch with this name and size, and gives 0 if another hub has done so already.
+_END = f"""
+local taking, batch, rejected = unpack(KEYS)
+if redis.call('get', batch) ~= ARGV[1] then return 0 end
+redis.call('ltrim', taking, 0, -1 - ARGV[2])
+redis.call('del', batch)
+for index = 3, #ARGV do redis.call('lpush', rejected, ARGV[index]) end
+redis.call('ltrim', rejected, 0, {_MOST_REJECTED - 1})
+return 1
+"""
 
 
 class StartUrlReader:
@@ -41,15 +74,20 @@ class StartUrlReader:
         self._misused: set[str] = set()
 
     def drain(self, url: str) -> None:
-        with closing(connect(url)) as server, Health("its start URLs are read later").attempt():
+        health = Health(url, "its start URLs are read later")
+        with closing(connect(url)) as server, health.attempt():
             while self.take(server):
                 pass
 
     def take(self, server: Redis) -> bool:
         """Take a batch for each task, and say whether there was any."""
-        tasks, pipe = self._tasks(), server.pipeline(transaction=False)
-        for task in tasks:
-            pipe.llen(key(task, "start_urls")).llen(key(task, "taking"))
+        tasks = [self._task] if self._task else self._hub.reader.task_names()
+        lists = [key(task, purpose) for task in tasks for purpose in ("start_urls", "taking")]
+        if not (lists and server.exists(*lists)):
+            return False
+        pipe = server.pipeline(transaction=False)
+        for name in lists:
+            pipe.llen(name)
         sizes = pipe.execute(raise_on_error=False)
         took = False
         for task, waiting, left in zip(tasks, sizes[::2], sizes[1::2], strict=True):
@@ -58,63 +96,61 @@ class StartUrlReader:
                     logger.error("%s must be a list: use LPUSH", key(task, "start_urls"))
                 self._misused.add(task)
             elif waiting or left:
-                self._take(server, task, max(min(waiting, _BATCH - left), 0))
-                took = True
+                with suppress(NotFoundError):  # The task has just been renamed or deleted.
+                    self._take(server, task)
+                    took = True
         return took
 
-    def _tasks(self) -> list[str]:
-        return [self._task] if self._task else self._hub.reader.task_names()
-
-    def _take(self, server: Redis, task: str, count: int) -> None:
-        taking, rejected = key(task, "taking"), key(task, "rejected")
-        pipe = server.pipeline(transaction=False)
-        for _ in range(count):
-            pipe.rpoplpush(key(task, "start_urls"), taking)
-        messages = pipe.lrange(taking, -_BATCH, -1).execute()[-1][::-1]
-        problems = self._add(task, messages)
-        pipe = server.pipeline()
-        for message, reason in problems:
-            text = message[:_LONGEST].decode(errors="backslashreplace")
-            pipe.lpush(
-                rejected, orjson.dumps({"message": text, "reason": reason, "at": time.time()})
-            )
-        for message in messages:
-            pipe.lrem(taking, -1, message)
-        pipe.ltrim(rejected, 0, _MOST_REJECTED - 1).execute()
-        if problems:
+    def _take(self, server: Redis, task: str) -> None:
+        waiting, taking, batch, rejected = (
+            key(task, purpose) for purpose in ("start_urls", "taking", "batch", "rejected")
+        )
+        attempt = NextBatch(self._hub, task, self._params, start=not self._task)
+        name, messages = server.eval(_BEGIN, 3, waiting, taking, batch, secrets.token_hex())
+        if not messages:
+            return
+        good, problems = _parsed(messages[::-1])
+        refusals = attempt.store(name.hex(), [link for _, link in good])
+        if refusals is None:
+            return
+        problems += [(one, why) for (one, _), why in zip(good, refusals, strict=False) if why]
+        entries = [_entry(message, reason) for message, reason in problems]
+        ended = server.eval(_END, 3, taking, batch, rejected, name, len(messages), *entries)
+        if ended and problems:
             logger.warning("Set aside in %s: %d, as %s", rejected, len(problems), problems[0][1])
 
-    def _add(self, task: str, messages: list[bytes]) -> list[tuple[bytes, str]]:
-        """Add the messages' URLs. Gives the messages that add none, each with the reason."""
-        good, problems = [], []
-        for message in messages:
-            try:
-                good.append((message, link_of(message)))
-            except ValueError as error:
-                problems.append((message, str(error)))
-        if not good:
-            return problems
+
+def _parsed(messages: list[bytes]) -> tuple[list[tuple[bytes, Link]], list[tuple[bytes, str]]]:
+    """The messages that hold a link, each with it, and the others, each with the reason."""
+    good, problems = [], []
+    for message in messages:
         try:
-            added = self._hub.add(task, [link for _, link in good], self._params, not self._task)
-        except UsageError as error:
-            if len(messages) == 1:
-                return [(messages[0], str(error))]
-            return [problem for one in messages for problem in self._add(task, [one])]
-        reasons = dict(added.rejected)
-        return problems + [(text, reasons[link.url]) for text, link in good if link.url in reasons]
+            good.append((message, link_of(message)))
+        except ValueError as error:
+            problems.append((message, str(error)))
+    return good, problems
+
+
+def _entry(message: bytes, reason: str) -> bytes:
+    text = message[:_LONGEST].decode(errors="backslashreplace")
+    return orjson.dumps({"message": text, "reason": reason, "at": time.time()})
 
 
 def hand_over(url: str, task: str, name: str | None) -> None:
     """Move the messages that wait for a task to its new name, or drop them if it has none."""
-    with closing(connect(url)) as server, Health(f"the keys of {task} stay there").attempt():
-        for purpose in ("taking", "start_urls", "rejected"):
+    health = Health(url, f"the keys of {task} stay there")
+    with closing(connect(url)) as server, health.attempt():
+        server.unlink(key(task, "batch"))
+        # The new name may have a batch of its own, so an unfinished one goes back to waiting.
+        lists = {"start_urls": "start_urls", "taking": "start_urls", "rejected": "rejected"}
+        for source, target in lists.items():
             if name is None:
-                server.unlink(key(task, purpose))
-            elif server.type(old := key(task, purpose)) == b"list":
+                server.unlink(key(task, source))
+            elif server.type(old := key(task, source)) == b"list":
                 # The new key may have messages already, which a plain RENAME would lose.
                 with suppress(ResponseError):  # A reader has emptied the list meanwhile.
-                    server.renamenx(old, key(name, purpose))
-                while server.rpoplpush(old, key(name, purpose)) is not None:
+                    server.renamenx(old, key(name, target))
+                while server.rpoplpush(old, key(name, target)) is not None:
                     pass
 
 

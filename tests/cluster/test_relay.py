@@ -1,6 +1,9 @@
 """scrapy-redis: offers, start URLs and items, on a real Redis."""
 
 import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -10,8 +13,9 @@ from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import UnavailableError
 from crawlerhub.protocol.calls import all_items
 from crawlerhub.protocol.messages import Ask, WorkerId
+from crawlerhub.relay import connection
 from crawlerhub.relay.claims import Claims
-from crawlerhub.relay.connection import OFFERING
+from crawlerhub.relay.connection import OFFERING, Health, connect
 from crawlerhub.relay.publisher import OfferPublisher
 from crawlerhub.relay.start_urls import StartUrlReader, link_of
 from crawlerhub.rules import Link
@@ -110,10 +114,67 @@ def test_messages_outlive_a_hub_that_stops_before_storing_them(hub, redis, monke
 
     redis.client.lpush(START_URLS, *(f"{SITE}/{number}" for number in range(1200)))
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
-        patch.setattr(hub, "add", die)
+        patch.setattr(hub, "write", die)
         StartUrlReader(hub).drain(redis.url)
     StartUrlReader(hub).drain(redis.url)
     assert hub.status("shop").urls["pending"] == 1200
+
+
+@pytest.mark.parametrize("has_stored", [False, True])
+def test_a_frozen_hub_holds_up_no_other_and_repeats_nothing_when_it_wakes(
+    hub, redis, monkeypatch, has_stored
+):
+    write = hub.write
+
+    def freeze(work):
+        """Meanwhile another hub takes this batch and the next, and their run comes to its end."""
+        monkeypatch.undo()
+        result = write(work) if has_stored else None
+        redis.client.lpush(START_URLS, f"{SITE}/2")
+        StartUrlReader(hub).drain(redis.url)
+        hub.control("shop", "stop")
+        return result if has_stored else write(work)
+
+    hub.publish(bundle(scope={"hosts": ["shop.test"]}))
+    redis.client.lpush(START_URLS, f"{SITE}/1", "junk", "http://other.test/")
+    monkeypatch.setattr(hub, "write", freeze)
+    StartUrlReader(hub).drain(redis.url)
+    assert [url.url for url in hub.urls("shop")] == [f"{SITE}/1", f"{SITE}/2"]
+    assert len(hub.runs("shop")) == 1
+    assert redis.client.llen("crawlerhub:shop:rejected") == 2
+    assert redis.client.keys() == [b"crawlerhub:shop:rejected"]
+
+
+def test_hubs_that_read_at_once_take_each_message_once(hub, redis):
+    messages = [one for n in range(1500) for one in (f"{SITE}/{n}", f"junk {n}")]
+    redis.client.lpush(START_URLS, *messages)
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda _: StartUrlReader(hub).drain(redis.url), range(3)))
+    assert hub.status("shop").urls["pending"] == 1500
+    assert redis.client.llen("crawlerhub:shop:rejected") == 1500
+
+
+def test_a_batch_is_bounded_in_bytes(hub, redis):
+    redis.client.lpush(START_URLS, *[b"x" * 1_500_000] * 8)
+    StartUrlReader(hub).take(redis.client)
+    assert redis.client.llen(START_URLS) == 5
+    assert json.loads(redis.client.lpop("crawlerhub:shop:rejected"))["reason"] == "longer than 1 MB"
+
+
+def test_a_worker_waits_for_a_silent_redis_only_once(hub, redis, monkeypatch):
+    monkeypatch.setattr(connection, "_TIMEOUT", 0.1)
+    monkeypatch.setattr(connection, "_REST", 0)
+    hub.start("shop", {})
+    health, pid = Health(redis.url, "it is left out"), redis.client.info()["process_id"]
+    os.kill(pid, signal.SIGSTOP)
+    with health.attempt(), closing(connect(redis.url)) as server:
+        server.get(OFFERING)
+    assert not health.worth_trying
+    with closing(Claims(hub, redis.url)) as claims:
+        assert len(claims.lease(ASK).leases) == 1
+    assert not health.worth_trying
+    os.kill(pid, signal.SIGCONT)
+    wait_for(lambda: health.worth_trying, "Redis to be tried again")
 
 
 def test_a_start_url_key_that_is_no_list_stops_no_other(hub, redis, caplog):

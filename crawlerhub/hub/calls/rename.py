@@ -93,8 +93,8 @@ def _move(tx: Tx, old: str, row: _TaskRow) -> None:
         )
         if before.digest == row["imported"]:
             tx.run("UPDATE tasks SET imported = ? WHERE id = ?", after.digest, new)
-    tx.run("UPDATE schedules SET task = ? WHERE task = ?", new, old)
-    tx.run("UPDATE datasets SET task = ? WHERE task = ?", new, old)
+    for table in ("schedules", "datasets", "start_batches"):
+        tx.run(f"UPDATE {table} SET task = ? WHERE task = ?", new, old)
     tx.run("DELETE FROM tasks WHERE id = ?", old)
 
 
