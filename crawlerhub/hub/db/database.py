@@ -1,16 +1,22 @@
 """Transactions over SQLite or PostgreSQL, in the SQL that both understand."""
 
+import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import Context
 from itertools import islice
 from typing import Any, TypedDict, TypeVar
 
-from crawlerhub.errors import UnavailableError
+from crawlerhub.errors import StorageError, UnavailableError
+from crawlerhub.hub.db.guard import guard
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Mapping[str, object])
 CHUNK = 512
+PATIENCE = 20.0  # A call waits this many seconds for a lock that another transaction holds.
+PROBE_BYTES = 2**20  # A disk with less room than this counts as full.
 _CONFLICT_TRIES = 8
 
 
@@ -23,6 +29,22 @@ Numbered = TypeVar("Numbered", bound=HasId)
 
 class ConflictError(UnavailableError):
     """The database aborted this transaction in favour of another. It may be tried again."""
+
+
+class LockedError(UnavailableError):
+    """Another transaction holds a lock that this one has waited for."""
+
+
+class DiskFullError(StorageError):
+    """The database has no room for a write."""
+
+
+class ReadOnlyError(StorageError):
+    """The database takes no writes."""
+
+
+class NewerSchemaError(StorageError):
+    """A newer crawlerhub has upgraded the database."""
 
 
 def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -126,11 +148,15 @@ class Database(ABC):
     """A pool of connections. Safe to use from many threads."""
 
     name: str  # Messages show this, so it holds no password.
-    types: dict[str, str]  # These are the column types that migrations write in braces.
+    types: dict[str, str]  # These are the column types and marks that migrations write in braces.
     inline = False
 
     def __init__(self) -> None:
         self._idle: list[Any] = []
+        # Once the schema is up to date this is its version, which every transaction then checks.
+        self.version: int | None = None
+        self.before_write: Callable[[], None] = lambda: None
+        self.last_full = -math.inf  # A write last found the disk full at this monotonic time.
 
     @abstractmethod
     def _connect(self) -> Any: ...
@@ -149,24 +175,61 @@ class Database(ABC):
     def has_table(self, tx: Tx, name: str) -> bool: ...
 
     @abstractmethod
-    def lock_schema(self, tx: Tx) -> None: ...
+    def lock_schema(self, tx: Tx) -> None:
+        """Keep every other hub out, for as long as this transaction may take."""
 
-    def read(self, work: Callable[[Tx], T]) -> T:
-        with self._transaction(write=False) as tx:
-            return work(tx)
+    @abstractmethod
+    def require_room(self, tx: Tx) -> None:
+        """Fail unless the disk has `PROBE_BYTES` free. A small write may fit in a full one."""
 
-    def write(self, work: Callable[[Tx], T]) -> T:
-        tries = 0
-        while True:
-            try:
-                with self._transaction(write=True) as tx:
-                    return work(tx)
-            except ConflictError:
-                tries += 1
-                if tries == _CONFLICT_TRIES:
-                    raise
+    @abstractmethod
+    def now(self) -> float:
+        """The time by the clock that all users of the database share. It costs no query."""
+
+    def read(self, work: Callable[[Tx], T], patience: float = PATIENCE) -> T:
+        return self._attempt(work, False, patience)
+
+    def write(self, work: Callable[[Tx], T], patience: float = PATIENCE) -> T:
+        """`work` may be called again, so it must change nothing but through its transaction."""
+        Context().run(self.before_write)  # Its own writes are not the caller's, so not guarded.
+        return self._attempt(work, True, patience)
+
+    def check_version(self, found: int, known: int) -> None:
+        if found > known:
+            raise NewerSchemaError(
+                f"{self.name} was written by a newer crawlerhub (format {found}; this one "
+                f"reads up to {known}). It is untouched: upgrade crawlerhub to open it."
+            )
 
     def close(self) -> None:
+        self._close_idle()
+
+    def _attempt(self, work: Callable[[Tx], T], write: bool, patience: float) -> T:
+        began, conflicts, blocked = time.monotonic(), 0, False
+        while True:
+            try:
+                with self._turn(blocked), self._transaction(write) as tx:
+                    if write:
+                        guard(tx)
+                    result = work(tx)
+            except LockedError:
+                blocked = True
+                if time.monotonic() - began >= patience:
+                    raise
+            except ConflictError:
+                conflicts += 1
+                if conflicts == _CONFLICT_TRIES:
+                    raise
+            else:
+                for callback in tx.on_commit:
+                    callback()
+                return result
+
+    def _turn(self, blocked: bool) -> AbstractContextManager[None]:
+        """Wait until a connection may be used. `blocked` says that the last try met a lock."""
+        return nullcontext()
+
+    def _close_idle(self) -> None:
         idle, self._idle = self._idle, []
         for connection in idle:
             connection.close()
@@ -179,24 +242,29 @@ class Database(ABC):
 
     @contextmanager
     def _transaction(self, write: bool) -> Iterator[Tx]:
+        with self._connection() as connection, self._begin(connection, write) as tx:
+            yield tx
+
+    @contextmanager
+    def _connection(self) -> Iterator[Any]:
         connection = None
         try:
             connection = self._take()
-            with self._begin(connection, write) as tx:
-                yield tx
+            yield connection
         except Exception as error:
             ours = self._translate(error)
             if ours is error:
                 raise
+            if isinstance(ours, DiskFullError):
+                self.last_full = time.monotonic()
             # The connection may be broken, and then the idle ones probably are too, so all are
             # closed.
-            if connection is not None:
-                connection.close()
-                connection = None
-            self.close()
+            if not isinstance(ours, LockedError | ConflictError):
+                if connection is not None:
+                    connection.close()
+                    connection = None
+                self._close_idle()
             raise ours from error
         finally:
             if connection is not None:
                 self._idle.append(connection)
-        for callback in tx.on_commit:
-            callback()

@@ -1,11 +1,15 @@
 """Brings a database's schema up to date, or refuses one that is newer."""
 
+import logging
+import math
 import re
 from importlib import resources
 
 from crawlerhub.errors import StorageError
 from crawlerhub.hub.db import migrations
-from crawlerhub.hub.db.database import Database, Tx
+from crawlerhub.hub.db.database import Database, LockedError, Tx
+
+logger = logging.getLogger(__name__)
 
 
 def migrate(database: Database) -> None:
@@ -18,11 +22,7 @@ def migrate(database: Database) -> None:
                 raise StorageError(f"{database.name} holds another program's tables.")
             return 0
         found = int(tx.value("SELECT version FROM crawlerhub_schema"))
-        if found > len(files):
-            raise StorageError(
-                f"{database.name} was written by a newer crawlerhub (format {found}; this one "
-                f"reads up to {len(files)}). It is untouched: upgrade crawlerhub to open it."
-            )
+        database.check_version(found, len(files))
         return found
 
     def upgrade(tx: Tx) -> None:
@@ -35,5 +35,13 @@ def migrate(database: Database) -> None:
         tx.run("DELETE FROM crawlerhub_schema")
         tx.run("INSERT INTO crawlerhub_schema VALUES (?)", len(files))
 
-    if database.read(version) < len(files):
-        database.write(upgrade)
+    def attempt(patience: float) -> None:
+        if database.read(version, patience) < len(files):
+            database.write(upgrade, patience)
+
+    try:
+        attempt(0)
+    except LockedError:
+        logger.warning("Waiting for another process, which may be upgrading %s", database.name)
+        attempt(math.inf)
+    database.version = len(files)

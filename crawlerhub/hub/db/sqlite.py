@@ -1,5 +1,6 @@
 """The hub's database in one SQLite file."""
 
+import shutil
 import sqlite3
 import threading
 import time
@@ -8,10 +9,17 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from crawlerhub.errors import StorageError, UnavailableError, UsageError
-from crawlerhub.hub.db.database import Database, Tx
+from crawlerhub.errors import StorageError, UsageError
+from crawlerhub.hub.db.database import (
+    PATIENCE,
+    PROBE_BYTES,
+    Database,
+    DiskFullError,
+    LockedError,
+    ReadOnlyError,
+    Tx,
+)
 
-_BUSY_SECONDS = 20
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _FULL = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _UNUSABLE = (
@@ -55,6 +63,7 @@ class Sqlite(Database):
             "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
             "key": "INTEGER PRIMARY KEY",
             "blob": "BLOB",
+            "postgres": "--",
         }
         # Threads wait for this lock, because SQLite's own waiting is by sleeping, and is unfair.
         self._writer = threading.Lock()
@@ -66,6 +75,13 @@ class Sqlite(Database):
     def lock_schema(self, tx: Tx) -> None:
         """Every write transaction already has the file to itself."""
 
+    def require_room(self, tx: Tx) -> None:
+        if shutil.disk_usage(self.path.parent).free < PROBE_BYTES:
+            raise DiskFullError(f"The disk that holds {self.name} is full.")
+
+    def now(self) -> float:
+        return time.time()
+
     def _connect(self) -> sqlite3.Connection:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +89,7 @@ class Sqlite(Database):
             raise StorageError(f"Cannot create {self.path.parent}: {error.strerror}.") from error
         connection = sqlite3.connect(
             self.path,
-            timeout=_BUSY_SECONDS,
+            timeout=PATIENCE,
             isolation_level=None,
             check_same_thread=False,
             cached_statements=256,
@@ -94,7 +110,7 @@ class Sqlite(Database):
 
         This waits for the first write, so that a refused database stays untouched.
         """
-        deadline = time.monotonic() + _BUSY_SECONDS
+        deadline = time.monotonic() + PATIENCE
         while not self._in_wal:
             try:
                 connection.execute("PRAGMA journal_mode = WAL")
@@ -112,18 +128,22 @@ class Sqlite(Database):
                 self._use_wal(connection)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with connection:
+                if self.version:
+                    [[found]] = connection.execute("SELECT version FROM crawlerhub_schema")
+                    self.check_version(found, self.version)
                 yield _Tx(connection)
 
     def _translate(self, error: Exception) -> Exception:
         if _code(error) in _BUSY:
-            return UnavailableError(f"Another process keeps {self.name} locked.")
+            return LockedError(f"Another process keeps {self.name} locked.")
         if _code(error) in _FULL:
-            return StorageError(
+            return DiskFullError(
                 f"Cannot write to {self.name}: {error}. The disk may be full. "
                 "Nothing is lost: make room, and the same command resumes."
             )
         if _code(error) in _UNUSABLE:
-            return StorageError(f"Cannot use {self.name} as the hub's database: {error}.")
+            kind = ReadOnlyError if _code(error) == sqlite3.SQLITE_READONLY else StorageError
+            return kind(f"Cannot use {self.name} as the hub's database: {error}.")
         if isinstance(error, OverflowError | UnicodeEncodeError):
             return UsageError(f"The database cannot hold this value: {error}.")
         return error

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from crawlerhub.errors import RuleError
-from crawlerhub.hub.db.database import Database, Tx
+from crawlerhub.hub.db.database import Database, LockedError, Tx
 from crawlerhub.hub.db.rows import RunRow, VersionedDataset
 from crawlerhub.hub.state.rule_cache import RuleCache
 from crawlerhub.rules import Clock, Rule
 
+T = TypeVar("T")
 # These are the run, the rule version, the page type, the URL as written and the carried values.
 SeenLink = tuple[int, int, str, str, str | None]
 
@@ -25,6 +27,26 @@ class HubContext:
     # This caches the links that were already dealt with, each with its depth, to save looking them
     # up.
     known: dict[SeenLink, int] = field(default_factory=dict)
+    _locked: set[int] = field(default_factory=set)  # These datasets were last found locked.
+
+    def write_unless_locked(self, dataset: int, work: Callable[[Tx], T]) -> T | None:
+        """Write to a dataset, or give None if another transaction keeps it locked.
+
+        Only the first such call waits, so a caller that goes through all datasets is not held up.
+        """
+
+        def attempt(tx: Tx) -> T | None:
+            sql = "SELECT 1 FROM datasets WHERE id = ?" + tx.skip_locked
+            if dataset in self._locked and not tx.exists(sql, dataset):
+                return None
+            self._locked.discard(dataset)
+            return work(tx)
+
+        try:
+            return self.database.write(attempt, patience=0)
+        except LockedError:
+            self._locked.add(dataset)
+            return None
 
     def rule_of(self, tx: Tx, dataset: VersionedDataset) -> Rule:
         """The dataset's current rules, with its params filled in, at its newest run's clock."""
