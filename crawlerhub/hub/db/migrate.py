@@ -12,9 +12,10 @@ from crawlerhub.hub.db.database import Database, LockedError, Tx
 logger = logging.getLogger(__name__)
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, up_to: int | None = None) -> None:
+    """`up_to` is the format to stop at, for the copy of a database that has not been upgraded."""
     files = [file for file in resources.files(migrations).iterdir() if file.name.endswith(".sql")]
-    files.sort(key=lambda file: file.name)
+    files = sorted(files, key=lambda file: file.name)[:up_to]
 
     def version(tx: Tx) -> int:
         if not database.has_table(tx, "crawlerhub_schema"):
