@@ -2,6 +2,8 @@
 
 Every call blocks. Where a call takes `params`, they name a dataset of the task (the params that
 were overridden), and None means the dataset that was used last.
+
+A list that takes `after` is bounded in bytes too, so only an empty one is the end.
 """
 
 from collections.abc import Callable, Iterator

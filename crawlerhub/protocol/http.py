@@ -24,6 +24,9 @@ from crawlerhub.protocol.messages import Report
 PREFIX = "/api/v1"
 # This holds a call's key and the number of the attempt. Hubs carry out such a call only once.
 ATTEMPT_HEADER = "Crawlerhub-Attempt"
+# With this header, a list ends at a size in bytes. Without it, the hub fills it up to its `limit`,
+# for programs that take a shorter list for the last.
+SHORT_LISTS_HEADER = "Crawlerhub-Short-Lists"
 MAX_BODY = 64 * 2**20
 # A long poll lasts at most this many seconds, because proxies commonly give up after 60.
 MAX_WAIT = 30.0

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.db import sized
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import ChangeRow, ItemRow
-from crawlerhub.hub.queries.search import SCREENFUL
+from crawlerhub.hub.queries.search import SCREEN_BYTES, SCREENFUL
 from crawlerhub.protocol.messages import Change, StoredItem
 
 MOST_READINGS = 2000
 _MOST_CHARACTERS = 20_000_000  # No more of an item's past values than this is read for its numbers.
 _NEWEST = 2**62
 
+LARGE_IN_CHANGE = ("key", "data", "before")
 DATED_CHANGES = (
     "SELECT seq AS id, changes.*, (SELECT started FROM runs r WHERE r.id = changes.run) AS at"
     " FROM changes"
@@ -58,8 +61,8 @@ class Readings(NamedTuple):
 
 def history(tx: Tx, dataset: int, number: int, before: int) -> ItemHistory:
     """An item, even a removed one, and its changes before change `before`."""
-    rows = _changes(tx, dataset, number, before, SCREENFUL + 1)
-    changes, older = [DatedChange.of(row) for row in rows[:SCREENFUL]], len(rows) > SCREENFUL
+    changes = [DatedChange.of(row) for row in _changes(tx, dataset, number, before, SCREENFUL)]
+    older = bool(changes and _changes(tx, dataset, number, changes[-1].seq, 1))
     if current := _current(tx, dataset, number):
         data = parse(current["data"])
         item = StoredItem(number, current["page"], current["key"], current["version"], data)
@@ -109,8 +112,9 @@ def _current(tx: Tx, dataset: int, number: int) -> ItemRow | None:
 
 
 def _changes(tx: Tx, dataset: int, number: int, before: int, limit: int) -> list[DatedChangeRow]:
-    sql = f"{DATED_CHANGES} WHERE dataset = ? AND item = ? AND seq < ? ORDER BY seq DESC LIMIT ?"
-    return tx.all(DatedChangeRow, sql, dataset, number, before, limit)
+    sql = f"{DATED_CHANGES} WHERE dataset = ? AND item = ? AND seq < ? ORDER BY seq DESC"
+    read = partial(sized.read, limit=limit, large=LARGE_IN_CHANGE, most_bytes=SCREEN_BYTES)
+    return read(tx, DatedChangeRow, sql, dataset, number, before).rows
 
 
 def _every_change(tx: Tx, dataset: int, number: int) -> Iterator[DatedChangeRow]:

@@ -1,15 +1,25 @@
 """Reads items and their changes: lists and searches."""
 
+from functools import partial
 from typing import Any
 
 from crawlerhub.errors import NotFoundError
+from crawlerhub.hub.db import sized
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.db.rows import ChangeRow, ItemColumns, ItemRow
-from crawlerhub.hub.queries.item_history import DATED_CHANGES, DatedChange, DatedChangeRow
+from crawlerhub.hub.db.rows import ChangeRow, ItemColumns
+from crawlerhub.hub.queries.item_history import (
+    DATED_CHANGES,
+    LARGE_IN_CHANGE,
+    DatedChange,
+    DatedChangeRow,
+)
 from crawlerhub.hub.queries.search import SearchResult, id_span, scan
 from crawlerhub.hub.queries.search_text import SearchText
 from crawlerhub.protocol.messages import Change, StoredItem
+
+_ITEMS = "SELECT id, page, key, version, data FROM items i"
+_LARGE_IN_ITEM = ("key", "data")
 
 
 class _NumberedItem(ItemColumns):
@@ -20,8 +30,9 @@ def listing(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> li
     """The current items, or the items as they stood after a run."""
     if run is not None:
         return _after_run(tx, dataset, run, after, limit)
-    sql = "SELECT * FROM items WHERE dataset = ? AND id > ? ORDER BY id LIMIT ?"
-    return [_item_of(row) for row in tx.all(ItemRow, sql, dataset, after, limit)]
+    sql = f"{_ITEMS} WHERE dataset = ? AND id > ? ORDER BY id"
+    batch = sized.read(tx, _NumberedItem, sql, dataset, after, limit=limit, large=_LARGE_IN_ITEM)
+    return [_item_of(row) for row in batch.rows]
 
 
 def _after_run(tx: Tx, dataset: int, run: int, after: int, limit: int) -> list[StoredItem]:
@@ -30,22 +41,22 @@ def _after_run(tx: Tx, dataset: int, run: int, after: int, limit: int) -> list[S
     An item that has changed since had the values that its first later change replaced.
     """
     later = "FROM changes c WHERE c.dataset = ? AND c.item = {} AND c.run > ?"
-    untouched = tx.all(
-        _NumberedItem,
-        "SELECT id, page, key, version, data FROM items i WHERE dataset = ? AND id > ?"
-        f" AND NOT EXISTS (SELECT 1 {later.format('i.id')}) ORDER BY id LIMIT ?",
-        *(dataset, after, dataset, run, limit),
+    read = partial(sized.read, tx, _NumberedItem, limit=limit, large=_LARGE_IN_ITEM)
+    untouched = read(
+        f"{_ITEMS} WHERE dataset = ? AND id > ?"
+        f" AND NOT EXISTS (SELECT 1 {later.format('i.id')}) ORDER BY id",
+        *(dataset, after, dataset, run),
     )
-    last = untouched[-1]["id"] if len(untouched) == limit else 2**62
-    undone = tx.all(
-        _NumberedItem,
+    last = untouched.rows[-1]["id"] if untouched.full else 2**62
+    undone = read(
         "SELECT item AS id, page, key, version, before AS data FROM changes f"
         " WHERE dataset = ? AND item > ? AND item <= ? AND before IS NOT NULL"
-        f" AND seq = (SELECT MIN(seq) {later.format('f.item')}) ORDER BY item LIMIT ?",
-        *(dataset, after, last, dataset, run, limit),
+        f" AND seq = (SELECT MIN(seq) {later.format('f.item')}) ORDER BY item",
+        *(dataset, after, last, dataset, run),
     )
-    rows = sorted(untouched + undone, key=lambda row: row["id"])
-    return [_item_of(row) for row in rows[:limit]]
+    last = undone.rows[-1]["id"] if undone.full else last
+    rows = sorted(untouched.rows + undone.rows, key=lambda row: row["id"])
+    return [_item_of(row) for row in rows[:limit] if row["id"] <= last]
 
 
 def changes(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> list[Change]:
@@ -58,22 +69,22 @@ def changes(tx: Tx, dataset: int, run: int | None, after: int, limit: int) -> li
         run = tx.value(sql, dataset, after or 2**62)
         if after and not tx.exists("SELECT 1 FROM runs WHERE id = ?", run or 0):
             raise NotFoundError(f"Change {after} is past the task's `retention`, or never was.")
-    sql = "SELECT * FROM changes WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?"
-    return [_change_of(row) for row in tx.all(ChangeRow, sql, run, after, limit)]
+    sql = "SELECT * FROM changes WHERE run = ? AND seq > ? ORDER BY seq"
+    batch = sized.read(tx, ChangeRow, sql, run, after, limit=limit, large=LARGE_IN_CHANGE)
+    return [_change_of(row) for row in batch.rows]
 
 
 def search(tx: Tx, dataset: int, page: str, text: str, after: int) -> SearchResult[StoredItem]:
     """Items of a page type, with the text in one of their values."""
-    sql, given = _narrowed("SELECT * FROM items WHERE dataset = ?", dataset, "page", page, text)
+    sql, given = _narrowed(f"{_ITEMS} WHERE dataset = ?", dataset, "page", page, text)
     sought = SearchText(text)
 
-    def take(row: ItemRow) -> StoredItem | None:
+    def take(row: _NumberedItem) -> StoredItem | None:
         item = _item_of(row)
         return item if sought.is_in(item.data) else None
 
-    return scan(
-        tx, ItemRow, sql, given, "id", id_span(tx, "items", "id", "dataset", dataset), after, take
-    )
+    span = id_span(tx, "items", "id", "dataset", dataset)
+    return scan(tx, _NumberedItem, sql, given, "id", span, after, take, _LARGE_IN_ITEM)
 
 
 def search_changes(tx: Tx, run: int, kind: str, text: str, after: int) -> SearchResult[DatedChange]:
@@ -85,7 +96,7 @@ def search_changes(tx: Tx, run: int, kind: str, text: str, after: int) -> Search
         return change if sought.is_in(change.item) else None
 
     span = id_span(tx, "changes", "seq", "run", run)
-    return scan(tx, DatedChangeRow, sql, given, "seq", span, after, take)
+    return scan(tx, DatedChangeRow, sql, given, "seq", span, after, take, LARGE_IN_CHANGE)
 
 
 def last_changed_run(tx: Tx, dataset: int) -> int | None:

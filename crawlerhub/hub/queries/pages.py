@@ -1,28 +1,22 @@
 """Reads stored pages, each with the last good items and links that it gave."""
 
-from collections import defaultdict
 from typing import TypedDict
 
-from crawlerhub.hub.db.columns import link_of, parse, unpack_links
+from crawlerhub.hub.db.columns import dump, link_of, parse, unpack_links
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LinkColumns
 from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
-_MOST_BYTES = 16 * 2**20  # The bodies and contexts in one result stop at about this size.
-_MOST_PAGES = 100
+MOST_STORED = 100
+_MOST_BYTES = 16 * 2**20  # The pages in one result stop at about this size.
 _SITEMAP = '%"sitemap":true%'
 # A page that has left the site, or the crawl, must not bring its items back.
 _CURRENT = (
     "u.dataset = ? AND u.gone = 0 AND u.removed = 0 AND COALESCE(u.extra, '') NOT LIKE ?"
     " AND (u.run >= ? OR ABS(u.kept) >= ? OR EXISTS (SELECT 1 FROM items i WHERE i.url = u.id))"
 )
-
-
-class _Size(TypedDict):
-    url: int
-    size: int
 
 
 class _Page(LinkColumns):
@@ -38,7 +32,6 @@ class _Page(LinkColumns):
 
 
 class _PageItem(TypedDict):
-    url: int
     data: str
     earlier: str | None
 
@@ -62,42 +55,47 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     """
     sql = "SELECT started FROM runs WHERE dataset = ? AND idle = 0 AND partial = 0"
     began = tx.value(sql + " AND ended IS NOT NULL ORDER BY id DESC LIMIT 1", dataset) or 0
-    sizes = tx.all(
-        _Size,
-        "SELECT s.url, LENGTH(s.body) + COALESCE(LENGTH(s.context), 0) AS size"
-        " FROM snapshots s CROSS JOIN urls u"
+    ids = tx.column(
+        "SELECT s.url FROM snapshots s CROSS JOIN urls u"
         f" WHERE u.id = s.url AND s.dataset = ? AND {_CURRENT}"
         " AND (s.fetched >= ? OR u.fetched >= ? OR s.page NOT IN"
         " (SELECT page FROM baselines b WHERE b.dataset = s.dataset AND b.alarm IS NOT NULL"
         " AND b.kind <> 'removal'))"
         " AND s.url > ? ORDER BY s.url LIMIT ?",
-        *(dataset, *_current(tx, dataset), began, began, after, min(limit, _MOST_PAGES)),
+        *(dataset, *_current(tx, dataset), began, began, after, min(limit, MOST_STORED)),
     )
-    ids, total = [], 0
-    for row in sizes:
-        if total < _MOST_BYTES:
-            ids.append(row["url"])
-            total += row["size"]
-    rows = tx.among(
+    alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)
+    pages, total = [], 0
+    # They are read one by one, as the size of a page's links shows only once they are unpacked.
+    for url in ids:
+        page, size = _read(tx, url, began, alarm)
+        pages.append(page)
+        if (total := total + size) >= _MOST_BYTES:
+            break
+    return pages
+
+
+def _read(tx: Tx, url: int, began: float, alarm: int | None) -> tuple[StoredPage, int]:
+    """A stored page and its size in bytes."""
+    [row] = tx.all(
         _Page,
         "SELECT u.id, u.url, u.page, u.carry, u.priority, u.extra, s.failed, s.fetched,"
         " COALESCE(u.fetched, 0) AS confirmed, s.context,"
         " s.final_url, s.content_type, s.encoding, s.body, COALESCE(s.links, u.links) AS links"
-        " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url IN ({}) ORDER BY s.url",
-        ids,
+        " FROM snapshots s JOIN urls u ON u.id = s.url WHERE s.url = ?",
+        url,
     )
-    items = _items(tx, dataset, ids)
-    return [
-        StoredPage(
-            *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
-            snapshot=Snapshot(row["body"], row["content_type"], row["encoding"], row["context"]),
-            current=max(row["fetched"], row["confirmed"]) >= began,
-            items=[parse(item["data"]) for item in items[row["id"]]],
-            earlier=[parse(item["earlier"] or item["data"]) for item in items[row["id"]]],
-            links=unpack_links(row["links"]),
-        )
-        for row in rows
-    ]
+    items = _items(tx, url, alarm)
+    page = StoredPage(
+        *(row["id"], link_of(row), row["final_url"], bool(row["failed"]), row["fetched"]),
+        snapshot=Snapshot(row["body"], row["content_type"], row["encoding"], row["context"]),
+        current=max(row["fetched"], row["confirmed"]) >= began,
+        items=[parse(item["data"]) for item in items],
+        earlier=[parse(item["earlier"] or item["data"]) for item in items],
+        links=unpack_links(row["links"]),
+    )
+    size = len(row["body"]) + len(row["context"] or b"") + len(dump([page.link, *page.links]))
+    return page, size + sum(len(one["data"]) + len(one["earlier"] or one["data"]) for one in items)
 
 
 def newest(tx: Tx, dataset: int, page: str, limit: int) -> list[PageEntry]:
@@ -129,25 +127,19 @@ def _current(tx: Tx, dataset: int) -> tuple[int, str, int, int]:
     return dataset, _SITEMAP, complete, complete
 
 
-def _items(tx: Tx, dataset: int, urls: list[int]) -> dict[int, list[_PageItem]]:
-    """The items of some pages, less those that were added during an alarm.
+def _items(tx: Tx, url: int, alarm: int | None) -> list[_PageItem]:
+    """The items of a page, less those that were added during an alarm.
 
     `earlier` holds an item's values before its last change, if the site made that change. It is
     NULL if a new version of the rules did.
     """
     own = "FROM changes c WHERE c.dataset = i.dataset AND c.item = i.id"
     history = f"{own} ORDER BY c.seq DESC"
-    alarm = tx.value("SELECT MIN(alarm) FROM baselines WHERE dataset = ?", dataset)
-    rows = tx.among(
+    return tx.all(
         _PageItem,
-        f"SELECT i.url, i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
+        f"SELECT i.data, (SELECT CASE WHEN c.version = (SELECT c.version {history}"
         f" LIMIT 1 OFFSET 1) THEN c.before END {history} LIMIT 1) AS earlier"
         f" FROM items i WHERE NOT EXISTS (SELECT 1 {own} AND c.change = 'added' AND c.run >= ?)"
-        " AND i.missing <> ? AND i.url IN ({}) ORDER BY i.id",
-        urls,
-        *(alarm or 2**62, PAST),
+        " AND i.missing <> ? AND i.url = ? ORDER BY i.id",
+        *(alarm or 2**62, PAST, url),
     )
-    by_url = defaultdict(list)
-    for row in rows:
-        by_url[row["url"]].append(row)
-    return by_url

@@ -7,6 +7,7 @@ dashboard and the relay need, so that no code outside the hub touches its databa
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
+from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries import item_history, items, offers, pages, runs, tasks, urls
 from crawlerhub.hub.state import datasets
@@ -59,6 +60,11 @@ class Reader:
 
     def review(self, task: str, params: Params) -> tasks.Review:
         return self._context.database.read(lambda tx: tasks.review(self._context, tx, task, params))
+
+    def last_params(self, task: str) -> Params | None:
+        """The params of the dataset that was used last, if the task has one."""
+        found = self._context.database.read(lambda tx: datasets.find(tx, task, None))
+        return parse(found["params"]) if found else None
 
     def ping(self) -> None:
         """Raise an error unless the database answers."""

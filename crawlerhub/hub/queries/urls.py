@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, TypedDict
 
+from crawlerhub.hub.db import sized
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries.search import SearchResult, id_span, scan
 from crawlerhub.hub.queries.search_text import SearchText
@@ -14,6 +15,7 @@ from crawlerhub.protocol.calls import checked_url
 from crawlerhub.protocol.messages import Url, UrlHistory, UrlState
 
 _LONGEST_PATH = 200
+_LARGE = ("url", "parent", "reason")
 _URL = (
     "SELECT u.id, u.url, u.page, u.depth, u.added, u.fetched, COALESCE(q.run, u.run) AS run,"
     " CASE WHEN q.url IS NULL THEN u.state WHEN q.token IS NULL THEN 'pending' ELSE 'leased' END"
@@ -53,18 +55,19 @@ class _Step(TypedDict):
 
 def listing(tx: Tx, dataset: int, state: UrlState | None, after: int, limit: int) -> list[Url]:
     """The URLs in a state, read from the queue or from the library, whichever has that state."""
-    active, rows = datasets.unfinished_run(tx, dataset), []
+    active = datasets.unfinished_run(tx, dataset)
+    read = partial(sized.read, tx, _ShownUrl, limit=limit, large=_LARGE)
     if active and state in ("pending", "leased"):
         leased = "q.due > 0 AND q.token IS NOT NULL" if state == "leased" else "q.token IS NULL"
-        sql = f"{_QUEUED} AND {leased} AND q.url > ? ORDER BY q.url LIMIT ?"
-        rows = tx.all(_ShownUrl, sql, active["id"], after, limit)
+        sql = f"{_QUEUED} AND {leased} AND q.url > ? ORDER BY q.url"
+        batch = read(sql, active["id"], after)
     elif state is None:
-        sql = _URLS + " WHERE u.dataset = ? AND u.id > ? ORDER BY u.id LIMIT ?"
-        rows = tx.all(_ShownUrl, sql, dataset, after, limit)
+        sql = _URLS + " WHERE u.dataset = ? AND u.id > ? ORDER BY u.id"
+        batch = read(sql, dataset, after)
     else:
         sql = _URLS + " WHERE u.dataset = ? AND u.state = ? AND q.url IS NULL AND u.id > ?"
-        rows = tx.all(_ShownUrl, sql + " ORDER BY u.id LIMIT ?", dataset, state, after, limit)
-    return [_url_of(row) for row in rows]
+        batch = read(sql + " ORDER BY u.id", dataset, state, after)
+    return [_url_of(row) for row in batch.rows]
 
 
 def search(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> SearchResult[Url]:
@@ -82,7 +85,7 @@ def search(tx: Tx, dataset: int, state: str | None, text: str, after: int) -> Se
     def take(row: _ShownUrl) -> Url | None:
         return _url_of(row) if sought.is_in([row["url"], row["reason"]]) else None
 
-    return scan(tx, _ShownUrl, sql, given, "u.id", span, after, take)
+    return scan(tx, _ShownUrl, sql, given, "u.id", span, after, take, _LARGE)
 
 
 def history(context: HubContext, tx: Tx, dataset: int, url: str) -> UrlHistory:

@@ -56,7 +56,7 @@ class HttpHub:
     def __init__(self, url: str, token: str | None = None) -> None:
         """`url` may list several hubs, parted by commas."""
         self._hubs = Hubs(addresses(url))
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", http.SHORT_LISTS_HEADER: "1"}
         if token:
             self._headers["Authorization"] = f"Bearer {http.checked_token(token)}"
 

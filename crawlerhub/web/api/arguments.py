@@ -88,6 +88,10 @@ def argument_types(name: str) -> dict[str, Any]:
     return {key: NotRequired[kind] if key in optional else kind for key, kind in types.items()}
 
 
+def default_of(name: str, argument: str) -> Any:
+    return inspect.signature(getattr(ManagedHub, name)).parameters[argument].default
+
+
 def adapter(title: str, types: Mapping[str, Any]) -> TypeAdapter[Any]:
     make: Callable[..., type] = TypedDict  # type: ignore[assignment]
     config = http.MESSAGES | {"extra": "forbid"}

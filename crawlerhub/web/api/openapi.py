@@ -12,7 +12,7 @@ from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
 from crawlerhub.web.api.arguments import adapter, argument_types
 from crawlerhub.web.api.exports import EXPORT, export_arguments
-from crawlerhub.web.api.routes import STREAM
+from crawlerhub.web.api.lists import STREAM
 
 Schema = dict[str, Any]
 

@@ -1,25 +1,21 @@
 """The API's routes: one for each call of the protocol, and items as a stream."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from starlette import routing
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from crawlerhub import manage
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ROUTES, Route
-from crawlerhub.protocol.messages import StoredItem
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import exports, repeats, reports
+from crawlerhub.web.api import exports, lists, repeats, reports
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
-
-STREAM = Route("GET", "/tasks/{task}/items.jsonl", "Stream its items as JSON Lines")
-_STREAM_BATCH = 500
 
 
 def routes(async_hub: AsyncHub) -> list[routing.Route]:
@@ -34,7 +30,7 @@ def routes(async_hub: AsyncHub) -> list[routing.Route]:
     handlers["lease"] = partial(_lease, async_hub)
     return [
         *(route(ROUTES[name], handlers[name]) for name in ROUTES),
-        route(STREAM, partial(_stream, async_hub)),
+        route(lists.STREAM, partial(lists.item_lines, async_hub)),
         route(exports.EXPORT, partial(exports.export, async_hub)),
     ]
 
@@ -49,6 +45,8 @@ async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
 
 
 async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
+    if name in lists.CURSORS and http.SHORT_LISTS_HEADER not in request.headers:
+        return await lists.filled(async_hub, name, request)
     hub = async_hub.hub
     if name == "report":
         method: Callable[..., Any] = partial(reports.take, hub)
@@ -77,22 +75,3 @@ async def _has_hung_up(request: Request) -> bool:
     for _ in range(2):
         await asyncio.sleep(0)
     return await request.is_disconnected()
-
-
-async def _stream(async_hub: AsyncHub, request: Request) -> Response:
-    arguments = (await _reader("items", request))()
-    left = arguments.pop("limit", None)
-
-    async def read(**more: Any) -> list[StoredItem]:
-        limit = _STREAM_BATCH if left is None else min(left, _STREAM_BATCH)
-        return await async_hub.do(partial(async_hub.hub.items, **arguments | more, limit=limit))
-
-    async def lines(batch: list[StoredItem]) -> AsyncIterator[bytes]:
-        nonlocal left
-        while batch:
-            yield b"".join(http.encode(item.data) + b"\n" for item in batch)
-            left = left and left - len(batch)
-            batch = await read(after=batch[-1].id)
-
-    # The first batch is read here, where an error can still set the status.
-    return StreamingResponse(lines(await read()), media_type="application/jsonl")
