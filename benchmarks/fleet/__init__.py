@@ -1,0 +1,1 @@
+"""A fleet of real processes on loopback, the site that it crawls, and the faults that hit it."""
