@@ -64,7 +64,7 @@ def status_json(status: Status) -> dict[str, Any]:
         "waiting": status.waiting,
         "description": status.description,
         "tags": status.tags,
-        "outputs": [asdict(one) for one in status.outputs],
+        "outputs": [output_json(one) for one in status.outputs],
         "drift": [asdict(alarm) | {"message": str(alarm)} for alarm in alarms],
     }
     return {
@@ -78,10 +78,18 @@ def status_json(status: Status) -> dict[str, Any]:
     }
 
 
+def output_json(output: OutputStatus) -> dict[str, Any]:
+    unused = () if output.set_aside else ("set_aside", "last_set_aside")
+    return {name: value for name, value in asdict(output).items() if name not in unused}
+
+
 def output_line(output: OutputStatus) -> str:
     state = f"{output.delivered:,} delivered"
     if output.waiting:
         state += f", {output.waiting:,} waiting"
+    if output.last_set_aside:
+        last = output.last_set_aside[0]
+        state += f", {output.set_aside:,} set aside (the last, {last.key}: {last.reason})"
     if output.error:
         state += f"; it will be tried again: {output.error}"
     return printable(f"  output   {output.name}: {state}")

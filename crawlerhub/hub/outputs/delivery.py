@@ -1,61 +1,56 @@
-"""Delivers to each output that is behind from a thread of its own, so that none delays another.
-
-A thread claims its cursor, as several processes may share the database. It moves the cursor only
-after the target has taken a batch, and holds no transaction while it waits for the target.
-"""
+"""Finds the outputs that are behind, and gives each a turn on a thread of the pool."""
 
 import logging
-import os
-import threading
 import time
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from crawlerhub.errors import CrawlerhubError, NotFoundError, RuleError
-from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import OutputRow
-from crawlerhub.hub.outputs import batches, cursors, notices
-from crawlerhub.hub.outputs.targets.base import Target
-from crawlerhub.hub.state import datasets
+from crawlerhub.hub.outputs import claims, cursors, restore_signs
+from crawlerhub.hub.outputs.folders import Folder
+from crawlerhub.hub.outputs.pool import Pool
+from crawlerhub.hub.outputs.turn import Turn
 from crawlerhub.hub.state.context import HubContext
-from crawlerhub.hub.url_library.workers import is_dead
-from crawlerhub.protocol.messages import this_machine
 
 logger = logging.getLogger(__name__)
 
-LONGEST_BACK_OFF = 30
+# These are in seconds.
+_SLOW = 2  # A target that takes longer than this over a batch is slow.
+_TURN = 2  # After this long, an output makes way for those that wait for a thread.
+_ADOPTING = 0.5  # One dispatch spends this long on new rules, so that claims are renewed in time.
 
 
 class Deliveries:
     """Starts and stops the delivery threads. Only one thread may call it."""
 
     def __init__(self, context: HubContext, folder: Path) -> None:
-        self._context, self._folder = context, folder
-        self._threads: dict[tuple[int, str], _DeliveryThread] = {}
+        self._context, self._folder = context, Folder(context, folder)
+        self._pool = Pool(self._work)
+        self._claimed: dict[str | None, OutputRow] = {}
+        self._unfit: set[tuple[int, int]] = set()  # These datasets do not fit these rule versions.
+        self._renewed = 0.0
+        self._is_serving = self._is_stopping = False
 
     def dispatch(self) -> None:
-        """Start a thread for every output that is behind, unless it is claimed or backing off."""
-        database, now = self._context.database, self._context.clock()
-        for dataset in database.read(cursors.outdated):
-            # A dataset is passed over if its params do not fit the newest rules, or it has gone.
-            with suppress(RuleError, NotFoundError):
-                database.write(partial(cursors.adopt, self._context, dataset=dataset))
+        """Queue every output that is behind, unless it is claimed or backing off."""
+        self._is_serving = True
         self._keep_claims()
-        for cursor in database.read(cursors.behind):
-            if cursor["due"] <= now or self._abandoned(cursor):
-                self._send(cursor)
+        self._folder.serve()
+        restore_signs.notice(self._context)
+        self._adopt()
+        now = self._context.clock()
+        behind = self._context.database.read(partial(cursors.unrested, now=now))
+        self._offer([cursor for cursor in behind if claims.is_due(cursor, now)])
 
     def deliver(self, dataset: int) -> None:
         """Give each of a dataset's outputs one try, and wait for them all."""
         database, now = self._context.database, self._context.clock()
+        restore_signs.notice(self._context)
         database.write(partial(cursors.adopt, self._context, dataset=dataset))
-        for cursor in database.read(partial(cursors.behind, dataset=dataset)):
-            if cursor["token"] is None or cursor["due"] <= now or self._abandoned(cursor):
-                self._send(cursor)
-        while self._threads:
-            next(iter(self._threads.values())).join(self._context.lease_seconds / 6)
+        behind = database.read(partial(cursors.behind, dataset=dataset))
+        self._offer([one for one in behind if one["token"] is None or claims.is_due(one, now)])
+        while not self._pool.wait(claims.seconds(self._context) / 8):
             self._keep_claims()
 
     def stop(self, seconds: float) -> None:
@@ -63,106 +58,55 @@ class Deliveries:
 
         One that takes longer is sent again later.
         """
-        deadline = time.monotonic() + seconds
-        for thread in self._threads.values():
-            thread.stopping = True
-        for thread in self._threads.values():
-            thread.join(max(deadline - time.monotonic(), 0))
+        self._is_stopping = True
+        self._pool.offer([])
+        self._pool.wait(seconds)
 
-    def _abandoned(self, cursor: OutputRow) -> bool:
-        held_here = cursor["token"] is not None and cursor["machine"] == this_machine()
-        return held_here and cursor["pid"] is not None and is_dead(cursor["pid"])
+    def _offer(self, due: list[OutputRow]) -> None:
+        self._pool.offer(self._folder.deliverable(due))
 
-    def _send(self, cursor: OutputRow) -> None:
-        if (name := (cursor["dataset"], cursor["id"])) in self._threads:
-            return
-        context = self._context
-        claim = partial(
-            cursors.update,
-            cursor=cursor,
-            token=os.urandom(8).hex(),
-            machine=this_machine(),
-            pid=os.getpid(),
-            due=context.clock() + context.lease_seconds,
-        )
-        if claimed := context.database.write(claim):
-            self._threads[name] = _DeliveryThread(context, self._folder, claimed)
-            self._threads[name].start()
+    def _adopt(self) -> None:
+        database, deadline = self._context.database, time.monotonic() + _ADOPTING
+        outdated = database.read(cursors.outdated)
+        self._unfit.intersection_update(outdated)
+        for dataset, version in outdated:
+            if (dataset, version) not in self._unfit and time.monotonic() < deadline:
+                try:
+                    database.write(partial(cursors.adopt, self._context, dataset=dataset))
+                except (RuleError, NotFoundError):
+                    # Its params do not fit the newest rules, or it has gone.
+                    self._unfit.add((dataset, version))
 
     def _keep_claims(self) -> None:
-        self._threads = {
-            name: thread for name, thread in self._threads.items() if thread.is_alive()
-        }
-        for thread in self._threads.values():
-            thread.renew()
-
-
-class _DeliveryThread(threading.Thread):
-    def __init__(self, context: HubContext, folder: Path, cursor: OutputRow) -> None:
-        super().__init__(name="delivery", daemon=True)
-        self.stopping = False
-        self._context, self._folder, self._cursor = context, folder, cursor
-        self._renewed = context.clock()
-
-    def run(self) -> None:
-        try:
-            while self._deliver_batch():
-                pass
-        except NotFoundError:
-            pass  # The dataset has been deleted.
-        except CrawlerhubError as error:
-            logger.warning("Delivery to %s is interrupted: %s", self._cursor["label"], error)
-
-    def renew(self) -> None:
-        now, seconds = self._context.clock(), self._context.lease_seconds
-        if now - self._renewed > seconds / 3:
+        now = self._context.clock()
+        if abs(now - self._renewed) > claims.seconds(self._context) / 4:
+            if held := self._claimed.copy().values():
+                self._context.database.write(partial(claims.renew, self._context, held))
             self._renewed = now
-            self._context.database.write(
-                partial(cursors.update, cursor=self._cursor, due=now + seconds)
-            )
 
-    def _deliver_batch(self) -> bool:
-        """Deliver one batch, and say whether to go on."""
-        job = None if self.stopping else self._context.database.read(self._read_batch)
-        if job is None:
-            self._update(token=None, due=0)
-            return False
-        target, (content, position) = job
-        if content:
-            try:
-                target.send(content)
-            except Exception as error:
-                self._back_off(target, target.explain(error))
-                return False
-            if self._cursor["error"]:
-                logger.info("%s: %s works again", target.dataset, self._cursor["label"])
-            delivered = self._cursor["delivered"] + len(content)
-            position |= {"delivered": delivered, "sent": self._context.clock()}
-        return self._update(**position, failures=0, error=None)
+    def _work(self, cursor: OutputRow) -> bool:
+        """Give an output its turn, and say whether its target was slow."""
+        claimed, is_slow = None, False
+        try:
+            if claimed := self._context.database.write(partial(claims.take, self._context, cursor)):
+                self._claimed[claimed["token"]] = claimed
+                is_slow = self._take_turn(Turn(self._context, self._folder, claimed))
+        except (NotFoundError, claims.ClaimLostError):
+            pass  # The dataset has been deleted, or another hub delivers now.
+        except CrawlerhubError as error:
+            logger.warning("Delivery to %s is interrupted: %s", cursor["label"], error)
+        finally:
+            if claimed:
+                del self._claimed[claimed["token"]]
+        return is_slow
 
-    def _read_batch(self, tx: Tx) -> tuple[Target, batches.Batch] | None:
-        dataset = datasets.read(tx, self._cursor["dataset"])
-        rule = cursors.rule_of(self._context, tx, dataset)
-        outputs = {output.identity(rule.values): output for output in rule.spec.outputs}
-        if (output := outputs.get(self._cursor["id"])) is None:
-            return None
-        if output.notify is None:
-            batch = batches.next_batch(tx, dataset, self._cursor, output, rule.task)
-        else:
-            batch = notices.next_batch(tx, dataset, self._cursor, output)
-        items = partial(batches.current_items, self._context.database, dataset["id"], output)
-        return batch and (Target(output, rule, self._folder, items), batch)
-
-    def _back_off(self, target: Target, error: str) -> None:
-        cursor = self._cursor
-        if error != cursor["error"]:
-            logger.warning("%s: %s will be tried again: %s", target.dataset, cursor["label"], error)
-        due = self._context.clock() + min(2 ** min(cursor["failures"], 10), LONGEST_BACK_OFF)
-        self._update(token=None, due=due, failures=cursor["failures"] + 1, error=error)
-
-    def _update(self, **values: Any) -> bool:
-        """Change the cursor. Gives False if another process has claimed it meanwhile."""
-        moved = self._context.database.write(partial(cursors.update, cursor=self._cursor, **values))
-        if moved and moved["token"]:
-            self._cursor = moved
-        return moved is not None
+    def _take_turn(self, turn: Turn) -> bool:
+        began = last = time.monotonic()
+        is_slow = False
+        while not self._is_stopping and turn.deliver_batch():
+            now = time.monotonic()
+            is_slow, last = now - last > _SLOW, now
+            if self._is_serving and self._pool.is_crowded and now - began > _TURN:
+                break
+        turn.end()
+        return is_slow

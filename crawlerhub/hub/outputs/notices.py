@@ -1,13 +1,12 @@
 """Writes the notice about the runs that have ended since the last, and what needs attention."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line, parse
 from crawlerhub.hub.db.database import Tx, marks
 from crawlerhub.hub.db.rows import ChangeRow, DatasetRow, OutputRow
 from crawlerhub.hub.drift import alarms
-from crawlerhub.hub.outputs.batches import Batch
 from crawlerhub.hub.state import datasets
 from crawlerhub.rules import is_empty
 from crawlerhub.rules.base.templates import as_text
@@ -40,7 +39,10 @@ class Notice(NamedTuple):
     alarming: bool
 
 
-def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -> Batch | None:
+def next_batch(
+    tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output
+) -> tuple[list[Notice], dict[str, Any]] | None:
+    """The notice, if there is anything to say, and where the cursor stands after it."""
     sql = "SELECT * FROM runs WHERE dataset = ? AND idle = 0 AND id > ? AND ended IS NOT NULL"
     runs = tx.all(_EndedRun, sql + " ORDER BY id LIMIT ?", dataset["id"], cursor["run"], _MOST_RUNS)
     settled = max(_settled(tx, dataset), cursor["seq"])
@@ -64,7 +66,7 @@ def next_batch(tx: Tx, dataset: DatasetRow, cursor: OutputRow, output: Output) -
         "alarmed": alarmed,
         "told": cursor["concerns"],
     }
-    return Batch([notice] if heads else [], position)
+    return [notice] if heads else [], position
 
 
 def _new_concerns(cursor: OutputRow, output: Output) -> list[str]:
@@ -107,8 +109,11 @@ def _changes(
         f"SELECT change, COUNT(*) AS n {source} GROUP BY change ORDER BY change",
         *params,
     )
-    first = tx.all(ChangeRow, f"SELECT * {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
-    lines = [f"{row['change']}: {' | '.join(_details(row))}" for row in first]
+    first = tx.column(f"SELECT seq {source} ORDER BY seq LIMIT {EXAMPLES}", *params)
+    # Items may be large, so they are read one by one.
+    sql = "SELECT * FROM changes WHERE dataset = ? AND seq = ?"
+    rows = (row for seq in first for row in tx.all(ChangeRow, sql, dataset, seq))
+    lines = [f"{row['change']}: {' | '.join(_details(row))}" for row in rows]
     if more := sum(row["n"] for row in counts) - len(first):
         lines.append(f"and {more:,} more")
     return [f"{row['n']:,} {row['change']}" for row in counts], lines

@@ -5,6 +5,7 @@ use again.
 """
 
 from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.outputs import cursors
 
 # No dataset makes this many changes in a second, and the numbers stay exact in JavaScript.
 _SEQ_PER_SECOND = 1_000_000
@@ -20,11 +21,7 @@ def after_restore(tx: Tx, now: float) -> None:
     tx.run("UPDATE restores SET shift = ?", max(int(now * _SEQ_PER_SECOND), highest + 1))
     tx.run("DELETE FROM checked_outputs")
     tx.run("UPDATE outputs SET token = NULL, due = 0")
-    tx.run(
-        "UPDATE outputs SET unchecked = 1, restored = 1, copied = 0, copy_end ="
-        " (SELECT COALESCE(MAX(id), 0) FROM items i WHERE i.dataset = outputs.dataset)"
-        " WHERE run IS NULL"
-    )
+    tx.run(f"UPDATE outputs SET unchecked = 1, restored = 1, {cursors.RECOPY} WHERE run IS NULL")
 
 
 def shift(tx: Tx) -> int:

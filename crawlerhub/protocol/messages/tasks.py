@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from crawlerhub.protocol.drift import Alarm
-from crawlerhub.protocol.messages.terms import Origin, Params, RunState, UrlState
+from crawlerhub.protocol.messages.terms import ChangeKind, Origin, Params, RunState, UrlState
 
 
 @dataclass(slots=True)
@@ -59,12 +59,27 @@ class Run:
 
 
 @dataclass(slots=True)
+class SetAside:
+    """An item whose last change the target of an output cannot store."""
+
+    output: str
+    id: str  # Targets know the item by this.
+    page: str
+    key: str
+    change: ChangeKind
+    at: float
+    reason: str
+
+
+@dataclass(slots=True)
 class OutputStatus:
     name: str
     delivered: int  # So many changes, or notices, have been delivered.
     waiting: int  # So many changes have yet to be delivered.
     sent: float | None  # The target last took a batch at this time.
     error: str | None  # This says why the last try failed.
+    set_aside: int = 0  # The target cannot store the last change of so many items.
+    last_set_aside: list[SetAside] = field(default_factory=list)  # These are the newest few.
 
 
 @dataclass(slots=True)

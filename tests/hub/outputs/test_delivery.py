@@ -5,7 +5,8 @@ import pytest
 
 import crawlerhub
 from crawlerhub import plugins
-from crawlerhub.hub.outputs.delivery import LONGEST_BACK_OFF, Deliveries
+from crawlerhub.hub.outputs.claims import LONGEST_BACK_OFF
+from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
 from tests.hub.driver import bundle, done, product
 from tests.programs import wait_for

@@ -8,12 +8,14 @@ all of it. A target that keeps one entry for each item has two more functions:
 - `delete(ids, target)` deletes those entries.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from urllib.parse import unquote
 
@@ -21,7 +23,7 @@ from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.hub.db.columns import line
 from crawlerhub.rules import Rule
 from crawlerhub.rules.base.templates import redact, reveal_text
-from crawlerhub.rules.schema.outputs import Output, reveal_url
+from crawlerhub.rules.schema.outputs import SQLITE, Output, reveal_url
 from crawlerhub.text import dataset_name
 
 # This is what to install when an optional driver's module is missing.
@@ -49,9 +51,12 @@ class Target:
     folder: Path
     # This gives the current items of the output's page types.
     items: Callable[[], Iterator[dict[str, Any]]]
-    # This raises an error if another hub has taken the output over. A target calls it as late as it
-    # can before it writes.
+    # This raises an error if another hub has taken the output over. A target that may wait
+    # for a lock or a connection calls it again just before it writes.
     confirm: Callable[[], None] = lambda: None
+    # This says whether a change leaves its item as the hub has it now.
+    is_latest: Callable[[Any], bool] = lambda record: True
+    name: str = ""  # This tells one dataset's output from all others, and is the same on every hub.
 
     @property
     def url(self) -> str:
@@ -61,9 +66,33 @@ class Target:
     def dataset(self) -> str:
         return dataset_name(self.rule.task, dict(sorted(self.rule.overridden.items())))
 
+    @property
+    def file_name(self) -> str | None:
+        """The file in the outputs folder to which it writes, if any."""
+        if self.output.sql is not None and self.url.startswith(SQLITE):
+            return os.path.normpath(self.url.removeprefix(SQLITE))
+        return self.output.jsonl and os.path.normpath(self.output.jsonl)
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether it keeps one entry for each item, and not a stream of changes."""
+        return hasattr(self._module, "stored_ids")
+
+    @property
+    def _module(self) -> ModuleType:
+        """The module named for the output's kind. Its driver is imported only now."""
+        return import_module(f"{__package__}.{self.output.kind}")
+
     def send(self, content: list[Any]) -> None:
-        """Send through the module named for the output's kind. Its driver is imported only then."""
-        import_module(f"{__package__}.{self.output.kind}").send(content, self)
+        module = self._module
+        self.confirm()
+        module.send(content, self)
+
+    def stored_ids(self) -> Iterator[list[str]]:
+        yield from self._module.stored_ids(self)
+
+    def delete(self, ids: list[str]) -> None:
+        self._module.delete(ids, self)
 
     def reveal(self, value: Any) -> Any:
         return map_texts(value, lambda text: reveal_text(text, self.rule.values))

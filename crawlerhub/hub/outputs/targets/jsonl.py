@@ -2,11 +2,13 @@
 
 import os
 import sys
+import time
+from contextlib import suppress
 from typing import BinaryIO
 
 from crawlerhub.export import to_json
 from crawlerhub.hub.outputs.batches import Record
-from crawlerhub.hub.outputs.targets.base import Target
+from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
 
 _BLOCK = 65_536
 
@@ -17,14 +19,26 @@ def send(records: list[Record], target: Target) -> None:
     The file is opened for each batch, so it may be moved away at any time.
     """
     with target.file(str(target.output.jsonl)).open("a+b") as file:
-        if sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)  # Several datasets may write to one file.
+        _lock(file, target.output.timeout)
+        target.confirm()
         _drop_torn_line(file)
         file.write(b"".join(to_json(record) + b"\n" for record in records))
         file.flush()
         os.fsync(file.fileno())
+
+
+def _lock(file: BinaryIO, seconds: float) -> None:
+    """Several datasets may write to one file, and so may hubs that share its folder."""
+    if sys.platform == "win32":
+        return None
+    import fcntl
+
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.01)
+    raise DeliveryError("another process keeps its file locked")
 
 
 def _drop_torn_line(file: BinaryIO) -> None:

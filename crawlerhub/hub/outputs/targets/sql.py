@@ -10,35 +10,93 @@ import sqlalchemy as sa
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import chunks
 from crawlerhub.hub.outputs.batches import Record
-from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, without_nul
-from crawlerhub.hub.outputs.targets.sql_columns import Layout, Values
+from crawlerhub.hub.outputs.targets import sql_errors, sql_fence
+from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, UnstorableError, without_nul
+from crawlerhub.hub.outputs.targets.sql_columns import MYSQL, Layout, Values, place_of
 from crawlerhub.rules.schema.outputs import SQLITE
 
 Rows = dict[tuple[Any, ...], Values]  # These are rows by the values of the table's key.
+
+_IDS_AT_ONCE = 10_000
 
 
 def send(records: list[Record], target: Target) -> None:
     """Write a batch in one transaction, in which only the last change to each row counts."""
     rows = [_row(record, target.dataset) for record in records]
     with _transaction(target) as connection:
-        layout = Layout(connection, target.output.table or target.rule.task, target.rule, rows)
-        last = {
-            layout.key_of(values := layout.values(row)): (values, record["change"])
-            for row, record in zip(rows, records, strict=True)
-        }
-        kept = {key: values for key, (values, change) in last.items() if change != "removed"}
-        gone = {key: values for key, (values, _) in last.items() if key not in kept}
+        layout = Layout(connection, place_of(target), target.rule, rows)
+        kept: Rows = {}
+        gone: Rows = {}
+        for row, record in zip(rows, records, strict=True):
+            if record["change"] != "removed":
+                values = layout.values(row)
+                kept[layout.key_of(values)] = values
+            elif old := layout.key_values(row):
+                gone[layout.key_of(old)] = old
+                kept.pop(layout.key_of(old), None)
         if not layout.ours and (gone := _vacated(layout, records, target.dataset)):
             kept = {key: values for key, values in kept.items() if key not in gone}
             kept |= _successors(layout, gone, target)
-        there = _existing(connection, layout, list(kept.values()))
-        _write(
-            connection,
-            layout,
-            gone=[values for key, values in gone.items() if key not in kept],
-            changed=[values for key, values in kept.items() if key in there],
-            new=[values for key, values in kept.items() if key not in there],
-        )
+        if narrow := layout.too_narrow(kept.values()):
+            with sql_fence.lifted(connection, target):
+                layout.widen(narrow)
+        with _blaming(connection, layout, list(kept.values())):
+            there = _existing(connection, layout, list(kept.values()))
+            _write(
+                connection,
+                layout,
+                gone=[values for key, values in gone.items() if key not in kept],
+                changed=[values for key, values in kept.items() if key in there],
+                new=[values for key, values in kept.items() if key not in there],
+            )
+
+
+def stored_ids(target: Target) -> Iterator[list[str]]:
+    """A user's own table does not say whose its rows are, and so gives none."""
+    table, after = _labelled(target), ""
+    name, dataset = table.columns
+    ours = sa.select(name, dataset).where(dataset == target.dataset).order_by(name)
+    with _transaction(target) as connection:
+        inspector, place = sa.inspect(connection), place_of(target)
+        found = inspector.get_columns(*place) if inspector.has_table(*place) else []
+    while {"_id", "_dataset"} <= {column["name"] for column in found}:
+        with _transaction(target) as connection:
+            page = connection.execute(ours.where(name > after).limit(_IDS_AT_ONCE)).all()
+        if not page:
+            return
+        # The table's collation may take different names for equal.
+        yield [row[0] for row in page if row[1] == target.dataset]
+        after = page[-1][0]
+
+
+def delete(ids: list[str], target: Target) -> None:
+    table = _labelled(target)
+    with _transaction(target) as connection:
+        connection.execute(table.delete().where(table.c["_id"].in_(ids)))
+
+
+def _labelled(target: Target) -> sa.TableClause:
+    """The columns that say which item a row is, and of which dataset."""
+    name, schema = place_of(target)
+    return sa.table(name, sa.column("_id"), sa.column("_dataset"), schema=schema)
+
+
+@contextmanager
+def _blaming(connection: sa.Connection, layout: Layout, rows: list[Values]) -> Iterator[None]:
+    """Tell whether a failed write is the fault of the rows or of the table."""
+    is_mysql = connection.dialect.name in MYSQL
+    packet = is_mysql and connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar()
+    try:
+        yield
+    except sa.exc.StatementError as error:
+        if packet:
+            sql_errors.check_packet(error, rows, packet)
+        # No new row can fill such a column, though the rows that are there can still be updated.
+        if sql_errors.names_any(error, layout.unfilled):
+            raise DeliveryError(str(error.orig)) from None
+        raise
+    except OverflowError as error:
+        raise UnstorableError(str(error)) from None
 
 
 def _row(record: Record, dataset: str) -> Values:
@@ -113,10 +171,11 @@ def _transaction(target: Target) -> Iterator[sa.Connection]:
     seconds = math.ceil(target.output.timeout)
     url = _url(target)
     backend = url.get_backend_name()
+    mysql = {"connect_timeout": seconds, "read_timeout": seconds, "write_timeout": seconds}
     patience = {
         "sqlite": {"timeout": seconds},
         "postgresql": {"connect_timeout": seconds, "tcp_user_timeout": seconds * 1000},
-        "mysql": {"connect_timeout": seconds, "read_timeout": seconds, "write_timeout": seconds},
+        **dict.fromkeys(MYSQL, mysql),
     }
     opening = {
         "sqlite": ["BEGIN IMMEDIATE"],
@@ -132,9 +191,10 @@ def _transaction(target: Target) -> Iterator[sa.Connection]:
         with engine.begin() as connection:
             for statement in opening.get(backend, ()):
                 connection.exec_driver_sql(statement)
+            sql_fence.hold(connection, target)
             yield connection
     except sa.exc.StatementError as error:
-        raise DeliveryError(str(error.orig)) from None
+        raise sql_errors.translated(error) from None
 
 
 def _url(target: Target) -> sa.URL:

@@ -6,21 +6,33 @@ item in `_item`. Any other is the user's: it is never altered, and its own key m
 
 import re
 import sys
+from collections.abc import Collection
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
 from sqlalchemy.dialects.postgresql import JSONB
 
-from crawlerhub.hub.outputs.targets.base import DeliveryError
+from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, UnstorableError
 from crawlerhub.rules import Rule
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.rules.schema.models import Value
 
 Values = dict[str, Any]
+Place = tuple[str, str | None]  # This is a table's name and schema.
 
+MYSQL = ("mysql", "mariadb")
 _MOST_COLUMNS = 200
+_MOST_MYSQL_COLUMNS = 180  # A row of InnoDB has room for no more than 196 columns of text.
+_MYSQL_TEXT = 65_535  # MySQL's TEXT holds this many bytes.
+_TEXT = sa.Text().with_variant(mysql.LONGTEXT(charset="utf8mb4"), *MYSQL)
+# Databases keep these names for columns of their own.
+_RESERVED = {
+    "postgresql": re.compile("tableoid|[xc]m(in|ax)|ctid"),
+    **dict.fromkeys(MYSQL, re.compile("db_(row_id|trx_id|roll_ptr)|fts_doc_id", re.IGNORECASE)),
+}
 _COLUMN_NAME = re.compile(r"\w([\w .-]*\w)?")
 _LONGEST_NAME = 63  # PostgreSQL allows a name this many bytes.
 _JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
@@ -36,32 +48,39 @@ _TYPES: dict[type, Any] = {
 _DECLARED = {"bool": bool, "int": int, "number": float}
 
 
+def place_of(target: Target) -> Place:
+    name = target.output.table or target.rule.task
+    schema, _, name = name.rpartition(".") if name != target.rule.task else ("", "", name)
+    return name, schema or None
+
+
 class Layout:
     """Maps fields to a table's columns, after creating the table or the columns that it lacks."""
 
     def __init__(
-        self, connection: sa.Connection, name: str, rule: Rule, rows: list[Values]
+        self, connection: sa.Connection, place: Place, rule: Rule, rows: list[Values]
     ) -> None:
-        schema, _, name = name.rpartition(".") if name != rule.task else ("", "", name)
-        self._connection, self._place = connection, (name, schema or None)
+        self._connection, self._place = connection, place
         met = (field for row in rows for field in row)
         fields = list(dict.fromkeys(["_id", "_dataset", "_item", *rule.columns, *met]))
         if not sa.inspect(connection).has_table(*self._place):
             self._table_of(
                 sa.Column("_id", sa.String(32), primary_key=True),
-                sa.Column("_dataset", sa.Text),
+                sa.Column("_dataset", _TEXT),
                 sa.Column("_item", _JSON),
             ).create(connection)
         found = self._columns()
         self.ours = "_id" in found
-        if self.ours and self._add_columns(found, fields, rule, rows):
+        names = {field: self._column_name(field, fields, found) for field in fields}
+        if self.ours and self._add_columns(found, names, rule, rows):
             found = self._columns()
         # Each column gets a generated key in SQLAlchemy, because a field's name may be anything.
         self._fields: dict[str, sa.Column[Any]] = {}
-        for field in fields:
-            if column := found.pop(field.casefold(), None):
-                kind = _adjusted(column["type"], connection.dialect.name)
+        for field, name in names.items():
+            if column := found.pop(name.casefold(), None):
+                kind = _adjusted(column["type"], connection.dialect.name, self.ours)
                 self._fields[field] = sa.Column(column["name"], kind, key=f"c{len(self._fields)}")
+        self.unfilled: list[str] = [column["name"] for column in found.values()]
         self.table = self._table_of(*self._fields.values())
         self.key = [self._fields["_id"]] if self.ours else self._users_key()
         self._key_names = {column.key for column in self.key}
@@ -82,6 +101,35 @@ class Layout:
         parts = (values[column.key] for column in self.key)
         return tuple(Decimal(str(part)) if isinstance(part, float) else part for part in parts)
 
+    def too_narrow(self, rows: Collection[Values]) -> list[str]:
+        """The columns of MySQL's TEXT in the hub's table that a value of these rows overflows."""
+        return [
+            column.name
+            for column in self._fields.values()
+            if self.ours
+            and isinstance(column.type, mysql.TEXT)
+            and any(len((row[column.key] or "").encode()) > _MYSQL_TEXT for row in rows)
+        ]
+
+    def widen(self, names: list[str]) -> None:
+        self._alter(", ".join(f"MODIFY {self._definition(name, _TEXT)}" for name in names))
+
+    def _column_name(self, field: str, fields: list[str], found: dict[str, Any]) -> str:
+        """A reserved name gains an underscore, or more if another field has that name."""
+        reserved, name = _RESERVED.get(self._connection.dialect.name), field
+        if self.ours and reserved and reserved.fullmatch(field) and field.casefold() not in found:
+            while name in fields:
+                name += "_"
+        return name
+
+    def _definition(self, name: str, kind: Any) -> str:
+        dialect = self._connection.dialect
+        return f"{dialect.identifier_preparer.quote_identifier(name)} {kind.compile(dialect)}"
+
+    def _alter(self, change: str) -> None:
+        table = self._connection.dialect.identifier_preparer.format_table(self._table_of())
+        self._connection.exec_driver_sql(f"ALTER TABLE {table} {change}")
+
     def _table_of(self, *columns: sa.Column[Any]) -> sa.Table:
         return sa.Table(self._place[0], sa.MetaData(), *columns, schema=self._place[1])
 
@@ -90,18 +138,18 @@ class Layout:
         return {column["name"].casefold(): column for column in found}
 
     def _add_columns(
-        self, found: dict[str, Any], fields: list[str], rule: Rule, rows: list[Values]
+        self, found: dict[str, Any], names: dict[str, str], rule: Rule, rows: list[Values]
     ) -> bool:
-        dialect, names = self._connection.dialect, set(found)
-        table = dialect.identifier_preparer.format_table(self._table_of())
-        for field in fields:
-            usable = _COLUMN_NAME.fullmatch(field) and len(field.encode()) <= _LONGEST_NAME
-            if usable and field.casefold() not in names and len(names) < _MOST_COLUMNS:
-                names.add(field.casefold())
-                column = dialect.identifier_preparer.quote_identifier(field)
-                kind = _type_for(field, rule, rows).compile(dialect)
-                self._connection.exec_driver_sql(f"ALTER TABLE {table} ADD {column} {kind}")
-        return len(names) > len(found)
+        is_mysql, taken = self._connection.dialect.name in MYSQL, set(found)
+        most = _MOST_MYSQL_COLUMNS if is_mysql else _MOST_COLUMNS
+        for field, name in names.items():
+            usable = _COLUMN_NAME.fullmatch(name) and len(name.encode()) <= _LONGEST_NAME
+            if usable and is_mysql:
+                usable = max(name) <= "\uffff"
+            if usable and name.casefold() not in taken and len(taken) < most:
+                taken.add(name.casefold())
+                self._alter(f"ADD {self._definition(name, _type_for(field, rule, rows))}")
+        return len(taken) > len(found)
 
     def _users_key(self) -> list[sa.Column[Any]]:
         inspector, columns = sa.inspect(self._connection), {c.name: c for c in self.table.columns}
@@ -130,7 +178,7 @@ class Layout:
         except (ValueError, TypeError, ArithmeticError):
             if self.ours:
                 return None
-            raise DeliveryError(f"the column {column.name} cannot hold {value!r:.80}") from None
+            raise UnstorableError(f"the column {column.name} cannot hold {value!r:.80}") from None
 
 
 class _SqliteNumber(sa.Numeric[Any]):
@@ -143,7 +191,10 @@ class _SqliteNumber(sa.Numeric[Any]):
         return None
 
 
-def _adjusted(kind: Any, dialect: str) -> Any:
+def _adjusted(kind: Any, dialect: str, ours: bool) -> Any:
+    # This is how MariaDB describes a column of JSON.
+    if ours and isinstance(kind, mysql.LONGTEXT) and kind.collation == "utf8mb4_bin":
+        kind = sa.JSON()
     if isinstance(kind, sa.JSON):
         kind.none_as_null = True
     exact = dialect == "sqlite" and isinstance(kind, sa.Numeric | sa.Float)
@@ -160,7 +211,11 @@ def _converted(value: Any, kind: Any) -> Any:
     if isinstance(kind, sa.Boolean) and not isinstance(value, bool):
         raise TypeError(value)
     if isinstance(kind, sa.Integer):
-        return int(value) if isinstance(value, bool) else int(as_text(value).removesuffix(".0"))
+        whole = int(value) if isinstance(value, bool) else int(as_text(value).removesuffix(".0"))
+        # This is how MySQL describes a column of booleans.
+        if isinstance(kind, mysql.TINYINT) and not kind.unsigned and not -128 <= whole < 128:
+            raise OverflowError(value)
+        return whole
     if isinstance(kind, sa.Numeric | sa.Float):
         number = Decimal(as_text(value))
         if not number.is_finite() or abs(number.adjusted()) > sys.float_info.max_10_exp:
@@ -175,7 +230,7 @@ def _type_for(field: str, rule: Rule, rows: list[Values]) -> Any:
     specs = (page.fields.get(field) for page in rule.pages.values())
     kinds = kinds or {_declared(spec) for spec in specs if spec is not None}
     types = {_TYPES.get(kind) for kind in kinds}
-    return types.pop() if len(types) == 1 and None not in types else sa.Text()
+    return types.pop() if len(types) == 1 and None not in types else _TEXT
 
 
 def _declared(spec: Any) -> type:

@@ -10,10 +10,16 @@ import requests
 
 from crawlerhub.export import to_json
 from crawlerhub.hub.outputs.batches import Record
-from crawlerhub.hub.outputs.targets.base import DeliveryError, Target
+from crawlerhub.hub.outputs.targets.base import (
+    DeliveryError,
+    Target,
+    TooLargeError,
+    UnstorableError,
+)
 from crawlerhub.protocol.tls import TlsAdapter
 
 _ENCODED_KEY = "whsec_"
+_REFUSALS = {400: UnstorableError, 413: TooLargeError, 422: UnstorableError}
 
 # Below this level urllib3 logs the path of each request, which may be a secret.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
@@ -40,9 +46,10 @@ def send(records: list[Record], target: Target) -> None:
             ) as response,
         ):
             if not 200 <= response.status_code < 300:
-                raise DeliveryError(f"it answered HTTP {response.status_code}")
+                refusal = _REFUSALS.get(response.status_code, DeliveryError)
+                raise refusal(f"it answered HTTP {response.status_code}")
     except requests.RequestException as error:
-        raise DeliveryError(_cause(error)) from None
+        raise DeliveryError(cause_of(error)) from None
 
 
 def _signed(body: bytes, secret: str) -> dict[str, str]:
@@ -57,7 +64,7 @@ def _signed(body: bytes, secret: str) -> dict[str, str]:
     }
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     """Describe an error by the first of its chain, because the later ones quote the URL."""
     if isinstance(error, ValueError):
         return f"its URL or a header is not valid ({type(error).__name__})"
