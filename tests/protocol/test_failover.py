@@ -9,9 +9,12 @@ import pytest
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import NotFoundError, UnavailableError, UsageError
+from crawlerhub.protocol import http
 from crawlerhub.protocol.client import HttpHub, endpoint, failover, watch
 from crawlerhub.protocol.messages import Ask, WorkerId
-from tests.hub.driver import bundle
+from crawlerhub.web.app import create_app
+from crawlerhub.web.server import listen, serving
+from tests.hub.driver import Clock, Driver, bundle
 from tests.programs import free_port, wait_for
 from tests.sites import Reply
 from tests.web.servers import served
@@ -117,3 +120,21 @@ def test_a_bad_entry_is_refused_by_its_place(urls, cause):
     with pytest.raises(UsageError, match=cause) as caught:
         HttpHub(urls)
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.slow
+def test_a_hub_that_wakes_up_takes_back_no_lease_for_an_abandoned_ask(tmp_path):
+    with (
+        closing(open_local_hub(Config(db=f"sqlite:///{tmp_path}/hub.db"))) as local,
+        listen("127.0.0.1", 0) as listener,
+    ):
+        body = http.encode({"ask": Ask(WorkerId("a", "elsewhere", 1), 0)})
+        head = f"POST /api/v1/leases HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
+        with socket.create_connection(listener.getsockname()) as abandoned:
+            abandoned.sendall(f"{head}\r\n\r\n".encode() + body)
+        driver = Driver(local, Clock())
+        driver.start()
+        driver.lease("a")
+        with serving(create_app(local, Config()), listener) as url, closing(HttpHub(url)) as hub:
+            hub.tasks()
+        assert local.urls("shop")[0].state == "leased"
