@@ -8,7 +8,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from datetime import date
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +20,8 @@ from crawlerhub.config import SQLITE
 from crawlerhub.connect import review_rule_files
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.protocol.calls import ManagedHub, all_items
-from crawlerhub.protocol.messages import MAX_BATCH, Params
+from crawlerhub.protocol.messages import Params
+from crawlerhub.protocol.messages.sizes import in_batches
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.text import status_json
@@ -134,7 +134,7 @@ class Client:
         )
         result: Json = {"new": 0, "known": 0, "rejected": []}
         with hub_with(task, self._config) as hub:
-            while batch := list(islice(links, MAX_BATCH)):
+            for batch in in_batches(links):
                 added = hub.add(task, batch, _as_texts(params), start)
                 result["new"] += added.new
                 result["known"] += added.known

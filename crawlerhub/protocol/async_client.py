@@ -9,8 +9,11 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from crawlerhub.errors import UsageError
+from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import Hub
 from crawlerhub.protocol.messages import MAX_BATCH, Report
+from crawlerhub.protocol.messages.sizes import PAGE_BYTES, PAGE_VALUES, TOO_LARGE, has_more_values
+from crawlerhub.rules import Link
 
 T = TypeVar("T")
 BATCH_BYTES = 16_000_000
@@ -54,6 +57,14 @@ class ReportQueue:
         return sum(self._sizes) >= BATCH_BYTES
 
     def put(self, report: Report, size: int) -> None:
+        """`size` is roughly that of the report, less its links' URLs and what they carry."""
+        try:
+            size += _carried_bytes(report.links)
+            # A value takes at least one byte, so a smaller report is within both limits.
+            if size > PAGE_VALUES:
+                self._check_size(report)
+        except UsageError as error:
+            report, size = Report(report.token, "failed", str(error), report.status), 0
         self.waiting.append(report)
         self._sizes.append(size)
 
@@ -69,6 +80,11 @@ class ReportQueue:
             del self.waiting[:count], self._sizes[:count]
             due -= count
 
+    def _check_size(self, report: Report) -> None:
+        body = http.encode({"worker": self._worker, "reports": [report]})
+        if len(body) > PAGE_BYTES or has_more_values(body, PAGE_VALUES):
+            raise UsageError(TOO_LARGE)
+
     async def _send(self, batch: list[Report]) -> None:
         """A page that the hub cannot take fails alone. If it takes no failure either, raise."""
         call, report = self._hub.call, self._hub.hub.report
@@ -81,3 +97,15 @@ class ReportQueue:
             else:
                 await self._send(batch[: len(batch) // 2])
                 await self._send(batch[len(batch) // 2 :])
+
+
+def _carried_bytes(links: list[Link]) -> int:
+    """Links may share one value in memory, so they are given up on before all are encoded."""
+    size = 0
+    for link in links:
+        size += len(link.url)
+        if link.carry or link.extra:
+            size += len(http.encode((link.carry, link.extra)))
+            if size > PAGE_BYTES:
+                raise UsageError(TOO_LARGE)
+    return size

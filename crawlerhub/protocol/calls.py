@@ -262,6 +262,7 @@ ROUTES: dict[str, Route] = {
     for name, call in vars(protocol).items()
     if hasattr(call, "route")
 }
+PART = Route("POST", "/parts/{digest}/{number}", "Send a part of a large body", for_workers=True)
 
 
 def all_items(

@@ -28,9 +28,14 @@ ATTEMPT_HEADER = "Crawlerhub-Attempt"
 # for programs that take a shorter list for the last.
 SHORT_LISTS_HEADER = "Crawlerhub-Short-Lists"
 MAX_BODY = 64 * 2**20
+# The body of these calls may be sent ahead in parts, which pass nginx's default limit of 1 MB. The
+# header then holds the body's SHA-256.
+WITH_PAGES, PART_BYTES, PARTS_HEADER = ("report", "reextract"), 1_000_000, "Crawlerhub-Parts"
 # A long poll lasts at most this many seconds, because proxies commonly give up after 60.
 MAX_WAIT = 30.0
 MESSAGES = ConfigDict(val_json_bytes="base64", ser_json_bytes="base64", allow_inf_nan=False)
+
+Body = bytes | bytearray
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -9,6 +9,7 @@ import pytest
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol.async_client import BATCH_BYTES, AsyncHub, ReportQueue
 from crawlerhub.protocol.messages import MAX_BATCH, Report
+from crawlerhub.rules import Link
 
 
 class PickyHub:
@@ -57,3 +58,13 @@ def test_a_call_waits_for_the_one_before_it_unless_that_is_cancelled():
             silence.set()
 
     assert asyncio.run(scenario()) == (False, "answer")
+
+
+def test_what_links_carry_counts_towards_a_batch():
+    hub = PickyHub()
+    queue = ReportQueue(AsyncHub(hub), "worker")
+    links = [Link("http://shop.test/", "", {"text": "x" * (BATCH_BYTES // 3)})]
+    for token in "abc":
+        queue.put(Report(token, "done", links=links), 1)
+    asyncio.run(queue.deliver())
+    assert [len(batch) for batch in hub.batches] == [2, 1]

@@ -57,15 +57,16 @@ def test_a_path_in_place_of_a_task_reaches_no_other_route(hub):
 
 
 @pytest.mark.slow
-def test_reports_that_cannot_be_sent_together_go_apart_or_fail_alone(hub, monkeypatch):
+def test_reports_that_cannot_be_sent_together_go_apart_in_parts_or_fail_alone(hub, monkeypatch):
     driver = Driver(hub, Clock())
     driver.start(start=f"{SITE}/{{1..5}}")
     monkeypatch.setattr(http, "MAX_BODY", 3000)
+    monkeypatch.setattr(http, "PART_BYTES", 1500)
     sizes = [product(f"{size}", text="x" * size) for size in (2000, 2001, 4000)]
     reports = [*sizes, product("odd", value=object()), product("half \ud800")]
     assert driver.report(*zip(driver.lease(), reports, strict=True)) == [True] * 5
-    assert driver.names() == ["2000", "2001", "half \ufffd"]
-    assert [url.state for url in hub.urls("shop")] == ["done", "done", "failed", "failed", "done"]
+    assert driver.names() == ["2000", "2001", "4000", "half \ufffd"]
+    assert [url.state for url in hub.urls("shop")] == ["done", "done", "done", "failed", "done"]
 
 
 @pytest.mark.parametrize(

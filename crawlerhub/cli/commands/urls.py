@@ -4,7 +4,6 @@ import gc
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     from crawlerhub.protocol.calls import ManagedHub
     from crawlerhub.protocol.messages import Url
     from crawlerhub.rules.base.url_lists import ListedUrl
-
-BATCH = 10_000  # A hub takes at most this many URLs in one call.
 
 Urls = Annotated[list[str] | None, typer.Argument(metavar="URL", show_default=False)]
 UrlFile = Annotated[
@@ -76,13 +73,14 @@ def add(
     default: Default = False,
 ) -> None:
     """Add URLs that seed every run of a task."""
+    from crawlerhub.protocol.messages import MAX_BATCH
     from crawlerhub.rules import Link
     from crawlerhub.text import counted
 
     source = _Source(urls, file)
     named = named_dataset(params, default)
     # A batch holds no reference cycles, and the collector's search for them is slow.
-    gc.set_threshold(20 * BATCH)
+    gc.set_threshold(20 * MAX_BATCH)
     new = known = 0
     with hub_with(task) as hub:
         dataset = picked_params(hub, task, named)
@@ -204,9 +202,9 @@ class _Source:
         self.rejected = 0
 
     def batches(self) -> Iterator[list["ListedUrl"]]:
-        rows = self._rows()
-        while batch := list(islice(rows, BATCH)):
-            yield batch
+        from crawlerhub.protocol.messages.sizes import in_batches
+
+        return in_batches(self._rows())
 
     def reject(self, line: int, url: str, reason: str) -> None:
         from crawlerhub.text import printable

@@ -1,5 +1,6 @@
 """Turns the protocol's calls into HTTP requests, and their answers into messages."""
 
+import hashlib
 import inspect
 from collections.abc import Callable
 from functools import cache
@@ -11,10 +12,11 @@ from pydantic import TypeAdapter
 
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
+from crawlerhub.protocol.calls import PART, ROUTES, ManagedHub, Route
 from crawlerhub.protocol.client.endpoint import Call, UnsendableError, addresses
 from crawlerhub.protocol.client.failover import Hubs
 from crawlerhub.protocol.messages import Ask, Grant, Report
+from crawlerhub.protocol.messages.sizes import PAGE_BYTES, TOO_LARGE
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -113,11 +115,35 @@ class HttpHub:
 
     def call(self, name: str, arguments: dict[str, Any]) -> Any:
         route = ROUTES[name]
-        response = self._hubs.send(self._request(route, arguments), route.repeatable)
+        call = self._request(route, arguments)
+        try:
+            if len(call.body or b"") > http.MAX_BODY:
+                raise UnsendableError(f"The hub takes {http.MAX_BODY >> 20} MB in one call.")
+            response = self._hubs.send(call, route.repeatable)
+        except UnsendableError:
+            # Several reports are rather sent apart.
+            if name not in http.WITH_PAGES or len(arguments.get("reports", ())) > 1:
+                raise
+            response = self._hubs.send(self._sent_ahead(call), route.repeatable)
         try:
             return _result_type(name).validate_python([orjson.loads(response.content)])[0]
         except ValueError as error:
             raise self._hubs.current.not_a_hub("something else than the API's JSON") from error
+
+    def _sent_ahead(self, call: Call) -> Call:
+        """Send a call's body in parts, and give the call that names them."""
+        body = call.body or b""
+        if len(body) > PAGE_BYTES:
+            raise UnsendableError(TOO_LARGE)
+        digest = hashlib.sha256(body).hexdigest()
+        for number, start in enumerate(range(0, len(body), http.PART_BYTES)):
+            path = http.PREFIX + PART.path.format(digest=digest, number=number)
+            part = call._replace(path=path, body=body[start : start + http.PART_BYTES])
+            try:
+                self._hubs.send(part, PART.repeatable)
+            except NotFoundError:
+                raise UnsendableError("The hub is too old to take so large a page.") from None
+        return call._replace(headers=call.headers | {http.PARTS_HEADER: digest}, body=b"")
 
     def _request(self, route: Route, arguments: dict[str, Any]) -> Call:
         path, rest = route.path, {}
@@ -141,9 +167,6 @@ class HttpHub:
 
 def _body(arguments: dict[str, Any]) -> bytes:
     try:
-        body = http.encode(arguments)
+        return http.encode(arguments)
     except UsageError as error:
         raise UnsendableError(str(error)) from error
-    if len(body) > http.MAX_BODY:
-        raise UnsendableError(f"The hub takes {http.MAX_BODY >> 20} MB in one call.")
-    return body

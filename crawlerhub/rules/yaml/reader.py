@@ -105,6 +105,7 @@ class _Builder:
     def __init__(self, text: str, file: str, is_json: bool) -> None:
         self._text, self._file, self._is_json = text, file, is_json
         self._anchors: dict[str, YamlNode] = {}
+        self._written = 0  # A long collection is refused by this count, before it ends.
         if is_json:
             json.loads(text, parse_int=str)
             # JSON allows tabs and characters that YAML does not; strings are read from `_text`.
@@ -137,7 +138,7 @@ class _Builder:
             node = self._scalar(event, path) if scalar else self._collection(event, path)
             if event.anchor:
                 self._anchors[event.anchor] = node
-        if node.size > MAX_NODES or node.height > MAX_DEPTH:
+        if max(node.size, self._written) > MAX_NODES or node.height > MAX_DEPTH:
             limits = f"more than {MAX_NODES:,} values or {MAX_DEPTH} levels"
             raise self._error(f"{limits}, counting aliases: put many URLs in a `file`", event)
         return node
@@ -176,6 +177,7 @@ class _Builder:
     def _items(self, path: KeyPath) -> list[YamlNode]:
         items: list[YamlNode] = []
         while not isinstance(event := next(self._events), events.SequenceEndEvent):
+            self._written += 1
             items.append(self._node(event, (*path, len(items))))
         return items
 
@@ -185,6 +187,7 @@ class _Builder:
         while not isinstance(event := next(self._events), events.MappingEndEvent):
             if not isinstance(event, events.ScalarEvent):
                 raise self._error("a key must be text: quote what starts with `{` or `[`", event)
+            self._written += 1
             written = self._node(event, path)
             key = event.value if written.plain else written.value
             node = self._node(next(self._events), (*path, key))

@@ -6,18 +6,29 @@ from functools import cache
 from typing import Annotated, Any, NotRequired, get_type_hints
 
 import orjson
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, with_config
+from pydantic import (
+    AfterValidator,
+    Field,
+    GetCoreSchemaHandler,
+    GetPydanticSchema,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
+from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import ManagedHub
 from crawlerhub.protocol.messages import MAX_BATCH, Ask, Origin
+from crawlerhub.protocol.messages.sizes import CALL_VALUES, PAGE_VALUES, has_more_values
 from crawlerhub.rules import Bundle, Link
 from crawlerhub.rules.urls.link import Extra
 
 _LONGEST_NAME = 255
 _HEADROOM = 16  # A result or a column may wrap this many more levels around a value.
+_MOST_ERRORS = 1000
 _STRUCTURED = {"params"}  # These query arguments are JSON.
 
 Number = Annotated[int, Field(ge=0, le=2**53)]
@@ -98,20 +109,47 @@ def adapter(title: str, types: Mapping[str, Any]) -> TypeAdapter[Any]:
     return TypeAdapter(with_config(config)(make(title, dict(types))))
 
 
+def _fail_fast(kind: Any, handler: GetCoreSchemaHandler) -> Any:
+    def mark(schema: Any) -> None:
+        if isinstance(schema, dict):
+            if schema.get("type") == "definition-ref":
+                mark(handler.resolve_ref_schema(schema))
+            elif schema.get("type") in ("list", "tuple", "dict"):
+                schema["fail_fast"] = True
+            mark([*schema.values()])
+        elif isinstance(schema, list):
+            for part in schema:
+                mark(part)
+
+    mark(schema := handler(kind))
+    return schema
+
+
+# Errors are costly, so every list and mapping in a type with this mark ends at its first.
+FAIL_FAST = GetPydanticSchema(_fail_fast)
+
+
 @cache
 def _arguments(name: str) -> TypeAdapter[Any]:
-    return adapter(name, argument_types(name))
+    types = argument_types(name)
+    return adapter(name, {key: Annotated[kind, FAIL_FAST] for key, kind in types.items()})
 
 
 def read_arguments(
-    name: str, path: Mapping[str, str], query: Mapping[str, str], body: bytes
+    name: str, path: Mapping[str, str], query: Mapping[str, str], body: http.Body
 ) -> dict[str, Any]:
     """The arguments of a call, as its method takes them."""
-    given = _json(body, "The body") if body.strip() else {}
+    most = PAGE_VALUES if name in http.WITH_PAGES else CALL_VALUES
+    if has_more_values(body, most):
+        raise HTTPException(413, f"This call's body may hold {most:,} values.")
+    given = _json(body, "The body") if body and not body.isspace() else {}
     if not isinstance(given, dict):
         raise UsageError("The body must be a JSON object.")
     for key, text in query.items():
         given[key] = _json(text, f"`{key}`") if key in _STRUCTURED else text
+    for value in given.values():
+        if isinstance(value, list) and len(value) > MAX_BATCH:
+            raise UsageError(f"One call takes from 0 to {MAX_BATCH} entries, not {len(value)}.")
     if name != "report":
         check_depth(given)
     try:
@@ -121,6 +159,9 @@ def read_arguments(
 
 
 def first_problem(error: ValidationError) -> str:
+    # Only unknown keys make so many errors, and pydantic would describe every one of them.
+    if error.error_count() > _MOST_ERRORS:
+        return f"An object has more than {_MOST_ERRORS} unknown keys."
     problem = error.errors(include_url=False, include_input=False)[0]
     place = ".".join(str(part)[:60] for part in problem["loc"])
     return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}."
@@ -136,7 +177,7 @@ def check_depth(value: Any) -> None:
         raise UsageError("A value is nested more than 200 levels deep.") from None
 
 
-def _json(text: bytes | str, what: str) -> Any:
+def _json(text: http.Body | str, what: str) -> Any:
     try:
         return orjson.loads(text)
     except ValueError as error:

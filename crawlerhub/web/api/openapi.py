@@ -8,11 +8,12 @@ from pydantic import TypeAdapter
 
 from crawlerhub.export import FORMATS
 from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ROUTES, ManagedHub, Route
+from crawlerhub.protocol.calls import PART, ROUTES, ManagedHub, Route
 from crawlerhub.protocol.messages import Report
 from crawlerhub.web.api.arguments import adapter, argument_types
 from crawlerhub.web.api.exports import EXPORT, export_arguments
 from crawlerhub.web.api.lists import STREAM
+from crawlerhub.web.api.parts import DIGEST, MOST_PARTS
 
 Schema = dict[str, Any]
 
@@ -49,6 +50,7 @@ def document() -> Schema:
     files: Schema = {format.media_type: {} for format in FORMATS.values()}
     export = _operation("export", EXPORT, export_arguments().json_schema(), files)
     paths[http.PREFIX + EXPORT.path] = {"get": export}
+    paths[http.PREFIX + PART.path] = {"post": _part()}
     return {
         "openapi": "3.1.0",
         "info": {"title": "crawlerhub", "version": "1", "description": _ABOUT},
@@ -59,6 +61,16 @@ def document() -> Schema:
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _part() -> Schema:
+    named = {
+        "digest": {"type": "string", "pattern": f"^{DIGEST}$"},
+        "number": {"type": "integer", "minimum": 0, "maximum": MOST_PARTS - 1},
+    }
+    arguments = {"properties": named, "required": [*named]}
+    body = {"required": True, "content": {"application/octet-stream": {}}}
+    return _operation("part", PART, arguments, _json({"type": "null"})) | {"requestBody": body}
 
 
 def _json(schema: Schema) -> Schema:

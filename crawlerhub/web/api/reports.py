@@ -2,27 +2,25 @@
 
 import logging
 import re
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from crawlerhub.errors import CrawlerhubError, StorageError, UnavailableError, UsageError
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol import http
-from crawlerhub.protocol.messages import MAX_BATCH, Report
+from crawlerhub.protocol.messages import Report
 from crawlerhub.rules.urls.parsing import MAX_URL_LENGTH
-from crawlerhub.web.api.arguments import check_depth, first_problem
+from crawlerhub.web.api.arguments import FAIL_FAST, check_depth, first_problem
 
 logger = logging.getLogger(__name__)
 
-_REPORT = TypeAdapter(tuple[Report], config=http.MESSAGES)
+_REPORT = TypeAdapter[tuple[Report]](Annotated[tuple[Report], FAIL_FAST], config=http.MESSAGES)
 _is_url = re.compile(rf"https?://[^/?#\x00-\x20][^\x00-\x1f]{{0,{MAX_URL_LENGTH}}}").fullmatch
 _INT32 = range(-(2**31) + 1, 2**31)
 
 
 def take(hub: LocalHub, worker: str, reports: list[dict[str, Any]]) -> list[bool]:
-    if len(reports) > MAX_BATCH:
-        raise UsageError(f"One call takes from 0 to {MAX_BATCH} entries, not {len(reports)}.")
     return _store(hub, worker, [_read(report) for report in reports])
 
 

@@ -11,9 +11,9 @@ from starlette.responses import Response
 
 from crawlerhub import manage
 from crawlerhub.protocol import http
-from crawlerhub.protocol.calls import ROUTES, Route
+from crawlerhub.protocol.calls import PART, ROUTES, Route
 from crawlerhub.web.access import authorise
-from crawlerhub.web.api import exports, lists, repeats, reports
+from crawlerhub.web.api import exports, lists, parts, repeats, reports
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
 
@@ -30,6 +30,7 @@ def routes(async_hub: AsyncHub) -> list[routing.Route]:
     handlers["lease"] = partial(_lease, async_hub)
     return [
         *(route(ROUTES[name], handlers[name]) for name in ROUTES),
+        route(PART, partial(parts.keep, async_hub)),
         route(lists.STREAM, partial(lists.item_lines, async_hub)),
         route(exports.EXPORT, partial(exports.export, async_hub)),
     ]
@@ -37,11 +38,6 @@ def routes(async_hub: AsyncHub) -> list[routing.Route]:
 
 def json_response(value: Any, status: int = 200, headers: Any = None) -> Response:
     return Response(http.encode(value), status, headers, "application/json")
-
-
-async def _reader(name: str, request: Request) -> Callable[[], dict[str, Any]]:
-    body = await request.body() if request.method == "POST" else b""
-    return partial(read_arguments, name, request.path_params, request.query_params, body)
 
 
 async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
@@ -54,19 +50,20 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
         method = partial(getattr(manage, name), hub, request.app.state.config)
     else:
         method = getattr(hub, name)
-    read = await _reader(name, request)
-    answer = await async_hub.do(
-        lambda: repeats.answer(hub, name, request, method, read()), ROUTES[name].for_workers
-    )
+    async with parts.body_of(async_hub, name, request) as body:
+        read = partial(read_arguments, name, request.path_params, request.query_params, body)
+        answer = await async_hub.do(
+            lambda: repeats.answer(hub, name, request, method, read()), ROUTES[name].for_workers
+        )
     return Response(answer, media_type="application/json")
 
 
 async def _lease(async_hub: AsyncHub, request: Request) -> Response:
-    read = await _reader("lease", request)
+    ask = read_arguments("lease", {}, request.query_params, await request.body())["ask"]
     if await _has_hung_up(request):
         raise ClientDisconnect
     # Once the body is read, the only message left to receive is that the caller has gone.
-    return json_response(await async_hub.lease(read()["ask"], request.receive))
+    return json_response(await async_hub.lease(ask, request.receive))
 
 
 async def _has_hung_up(request: Request) -> bool:

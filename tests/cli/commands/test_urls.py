@@ -10,7 +10,7 @@ def listed(cli, *options):
 def test_add_takes_a_saved_list_in_batches_and_names_each_rejected_line(
     cli, project, site, monkeypatch
 ):
-    monkeypatch.setattr("crawlerhub.cli.commands.urls.BATCH", 2)
+    monkeypatch.setattr("crawlerhub.protocol.messages.sizes.MAX_BATCH", 2)
     project.rule("t", {"scope": {"hosts": site.url}, "pages": {"p": {"fields": {"title": "h1"}}}})
     urls = [f"{site.url}/{name}" for name in "abac"]
     urls.insert(3, "http://elsewhere.invalid/")

@@ -42,4 +42,4 @@ def test_schemathesis_finds_no_server_error(postgres, tmp_path, monkeypatch):
         command += ["--seed", "1", "--max-examples", "12"]
         found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert found.returncode == 0, found.stdout + found.stderr
-    assert f"Tested: {len(ROUTES) + 2}" in found.stdout
+    assert f"Tested: {len(ROUTES) + 3}" in found.stdout

@@ -6,3 +6,12 @@ CREATE TABLE receipts (
     wrote INTEGER NOT NULL DEFAULT 0,
     answer TEXT
 );
+
+-- The parts of bodies that are too large for one request, until their call takes them.
+CREATE TABLE body_parts (
+    digest TEXT NOT NULL,  -- of the whole body
+    number INTEGER NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    data {blob} NOT NULL,
+    PRIMARY KEY (digest, number)
+);

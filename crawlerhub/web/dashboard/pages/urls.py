@@ -3,14 +3,15 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Annotated, BinaryIO, Literal
 
 from fastapi import APIRouter, Form, UploadFile
 from starlette.responses import Response
 
 from crawlerhub.errors import UsageError
-from crawlerhub.protocol.messages import MAX_BATCH, UrlState
+from crawlerhub.protocol.messages import UrlState
+from crawlerhub.protocol.messages.sizes import in_batches
 from crawlerhub.rules import Link
 from crawlerhub.rules.base.url_lists import ListedUrl, read_url_list
 from crawlerhub.text import counted
@@ -76,7 +77,7 @@ def add(
         streams.append(io.BytesIO(pasted.encode()))
     added_urls = AddedUrls()
     rows = chain(*map(added_urls.rows, streams))
-    while batch := list(islice(rows, MAX_BATCH)):
+    for batch in in_batches(rows):
         links = [Link(row.url, page, row.carry) for row in batch]
         added = view.hub.add(view.task, links, view.params, start)
         added_urls.new += added.new

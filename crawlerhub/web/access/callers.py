@@ -1,4 +1,4 @@
-"""Checks who may call the hub, and how much they may send."""
+"""Names the role of whoever calls the hub, and refuses foreign pages."""
 
 import hmac
 import ipaddress
@@ -8,12 +8,13 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crawlerhub.config import Config
 from crawlerhub.errors import UsageError
 from crawlerhub.protocol import http
 from crawlerhub.rules.urls.parsing import split_port
+from crawlerhub.web.access.bodies import BLOCK, Bodies, Body
 
 Role = Literal["manager", "worker"]
 
@@ -54,6 +55,7 @@ class AccessMiddleware:
 
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app, self._config = app, config
+        self._bodies = Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -64,7 +66,12 @@ class AccessMiddleware:
             return await JSONResponse({"error": message}, 403)(scope, receive, send)
         scope["role"] = role = self._role(headers)
         limit = http.MAX_BODY if role else _LARGEST_ANONYMOUS
-        return await self._app(scope, _limited(receive, headers, limit), send)
+        if scope["path"] == "/sign-in":  # Anyone may send this form.
+            limit = BLOCK
+        declared = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
+        scope["body"] = body = Body(self._bodies, receive, declared, limit)
+        async with body:
+            return await self._app(scope, body.receive, send)
 
     def _role(self, headers: Headers) -> Role | None:
         if not self._config.token:
@@ -94,18 +101,3 @@ def _foreign(headers: Headers) -> str | None:
     if origin is not None and origin.partition("://")[2].lower() != host.lower():
         return "Without a token, requests from another Origin are refused."
     return None
-
-
-def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:
-    declared, seen = int(headers.get("content-length", 0)), 0
-
-    async def limited() -> Message:
-        nonlocal seen
-        if declared <= limit:
-            message = await receive()
-            seen += len(message.get("body", b""))
-            if seen <= limit:
-                return message
-        raise HTTPException(413, f"A request's body may hold {limit >> 20} MB.")
-
-    return limited
