@@ -30,8 +30,13 @@ def next_after(schedule: str, when: float, timezone: str | None = None) -> float
     from cronsim import CronSim, CronSimError
 
     moment = datetime.fromtimestamp(when, ZoneInfo(timezone or "UTC"))
+    line = _NAMED.get(text, text)
+    # A time of day that autumn repeats means its first passing, which may be over. As in cron, a
+    # line with `*` for its minutes or hours goes by elapsed time instead.
+    time_of_day = not any(field.startswith("*") for field in line.split()[-5:-3])
     try:
-        return next(CronSim(_NAMED.get(text, text), moment)).timestamp()
+        times = (due.timestamp() for due in CronSim(line, moment) if not (time_of_day and due.fold))
+        return next(due for due in times if due > when)
     except (CronSimError, StopIteration) as error:
         cause = str(error).lower() or "it never comes"
         fix = "write `every 30s`, `every 6h` or a cron line such as '0 6 * * 1-5'"
