@@ -1,7 +1,8 @@
 """Puts the web application together."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
@@ -9,8 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from crawlerhub.config import Config
-from crawlerhub.errors import CrawlerhubError
+from crawlerhub.errors import CrawlerhubError, UnavailableError
 from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.services.readiness import SILENT, Readiness
 from crawlerhub.protocol import http
 from crawlerhub.web import dashboard, metrics
 from crawlerhub.web.access import AccessMiddleware, authorise, check_tokens
@@ -22,6 +24,7 @@ from crawlerhub.web.dashboard.auth import error_page
 def create_app(hub: LocalHub, config: Config) -> FastAPI:
     check_tokens(config)
     async_hub = AsyncHub(hub)
+    readiness = Readiness(hub)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -29,7 +32,12 @@ def create_app(hub: LocalHub, config: Config) -> FastAPI:
             yield
 
     async def health(request: Request) -> Response:
-        await async_hub.do(hub.reader.ping)
+        probe, seconds = readiness.ask()
+        if seconds and not probe.done():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.wrap_future(probe), seconds)
+        if cause := probe.result() if probe.done() else SILENT:
+            raise UnavailableError(cause)
         return routes.json_response({"status": "ok"})
 
     async def measure(request: Request) -> Response:
