@@ -12,7 +12,7 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs, start_hook
 from crawlerhub.hub.calls.runs import close
 from crawlerhub.hub.calls.start_hook import HookResult
-from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.database import LockedError, Tx
 from crawlerhub.hub.db.rows import LibraryUrl, ScheduleRow
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
@@ -48,6 +48,15 @@ def skip_missed(tx: Tx, task: str, now: float) -> bool:
     return missed is not None
 
 
+def bring_forward(tx: Tx, now: float) -> None:
+    """After the clock has stepped back, let no schedule wait for longer than its next time."""
+    for schedule in tx.all(_DueSchedule, "SELECT * FROM schedules WHERE due > ?", now):
+        due = _after(schedule, now)
+        tx.run(
+            "UPDATE schedules SET due = ? WHERE task = ? AND due > ?", due, schedule["task"], due
+        )
+
+
 def follow_file(tx: Tx, task: str, exists: bool) -> None:
     """Switch a schedule off when its rule file has gone, and on when the file is back."""
     if exists:
@@ -64,6 +73,7 @@ def follow_file(tx: Tx, task: str, exists: bool) -> None:
 def work(context: HubContext) -> tuple[int, float | None]:
     """Act on every schedule that is due. Gives their number, and when the next one is due."""
     database = context.database
+    database.before_write()  # A step of the clock may have left nothing due.
     sql = "SELECT t.id FROM tasks t LEFT JOIN schedules s ON s.task = t.id"
     for task in database.read(
         lambda tx: tx.column(sql + " WHERE COALESCE(s.version, 0) <> t.version")
@@ -74,6 +84,8 @@ def work(context: HubContext) -> tuple[int, float | None]:
     for schedule in due:
         try:
             start_hook.write(database, partial(_tick, context, schedule))
+        except LockedError as error:  # It stays due, and the others need not wait for it.
+            logger.warning("The schedule of %s is held up: %s", schedule["task"], error)
         except UsageError as error:
             database.write(partial(_miss, schedule, context.clock(), str(error)))
     return len(due), database.read(lambda tx: tx.value(f"SELECT MIN(due) FROM {_UNPAUSED}"))
@@ -103,7 +115,7 @@ def _first_due(tx: Tx, task: str, schedule: str, timezone: str | None, now: floa
         return next_after(schedule, now, timezone)
     dataset = datasets.find(tx, task, {})
     last = dataset and datasets.latest_run(tx, dataset["id"])
-    return next_after(schedule, last["started"]) if last else now
+    return next_after(schedule, min(last["started"], now)) if last else now
 
 
 def _after(schedule: _DueSchedule, when: float) -> float:

@@ -28,7 +28,9 @@ def migrate(database: Database, up_to: int | None = None) -> None:
 
     def upgrade(tx: Tx) -> None:
         database.lock_schema(tx)
-        for file in files[version(tx) :]:
+        if not (missing := files[version(tx) :]):
+            return  # Another process has just done it.
+        for file in missing:
             script = re.sub(r"--.*", "", file.read_text("utf-8")).format(**database.types)
             for statement in filter(str.strip, script.split(";")):
                 tx.run(statement)

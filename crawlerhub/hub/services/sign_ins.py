@@ -8,6 +8,8 @@ from crawlerhub.hub.local import LocalHub
 
 SECONDS = 14 * 86_400
 MOST = 1000  # One more sign-in than this ends the oldest.
+# One that was made while the clock was over a day ahead would last too long.
+_CURRENT = f"expires > ? AND expires - {SECONDS + 86_400} < ?"
 
 
 class SignIns:
@@ -25,15 +27,17 @@ class SignIns:
 
         def write(tx: Tx) -> None:
             newest = f"SELECT digest FROM sign_ins ORDER BY expires DESC LIMIT {MOST - 1}"
-            tx.run(f"DELETE FROM sign_ins WHERE expires <= ? OR digest NOT IN ({newest})", now)
+            sql = f"DELETE FROM sign_ins WHERE NOT ({_CURRENT}) OR digest NOT IN ({newest})"
+            tx.run(sql, now, now)
             tx.run("INSERT INTO sign_ins VALUES (?, ?)", self._digest(cookie), now + SECONDS)
 
         self._context.database.write(write)
         return cookie
 
     def holds(self, cookie: str) -> bool:
-        sql, now = "SELECT 1 FROM sign_ins WHERE digest = ? AND expires > ?", self._context.clock()
-        return self._context.database.read(lambda tx: tx.exists(sql, self._digest(cookie), now))
+        sql, now = f"SELECT 1 FROM sign_ins WHERE digest = ? AND {_CURRENT}", self._context.clock()
+        digest = self._digest(cookie)
+        return self._context.database.read(lambda tx: tx.exists(sql, digest, now, now))
 
     def end(self, cookie: str) -> None:
         # Anyone may ask to sign out, so only a real sign-in may cost a write.

@@ -65,7 +65,10 @@ class HubContext:
 
     def next_clock(self, dataset: VersionedDataset) -> Clock:
         """The clock of a run that starts now."""
-        return Clock(self.clock(), dataset["last_run"])
+        now, last = self.clock(), dataset["last_run"]
+        # A run during which the clock stepped back may have started in the future. A window that
+        # began there would be empty.
+        return Clock(now, None if last and last > now + 1 else last)
 
 
 def clock_of(run: RunRow) -> Clock:

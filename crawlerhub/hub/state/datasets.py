@@ -2,7 +2,7 @@
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.columns import dump
-from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.database import ConflictError, Tx
 from crawlerhub.hub.db.rows import DatasetRow, RunRow, VersionedDataset
 from crawlerhub.hub.state import versions
 from crawlerhub.protocol.messages import Params
@@ -44,15 +44,14 @@ def use(tx: Tx, task: str, params: Params | None, now: float) -> int:
     """Create a dataset if need be, lock it, and make it the one used last."""
     latest = find(tx, task, None)
     name = latest["params"] if latest and params is None else _name(tx, task, params, Clock(now))
-    return int(
-        tx.value(
-            "INSERT INTO datasets (task, params, used) VALUES (?, ?, ?)"
-            " ON CONFLICT (task, params) DO UPDATE SET used = excluded.used RETURNING id",
-            task,
-            name,
-            now,
-        )
-    )
+    # The order of use holds even if the clock has stepped back.
+    used = max(now, latest["used"] + 0.001) if latest else now
+    update = "UPDATE datasets SET used = ? WHERE task = ? AND params = ?"
+    insert = "INSERT INTO datasets (used, task, params) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+    for sql in (update, insert):
+        if found := tx.value(sql + " RETURNING id", used, task, name):
+            return int(found)
+    raise ConflictError(f"Another call has just made this dataset of {task}.")
 
 
 def lock(tx: Tx, dataset: int) -> VersionedDataset:

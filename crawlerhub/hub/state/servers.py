@@ -9,7 +9,7 @@ _EVERY, _STALE = 2.0, 8.0
 
 
 def is_served(tx: Tx, now: float) -> bool:
-    return tx.exists("SELECT 1 FROM servers WHERE seen > ?", now - _STALE)
+    return tx.exists("SELECT 1 FROM servers WHERE ABS(seen - ?) < ?", now, _STALE)
 
 
 class Heartbeat:
@@ -20,7 +20,9 @@ class Heartbeat:
         now = self._context.clock()
 
         def write(tx: Tx) -> None:
-            tx.run("DELETE FROM servers WHERE id = ? OR seen < ?", self._id, now - _STALE)
+            # The row of a frozen hub may be locked.
+            old = "SELECT id FROM servers WHERE seen < ?" + tx.skip_locked
+            tx.run(f"DELETE FROM servers WHERE id = ? OR id IN ({old})", self._id, now - _STALE)
             tx.run("INSERT INTO servers VALUES (?, ?)", self._id, now)
 
         if abs(now - self._seen) >= _EVERY:

@@ -5,12 +5,14 @@ take turns, because only a single process can keep an exact gap between requests
 has a claim, and is seated while it is among those being served.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
-from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.database import CHUNK, Tx
 from crawlerhub.hub.db.rows import HostRow
+from crawlerhub.hub.state.clock import SLACK
 from crawlerhub.protocol.messages import Report
 
 HORIZON = 1.0  # Requests are scheduled at most this many seconds ahead.
@@ -24,6 +26,7 @@ _FORGOTTEN = 3600
 _QUEUED = 6
 _SLOWEST, _NOTICEABLE, _HALF_LIFE = 30.0, 0.05, 5.0
 _AFTER_REFUSAL = 0.25  # A host that has just relented is slowed by this delay, which then fades.
+_LONGEST_TRANSACTION = 120  # A transaction's `now` may be this many seconds old.
 _MOST_FORBIDDEN = 16
 _MOST_RESTING = 200  # A grant names at most this many hosts.
 
@@ -84,6 +87,16 @@ def resting(tx: Tx, now: float) -> dict[str, float]:
     return {row["name"]: row["rest_until"] - now for row in rows}
 
 
+def correct_hosts(clock: Callable[[], float], after: str, tx: Tx) -> str | None:
+    """Correct a batch of hosts after a step of the clock. Gives the name after which to go on."""
+    rows = tx.all(HostRow, f"SELECT * FROM hosts WHERE name > ? ORDER BY name LIMIT {CHUNK}", after)
+    for row in rows:
+        if Host(tx, row, clock()).ahead and (host := Host.lock(tx, row["name"], clock(), True)):
+            host.move_back(host.ahead)
+            host.save()
+    return rows[-1]["name"] if rows else None
+
+
 class Host:
     def __init__(self, tx: Tx, row: HostRow, now: float) -> None:
         self.tx, self.name, self.now, self.rest_until = tx, row["name"], now, row["rest_until"]
@@ -100,7 +113,13 @@ class Host:
         if row is None and not tx.exists(sql, name):
             tx.run("INSERT INTO hosts (name, pace) VALUES (?, '{}') ON CONFLICT DO NOTHING", name)
             row = tx.one(HostRow, sql + tx.lock, name)
-        return None if row is None else cls(tx, row, now)
+        if row is None:
+            return None
+        host = cls(tx, row, now)
+        # New times would hide a step of the clock that `correct_hosts` has yet to see.
+        if host.ahead > _LONGEST_TRANSACTION:
+            host.move_back(host.ahead)
+        return host
 
     def save(self) -> None:
         sql = "UPDATE hosts SET rest_until = ?, refusing = ?, pace = ? WHERE name = ?"
@@ -114,6 +133,25 @@ class Host:
     def wake(self) -> float:
         """When it is next worth asking for a lease."""
         return max(self.now, self.rest_until, self._pace.next_start - HORIZON)
+
+    @property
+    def ahead(self) -> float:
+        """How far its last activity lies in the future, because the clock has stepped back."""
+        pace = self._pace
+        last = max(pace.active, pace.slowed, *(claim.asked for claim in pace.claims.values()))
+        return last - self.now if last > self.now + SLACK else 0
+
+    def move_back(self, seconds: float) -> None:
+        """Move all its times, so that a rest or a delay keeps its length."""
+        pace = self._pace
+        self.rest_until -= seconds
+        pace.next_start -= seconds
+        pace.active -= seconds
+        pace.slowed -= seconds
+        for claim in pace.claims.values():
+            claim.since -= seconds
+            claim.asked -= seconds
+            claim.seated = claim.seated and claim.seated - seconds
 
     def limits(self, run: int, own: Limits, robots: bool) -> Limits:
         """The strictest of every unfinished run's limits, and of what the host has asked for."""
@@ -197,6 +235,7 @@ class Host:
 
     def rest_after_refusal(self, seconds: float) -> None:
         self.refusing, self._pace.probed = True, False
+        self.record_start()
         self.rest_until = max(self.rest_until, self.now + min(seconds, LONGEST_REST))
 
     def relent(self) -> None:

@@ -1,0 +1,27 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from crawlerhub.hub.state import file_moves
+from crawlerhub.rules.files.moves import Move
+from tests.hub.driver import bundle, shop
+
+LONG = os.urandom(4000).hex()  # It cannot be compressed.
+
+
+def test_long_params_that_differ_only_at_their_end_are_two_datasets(driver, hub):
+    for size, ending in enumerate("ab", 1):
+        driver.work(driver.start(params={"q": LONG + ending}, defaults={"q": ""}), shop(size))
+    assert [hub.status("shop", {"q": LONG + ending}).items for ending in "ab"] == [1, 2]
+
+
+def test_calls_that_make_a_dataset_side_by_side_share_its_run(local_hub):
+    local_hub.publish(bundle(defaults={"q": ""}))
+    with ThreadPoolExecutor(6) as threads:
+        assert len(set(threads.map(lambda _: local_hub.start("shop", {"q": LONG}), range(6)))) == 1
+
+
+def test_a_long_path_can_be_recorded(local_hub):
+    move = Move(Path(LONG[:4000]), None, "digest")
+    local_hub.write(lambda tx: file_moves.record(tx, "shop", [move, move]))
+    assert local_hub.write(lambda tx: tx.column("SELECT source FROM file_moves")) == [LONG[:4000]]
