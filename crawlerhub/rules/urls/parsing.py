@@ -7,6 +7,7 @@ from functools import lru_cache
 from ada_url import join_url
 
 MAX_URL_LENGTH = 8_192
+_LONGEST_HOST = 260  # DNS allows 253 characters, and a dot and a port may follow.
 PROXY_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
 
 _SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
@@ -31,6 +32,8 @@ def absolute(text: str, base: str | None = None) -> str:
         raise ValueError("not an http(s) URL")
     if len(url) > MAX_URL_LENGTH:
         raise ValueError(f"longer than {MAX_URL_LENGTH:,} characters")
+    if len(url) > _LONGEST_HOST and len(_authority(url)) > _LONGEST_HOST:
+        raise ValueError("a host name longer than DNS allows")
     return url
 
 

@@ -24,6 +24,11 @@ def test_what_cannot_be_fetched_is_a_value_error(text):
         absolute(text, "http://a.test/")
 
 
+def test_a_host_name_that_no_index_could_hold_is_no_link():
+    with pytest.raises(ValueError, match="host name longer"):
+        absolute(f"//{'a.' * 2000}test/", "http://a.test/")
+
+
 @pytest.mark.parametrize(
     ("url", "polite", "scoped"),
     [
