@@ -95,7 +95,7 @@ def lease(context: HubContext, ask: Ask) -> Grant:
         quota = -(-left // (len(ready) - place))
         work = partial(_serve, context, run, ask, quota, has_suspect)
         try:
-            leaser = context.database.write(work)
+            leaser = context.write_unless_locked(run["dataset"], work)
         except NotFoundError:  # The dataset has just been deleted.
             continue
         if leaser:

@@ -31,9 +31,7 @@ def migrate(database: Database, up_to: int | None = None) -> None:
         if not (missing := files[version(tx) :]):
             return  # Another process has just done it.
         for file in missing:
-            script = re.sub(r"--.*", "", file.read_text("utf-8")).format(**database.types)
-            for statement in filter(str.strip, script.split(";")):
-                tx.run(statement)
+            _run_script(tx, file.read_text("utf-8"), database.types)
         tx.run("CREATE TABLE IF NOT EXISTS crawlerhub_schema (version INTEGER NOT NULL)")
         tx.run("DELETE FROM crawlerhub_schema")
         tx.run("INSERT INTO crawlerhub_schema VALUES (?)", len(files))
@@ -48,3 +46,8 @@ def migrate(database: Database, up_to: int | None = None) -> None:
         logger.warning("Waiting for another process, which may be upgrading %s", database.name)
         attempt(math.inf)
     database.version = len(files)
+
+
+def _run_script(tx: Tx, script: str, types: dict[str, str]) -> None:
+    for statement in filter(str.strip, re.sub(r"--.*", "", script).format(**types).split(";")):
+        tx.run(statement)

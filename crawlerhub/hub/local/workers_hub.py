@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from crawlerhub.errors import NotFoundError, StorageError, UsageError
 from crawlerhub.hub.calls import lease, runs, start_hook
+from crawlerhub.hub.calls.clock_steps import ClockWatch
 from crawlerhub.hub.calls.report import store_reports
 from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import Database, Tx
@@ -50,9 +51,10 @@ class WorkersHub:
         self, database: Database, lease_seconds: float, plugins: Sequence[str] = ()
     ) -> None:
         """The modules in `plugins` are imported when a start hook is needed."""
-        self.context = HubContext(database, time.time, lease_seconds)
+        self.context = HubContext(database, database.now, lease_seconds)
         try:
             migrate(database)
+            database.before_write = ClockWatch(self.context).check
             # A file that cannot be moved must not keep the hub from opening.
             with suppress(StorageError):
                 file_moves.finish(self.context)

@@ -66,10 +66,6 @@ class Reader:
         found = self._context.database.read(lambda tx: datasets.find(tx, task, None))
         return parse(found["params"]) if found else None
 
-    def ping(self) -> None:
-        """Raise an error unless the database answers."""
-        self._context.database.read(lambda tx: tx.exists("SELECT 1"))
-
     def rule(self, task: str, version: int, params: Params) -> Rule:
         """A dataset's rules at its newest run's clock, or the task's while it has no dataset."""
 

@@ -30,7 +30,7 @@ class Attention:
         database, now = self._context.database, self._context.clock()
         listeners, current = database.read(partial(self._read, task))
         self._seen = {
-            (dataset, kind): self._seen.get((dataset, kind), now)
+            (dataset, kind): min(self._seen.get((dataset, kind), now), now)
             for dataset, concerns in current.items()
             for kind in concerns
         }

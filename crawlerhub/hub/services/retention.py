@@ -12,6 +12,7 @@ from crawlerhub.hub.db.database import CHUNK, Tx
 from crawlerhub.hub.db.rows import HostRow
 from crawlerhub.hub.outputs import cursors
 from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.clock import trusted_now
 from crawlerhub.hub.state.context import HubContext
 
 LAST_RUNS = 3  # This many of the newest runs are kept whatever their age.
@@ -26,7 +27,7 @@ def prune(context: HubContext, dataset: int) -> None:
         rule = context.rule_of(tx, row)
         return rule.spec.retention, row["swept"]
 
-    database, now = context.database, context.clock()
+    database, now = context.database, trusted_now(context)
     age, swept = database.read(read)
     if age == math.inf:
         return

@@ -1,7 +1,10 @@
 """Finds the ready URLs that need a fetch, and finishes on the way those that need none."""
 
+import math
+
 from crawlerhub.hub.db.columns import link_of, parse, signature
 from crawlerhub.hub.db.rows import QueuedUrl
+from crawlerhub.hub.state.clock import SLACK
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.rules.schema.models import PageType
@@ -63,4 +66,6 @@ class DueUrls:
         if page.revisit == "lastmod":
             # The signature holds the `lastmod` of the last fetch, and so shows a change.
             return "lastmod" in (parse(row["extra"]) or ())
-        return (row["fetched"] or 0) + page.revisit > self.run.now
+        age = self.run.now - (row["fetched"] or 0)
+        # If the clock has stepped back since the fetch, its age is unknown.
+        return age < page.revisit and (age > -SLACK or page.revisit == math.inf)
