@@ -81,10 +81,13 @@ def import_task(hub: ManagedHub, config: Config, task: str) -> None:
         if not pushed:
             raise missing from None
     else:
-        from crawlerhub.hub.services.unserved import claim
+        from crawlerhub.hub.services.rule_imports import RuleImports
 
-        hub.publish(bundle)
-        claim(cast("LocalHub", hub), rule_folder(config), task)
+        version, unused = RuleImports(cast("LocalHub", hub), rule_folder(config)).take(bundle)
+        if unused and version is None:
+            raise RuleError(unused)
+        if unused:
+            logging.getLogger(__name__).warning("%s", unused)
 
 
 def review_rule_files(hub: ManagedHub, config: Config, task: str | None = None) -> None:

@@ -53,7 +53,7 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         hub = stack.enter_context(closing(open_local_hub(config)))
         folder = rule_folder(config)
-        importer = RuleFolderImporter(hub, folder)
+        importer = stack.enter_context(closing(RuleFolderImporter(hub, folder)))
         importer.poll()
         stack.enter_context(Services(hub, config.outputs))
         heartbeat = stack.enter_context(closing(Heartbeat(hub.context)))

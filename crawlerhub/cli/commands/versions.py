@@ -21,7 +21,7 @@ def push(
     from crawlerhub.connect import import_task, open_hub, rule_folder
 
     config = configuration()
-    folder = rule_folder(config)
+    folder = rule_folder(config).listed()
     if not (tasks := tasks or folder.tasks()):
         raise UsageError(f"There is no rule file in {folder.root}. CRAWLERHUB_RULES names another.")
     refused = False

@@ -1,7 +1,7 @@
 """Deletes a task or a dataset: all that shows it at once, and the rest of its rows later."""
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state import datasets, file_moves, versions
+from crawlerhub.hub.state import datasets, file_moves, removed_tasks, versions
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules.files.moves import Move
 
@@ -9,7 +9,9 @@ from crawlerhub.rules.files.moves import Move
 def task(tx: Tx, name: str, moves: list[Move]) -> None:
     """A task that has never loaded may have only its file, or only the record of its error."""
     unloaded = tx.run("DELETE FROM unloaded WHERE task = ?", name)
-    if datasets.lock_task(tx, name):
+    loaded = datasets.lock_task(tx, name)
+    removed_tasks.record(tx, name, None)
+    if loaded:
         drop(tx, name)
     elif not (unloaded or moves):
         raise versions.no_such_task(tx, name)

@@ -7,7 +7,7 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import delete, runs, schedules
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.state import datasets, file_moves, versions
+from crawlerhub.hub.state import datasets, file_moves, removed_tasks, rule_copies, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.rules import Bundle
 from crawlerhub.rules.files.moves import Move, composed, refuse_twin
@@ -27,6 +27,7 @@ def task(
     refuse_twin(new, known - {old})
     if new in known | in_folder and not (old in loaded and _succeeds(tx, old, new, in_folder)):
         raise UsageError(f"The task {new} exists already. Choose another name, or delete it.")
+    removed_tasks.record(tx, old, new)
     if old not in loaded:
         tx.run("UPDATE unloaded SET task = ? WHERE task = ?", new, old)
     elif new in loaded:
@@ -43,8 +44,9 @@ def _succeeds(tx: Tx, old: str, new: str, in_folder: set[str]) -> bool:
     """Whether `new` is what the user has made of the rule file of `old`, by renaming it."""
     if old in in_folder:
         return False
+    # A task that this hub's folder has never had may well have its file in another's.
     if new in in_folder and _row(tx, old)["imported"] is not None:
-        return True
+        return not rule_copies.are_apart(tx, old, new)
     if not tx.exists("SELECT 1 FROM tasks WHERE id = ?", new):
         return False
     ours, theirs = versions.bundle(tx, old), versions.bundle(tx, new)
@@ -72,6 +74,8 @@ def _merge(context: HubContext, tx: Tx, old: str, new: str) -> None:
     schedules.follow_file(tx, new, exists=True)
     if versions.publish(tx, rules, origin, context.clock())[1]:
         runs.adopt_rules(context, tx, new)
+    sql = "UPDATE rule_copies SET version = ? WHERE task = ? AND digest = ?"
+    tx.run(sql, versions.current(tx, new), new, rules.digest)
 
 
 def _row(tx: Tx, name: str) -> _TaskRow:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from crawlerhub.errors import NotFoundError, UsageError
-from crawlerhub.hub.calls import control, control_many, delete, reextract, rename, runs
+from crawlerhub.hub.calls import control, control_many, delete, reextract, rename
 from crawlerhub.hub.calls import urls as url_calls
+from crawlerhub.hub.calls.publish import publish
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local.workers_hub import WorkersHub, within_limit
 from crawlerhub.hub.queries import items, pages, tasks, urls
@@ -45,19 +46,8 @@ class LocalHub(WorkersHub):
     # Rules
 
     def publish(self, bundle: Bundle, origin: Origin = "file") -> int:
-        now = self.context.clock()
-        self.context.rules.check(bundle, now)
-
-        def write(tx: Tx) -> int:
-            number, new = versions.publish(tx, bundle, origin, now)
-            if new and number == 1 and origin == "file":
-                file_moves.refuse_gone(tx, bundle, now)
-            if new:
-                versions.describe(tx, self.context.rules.plain(tx, bundle.task, number))
-                runs.adopt_rules(self.context, tx, bundle.task)
-            return number
-
-        return self.write(write)
+        self.context.rules.check(bundle, self.context.clock())
+        return self.write(lambda tx: publish(self.context, tx, bundle, origin))
 
     def bundle(self, task: str, version: int | None = None) -> Bundle:
         return self._read(lambda tx: versions.bundle(tx, task, version))

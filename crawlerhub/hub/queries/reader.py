@@ -32,7 +32,6 @@ class Reader:
 
     task_names = _method(tasks.names)
     datasets = _method(tasks.datasets_of)
-    imported_digest = _method(tasks.imported_digest)
 
     dataset_runs = _method(runs.of_dataset)
     ticks = _method(runs.ticks)

@@ -109,9 +109,3 @@ def datasets_of(tx: Tx, task: str) -> list[Dataset]:
     """A task's datasets, with the one used last first."""
     rows = tx.all(DatasetRow, "SELECT * FROM datasets WHERE task = ? ORDER BY used DESC", task)
     return [Dataset(row["id"], parse(row["params"]), row["items"]) for row in rows]
-
-
-def imported_digest(tx: Tx, task: str) -> str | None:
-    """The digest of the rule file at its last import."""
-    digest: str | None = tx.value("SELECT imported FROM tasks WHERE id = ?", task)
-    return digest

@@ -11,7 +11,15 @@ from crawlerhub.hub.state.context import HubContext
 
 # These kinds often pass by themselves, so they are worth a notice only after this many seconds.
 PATIENCE = 30
-_PASSING = {"declined", "blocked", "no_worker", "output", "rule_error", "rule_gone"}
+_PASSING = {
+    "declined",
+    "blocked",
+    "no_worker",
+    "output",
+    "rule_error",
+    "rule_gone",
+    "rule_outdated",
+}
 
 
 class _Listener(TypedDict):

@@ -1,19 +1,16 @@
 """Records what is wrong with rule files while no hub is serving, as commands find it out."""
 
 from functools import partial
-from pathlib import Path
 from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError, UsageError
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.services.rule_folder import place_of, record_unloaded
-from crawlerhub.hub.state import versions
+from crawlerhub.hub.services.rule_imports import RuleImports
+from crawlerhub.hub.state import rule_folders, versions
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.rules import RuleFolder, load
-
-_ORIGIN = "(SELECT origin FROM versions WHERE task = tasks.id AND number = tasks.version)"
 
 
 class _Imported(TypedDict):
@@ -23,26 +20,13 @@ class _Imported(TypedDict):
     gone: int
 
 
-def claim(hub: LocalHub, folder: RuleFolder, task: str) -> None:
-    """Record that a task was imported from this folder, so that `review` looks at it."""
-
-    def write(tx: Tx) -> None:
-        tx.run("DELETE FROM unloaded WHERE task = ?", task)
-        if not is_served(tx, hub.context.clock()):
-            sql = f"UPDATE tasks SET folder = ?, gone = 0 WHERE id = ? AND {_ORIGIN} <> 'push'"
-            tx.run(sql, place_of(folder), task)
-
-    if isinstance(folder.root, Path):
-        hub.context.database.write(write)
-
-
 def record_refusal(hub: LocalHub, folder: RuleFolder, task: str, cause: str) -> None:
     """Record why a command could not start a task's run, of which there is no other trace."""
 
     def write(tx: Tx) -> None:
         known = tx.run("UPDATE tasks SET refusal = ? WHERE id = ?", line(cause, 2000), line(task))
         if not known and folder.file_of(task):
-            record_unloaded(tx, task, place_of(folder), line(cause, 2000))
+            RuleImports(hub, folder).record_unloaded(tx, task, line(cause, 2000))
 
     hub.context.database.write(write)
 
@@ -52,17 +36,18 @@ def review(hub: LocalHub, folder: RuleFolder, task: str | None) -> None:
 
     Nothing is published, but a valid edit of `description` or `tags` counts at once.
     """
-    database, place = hub.context.database, place_of(folder)
+    context, folder = hub.context, folder.listed()
+    database, imports = context.database, RuleImports(hub, folder)
 
     def read(tx: Tx) -> tuple[list[_Imported], list[str]]:
-        if is_served(tx, hub.context.clock()):
+        if is_served(tx, context.clock()):
             return [], []
-        # Older versions did not record the folder. This one is taken to be it if it has any task.
-        is_ours = not set(folder.tasks()).isdisjoint(tx.column("SELECT id FROM tasks"))
-        older = f" OR (folder IS NULL AND {_ORIGIN} = 'file')" if is_ours and hub.inline else ""
-        sql = f"SELECT id, imported, error, gone FROM tasks WHERE folder = ?{older}"
-        unloaded = tx.column("SELECT task FROM unloaded WHERE folder = ?", place)
-        return tx.all(_Imported, sql, place), unloaded
+        known = rule_folders.find(context, tx, imports.place)
+        copies = imports.copies(tx, known, set(folder.tasks()))
+        ours = {(copy["task"], copy["digest"]) for copy in copies if copy["needed"]}
+        rows = tx.all(_Imported, "SELECT id, imported, error, gone FROM tasks")
+        unloaded = tx.column("SELECT task FROM unloaded WHERE folder = ?", imports.path)
+        return [row for row in rows if (row["id"], row["imported"]) in ours], unloaded
 
     rows, unloaded = database.read(read)
     for row in rows:
@@ -81,7 +66,7 @@ def _look_at(
     """The error of a task's file, and whether the file has gone."""
     try:
         bundle = folder.read(task)
-        if bundle.digest != imported:
+        if bundle.digest != imported and RuleImports(hub, folder).verdict(bundle) != "outdated":
             hub.context.database.write(partial(versions.describe, rule=load(bundle)))
     except NotFoundError:
         return None, 1

@@ -38,6 +38,16 @@ def current(tx: Tx, task: str) -> int:
     return int(version)
 
 
+def lock(tx: Tx, task: str, create: bool = True) -> int:
+    """Keep others from publishing a task, and give its version, or 0 if it has none.
+
+    With `create` that holds for a new task too, whose first version the caller must publish.
+    """
+    if create:
+        tx.run("INSERT INTO tasks (id, version) VALUES (?, 0) ON CONFLICT DO NOTHING", task)
+    return int(tx.value("SELECT version FROM tasks WHERE id = ?" + tx.lock, task) or 0)
+
+
 def no_such_task(tx: Tx, task: str) -> NotFoundError:
     if error := tx.value("SELECT error FROM unloaded WHERE task = ?", task):
         return NotFoundError(f"The hub has not loaded {task!r}: {error}")
@@ -69,8 +79,9 @@ def publish(tx: Tx, new: Bundle, origin: Origin, now: float) -> tuple[int, bool]
     if row is None:
         raise ConflictError(f"{task} has just been renamed or deleted.")
     number = row["version"]
-    if origin == "push":  # A pushed task needs no file.
-        tx.run("UPDATE tasks SET gone = 0, folder = NULL WHERE id = ? AND gone = 1", task)
+    # A pushed task needs no file.
+    if origin == "push" and tx.run("UPDATE tasks SET gone = 0 WHERE id = ? AND gone = 1", task):
+        tx.run("UPDATE rule_copies SET needed = 0 WHERE task = ?", task)
     if origin == "file":
         tx.run("UPDATE tasks SET imported = ?, error = NULL WHERE id = ?", digest, task)
         if digest == row["imported"]:

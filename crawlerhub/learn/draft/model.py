@@ -1,6 +1,5 @@
 """A rule in the making: what has been pointed at on each page, and the steps to undo."""
 
-import threading
 from dataclasses import dataclass, field, replace
 
 from crawlerhub.learn.draft.page import DraftPage
@@ -44,7 +43,6 @@ class Draft:
     showing: str
     selection: tuple[Element, ...] = ()
     undos: list[tuple[dict[str, PageType], str]] = field(default_factory=list)
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def current(self) -> PageType:

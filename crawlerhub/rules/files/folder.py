@@ -32,6 +32,13 @@ def checked_task_name(task: str) -> str:
 class RuleFolder:
     def __init__(self, root: str | Path | Traversable) -> None:
         self.root: Traversable = Path(root) if isinstance(root, str) else root
+        self._listing: dict[str, list[str]] | None = None
+
+    def listed(self) -> "RuleFolder":
+        """This folder with the tasks that it has now, for reading many without listing it again."""
+        folder = RuleFolder(self.root)
+        folder._listing = self._files()
+        return folder
 
     def tasks(self) -> list[str]:
         return sorted(self._files())
@@ -66,10 +73,13 @@ class RuleFolder:
 
     def _files(self, only: str | None = None) -> dict[str, list[str]]:
         """The files of all tasks, or of one. The second is quick in a folder of thousands."""
+        if self._listing is not None:
+            return self._listing
         root, files = self.root, dict[str, list[str]]()
         if not root.is_dir():
             return files
-        for name in (entry.name for entry in root.iterdir()):
+        entries = os.scandir(root) if isinstance(root, Path) else root.iterdir()
+        for name in (entry.name for entry in entries):
             # macOS spells file names decomposed; people type them composed.
             task = unicodedata.normalize("NFC", name.rpartition(".")[0])
             if only in (None, task) and self.is_task_file(name) and (root / name).is_file():

@@ -14,6 +14,7 @@ from crawlerhub.rules.yaml.reader import parse
 def unused_rule_files(folder: RuleFolder) -> list[str]:
     """Their paths within the folder."""
     unused = set(_in_subfolders(Path(str(folder.root))))
+    folder = folder.listed()
     for task in folder.tasks() if unused else ():
         unused -= _used_by(folder, task, unused)
     return sorted(path for path in unused if _is_rule(folder, path))

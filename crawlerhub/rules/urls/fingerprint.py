@@ -34,9 +34,10 @@ class Normaliser:
         choices = "|".join(re.escape(name).replace(r"\*", "[^=]*") for name in names)
         self._ignored = re.compile(f"(?:{choices})(?:=|$)", re.I).match
         self._keep_fragments = keep_fragments
-        self.normalise = lru_cache(CACHED_URLS)(self._normalise)
 
-    def _normalise(self, url: str) -> str:
+    # All rules share one cache, so that it does not grow with the number of tasks.
+    @lru_cache(CACHED_URLS)  # noqa: B019
+    def normalise(self, url: str) -> str:
         try:
             url = absolute(url)
         except ValueError:

@@ -17,7 +17,6 @@ from crawlerhub.web.dashboard.pages import (
     urls,
 )
 from crawlerhub.web.dashboard.picker import routes as picker
-from crawlerhub.web.dashboard.picker.drafts import Drafts
 
 ROUTERS = [
     module.router
@@ -39,6 +38,6 @@ ROUTERS = [
 
 
 def mount(app: FastAPI, hub: LocalHub, config: Config) -> None:
-    app.state.hub, app.state.config, app.state.drafts = hub, config, Drafts()
+    app.state.hub, app.state.config = hub, config
     for router in ROUTERS:
         app.include_router(router)

@@ -16,6 +16,8 @@ from tests.hub.driver import answer, bundle, done, link, product
 
 SHOP = {"/": done("/a", "/b", "/c"), "/a": product("a"), "/b": product("b")}
 SHARED = {"crawlerhub_schema", "file_moves", "hosts", "servers", "workers", "sqlite_sequence"}
+# These remember what other hubs' rules folders may still hold of a deleted task.
+SHARED |= {"removed_tasks", "rule_copies", "rule_folders"}
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +66,7 @@ def test_every_table_with_a_dataset_or_a_run_is_swept(tmp_path):
         owned = {table for [table] in found} - SHARED
     swept = {table for owners in leftovers.OWNERS for table in (owners.table, *owners.tables)}
     at_once = {"unloaded", "versions", "schedules", "datasets", "runs", "outputs"}
-    assert owned - swept == at_once
+    assert owned - swept == at_once | {"start_batches"}
 
 
 def test_one_dataset_goes_and_the_task_stays(driver, hub):

@@ -77,7 +77,7 @@ def test_outputs_keep_their_places_and_ids(local, local_hub, tmp_path):
     local_hub.rename("shop", "middle")
     local_hub.rename("middle", "store")
     deliver(local, "store", SHOP | {"/a": product("a", price=2)}, out)
-    assert sorted(path.name for path in out.iterdir()) == ["of-shop.db", "shop.jsonl"]
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["of-shop.db", "shop.jsonl"]
     a, _, changed = map(json.loads, (out / "shop.jsonl").read_text().splitlines())
     assert (changed["change"], changed["id"], changed["task"]) == ("changed", a["id"], "store")
     with closing(sqlite3.connect(out / "of-shop.db")) as database:

@@ -84,3 +84,18 @@ def test_a_file_that_has_never_been_valid_says_why_until_it_is_deleted(
     settle(RuleFolderImporter(local_hub, RuleFolder(tmp_path)))
     with pytest.raises(NotFoundError, match="has no task 'new'"):
         local_hub.status("new")
+
+
+def test_an_edit_reads_only_the_tasks_that_are_made_of_the_file(
+    importer, local_hub, tmp_path, monkeypatch
+):
+    (tmp_path / "_base.yaml").write_text(RULE % "h1")
+    for task in ("one", "two"):
+        (tmp_path / f"{task}.yaml").write_text("extends: _base\n")
+    settle(importer)
+    read, tasks = RuleFolder.read, set()
+    monkeypatch.setattr(RuleFolder, "read", lambda *args: tasks.add(args[1]) or read(*args))
+    (tmp_path / "_base.yaml").write_text(RULE % "h2")
+    settle(importer)
+    assert tasks == {"one", "two"}
+    assert local_hub.status("two").version == 2

@@ -58,8 +58,10 @@ def reextract(
 
 def _publish(hub: "ManagedHub", bundle: "Bundle") -> None:
     """Publish the file to a local hub. As in a crawl, only `push` changes a remote hub's rules."""
-    if not configuration().url:
-        hub.publish(bundle)
+    from crawlerhub.connect import import_task
+
+    if not (config := configuration()).url:
+        import_task(hub, config, bundle.task)
     elif bundle != hub.bundle(bundle.task):
         warn(f"{bundle.main} differs from the hub's rules, which are the ones used.")
         warn(f"To use the file, first run: crawlerhub push {bundle.task}")

@@ -22,6 +22,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "overdue": ("warn", "Overdue"),
     "output": ("warn", "An output is stuck"),
     "rollback": ("warn", "Rollback undone"),
+    "rule_outdated": ("warn", "A rule file is outdated"),
     "waiting": ("note", "Waiting for its host"),
     "stopped": ("note", "Stopped early"),
     "few_failed_urls": ("note", "A few URLs failed"),

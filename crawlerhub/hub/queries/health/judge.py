@@ -7,6 +7,7 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries.health.concerns import Concern, ended
 from crawlerhub.hub.queries.health.facts import DatasetFacts, QueueRow, RunFacts, TaskFacts, TaskRow
 from crawlerhub.hub.queries.health.results import Results
+from crawlerhub.hub.state import rule_copies
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.url_library import workers
@@ -26,6 +27,7 @@ class Judge:
     def __init__(self, context: HubContext, tx: Tx) -> None:
         self._context, self._tx, self._now = context, tx, context.clock()
         self._served = is_served(tx, self._now)
+        self._outdated = rule_copies.outdated(tx, self._now)
         self._taken = workers.runs_taken(tx, self._now, context.lease_seconds)
 
     def concerns(self, task: TaskFacts) -> list[Concern]:
@@ -47,6 +49,9 @@ class Judge:
             yield Concern("rule_error", f"{kept}: {ended(task['error'])}")
         elif task["refusal"]:
             yield Concern("refused", f"Its last run could not start: {ended(task['refusal'])}")
+        if folders := self._outdated.get(task["id"]):
+            unused = f"Its rule file in {', '.join(folders.values())} is not used"
+            yield Concern("rule_outdated", f"{unused}, as version {version} is newer. Update it.")
         if task["undid_rollback"] and self._now - task["created"] < ROLLBACK_SHOWN:
             undone = f"An edit of its rule file has undone the rollback in version {version - 1}"
             yield Concern("rollback", f"{undone}. Check that version {version} is what you want.")

@@ -38,6 +38,7 @@ def publish(view: Task, stamp: Text, text: Text = "") -> Response:
     try:
         return view.go(view.url("/rules"), rule_files.save(view, source.edited(text), stamp))
     except EditedMeanwhileError:
+        source = Source.of(view, view.task)
         lost = difference(source.text, text)
         return _editor(view, source, 409, text=text, stamp=source.stamp, conflict=True, lost=lost)
     except (RuleError, StorageError) as error:

@@ -47,6 +47,7 @@ class FramedPage(DraftPage):
 
     def __init__(self, page: Page, assets: Mapping[str, Page], peer: Page | None = None) -> None:
         super().__init__(page, peer)
+        self.peer = peer
         self.frame = _Writer(self.document, self.number_by_id, assets).write(self.elements[0])
 
 

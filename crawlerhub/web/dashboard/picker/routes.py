@@ -1,12 +1,12 @@
 """The picker's pages and actions."""
 
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Form
+from fastapi import APIRouter, Form
 from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, Response
 
-from crawlerhub.errors import CrawlerhubError, NotFoundError
+from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
 from crawlerhub.learn.draft import guesses
 from crawlerhub.learn.draft.compose import Composer, Part, carriers, rule_text
@@ -15,21 +15,14 @@ from crawlerhub.rules import Bundle, Link
 from crawlerhub.rules.yaml.writer import flow, short
 from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.auth import Route
-from crawlerhub.web.dashboard.picker import fetching
+from crawlerhub.web.dashboard.picker import drafts, fetching
 from crawlerhub.web.dashboard.picker.choices import Choices, click
-from crawlerhub.web.dashboard.picker.frame import POLICY, FramedPage
+from crawlerhub.web.dashboard.picker.drafts import OpenDraft
+from crawlerhub.web.dashboard.picker.frame import POLICY
 from crawlerhub.web.dashboard.preview import SHOWN, Preview
 from crawlerhub.web.dashboard.view import Here, View, task_url
 
 router = APIRouter(route_class=Route)
-
-
-def _draft(view: Here, key: str) -> Draft:
-    draft: Draft = view.request.app.state.drafts.get(key)
-    return draft
-
-
-Open = Annotated[Draft, Depends(_draft)]
 
 
 class Step(BaseModel):
@@ -56,36 +49,30 @@ def begin(
     except CrawlerhubError as error:
         return view.page("new", 400, url=url, render=render, problem=str(error))
     first = PageType(guesses.type_name(page.response.url, ()), page)
-    key = view.request.app.state.drafts.add(Draft(start, render, {first.name: first}, first.name))
+    key = drafts.add(view.hub, Draft(start, render, {first.name: first}, first.name))
     return view.go(f"/new/{key}")
 
 
 @router.get("/new/{key}")
-def picker(view: Here, key: str, draft: Open) -> Response:
-    with draft.lock:
-        return _picker(view, key, draft)
+def picker(view: Here, key: str) -> Response:
+    return _picker(view, key, OpenDraft(view.hub, key).draft)
 
 
 @router.get("/new/{key}/frame")
-def frame(draft: Open, type: str) -> Response:
-    if (shown := draft.types.get(type)) is None:
-        raise NotFoundError("The draft has no such page.")
-    page = cast(FramedPage, shown.page)  # The picker puts no other kind into a draft.
-    return HTMLResponse(page.frame, headers={"Content-Security-Policy": POLICY})
+def frame(view: Here, key: str, type: str) -> Response:
+    html = OpenDraft(view.hub, key).frame(type)
+    return HTMLResponse(html, headers={"Content-Security-Policy": POLICY})
 
 
 @router.post("/new/{key}")
-def act(view: Here, key: str, draft: Open, step: Annotated[Step, Form()]) -> Response:
-    with draft.lock:
-        types, selection = draft.types, draft.selection
-        _take(draft, step)
-        try:
-            return _picker(view, key, draft)
-        except CrawlerhubError:
-            if step.action != "undo" and draft.types is not types:
-                draft.undo()
-                draft.selection = selection
-            raise
+def act(view: Here, key: str, step: Annotated[Step, Form()]) -> Response:
+    """A step that fails is not stored. One that another has come before is taken again after it."""
+    while True:
+        opened = OpenDraft(view.hub, key)
+        _take(opened.draft, step)
+        response = _picker(view, key, opened.draft)
+        if opened.store():
+            return response
 
 
 def _take(draft: Draft, step: Step) -> None:
@@ -109,13 +96,12 @@ def _take(draft: Draft, step: Step) -> None:
 @router.post("/new/{key}/save")
 def save(
     view: Here,
-    draft: Open,
+    key: str,
     task: Annotated[str, Form()] = "",
     run: Annotated[bool, Form()] = False,
 ) -> Response:
-    task = task.strip()
-    with draft.lock:
-        notice = rule_files.create(view, task, rule_text(draft, _parts(draft)))
+    task, draft = task.strip(), OpenDraft(view.hub, key).draft
+    notice = rule_files.create(view, task, rule_text(draft, _parts(draft)))
     if run:
         view.hub.start(task, {})
     return view.go(task_url(task, "" if run else "/rules"), notice, leave=True)
