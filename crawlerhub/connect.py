@@ -16,6 +16,7 @@ from crawlerhub.protocol.messages import OutputStatus, Params
 from crawlerhub.rules import RuleFolder, load
 
 if TYPE_CHECKING:
+    from crawlerhub.hub.db.database import Database
     from crawlerhub.hub.local import LocalHub
 
 
@@ -44,10 +45,15 @@ def open_hub(config: Config, create: bool = True) -> ManagedHub:
 def open_local_hub(config: Config) -> "LocalHub":
     from crawlerhub.hub.local import LocalHub
 
+    return LocalHub(open_database(config), config.lease_seconds, config.plugins)
+
+
+def open_database(config: Config) -> "Database":
+    """The hub's database as it is: nothing is created or upgraded."""
     if path := config.sqlite_path:
         from crawlerhub.hub.db.sqlite import Sqlite
 
-        return LocalHub(Sqlite(path), config.lease_seconds, config.plugins)
+        return Sqlite(path)
     scheme, _, rest = config.db.partition("://")
     if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
         raise UsageError("CRAWLERHUB_DB must start with sqlite:/// or postgresql://.")
@@ -55,7 +61,7 @@ def open_local_hub(config: Config) -> "LocalHub":
         from crawlerhub.hub.db.postgres import Postgres
     except ImportError as error:
         raise UsageError("PostgreSQL needs a driver: pip install 'psycopg[binary]'") from error
-    return LocalHub(Postgres(f"postgresql://{rest}"), config.lease_seconds, config.plugins)
+    return Postgres(f"postgresql://{rest}")
 
 
 def after_crawl(hub: Hub, config: Config, run: int) -> list[OutputStatus]:

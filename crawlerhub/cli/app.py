@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from crawlerhub.cli.commands import (
+    backup,
     check,
     control,
     demo,
@@ -39,6 +40,7 @@ COMMANDS: dict[str, list[Any]] = {
         logs.logs,
     ],
     "Tasks": [manage.rename, manage.delete],
+    "Backups": [backup.backup, backup.restore],
     "URL library": [urls.urls, urls.add, urls.remove, urls.retry, urls.why],
     "Rule versions": [versions.push, versions.history, versions.rollback],
     "Upkeep": [diff.diff, repair.reextract, repair.repair, accept.accept],
