@@ -29,7 +29,7 @@ from crawlerhub.errors import CrawlerhubError
 COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, run.run, run.worker, serve.serve],
     "Write rules": [check.new, learn.learn, check.check, check.schema, try_.try_, try_.test],
-    "Items": [items.export, items.changes],
+    "Items": [items.export, items.changes, status.outputs],
     "Runs": [
         status.status,
         control.start,

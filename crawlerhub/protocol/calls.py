@@ -29,6 +29,7 @@ from crawlerhub.protocol.messages import (
     ReextractedPage,
     Report,
     Run,
+    SetAside,
     Status,
     StoredItem,
     StoredPage,
@@ -224,6 +225,20 @@ class ManagedHub(Hub, Protocol):
         run: int | None = None,
     ) -> list[Change]:
         """The changes with `seq` above `after`, of `run` or else of the last run with any."""
+
+    @_route("GET", "/tasks/{task}/outputs/set-aside", "List what its outputs have set aside")
+    def set_aside(
+        self, task: str, params: Params | None = None, offset: int = 0, limit: int = 1000
+    ) -> list[SetAside]:
+        """The items whose last change a target cannot store, less the first `offset` of them."""
+
+    @_route("POST", "/tasks/{task}/outputs/resend", "Send again what was set aside")
+    def resend(self, task: str, params: Params | None = None) -> int:
+        """Queue all that the dataset's outputs have set aside for delivery, and count it."""
+
+    @_route("POST", "/tasks/{task}/outputs/release", "Free its outputs' files")
+    def release(self, task: str, params: Params | None = None) -> int:
+        """Let another hub begin anew the files whose folder no hub serves, and count them."""
 
     @_route("GET", "/workers", "List the workers")
     def workers(self) -> list[WorkerStatus]: ...

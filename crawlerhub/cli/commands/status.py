@@ -1,4 +1,4 @@
-"""The command that shows how tasks stand: status."""
+"""The commands that show how tasks and their outputs stand: status and outputs."""
 
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +10,7 @@ from crawlerhub.cli.datasets import (
     named_dataset,
     picked_status,
 )
-from crawlerhub.cli.options import AsJson, Default, Every, ParamOptions, Tags, Tasks
+from crawlerhub.cli.options import AsJson, Default, Every, ParamOptions, Tags, Task, Tasks
 from crawlerhub.cli.output import moment, say, say_json, say_table, warn
 from crawlerhub.cli.selection import Selection
 from crawlerhub.errors import NotFoundError, UsageError
@@ -57,6 +57,48 @@ def status(
             _warn(one)
     if errors:
         raise NotFoundError("\nerror: ".join(errors))
+
+
+def outputs(
+    task: Task,
+    resend: Annotated[
+        bool, typer.Option("--resend", help="Send what was set aside again.")
+    ] = False,
+    release: Annotated[
+        bool,
+        typer.Option(
+            "--release", help="Move files whose hub has gone: the next hub begins them anew."
+        ),
+    ] = False,
+    params: ParamOptions = None,
+    default: Default = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a task's outputs, and list the changes that they have set aside."""
+    from dataclasses import asdict
+
+    from crawlerhub.text import counted, output_line
+
+    with existing_hub() as hub:
+        one = picked_status(hub, task, named_dataset(params, default))
+        if resend:
+            count = hub.resend(task, one.params)
+            say(f"{task}: {counted(count, 'change')} to be sent again, by serve or the next run.")
+        if release:
+            count = hub.release(task, one.params)
+            say(f"{task}: {counted(count, 'file')} released. One that a hub serves stays there.")
+        if resend or release:
+            return
+        if not as_json:
+            print("\n".join(map(output_line, one.outputs)) or f"{task} has no outputs.")
+        offset = 0
+        while batch := hub.set_aside(task, one.params, offset):
+            for entry in batch:
+                if as_json:
+                    say_json(asdict(entry))
+                else:
+                    say(f"{entry.change:<7}  {entry.key}  {entry.output}: {entry.reason}")
+            offset += len(batch)
 
 
 def _statuses(

@@ -9,6 +9,7 @@ from crawlerhub.hub.calls import urls as url_calls
 from crawlerhub.hub.calls.publish import publish
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local.workers_hub import WorkersHub, within_limit
+from crawlerhub.hub.outputs import folders, set_aside
 from crawlerhub.hub.queries import items, pages, tasks, urls
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.state import datasets, file_moves, leftovers, run_logs, versions
@@ -28,6 +29,7 @@ from crawlerhub.protocol.messages import (
     Reextracted,
     ReextractedPage,
     Run,
+    SetAside,
     Status,
     StoredPage,
     Url,
@@ -212,6 +214,18 @@ class LocalHub(WorkersHub):
             return urls.history(self.context, tx, dataset["id"], url)
 
         return self._read(read)
+
+    def set_aside(
+        self, task: str, params: Params | None = None, offset: int = 0, limit: int = 1000
+    ) -> list[SetAside]:
+        read = partial(set_aside.listing, offset=max(offset, 0), limit=limit)
+        return self._list(task, params, None, limit, read)
+
+    def resend(self, task: str, params: Params | None = None) -> int:
+        return self._edit(task, params, set_aside.resend)
+
+    def release(self, task: str, params: Params | None = None) -> int:
+        return self._edit(task, params, partial(folders.release, now=self.context.clock()))
 
     def _edit(self, task: str, params: Params | None, work: Callable[[Tx, int], int]) -> int:
         def write(tx: Tx) -> int:

@@ -50,8 +50,12 @@ class Deliveries:
         database.write(partial(cursors.adopt, self._context, dataset=dataset))
         behind = database.read(partial(cursors.behind, dataset=dataset))
         self._offer([one for one in behind if one["token"] is None or claims.is_due(one, now)])
-        while not self._pool.wait(claims.seconds(self._context) / 8):
+        while not self.wait(claims.seconds(self._context) / 8):
             self._keep_claims()
+
+    def wait(self, seconds: float) -> bool:
+        """Whether all deliveries have ended within that time."""
+        return self._pool.wait(seconds)
 
     def stop(self, seconds: float) -> None:
         """Wait at most `seconds` for the batches in flight.
@@ -60,7 +64,7 @@ class Deliveries:
         """
         self._is_stopping = True
         self._pool.offer([])
-        self._pool.wait(seconds)
+        self.wait(seconds)
 
     def _offer(self, due: list[OutputRow]) -> None:
         self._pool.offer(self._folder.deliverable(due))

@@ -113,8 +113,8 @@ class Folder:
             self._context.database.write(lambda tx: tx.run(sql, *given))
 
 
-def release(tx: Tx, dataset: int, now: float) -> list[str]:
-    """Free a dataset's files whose folders no hub serves, and give their names.
+def release(tx: Tx, dataset: int, now: float) -> int:
+    """Free a dataset's files whose folders no hub serves, and count them.
 
     The next hub to deliver begins each anew in its own folder, with a copy of the items.
     """
@@ -129,7 +129,7 @@ def release(tx: Tx, dataset: int, now: float) -> list[str]:
         " WHERE file IN ({})",
         files,
     )
-    return sorted(files)
+    return len(files)
 
 
 def _owner(tx: Tx, name: str | None) -> _Owner | None:

@@ -10,8 +10,7 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import ChangeRow, ItemRow, OutputRow
 from crawlerhub.hub.db.sized import BATCH_BYTES
 from crawlerhub.hub.outputs.batches import Batch, Source, Step, as_change
-from crawlerhub.protocol.messages import ChangeKind
-from crawlerhub.protocol.messages.tasks import SetAside
+from crawlerhub.protocol.messages import ChangeKind, SetAside
 
 MOST = 10_000  # An output that has set this many items aside waits at the next.
 

@@ -21,6 +21,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "no_worker": ("warn", "No worker"),
     "overdue": ("warn", "Overdue"),
     "output": ("warn", "An output is stuck"),
+    "set_aside": ("warn", "Changes are set aside"),
     "rollback": ("warn", "Rollback undone"),
     "rule_outdated": ("warn", "A rule file is outdated"),
     "waiting": ("note", "Waiting for its host"),

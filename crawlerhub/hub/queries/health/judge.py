@@ -83,6 +83,11 @@ class Judge:
             if dataset.queue and latest.row["state"] == "running":
                 yield from self._of_running(task, dataset, latest, dataset.queue)
         for output in dataset.outputs:
+            if output.last_set_aside:
+                lead = f"It has set aside {counted(output.set_aside, 'change')} for {output.name}"
+                cause = ended(output.last_set_aside[0].reason)
+                advice = f"See `crawlerhub outputs {task['id']}`"
+                yield Concern("set_aside", f"{lead}: {cause} {advice}.")
             if output.error:
                 cause = ended(output.error)
                 yield Concern("output", f"It cannot deliver to {output.name}: {cause}")
