@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests and benchmarks start many processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test test-quick test-released-worker lint requirements bench
+.PHONY: demo install test test-quick test-released-worker test-opensearch lint requirements bench
 
 # Crawl the practice shop and show its items.
 demo: install
@@ -22,6 +22,13 @@ test-quick: .venv/.installed-all
 # Run the released worker against this hub. Needs git's history.
 test-released-worker: .venv/.installed-all
 	$(BIN)/pytest -rs -m released_worker $(ARGS)
+
+# Run the OpenSearch output against a real server.
+OPENSEARCH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/crawlerhub/opensearch
+test-opensearch: .venv/.installed-all
+	@test -x "$(OPENSEARCH)/bin/opensearch" || { echo "Install OpenSearch first:" \
+		"micromamba create --yes --prefix $(OPENSEARCH) --channel conda-forge opensearch"; exit 1; }
+	$(BIN)/pytest -rs -m opensearch $(ARGS)
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check

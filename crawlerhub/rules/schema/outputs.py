@@ -11,15 +11,19 @@ from crawlerhub.rules.schema.base import Model
 from crawlerhub.rules.schema.types import Many, Seconds, Text
 from crawlerhub.rules.urls.fingerprint import digest
 
-# Each kind of output, with the keys that only it takes.
+# Each kind of output, with the keys that not every kind takes.
 KINDS = {
     "sql": ("table",),
     "mongodb": ("collection",),
+    "opensearch": ("index", "headers"),
+    "elasticsearch": ("index", "headers"),
     "webhook": ("secret", "headers"),
     "jsonl": (),
     "plugin": ("options",),
     "notify": ("when",),
 }
+SEARCH_KINDS = ("opensearch", "elasticsearch")
+HTTP_KINDS = (*SEARCH_KINDS, "webhook")
 SQLITE = "sqlite:///"
 
 _URL = re.compile(r"(?P<scheme>[\w+.-]+://)(?P<user>[^/?]*@)?(?P<place>[^?]*)(?P<query>.*)", re.S)
@@ -27,17 +31,24 @@ _SLOT = re.compile(r"\$\$\{|\$\{[^{}]+\}")
 
 
 class Output(Model):
-    """One target. It names exactly one of sql, mongodb, webhook, jsonl, plugin and notify."""
+    """One target. It has exactly one of the keys that name a kind, such as sql or webhook."""
 
-    late = frozenset({"sql", "mongodb", "webhook", "notify", "secret", "headers", "options"})
+    late = frozenset({"sql", "mongodb", *HTTP_KINDS, "notify", "secret", "headers", "options"})
 
     sql: str | None = Field(None, description="A database's URL: a row for each item.")
     table: str | None = Field(None, description="For sql. Default: the task's name.")
     mongodb: str | None = Field(None, description="A MongoDB URL that names a database.")
     collection: str | None = Field(None, description="For mongodb. Default: the task's name.")
+    opensearch: str | None = Field(None, description="An OpenSearch URL: a document for each item.")
+    elasticsearch: str | None = Field(None, description="The same for Elasticsearch.")
+    index: str | None = Field(
+        None, description="For opensearch and elasticsearch. Default: the task's name."
+    )
     webhook: str | None = Field(None, description="A URL to which changes are posted.")
     secret: Text | None = Field(None, description="For webhook: the key that signs requests.")
-    headers: dict[str, Text] = Field({}, description="For webhook: headers to send.")
+    headers: dict[str, Text] = Field(
+        {}, description="For webhook, opensearch and elasticsearch: headers to send."
+    )
     jsonl: str | None = Field(None, description="A file in the outputs folder: a line per change.")
     plugin: str | None = Field(None, description="An output plug-in, by its name.")
     options: dict[str, Any] = Field({}, description="For plugin: its options.")
@@ -62,12 +73,16 @@ class Output(Model):
         """The target with params filled in, and secrets not."""
         return expand_known(getattr(self, self.kind), values)
 
+    def index_name(self, task: str) -> str:
+        """The servers take only lower case, which a task's name or a param need not be."""
+        return (task if self.index is None else self.index).lower()
+
     def identity(self, values: Values) -> str:
         """Outputs with the same identity share a cursor, from one version of a rule to the next."""
         if self.name:
             return digest([self.kind, self.name])
         options = expand_known(repr(self.options), values)
-        place = [self.address(values), self.table, self.collection, options]
+        place = [self.address(values), self.table, self.collection or self.index, options]
         return digest([self.kind, place, sorted(self.pages)])
 
     def label(self, values: Values) -> str:
@@ -76,9 +91,9 @@ class Output(Model):
             return self.name
         address = self.address(values)
         if url := _URL.fullmatch(address):
-            shown = {"notify": "", "webhook": url["place"].partition("/")[0]}
+            shown = {"notify": ""} | dict.fromkeys(HTTP_KINDS, url["place"].partition("/")[0])
             address = url["scheme"] + shown.get(self.kind, url["place"])
-        return " ".join(filter(None, [self.kind, address, self.table, self.collection]))
+        return " ".join(filter(None, [self.kind, address, self.table, self.collection, self.index]))
 
 
 def reveal_url(template: str, values: Values) -> str:

@@ -29,6 +29,14 @@ def rule(*lines, params=None):
         (["- sql: postgresql://h/d?passfile=a"], "would let a rule read the hub's files"),
         (["- sql: sqlite:///a", "  table: a;b"], "cannot name a table"),
         (["- mongodb: mongodb://host"], "mongodb://host/database"),
+        (["- opensearch: host:9200"], "takes a URL such as"),
+        (["- elasticsearch: https://me:a/b@host"], "takes a URL such as"),
+        (["- opensearch: http://h", "  index: a b"], "cannot name an index"),
+        (["- opensearch: http://h", "  index: _all"], "cannot name an index"),
+        (["- opensearch: http://h", "  index: ${secret.A}"], "only params work here"),
+        (["- opensearch: http://h", "  secret: a"], "`secret` belongs to a `webhook` output"),
+        (["- jsonl: a", "  index: a"], "belongs to an `opensearch` or `elasticsearch` output"),
+        (["- opensearch: http://h", "  elasticsearch: http://h"], "two outputs"),
         (["- webhook: example.com"], "takes a URL such as"),
         (["- webhook: https://h/${cty}"], "Did you mean `city`?"),
         (["- webhook: https://h", "  headers: {a b: c}"], "is no header"),
@@ -54,13 +62,24 @@ def test_labels_leave_out_what_may_be_a_key():
         "- webhook: https://example.com/hooks/pw",
         "- notify: tgram://pw/1",
         "- mongodb: ${secret.URL}",
+        "- {opensearch: 'https://me:pw@db:9200/pw', index: '${city}', headers: {Key: pw}}",
     )
     assert [output.label(loaded.values) for output in loaded.spec.outputs] == [
         "sql postgresql://db/shop oslo",
         "webhook https://example.com",
         "notify tgram://",
         "mongodb ${secret.URL}",
+        "opensearch https://db:9200 oslo",
     ]
+
+
+def test_an_index_is_named_in_lower_case_and_another_index_is_another_output():
+    loaded = rule(
+        "- elasticsearch: http://h",
+        "- {elasticsearch: 'http://h', index: 'shop-${city}'}",
+        params={"city": "Tromsø"},
+    )
+    assert [one.index_name("Shop") for one in loaded.spec.outputs] == ["shop", "shop-tromsø"]
 
 
 def test_a_secret_is_encoded_only_in_the_users_part_and_the_query(monkeypatch):
