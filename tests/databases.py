@@ -31,11 +31,10 @@ class PostgresServer:
         subprocess.run([*command, "--no-locale"], check=True, capture_output=True, **self._options)
         self.start()
 
-    def start(self) -> None:
+    def start(self, **env: str) -> None:
         command = [self._program, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        self._process = subprocess.Popen(
-            [*command, "-c", "fsync=off"], stderr=subprocess.DEVNULL, **self._options
-        )
+        options = self._options | {"env": os.environ | env, "stderr": subprocess.DEVNULL}
+        self._process = subprocess.Popen([*command, "-c", "fsync=off"], **options)
         wait_for(self._answers, "PostgreSQL to start")
 
     def stop(self) -> None:

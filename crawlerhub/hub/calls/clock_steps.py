@@ -10,7 +10,7 @@ import threading
 import time
 from datetime import timedelta
 from functools import partial
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.db.columns import dump
@@ -44,7 +44,6 @@ TIMES = [
     ("queue", "due", "due > 0 AND token IS NULL"),
     ("urls", "again", "again IS NOT NULL"),
     ("runs", "served", "TRUE"),
-    ("runs", "ended", "TRUE"),
     ("datasets", "swept", "TRUE"),
     ("outputs", "due", "token IS NULL"),
     ("outputs", "alarmed", "TRUE"),
@@ -54,10 +53,18 @@ TIMES = [
     ("workers", "seen", "TRUE"),
     ("servers", "seen", "TRUE"),
     ("file_moves", "done", "TRUE"),
-    ("snapshots", "fetched", "TRUE"),
 ]
+# These record the past, and are corrected only when the step undoes a jump ahead.
+HISTORY = [("runs", "ended", "TRUE"), ("snapshots", "fetched", "TRUE")]
 # These may lie as far ahead as a lease lasts.
 CLAIMS = [("queue", "due", "due > 0 AND token IS NOT NULL"), ("outputs", "due", "TRUE")]
+
+
+class _Step(NamedTuple):
+    seconds: float
+    # Any other step back may itself be the mistake. Runs that were moved by it would look old once
+    # the clock is right again, and retention would drop them.
+    undoes_jump: bool
 
 
 class _Unfinished(TypedDict):
@@ -72,7 +79,7 @@ class ClockWatch:
         self._context, self._busy = context, threading.Lock()
         self._checked = -math.inf
         self._offset = math.inf  # The clock was this far ahead of the monotonic one.
-        self._again: tuple[float, float] | None = None  # This is when, and for what step.
+        self._again: tuple[float, _Step] | None = None  # This is when, and for what step.
 
     def check(self) -> None:
         """Call this before each write. It goes to the database about once in a second."""
@@ -86,46 +93,50 @@ class ClockWatch:
     def _check(self) -> None:
         context, database = self._context, self._context.database
         if step := database.write(self._advance):
-            logger.warning("The clock has stepped back by %s. Waits are shortened.", _span(step))
+            back = step.seconds
+            logger.warning("The clock has stepped back by %s. Waits are shortened.", _span(back))
             _correct(context, step)
             sql = "UPDATE clock SET seen = ?, leap = CASE WHEN leap > ? THEN leap - ? ELSE 0 END"
-            database.write(lambda tx: tx.run(sql, context.clock(), step, step))
+            database.write(lambda tx: tx.run(sql, context.clock(), back, back))
             self._again = context.clock() + _AGAIN_AFTER, step
         elif self._again and context.clock() >= self._again[0]:
             _correct(context, self._again[1])
             self._again = None
         self._checked = context.clock()
 
-    def _advance(self, tx: Tx) -> float:
-        """Record the time, or else give the seconds by which the clock has stepped back."""
+    def _advance(self, tx: Tx) -> _Step | None:
+        """Record the time, or else give the step that the clock has made back."""
         row, now = clock.read(tx), self._context.clock()
         offset = self._context.database.now() - time.monotonic()
         passed, jumped, self._offset = now - row["seen"], offset - self._offset, offset
         if passed < -SLACK:
-            return -passed
+            return _Step(-passed, row["leap"] > max(-passed - _LEAST_LEAP, 0))
         leap = passed if row["seen"] and passed > _LONGEST_PAUSE else min(jumped, passed)
         # The row is left to a hub that is recording the time, which may be frozen.
         if not tx.exists("SELECT 1 FROM clock WHERE seen = ?" + tx.skip_locked, row["seen"]):
-            return 0
+            return None
         if leap > _LEAST_LEAP:
             sql = "UPDATE clock SET leap = ?, leapt = ?"
             tx.run(sql, leap + clock.doubted_leap(row, now), now)
             tx.on_commit.append(partial(logger.warning, _LEAPT, _span(leap)))
         tx.run("UPDATE clock SET seen = ? WHERE seen < ?", now, now)
-        return 0
+        return None
 
 
 def _span(seconds: float) -> timedelta:
     return timedelta(seconds=round(seconds))
 
 
-def _correct(context: HubContext, step: float) -> None:
-    write = context.database.write
-    write(partial(_correct_runs, context, step))
+def _correct(context: HubContext, step: _Step) -> None:
+    write, present = context.database.write, TIMES
+    if step.undoes_jump:
+        write(partial(_correct_ended_runs, context, step.seconds))
+        present = TIMES + HISTORY
+    write(partial(_correct_running, context, step.seconds))
     after: str | None = ""
     while after is not None:
         after = write(partial(politeness.correct_hosts, context.clock, after))
-    for ahead, times in ((0.0, TIMES), (context.lease_seconds, CLAIMS)):
+    for ahead, times in ((0.0, present), (context.lease_seconds, CLAIMS)):
         for place in times:
             while write(partial(_correct_some, context, place, ahead)) == _ROWS:
                 pass
@@ -139,19 +150,24 @@ def _correct_some(context: HubContext, place: tuple[str, str, str], ahead: float
     return tx.run(sql, latest, latest + SLACK)
 
 
-def _correct_runs(context: HubContext, step: float, tx: Tx) -> None:
+def _correct_ended_runs(context: HubContext, step: float, tx: Tx) -> None:
+    latest = context.clock() + SLACK
+    sql = "UPDATE runs SET started = started - ?, ended = ended - ?"
+    tx.run(sql + " WHERE started > ? AND ended IS NOT NULL", step, step, latest)
+    tx.run("DELETE FROM ticks WHERE at > ?", int(latest))
+
+
+def _correct_running(context: HubContext, step: float, tx: Tx) -> None:
     """A run's start moves by the step, as a later one would leave a gap before the next window."""
     now = context.clock()
     latest = now + SLACK
-    sql = "UPDATE runs SET started = started - ?, ended = ended - ?"
-    tx.run(sql + " WHERE started > ? AND ended IS NOT NULL", step, step, latest)
     tx.run("UPDATE datasets SET last_run = last_run - ? WHERE last_run > ?", step, latest)
-    tx.run("DELETE FROM ticks WHERE at > ?", int(latest))
     for run in tx.all(
         _Unfinished,
         "SELECT r.id, r.book, d.task, t.version FROM runs r JOIN datasets d ON d.id = r.dataset"
         " JOIN tasks t ON t.id = d.task WHERE r.ended IS NULL",
     ):
+        tx.run("DELETE FROM ticks WHERE run = ? AND at > ?", run["id"], int(latest))
         progress = RunProgress.parse(run["book"])
         if max(progress.advanced, progress.paused or 0) > latest:
             progress.advanced = min(progress.advanced, now)

@@ -15,6 +15,7 @@ from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import LockedError, Tx
 from crawlerhub.hub.db.rows import LibraryUrl, ScheduleRow
 from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state.clock import SLACK
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
@@ -155,7 +156,8 @@ def _run_or_poll(
             return schedule["due"]  # It was paused after this tick was read.
         last = datasets.latest_run(tx, dataset["id"])
         stopped = last["ended"] if last and last["state"] == "stopped" else None
-        if stopped is not None and _after(schedule, stopped) > now:
+        # A stop lies ahead if the clock has stepped back since.
+        if stopped is not None and stopped - SLACK < now < _after(schedule, stopped):
             return _after(schedule, stopped)
     runs.start(context, tx, datasets.use(tx, schedule["task"], {}, now), hook)
     return None

@@ -1,7 +1,10 @@
 """The clock steps back an hour, or a year ahead and back, with or without a hub to see it."""
 
+import subprocess
+import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +16,7 @@ from crawlerhub.hub.services.sign_ins import SignIns
 from crawlerhub.hub.state.clock import DAY, DOUBTED
 from crawlerhub.hub.state.servers import Heartbeat, is_served
 from tests.hub.driver import SITE, Driver, answer, bundle, done, product, shop, with_page
+from tests.programs import need, wait_for
 
 HOUR, YEAR = 3600, 365 * DAY
 
@@ -62,6 +66,15 @@ def test_a_schedule_waits_one_interval_at_most(local, local_hub, clock, step, sc
         ticks, _ = schedules.work(local_hub.context)
         local.report(*((lease, done()) for lease in local.lease()))
     assert ticks == 1
+
+
+def test_a_stop_puts_off_a_schedule_by_one_interval_at_most(local, local_hub, clock, step):
+    local.start(schedule="every 1m")
+    local_hub.control("shop", "stop")
+    for seconds in (0, -step, 60):
+        clock.now += seconds
+        schedules.work(local_hub.context)
+    assert local.lease()
 
 
 @pytest.mark.parametrize(("revisit", "fetched"), [("1m", ["/", "/a"]), ("never", ["/"])])
@@ -119,6 +132,24 @@ def test_retention_believes_a_jump_ahead_only_once_it_has_lasted(local, local_hu
     assert "The clock has moved ahead by 365 days" in caplog.text
 
 
+def test_runs_made_during_a_jump_move_back_with_the_clock(local, local_hub, clock):
+    before = local.crawl(shop(1))
+    clock.now += YEAR
+    during = local.crawl(shop(1, price=2))
+    clock.now -= YEAR
+    local.lease()
+    assert local_hub.run(before.id).ended == before.ended
+    assert local_hub.run(during.id).ended == pytest.approx(during.ended - YEAR, abs=2)
+
+
+def test_a_clock_that_was_wrongly_a_year_back_costs_no_history(local, local_hub, clock):
+    runs = [local.crawl(shop(1, price=price)) for price in range(6)]
+    for seconds in (-YEAR, YEAR, DOUBTED + DAY):
+        clock.now += seconds
+        retention.prune(local_hub.context, 1)
+    assert {run.ended for run in local_hub.runs("shop")} == {run.ended for run in runs}
+
+
 def test_a_running_hub_doubts_a_jump_of_any_size(tmp_path, monkeypatch, clock, caplog):
     monkeypatch.setattr(time, "time", clock)
     with closing(open_local_hub(Config(db=f"sqlite:///{tmp_path}/hub.db"))) as hub:
@@ -135,3 +166,42 @@ def test_on_postgresql_the_machines_clock_does_not_count(postgres, monkeypatch):
     with closing(open_local_hub(Config(db=postgres.new_database()))) as hub:
         hub.publish(bundle())
         assert hub.run(hub.start("shop")).started == pytest.approx(true_time(), abs=HOUR)
+
+
+@pytest.fixture
+def set_servers_clock(postgres):
+    """PostgreSQL runs under faketime. Gives a function that sets its offset, such as `-1h`."""
+    command = [need("faketime"), "-f", "+0", "printenv", "LD_PRELOAD"]
+    library = subprocess.check_output(command, text=True).strip()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)  # The server may run as another user.
+        file = Path(folder, "offset")
+
+        def set_offset(offset):
+            (new := Path(folder, "new")).write_text(offset)
+            new.replace(file)
+
+        set_offset("+0")
+        postgres.stop()
+        postgres.start(
+            LD_PRELOAD=library,
+            FAKETIME_TIMESTAMP_FILE=str(file),
+            FAKETIME_NO_CACHE="1",
+            FAKETIME_DONT_FAKE_MONOTONIC="1",
+        )
+        yield set_offset
+        postgres.stop()
+        postgres.start()
+
+
+def test_a_crawl_goes_on_when_postgresqls_clock_really_steps(postgres, set_servers_clock, caplog):
+    with closing(open_local_hub(Config(db=postgres.new_database()))) as hub:
+        driver = Driver(hub, None)
+        driver.start(start=SITE + "/{1..50}", fetch={"delay": 0.3})
+        for offset, ahead in (("+0", 0), ("-1h", -HOUR), ("+365d", YEAR), ("+0", 0)):
+            set_servers_clock(offset)
+            hub.workers()
+            assert hub.context.clock() == pytest.approx(time.time() + ahead, abs=60)
+            driver.report(*((lease, done()) for lease in wait_for(driver.lease, "a lease")))
+    assert caplog.text.count("The clock has stepped back by") == 2
+    assert caplog.text.count("The clock has moved ahead by") == 1
