@@ -26,6 +26,7 @@ from crawlerhub.rules.yaml.reader import KeyPath, YamlNode
 
 ITEM_KEYS = ("_url", "_page")
 ROW_NAMES = ("row", "parent", "row_key")
+_LONGEST_PAGE_NAME = 255  # It is indexed beside an item's key, and PostgreSQL limits an entry.
 
 
 class Checker:
@@ -43,6 +44,8 @@ class Checker:
             yield from self._start(entry, ("start", index))
         yield from self._fetching.fetch(spec.fetch, ("fetch",))
         for name, page in spec.pages.items():
+            if len(name) > _LONGEST_PAGE_NAME:
+                yield ("pages", name), f"this name is over {_LONGEST_PAGE_NAME} characters long"
             yield from self._page(name, page, ("pages", name))
         yield from self._scope()
         yield from region(spec.locale, spec.timezone, ())
