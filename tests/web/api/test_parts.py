@@ -9,11 +9,14 @@ import pytest
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
+from crawlerhub.errors import UnavailableError
 from crawlerhub.hub.services import body_parts
 from crawlerhub.protocol import async_client, http
 from crawlerhub.protocol.async_client import AsyncHub, ReportQueue
-from crawlerhub.protocol.client import HttpHub
+from crawlerhub.protocol.client import HttpHub, failover
+from crawlerhub.protocol.client import hub as client
 from tests.hub.driver import SITE, Clock, Driver, done, link, product
+from tests.web.servers import served
 
 
 @pytest.fixture
@@ -48,6 +51,61 @@ def test_a_large_page_is_stored_or_fails_alike_in_process_and_over_http(api, hub
             reasons = [url.reason.partition(":")[0] for url in one.urls(task, state="failed")]
             assert reasons == ["the page gives too much"] * 3
     assert parts(hub) == 0
+
+
+def test_a_page_whose_parts_reach_two_hubs_is_stored_whole_or_not_at_all(
+    api, hub, database_url, monkeypatch
+):
+    monkeypatch.setattr(http, "MAX_BODY", 5000)
+    monkeypatch.setattr(http, "PART_BYTES", 4000)
+    monkeypatch.setattr(failover, "_moved_to", {})
+    keep, takers, broken = body_parts.keep, [], {3}
+
+    def keep_in_turns(one, digest, number, data):
+        if number in broken or (one is hub) == bool(number % 2):
+            raise UnavailableError("The disk is full.")
+        takers.append(one is hub)
+        keep(one, digest, number, data)
+
+    monkeypatch.setattr(body_parts, "keep", keep_in_turns)
+    page = done("/next", items=[{"name": name, "text": "x" * 3000} for name in "abcde"])
+    with (
+        closing(open_local_hub(Config(db=database_url))) as other,
+        served(other) as url,
+        closing(HttpHub(f"{api.url},{url}")) as remote,
+    ):
+        driver = Driver(remote, Clock())
+        driver.start()
+        [lease] = driver.lease()
+        with pytest.raises(UnavailableError):
+            driver.report((lease, page))
+        assert (takers, driver.names(), len(hub.urls("shop"))) == ([True, False, True], [], 1)
+        broken.clear()
+        assert [driver.report((lease, page)) for _ in range(2)] == [[True], [False]]
+        assert (driver.names(), len(hub.urls("shop")), parts(hub)) == ([*"abcde"], 2, 0)
+
+
+def test_a_worker_keeps_its_leases_through_a_slow_upload(api, hub, monkeypatch):
+    monkeypatch.setattr(http, "MAX_BODY", 5000)
+    monkeypatch.setattr(http, "PART_BYTES", 4000)
+    monkeypatch.setattr(client, "_RENEW_SECONDS", 0)
+    hub.context.clock = clock = Clock()
+    keep, rival = body_parts.keep, Driver(hub, clock)
+
+    def keep_slowly(*part):
+        for _ in range(3):
+            clock.now += hub.context.lease_seconds / 6
+            rival.lease("rival")
+        keep(*part)
+
+    monkeypatch.setattr(body_parts, "keep", keep_slowly)
+    with closing(HttpHub(api.url)) as remote:
+        driver = Driver(remote, clock)
+        driver.start(start=f"{SITE}/{{1..2}}")
+        first, second = driver.lease(limit=1) + driver.lease(limit=1)
+        assert driver.report((first, product("large", text="x" * 19_000))) == [True]
+        assert driver.report((second, product("small"))) == [True]
+    assert not rival.leases
 
 
 def test_parts_are_checked_bounded_and_expire(api, hub, monkeypatch):
