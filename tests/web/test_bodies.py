@@ -1,6 +1,7 @@
 """Bodies are bounded one by one and together, and a costly one is refused before it costs."""
 
 import asyncio
+import gzip
 import json
 import socket
 from urllib.parse import urlsplit
@@ -56,8 +57,12 @@ def test_costly_bodies_are_refused_with_their_cause(api):
     ]:
         answer = api.post("tasks/shop/urls", json=body)
         assert (answer.status_code, cause in answer.text) == (status, True)
-    answer = api.post("/sign-in", data={"token": "x" * 70_000}, headers={"Origin": api.url})
-    assert (answer.status_code, "64 KB" in answer.text) == (413, True)
+    for path, size, cause in [("/sign-in", 2**16, "64 KB"), ("/tasks/shop/urls", 2**23, "8 MB")]:
+        answer = api.post(path, data={"url": "x" * size}, headers={"Origin": api.url})
+        assert (answer.status_code, cause in answer.text) == (413, True)
+    packed = {"data": gzip.compress(b"{}"), "headers": {"Content-Encoding": "gzip"}}
+    answer = api.post("tasks/shop/runs", **packed)
+    assert (answer.status_code, "compressed" in answer.text) == (415, True)
 
 
 def test_large_bodies_take_turns_and_ordinary_ones_pass_them():

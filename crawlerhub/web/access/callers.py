@@ -18,8 +18,8 @@ from crawlerhub.web.access.bodies import BLOCK, Bodies, Body
 
 Role = Literal["manager", "worker"]
 
-# A body with no token may be this large, as the dashboard's forms sign in by cookie instead.
-_LARGEST_ANONYMOUS = 8 * 2**20
+_LARGEST_FORM = 8 * 2**20
+_COMPRESSIONS = {"gzip", "x-gzip", "deflate", "br", "zstd", "compress"}
 
 
 def is_loopback(name: str) -> bool:
@@ -64,8 +64,12 @@ class AccessMiddleware:
         if not self._config.token and (problem := _foreign(headers)):
             message = f"{problem} To let others in, set CRAWLERHUB_TOKEN on the hub."
             return await JSONResponse({"error": message}, 403)(scope, receive, send)
-        scope["role"] = role = self._role(headers)
-        limit = http.MAX_BODY if role else _LARGEST_ANONYMOUS
+        if headers.get("content-encoding", "").lower() in _COMPRESSIONS:
+            message = "The hub takes no compressed body. Send it with no Content-Encoding."
+            return await JSONResponse({"error": message}, 415)(scope, receive, send)
+        scope["role"] = self._role(headers)
+        # The API reads no body before it has checked the token.
+        limit = http.MAX_BODY if scope["path"].startswith(http.PREFIX) else _LARGEST_FORM
         if scope["path"] == "/sign-in":  # Anyone may send this form.
             limit = BLOCK
         declared = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
