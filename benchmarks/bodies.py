@@ -10,7 +10,7 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -40,7 +40,7 @@ def rule_file(text: str) -> bytes:
     ).encode()
 
 
-def small_requests() -> Iterator[tuple[str, str, bytes, str]]:
+def small_requests() -> Iterator[tuple[str, str, Iterable[bytes], str]]:
     report = '{"worker": "w", "reports": [{"token": "1", "outcome": "done", %s}]}'
     for name, path, template, entry in [
         ("wrong links", f"{TASK}/urls", '{"links": [@]}', "1"),
@@ -58,7 +58,9 @@ def small_requests() -> Iterator[tuple[str, str, bytes, str]]:
         ("wrong pages", f"{TASK}/reextract", '{"pages": [{"links": [@]}]}', "1"),
     ]:
         yield name, path, repeated(template, entry), "application/json"
+    aliases = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(30))
     for name, path, body in [
+        ("aliases of aliases", f"{API}/tasks", rule_file(f"a0: &a0 x\n{aliases}")),
         ("deep nesting", f"{TASK}/urls", b"[" * MB),
         ("gzip", f"{TASK}/urls", gzip.compress(b" " * 100 * MB)),
         ("a long rule file", f"{API}/tasks", rule_file(repeated("start: [@]", "1").decode())),
@@ -70,6 +72,7 @@ def small_requests() -> Iterator[tuple[str, str, bytes, str]]:
         ),
     ]:
         yield name, path, body, "application/json"
+    yield "100 MB in chunks", f"{TASK}/urls", (b" " * MB for _ in range(100)), "application/json"
     yield "a form of separators", ADD, b"&" * MB, FORM
     yield "a form of many fields", ADD, b"a=1&" * (MB // 4), FORM
     yield "a long sign-in", "/sign-in", b"token=" + b"%" * MB, FORM
@@ -114,9 +117,10 @@ def main() -> None:
         with serving(place) as process:
             hub, url = psutil.Process(process.pid), place["env"]["CRAWLERHUB_URL"]
 
-            def post(path: str, body: bytes, kind: str = "application/json") -> str:
+            def post(path: str, body: Iterable, kind: str = "application/json") -> str:
                 headers = {"Content-Type": kind, "Origin": url}
-                headers |= {"Content-Encoding": "gzip"} if body.startswith(b"\x1f\x8b") else {}
+                if isinstance(body, bytes) and body.startswith(b"\x1f\x8b"):
+                    headers["Content-Encoding"] = "gzip"
                 return str(
                     requests.post(url + path, body, headers=headers, timeout=600).status_code
                 )

@@ -1,4 +1,4 @@
-"""The memory of reading items of 1 MB in every way. Fails if a process takes 300 MB.
+"""The memory of reading and delivering items of 1 MB. Fails if a process takes 300 MB.
 
 Usage: python benchmarks/large_items.py [ITEMS] [DATABASE_URL]
 
@@ -9,9 +9,12 @@ import os
 import re
 import subprocess
 import sys
+import threading
+import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import requests
@@ -41,6 +44,31 @@ PATHS = [
     *(f"/api/v1/tasks/shop/export?format={name}" for name in FORMATS),
     *(f"/tasks/shop/{one}" for one in ("items", "changes", "items.csv", "items.jsonl?q=a")),
 ]
+
+
+class Webhook(BaseHTTPRequestHandler):
+    largest = 0
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        Webhook.largest = max(Webhook.largest, len(body))
+        self.send_response_only(204)
+        self.end_headers()
+
+
+def deliver(output: str, size: int, place: dict) -> float:
+    """The peak of a new hub that fills one output."""
+    Path(place["cwd"], "shop.yaml").write_text(f"{RULE}outputs: [{output}]\n")
+    place["env"].pop("CRAWLERHUB_URL")
+    with serving(place) as hub:
+        while True:
+            url = place["env"]["CRAWLERHUB_URL"] + "/api/v1/tasks/shop"
+            for status in requests.get(url, timeout=600).json()["outputs"]:
+                if status["error"]:
+                    sys.exit(f"{output} failed: {status['error']}")
+                if status["name"].startswith(output.split(":")[0]) and status["delivered"] == size:
+                    return peak_of(hub.pid)
+            time.sleep(0.5)
 
 
 def fill(database: str, size: int) -> None:
@@ -73,7 +101,7 @@ def peak_of(pid: int) -> float:
 
 
 def main() -> None:
-    peaks = []
+    peaks, size = [], int(sys.argv[1]) if sys.argv[1:] else 600
 
     def show(name: str, **processes: float) -> None:
         peaks.extend(processes.values())
@@ -85,7 +113,7 @@ def main() -> None:
         place["env"] |= {"CRAWLERHUB_DB": database, "CRAWLERHUB_RULES": place["cwd"]}
         # A child starts with its parent's peak of memory, so the parent has to stay small.
         with ProcessPoolExecutor(1) as other:
-            other.submit(fill, database, int(sys.argv[1]) if sys.argv[1:] else 600).result()
+            other.submit(fill, database, size).result()
         for name, command in READERS.items():
             show(name, reader=peak_of_command(command, place))
         with serving(place) as hub:
@@ -99,6 +127,13 @@ def main() -> None:
                     for _ in answer.iter_content(2**20):
                         pass
                 show(path, hub=peak_of(hub.pid))
+        with HTTPServer(("127.0.0.1", 0), Webhook) as target:
+            threading.Thread(target=target.serve_forever, daemon=True).start()
+            webhook = f"webhook: 'http://127.0.0.1:{target.server_port}'"
+            for output in (webhook, "jsonl: shop.jsonl", "sql: 'sqlite:///shop.db'"):
+                show(f"delivery to {output.split(':')[0]}", hub=deliver(output, size, place))
+            target.shutdown()
+        print(f"The largest POST had {Webhook.largest / 1e6:.1f} MB.")
     sys.exit(max(peaks) >= LIMIT_MB)
 
 
