@@ -8,20 +8,24 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
 
 MOST = 2000
-SECONDS = 900  # A part that no call has taken by then makes room for others.
+SECONDS = 900  # A body whose last part is this old makes room for others.
 
 
 def keep(hub: LocalHub, digest: str, number: int, data: bytes) -> None:
-    def write(tx: Tx) -> None:
+    def write(tx: Tx) -> bool:
         now = hub.context.clock()
-        tx.run("DELETE FROM body_parts WHERE ABS(at - ?) > ?", now, SECONDS)
+        old = "SELECT digest FROM body_parts GROUP BY digest HAVING MIN(ABS(at - ?)) > ?"
+        tx.run(f"DELETE FROM body_parts WHERE digest IN ({old})", now, SECONDS)
         tx.run("DELETE FROM body_parts WHERE digest = ? AND number = ?", digest, number)
         if tx.value("SELECT COUNT(*) FROM body_parts") >= MOST:
-            raise UnavailableError("Too many large pages are on their way. Try again later.")
+            return False
         sql = "INSERT INTO body_parts VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
         tx.run(sql, digest, number, now, data)
+        return True
 
-    hub.context.database.write(write)
+    if not hub.context.database.write(write):
+        drop(hub, digest)  # Otherwise unfinished bodies could wait for each other's room for ever.
+        raise UnavailableError("Too many large pages are on their way. Try again later.")
 
 
 def size(hub: LocalHub, digest: str) -> int:

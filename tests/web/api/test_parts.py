@@ -108,15 +108,23 @@ def test_a_worker_keeps_its_leases_through_a_slow_upload(api, hub, monkeypatch):
     assert not rival.leases
 
 
-def test_parts_are_checked_bounded_and_expire(api, hub, monkeypatch):
-    hub.context.clock = clock = Clock()
-    monkeypatch.setattr(body_parts, "MOST", 1)
+def test_bad_parts_are_refused(api):
     digest = hashlib.sha256(b"{}").hexdigest()
     assert api.post("parts/x/0", data=b"{").status_code == 400
     assert api.post(f"parts/{digest}/999", data=b"{").status_code == 400
     assert api.post(f"parts/{digest}/0", data=b" " * 1_000_001).status_code == 413
     assert api.post(f"parts/{digest}/0", data=b"{").status_code == 200
-    assert api.post(f"parts/{digest}/1", data=b"}").status_code == 503
     assert "missing" in api.post("reports", headers={http.PARTS_HEADER: digest}).text
-    clock.now += body_parts.SECONDS + 1
-    assert api.post(f"parts/{digest}/1", data=b"}").status_code == 200
+
+
+def test_a_body_that_is_abandoned_or_finds_no_room_leaves_its_room_to_others(hub, monkeypatch):
+    hub.context.clock = clock = Clock()
+    monkeypatch.setattr(body_parts, "MOST", 4)
+    body_parts.keep(hub, "abandoned", 0, b"x")
+    for number in range(3):
+        body_parts.keep(hub, "slow", number, b"x")
+        clock.now += body_parts.SECONDS - 1
+    body_parts.keep(hub, "late", 0, b"x")
+    with pytest.raises(UnavailableError, match="Too many large pages"):
+        body_parts.keep(hub, "late", 1, b"x")
+    assert [body_parts.size(hub, name) for name in ("abandoned", "slow", "late")] == [0, 3, 0]
