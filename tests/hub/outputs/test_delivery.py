@@ -78,6 +78,31 @@ def test_a_target_that_hangs_delays_neither_the_crawl_nor_another(local, deliver
     wait_for(lambda: slow.got == quick.got)
 
 
+def test_many_targets_that_hang_take_few_threads_and_starve_no_other(sender, targets):
+    (slow, quick), deliveries = targets, Deliveries(sender.hub.context, sender.folder)
+    slow.open.clear()
+    hanging = [slow.output | {"options": {"name": "x", "n": n}} for n in range(100)]
+    sender.crawl(shop("a"), outputs=hanging)
+    deliveries.dispatch()
+    sender.crawl(shop("a"), task="other", outputs=quick.output | {"name": "mine"})
+    wait_for(lambda: deliveries.dispatch() or quick.got)
+    assert sum(thread.name == "delivery" for thread in threading.enumerate()) <= 32
+    slow.open.set()
+    assert deliveries.wait(60)
+    assert len(slow.got) == 100
+
+
+def test_a_back_off_ends_when_the_clock_is_set_back(local, deliveries, targets):
+    x, _ = targets
+    x.broken = True
+    local.crawl(shop("a"), outputs=x.output)
+    settle(deliveries[0])
+    x.broken = False
+    local.clock.now -= 3600
+    settle(deliveries[0])
+    assert x.got == [("added", "a")]
+
+
 def test_a_failing_target_is_left_alone_for_longer_and_longer(local, deliveries, targets, caplog):
     x, _ = targets
     x.broken = True
@@ -107,7 +132,7 @@ def test_a_second_hub_takes_over_only_when_the_first_falls_silent(local, deliver
         first.dispatch()
         second.dispatch()
     assert sum(thread.name == "delivery" for thread in threading.enumerate()) == 1
-    local.clock.now += 31
+    local.clock.now += 9
     second.dispatch()
     wait_for(lambda: x.calls == 2)
     x.open.set()

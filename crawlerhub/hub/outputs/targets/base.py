@@ -27,7 +27,7 @@ from crawlerhub.rules.schema.outputs import SQLITE, Output, reveal_url
 from crawlerhub.text import dataset_name
 
 # This is what to install when an optional driver's module is missing.
-_DRIVERS = {"psycopg": "'psycopg[binary]'", "pymongo": "pymongo", "apprise": "apprise"}
+_DRIVERS = {"psycopg": "'psycopg[binary]'"} | {n: n for n in ("pymysql", "pymongo", "apprise")}
 _CREDENTIALS = re.compile(r"://[^:/@]*:(.+)@")
 _LIKE_A_KEY = re.compile(r"(?<=[/=])(?=[\w-]*\d)[\w-]{8,}(?![\w.-])")
 

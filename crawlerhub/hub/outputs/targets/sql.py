@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,6 +26,10 @@ def send(records: list[Record], target: Target) -> None:
     rows = [_row(record, target.dataset) for record in records]
     with _transaction(target) as connection:
         layout = Layout(connection, place_of(target), target.rule, rows)
+        if stale := layout.stale_fields([record["id"] for record in records]):
+            layout = Layout(
+                connection, place_of(target), target.rule, [*rows, dict.fromkeys(stale)]
+            )
         kept: Rows = {}
         gone: Rows = {}
         for row, record in zip(rows, records, strict=True):
@@ -95,7 +100,7 @@ def _blaming(connection: sa.Connection, layout: Layout, rows: list[Values]) -> I
         if sql_errors.names_any(error, layout.unfilled):
             raise DeliveryError(str(error.orig)) from None
         raise
-    except OverflowError as error:
+    except (OverflowError, UnicodeEncodeError) as error:
         raise UnstorableError(str(error)) from None
 
 
@@ -206,5 +211,9 @@ def _url(target: Target) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         # The message may quote the password.
         raise DeliveryError("its URL is not valid: write postgresql://user@host/database") from None
-    plain = url.drivername in ("postgres", "postgresql")
-    return url.set(drivername="postgresql+psycopg") if plain else url
+    if url.drivername in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    # SQLAlchemy's own choice is mysqlclient, which needs a compiler to install.
+    if url.drivername in MYSQL and not find_spec("MySQLdb"):
+        return url.set(drivername=f"{url.drivername}+pymysql")
+    return url

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 from sqlalchemy.dialects.postgresql import JSONB
 
+from crawlerhub.hub.db.database import chunks
 from crawlerhub.hub.outputs.targets.base import DeliveryError, Target, UnstorableError
 from crawlerhub.rules import Rule
 from crawlerhub.rules.base.templates import as_text
@@ -26,6 +27,7 @@ Place = tuple[str, str | None]  # This is a table's name and schema.
 MYSQL = ("mysql", "mariadb")
 _MOST_COLUMNS = 200
 _MOST_MYSQL_COLUMNS = 180  # A row of InnoDB has room for no more than 196 columns of text.
+_OLD_ITEMS_AT_ONCE = 16  # They may be far larger than the batch that replaces them.
 _MYSQL_TEXT = 65_535  # MySQL's TEXT holds this many bytes.
 _TEXT = sa.Text().with_variant(mysql.LONGTEXT(charset="utf8mb4"), *MYSQL)
 # Databases keep these names for columns of their own.
@@ -101,6 +103,27 @@ class Layout:
         parts = (values[column.key] for column in self.key)
         return tuple(Decimal(str(part)) if isinstance(part, float) else part for part in parts)
 
+    def stale_fields(self, ids: list[str]) -> set[str]:
+        """The fields that these rows of the hub's table hold, but that the batch does not name.
+
+        A change names the fields that its item has lost. After a restore, or after a change that
+        was set aside, only the row's own `_item` tells those from the columns that a user added.
+        """
+        if not (self.ours and self.unfilled and "_item" in self._fields):
+            return set()
+        names = {name.casefold().rstrip("_") for name in self.unfilled}
+        is_filled = sa.or_(*(sa.column(name).is_not(None) for name in self.unfilled))
+        query = sa.select(self._fields["_item"]).where(is_filled)
+        query = query.execution_options(yield_per=_OLD_ITEMS_AT_ONCE)
+        return {
+            field
+            for chunk in chunks(ids)
+            for item in self._connection.scalars(query.where(self.key[0].in_(chunk)))
+            if isinstance(item, dict)
+            for field in item
+            if field.casefold().rstrip("_") in names
+        }
+
     def too_narrow(self, rows: Collection[Values]) -> list[str]:
         """The columns of MySQL's TEXT in the hub's table that a value of these rows overflows."""
         return [
@@ -112,7 +135,7 @@ class Layout:
         ]
 
     def widen(self, names: list[str]) -> None:
-        self._alter(", ".join(f"MODIFY {self._definition(name, _TEXT)}" for name in names))
+        self._alter([f"MODIFY {self._definition(name, _TEXT)}" for name in names])
 
     def _column_name(self, field: str, fields: list[str], found: dict[str, Any]) -> str:
         """A reserved name gains an underscore, or more if another field has that name."""
@@ -126,9 +149,12 @@ class Layout:
         dialect = self._connection.dialect
         return f"{dialect.identifier_preparer.quote_identifier(name)} {kind.compile(dialect)}"
 
-    def _alter(self, change: str) -> None:
-        table = self._connection.dialect.identifier_preparer.format_table(self._table_of())
-        self._connection.exec_driver_sql(f"ALTER TABLE {table} {change}")
+    def _alter(self, changes: list[str]) -> None:
+        """MySQL may rebuild the table for each statement, so it gets all changes in one."""
+        dialect = self._connection.dialect
+        table = dialect.identifier_preparer.format_table(self._table_of())
+        for change in [", ".join(changes)] if dialect.name in MYSQL else changes:
+            self._connection.exec_driver_sql(f"ALTER TABLE {table} {change}")
 
     def _table_of(self, *columns: sa.Column[Any]) -> sa.Table:
         return sa.Table(self._place[0], sa.MetaData(), *columns, schema=self._place[1])
@@ -142,14 +168,17 @@ class Layout:
     ) -> bool:
         is_mysql, taken = self._connection.dialect.name in MYSQL, set(found)
         most = _MOST_MYSQL_COLUMNS if is_mysql else _MOST_COLUMNS
+        additions = []
         for field, name in names.items():
             usable = _COLUMN_NAME.fullmatch(name) and len(name.encode()) <= _LONGEST_NAME
             if usable and is_mysql:
                 usable = max(name) <= "\uffff"
             if usable and name.casefold() not in taken and len(taken) < most:
                 taken.add(name.casefold())
-                self._alter(f"ADD {self._definition(name, _type_for(field, rule, rows))}")
-        return len(taken) > len(found)
+                additions.append(f"ADD {self._definition(name, _type_for(field, rule, rows))}")
+        if additions:
+            self._alter(additions)
+        return bool(additions)
 
     def _users_key(self) -> list[sa.Column[Any]]:
         inspector, columns = sa.inspect(self._connection), {c.name: c for c in self.table.columns}

@@ -27,8 +27,8 @@ def translated(error: sa.exc.StatementError) -> DeliveryError:
 
 
 def check_packet(error: sa.exc.StatementError, rows: list[Values], most: int) -> None:
-    """Raise TooLargeError if it was a row's size that made MySQL hang up."""
-    if _code(error) in _MYSQL_PACKETS and any(_statement_size(row) > most for row in rows):
+    """Raise TooLargeError if it may be the rows' size that made MySQL hang up."""
+    if _code(error) in _MYSQL_PACKETS and sum(map(_statement_size, rows)) > most:
         raise TooLargeError(f"its row is over the server's max_allowed_packet of {most:,} bytes")
 
 

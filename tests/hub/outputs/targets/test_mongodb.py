@@ -1,5 +1,7 @@
 import sys
 
+from pymongo import MongoClient
+
 from tests.programs import free_port
 
 
@@ -32,3 +34,23 @@ def test_a_missing_driver_is_named_with_the_command_that_installs_it(sender, mon
     monkeypatch.setitem(sys.modules, "pymongo", None)
     status = sender.send({"mongodb": f"mongodb://127.0.0.1:{free_port()}/shop"}, {"name": "a"})
     assert status.error == "it needs a package: pip install pymongo"
+
+
+def test_documents_that_cannot_be_stored_are_set_aside(sender, mongo):
+    deep = {}
+    for _ in range(210):
+        deep = {"in": deep}
+    items = [{"name": "huge", "text": "x" * 17_000_000}, {"name": "deep", "in": deep}]
+    status = sender.send({"mongodb": mongo.url, "collection": "large"}, *items, {"name": "a"})
+    assert (status.error, [one.key for one in status.last_set_aside]) == (None, ["deep", "huge"])
+    assert [one["name"] for one in mongo.documents("large")] == ["a"]
+
+
+def test_a_validator_that_refuses_everything_sets_nothing_aside(sender, mongo):
+    output, items = {"mongodb": mongo.url, "collection": "strict"}, [{"name": n} for n in "abc"]
+    sender.send(output, items[0])
+    for validator, expected in [({"name": "z"}, (2, 0)), ({"name": {"$ne": "b"}}, (0, 1))]:
+        with MongoClient(mongo.url) as client:
+            client.get_default_database().command("collMod", "strict", validator=validator)
+        status = sender.send(output, *items)
+        assert (status.waiting, status.set_aside) == expected

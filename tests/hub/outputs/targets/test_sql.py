@@ -1,32 +1,9 @@
 import json
-import sqlite3
-from contextlib import closing
 
-import psycopg
 import pytest
 
 from tests.hub.driver import with_page
 from tests.programs import free_port
-
-
-class Database:
-    def __init__(self, url, connect):
-        self.output, self._connect = {"sql": url}, connect
-
-    def __call__(self, sql):
-        with closing(self._connect()) as connection:
-            cursor = connection.execute(sql)
-            rows = cursor.fetchall() if cursor.description else None
-            connection.commit()
-        return rows
-
-
-@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
-def db(request, tmp_path):
-    if request.param == "sqlite":
-        return Database("sqlite:///shop.db", lambda: sqlite3.connect(tmp_path / "shop.db"))
-    url = request.getfixturevalue("postgres").new_database()
-    return Database(url, lambda: psycopg.connect(url))
 
 
 def data(value):
@@ -42,7 +19,8 @@ def test_a_table_follows_the_items_and_gains_columns(sender, db):
     assert (status.delivered, status.waiting, status.error) == (5, 0, None)
     a, c = db("SELECT name, price, note, new, tags FROM shop ORDER BY name")
     assert a == ("a", 1.5, "mine", None, None)
-    assert (*c[:4], data(c[4])) == ("c", 2**60 + 1, None, True, ["x"])
+    large = float(2**60) if db.kind == "mariadb" else 2**60 + 1
+    assert (*c[:4], data(c[4])) == ("c", large, None, True, ["x"])
 
 
 def test_a_column_with_no_value_yet_takes_its_type_from_the_rule(sender, db):
@@ -120,3 +98,78 @@ def test_a_server_that_is_down_is_named_without_the_password(sender, monkeypatch
     status = sender.send({"sql": url.replace("{place}", place)}, {"name": "a"})
     assert "Connection refused" in status.error
     assert "hunter" not in f"{status}{caplog.text}"
+
+
+def test_reserved_names_long_texts_and_mixed_values_are_stored(sender, db):
+    box = {"name": "a", "xmin": 1, "DB_ROW_ID": 2, "text": "茶" * 80_000, "tags": [], "new": True}
+    other = {"name": "b", "tags": "none", "new": 300, "𠮷": 1, "é": 1, "e": 2}
+    wide = {"name": "c"} | {f"f{number}": "x" * 30 for number in range(210)}
+    sender.send(db.output, box)
+    status = sender.send(db.output, box, other, wide)
+    assert (status.error, status.delivered, status.set_aside) == (None, 3, 0)
+    renamed = {"postgres": 'xmin_, "DB_ROW_ID"', "mariadb": "xmin, DB_ROW_ID_"}
+    columns = renamed.get(db.kind, "xmin, DB_ROW_ID")
+    assert db(f"SELECT {columns}, text FROM shop WHERE name = 'a'") == [(1, 2, box["text"])]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("db", ["mariadb"], indirect=True)
+def test_an_older_table_is_widened_and_a_row_over_the_packet_limit_is_set_aside(sender, db):
+    db("CREATE TABLE shop (_id VARCHAR(32) PRIMARY KEY, _dataset TEXT, _item JSON, text TEXT)")
+    items = [{"name": str(size), "text": "x" * size} for size in (1, 2_200_000, 80_000)]
+    [refused] = sender.send(db.output, *items).last_set_aside
+    assert (refused.key, "max_allowed_packet" in refused.reason) == ("2200000", True)
+    assert sorted(db("SELECT LENGTH(text) FROM shop")) == [(1,), (80_000,)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("db", ["mariadb"], indirect=True)
+def test_what_a_users_text_column_or_the_connection_cannot_hold_is_set_aside(sender, db):
+    db("CREATE TABLE shop (name VARCHAR(9) PRIMARY KEY, text TEXT)")
+    texts = {"long": "x" * 80_000, "foreign": "茶", "plain": "tea"}
+    output = {"sql": db.output["sql"] + "?charset=latin1"}
+    status = sender.send(output, *({"name": name, "text": text} for name, text in texts.items()))
+    foreign, long = (one.reason for one in status.last_set_aside)
+    assert "can't encode" in foreign
+    assert "Data too long for column 'text'" in long
+    assert db("SELECT name FROM shop") == [("plain",)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("db", ["mariadb"], indirect=True)
+def test_a_wrong_password_or_a_missing_right_sets_nothing_aside(sender, db, monkeypatch):
+    url = db.output["sql"].replace("mysql+pymysql://root@", "mariadb://writer:${secret.DB}@")
+    monkeypatch.setenv("CRAWLERHUB_SECRET_DB", "right")
+    output, items = {"sql": url}, [{"name": "a"}]
+    sender.send(db.output | {"name": "mine"}, *items)
+    items += [{"name": "b"}, {"name": "c"}]
+    # This user can change the row that is there, so a repeat of it would be taken.
+    db("CREATE USER writer@localhost IDENTIFIED BY 'wrong'")
+    db("GRANT SELECT, UPDATE ON shop TO writer@localhost")
+    for error, remedy in [
+        ("Access denied", "ALTER USER writer@localhost IDENTIFIED BY 'right'"),
+        ("INSERT command denied", "GRANT INSERT ON shop TO writer@localhost"),
+    ]:
+        status = sender.send(output | {"name": "mine"}, *items)
+        assert error in status.error
+        assert (status.waiting, status.set_aside) == (2, 0)
+        db(remedy)
+    assert sender.send(output | {"name": "mine"}, *items).delivered == 3
+
+
+def test_values_that_a_users_table_refuses_are_set_aside(sender, db):
+    db("CREATE TABLE shop (name VARCHAR(9) PRIMARY KEY, price INTEGER NOT NULL CHECK (price > 0))")
+    prices = {"a": -1, "b": "ask", "c": 1, "d": None, "e": 2, "f": 2**63}
+    status = sender.send(db.output, *({"name": n, "price": price} for n, price in prices.items()))
+    assert (status.error, status.waiting, status.set_aside) == (None, 0, 4)
+    assert db("SELECT name FROM shop ORDER BY name") == [("c",), ("e",)]
+    status = sender.send(db.output, *({"name": name, "price": 1} for name in "acdef"))
+    assert (status.error, status.waiting, status.set_aside) == (None, 0, 0)
+
+
+@pytest.mark.parametrize("column", ["owner INTEGER NOT NULL", "price INTEGER CHECK (price < 0)"])
+def test_a_table_that_can_take_no_new_row_sets_nothing_aside(sender, db, column):
+    db(f"CREATE TABLE shop (name VARCHAR(9) PRIMARY KEY, {column})")
+    db("INSERT INTO shop VALUES ('a', -1)")
+    status = sender.send(db.output, *({"name": name, "price": 1} for name in "abc"))
+    assert (bool(status.error), status.waiting, status.set_aside) == (True, 3, 0)
