@@ -45,24 +45,32 @@ def crawl(fleet: Fleet, options: argparse.Namespace) -> list[str]:
         seconds = time.monotonic() - watch.began
         tell("the run has ended, and all is delivered")
     storm.end()
-    fleet.postgres.wait_until(fleet.answers)
+    fleet.wait_for_all()
     print_speed(fleet, watch, storm, seconds)
     print_costs(fleet, watch)
-    wrong = [*checks.results(fleet, run), *checks.flat_memory(watch.memory)]
+    print("\nReading every item, change and row of the output", flush=True)
+    wrong = [*checks.results(fleet, run), *checks.clean_logs([*fleet.hubs, *fleet.workers])]
     if len(storm.begun) < options.faults:
         wrong.append(f"The run ended after only {len(storm.begun)} faults.")
-    return [*wrong, *checks.clean_logs(fleet)]
+    if options.pages < checks.PAGES_TO_JUDGE_MEMORY:
+        print(f"Memory is judged only from {checks.PAGES_TO_JUDGE_MEMORY:,} pages on.")
+    elif grown := list(checks.flat_memory(watch.memory)):
+        wrong += grown
+    else:
+        print(f"No hub, worker or Redis has grown by more than {checks.MOST_GROWTH} MB.")
+    return wrong
 
 
 def print_speed(fleet: Fleet, watch: Watch, storm: faults.Storm, seconds: float) -> None:
     pages, hosts = fleet.site.pages, len(fleet.site.ports)
     print(f"\n{pages:,} pages on {hosts} hosts in {seconds:.0f} s: {pages / seconds:.0f} a second")
     print(f"{fleet.site.requests() - pages:,} more requests, for robots.txt and for pages again")
-    print(f"\n{'':28}{'faults':>8}{'longest standstill, s':>24}")
+    print(f"\n{'':28}{'faults':>8}{'cut short':>12}{'longest standstill, s':>24}")
     counts = Counter(fault.kind.name for fault in storm.begun)
     for cause in [CALM, *sorted(counts)]:
-        print(f"{cause:28}{counts[cause]:8}{watch.standstills[cause]:24.1f}")
-    print(f"{'of the output, by any cause':36}{watch.output_standstill:24.1f}")
+        row = f"{cause:28}{counts[cause]:8}{storm.cut_short[cause]:12}"
+        print(f"{row}{watch.standstills[cause]:24.1f}")
+    print(f"{'of the output, by any cause':48}{watch.output_standstill:24.1f}")
 
 
 def print_costs(fleet: Fleet, watch: Watch) -> None:
@@ -91,6 +99,7 @@ def arguments() -> argparse.Namespace:
     add("--workers", type=int, default=3, help="at least 2")
     add("--lease", type=float, default=30, help="seconds, which the long freezes outlast")
     add("--patience", type=float, default=180, help="seconds without progress until it gives up")
+    add("--keep", action="store_true", help="the logs and databases, even if all is well")
     options = parser.parse_args()
     if options.pages < CHAIN or options.pages % CHAIN:
         parser.error(f"--pages must be a multiple of {CHAIN}")
@@ -115,8 +124,9 @@ def main() -> None:
         wrong = ["The storm was interrupted."]
     if wrong:
         sys.exit("\n".join([*wrong, f"The logs and the databases are kept in {folder}"]))
-    shutil.rmtree(folder)
-    print(f"\nThe hub and the output each hold exactly the {options.pages:,} items.")
+    if not options.keep:
+        shutil.rmtree(folder)
+    print(f"The hub and the output each hold exactly the {options.pages:,} items.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,10 @@ from fleet.site import Site
 # These are percents of the crawl. Before the first, caches are still filling.
 EARLY, LATE = slice(15, 40), slice(75, None)
 MOST_GROWTH = 20  # MB
+# PostgreSQL is left out, because it goes on filling its shared buffers after each crash.
+FLAT_ROLES = ("hub", "worker", "Redis")
+# In a shorter crawl, thread pools and caches are still filling at its end.
+PAGES_TO_JUDGE_MEMORY = 100_000
 
 
 def results(fleet: Fleet, run: int) -> Iterator[str]:
@@ -47,14 +51,14 @@ def each_once(site: Site, what: str, items: Iterable[dict[str, Any]]) -> Iterato
 def flat_memory(samples: dict[Process, list[float]]) -> Iterator[str]:
     """Work moves among the processes of a role, so each is compared with the largest of them."""
     for process in samples:
-        if process.role in ("hub", "worker"):
+        if process.role in FLAT_ROLES:
             early = max(max(samples[one][EARLY]) for one in samples if one.role == process.role)
             if (late := max(samples[process][LATE])) > early + MOST_GROWTH:
                 yield f"{process.name} has grown from {early:.0f} to {late:.0f} MB."
 
 
-def clean_logs(fleet: Fleet) -> Iterator[str]:
-    for process in [*fleet.hubs, *fleet.workers]:
+def clean_logs(processes: list[Process]) -> Iterator[str]:
+    for process in processes:
         if "Traceback" in process.log.read_text(errors="replace"):
             yield f"{process.log.name} has a traceback."
 

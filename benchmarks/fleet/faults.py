@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -68,6 +68,7 @@ class Storm:
 
     def __init__(self, faults: list[Fault], tell: Callable[[str], None]) -> None:
         self.begun: list[Fault] = []
+        self.cut_short: Counter[str] = Counter()  # by the name of their kind
         self._planned, self._tell = deque(faults), tell
         self._lasting: dict[str, tuple[Fault, float]] = {}  # by role, each with its end
 
@@ -91,5 +92,6 @@ class Storm:
             self._end(role)
 
     def _end(self, role: str) -> None:
-        fault, _ = self._lasting.pop(role)
+        fault, until = self._lasting.pop(role)
+        self.cut_short[fault.kind.name] += time.monotonic() < until
         fault.end()

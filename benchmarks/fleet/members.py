@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ from workloads import program
 
 from crawlerhub.errors import UnavailableError
 from crawlerhub.protocol.client import HttpHub
-from fleet.processes import Postgres, Process, crawlerhub, listening, spare_port
+from fleet.processes import Hub, Postgres, Process, crawlerhub, listening, spare_port
 from fleet.site import Site
 
 TASK = "chains"
 _TOKEN, _WORKER_TOKEN = "everything", "work"
+# Nothing takes items from Redis here. A short list is soon full again after Redis is killed.
+_WORKER_SETTINGS = ["-s", "LOG_LEVEL=WARNING", "-s", "CRAWLERHUB_REDIS_ITEMS=10000"]
 
 
 @dataclass
@@ -24,7 +27,7 @@ class Fleet:
     site: Site
     postgres: Postgres
     redis: Process
-    hubs: list[Process]
+    hubs: list[Hub]
     workers: list[Process]
     api: HttpHub
 
@@ -32,12 +35,23 @@ class Fleet:
     def processes(self) -> list[Process]:
         return [*self.hubs, *self.workers, self.postgres, self.redis, self.site.process]
 
-    def answers(self) -> bool:
+    def wait_for_all(self) -> None:
+        """Each worker must ask for leases anew, which it does only after it has sent its reports."""
+        since = time.time()
+        for hub in self.hubs:
+            hub.wait_until(hub.is_serving)
+        for worker in self.workers:
+            worker.wait_until(partial(self._has_asked, worker, since))
+
+    def _has_asked(self, worker: Process, since: float) -> bool:
+        for hub in self.hubs:
+            hub.check()
         try:
-            self.api.workers()
+            return any(
+                one.machine == worker.name and one.seen > since for one in self.api.workers()
+            )
         except UnavailableError:
             return False
-        return True
 
 
 @contextmanager
@@ -69,21 +83,19 @@ def running(site: Site, folder: Path, workers: int, lease_seconds: float) -> Ite
         for name in ("hub-1", "hub-2"):
             port = spare_port()
             command = crawlerhub(name, "serve", "--port", str(port), "--workers", "0")
-            hubs.append(start(Process(name, "hub", command, folder, env=env)))
+            hubs.append(start(Hub(name, "hub", command, folder, env=env)))
             urls.append(f"http://127.0.0.1:{port}")
 
         crew, env = [], shared | {"CRAWLERHUB_URL": ",".join(urls)}
         for number in range(1, workers + 1):
             name = f"worker-{number}"
-            command = crawlerhub(name, "worker", "-s", "LOG_LEVEL=WARNING")
+            command = crawlerhub(name, "worker", *_WORKER_SETTINGS)
             crew.append(start(Process(name, "worker", command, folder, env=env)))
 
-        for hub in hubs:
-            hub.wait_until(lambda hub=hub: "The hub is at" in hub.log.read_text())
         api = stack.enter_context(closing(HttpHub(env["CRAWLERHUB_URL"], _TOKEN)))
-        for worker in crew:
-            worker.wait_until(lambda: len(api.workers()) == workers)
-        yield Fleet(site, postgres, redis, hubs, crew, api)
+        fleet = Fleet(site, postgres, redis, hubs, crew, api)
+        fleet.wait_for_all()
+        yield fleet
 
 
 def _inherited() -> dict[str, str]:

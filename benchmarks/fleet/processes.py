@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import socket
@@ -102,6 +103,28 @@ class Process:
             for process in [parent, *parent.children(recursive=True)]:
                 with suppress(psutil.NoSuchProcess):
                     yield read(process)
+
+
+class Hub(Process):
+    """`serve` refuses to start while its database is down, and counts on a supervisor for that."""
+
+    def start(self) -> None:
+        self._earlier_log = self.log.stat().st_size if self.log.exists() else 0
+        super().start()
+
+    def is_serving(self) -> bool:
+        return b"The hub is at" in self._said()
+
+    def check(self) -> None:
+        try:
+            super().check()
+        except BrokenError:
+            if self.is_serving() or not re.search(rb"(?m)^error: .* does not answer", self._said()):
+                raise
+            self.start()
+
+    def _said(self) -> bytes:
+        return self.log.read_bytes()[self._earlier_log :]
 
 
 class Postgres(Process):

@@ -67,6 +67,11 @@ class Site:
             "pages": {"page": {"key": "name", "fields": fields, "follow": "a"}},
         }
 
+    def item(self, chain: int, step: int) -> dict[str, Any]:
+        first, port = (self.ports[host % len(self.ports)] for host in (chain, chain + step))
+        fields = {"name": f"{chain}-{step}", "port": port, "text": f"{chain} {_TEXT} {step}"}
+        return fields | {"_url": f"http://127.0.0.1:{port}/{first}/{chain}/{step}", "_page": "page"}
+
     def number_of(self, item: dict[str, Any]) -> int | None:
         """The number of the page that has exactly this item, or None if no page has it."""
         try:
@@ -74,10 +79,8 @@ class Site:
         except (AttributeError, KeyError, ValueError):
             return None
         number = chain * CHAIN + step
-        first, port = (self.ports[host % len(self.ports)] for host in (chain, chain + step))
-        expected = {"name": f"{chain}-{step}", "port": port, "text": f"{chain} {_TEXT} {step}"}
-        expected |= {"_url": f"http://127.0.0.1:{port}/{first}/{chain}/{step}", "_page": "page"}
-        return number if step < CHAIN and number < self.pages and item == expected else None
+        exists = step < CHAIN and number < self.pages
+        return number if exists and item == self.item(chain, step) else None
 
     def requests(self) -> int:
         """How many it has answered, with those for robots.txt."""
