@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries import item_history, items, offers, pages, runs, tasks, urls
-from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state import datasets, rule_copies
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Rule
@@ -32,6 +32,7 @@ class Reader:
 
     task_names = _method(tasks.names)
     datasets = _method(tasks.datasets_of)
+    files_left_behind = _method(rule_copies.left_behind)
 
     dataset_runs = _method(runs.of_dataset)
     ticks = _method(runs.ticks)

@@ -193,10 +193,9 @@ class RuleFolderImporter:
                 imports.record_error(tx, line(task), cause)
 
     def _log_outdated(self, imports: RuleImports, known: KnownFolder, tx: Tx) -> None:
-        found = rule_copies.outdated(tx, self._context.clock())
-        sql = "SELECT task FROM rule_copies c JOIN removed_tasks r ON r.name = c.task"
-        sql += " WHERE folder = ? AND digest <> '' AND task NOT IN (SELECT id FROM tasks)"
-        tasks = {*(task for task in found if known.id in found[task]), *tx.column(sql, known.id)}
+        now = self._context.clock()
+        tasks = {task for task, ids in rule_copies.outdated(tx, now).items() if known.id in ids}
+        tasks |= {file.task for file in rule_copies.left_behind(tx, now) if file.folder == known.id}
         for task in sorted(tasks - self._outdated):
             logger.warning("%s", imports.why_unused(tx, task))
         self._outdated = tasks

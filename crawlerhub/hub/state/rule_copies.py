@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx, marks
@@ -33,16 +33,29 @@ class _Current(TypedDict):
     created: float
 
 
-class _Outdated(TypedDict):
+class _Unused(TypedDict):
     task: str
     folder: int
     machine: str
     path: str
 
 
+class _LeftBehind(_Unused):
+    successor: str | None
+
+
+class LeftBehind(NamedTuple):
+    """The file of a task that has been renamed or deleted."""
+
+    task: str
+    successor: str | None
+    folder: int
+    where: str
+
+
 def of_folder(tx: Tx, folder: KnownFolder, task: str | None = None) -> dict[str, Copy]:
     """The folder's copies by task. Where it has none yet, those of its relatives stand in."""
-    ids = [folder.id, *(relative.id for relative in folder.relatives)]
+    ids = folder.ids
     sql = f"SELECT * FROM rule_copies WHERE folder IN ({marks(ids)})"
     rows = tx.all(Copy, f"{sql} AND task = ?", *ids, task) if task else tx.all(Copy, sql, *ids)
     return {row["task"]: row for row in sorted(rows, key=lambda row: -ids.index(row["folder"]))}
@@ -63,12 +76,16 @@ def judge(
     if current:
         if digest in (current["imported"], current["digest"]):
             return "known"
+        if _is_alone(context, tx, folder):
+            return "edited"
         # A folder that comes to a version which it never had is catching up. One that goes back to
         # an earlier version has been reverted.
         sql = "SELECT MIN(number) FROM versions WHERE task = ? AND digest = ?"
         is_behind = (tx.value(sql, task, digest) or 0) > (copy["version"] if copy else 0)
         latest = _written(context, tx, task, current)
     elif removed := removed_tasks.find(tx, task):
+        if written >= removed["at"] - _SLACK and _is_alone(context, tx, folder):
+            return "edited"
         was_put_back = copy and not copy["digest"]
         is_behind = digest in parse(removed["digests"]) and not was_put_back
         latest = removed["at"]
@@ -79,6 +96,13 @@ def judge(
     # Without a record of this very folder, only the time says whether the file is news.
     is_recorded = copy and (copy["folder"] == folder.id or context.database.inline)
     return "edited" if is_recorded or written >= latest - _SLACK else "outdated"
+
+
+def _is_alone(context: HubContext, tx: Tx, folder: KnownFolder) -> bool:
+    """Whether the database is of one machine, and has had no file from another folder."""
+    sql = f"SELECT 1 FROM rule_folders f WHERE id NOT IN ({marks(folder.ids)})"
+    sql += " AND EXISTS (SELECT 1 FROM rule_copies WHERE folder = f.id)"
+    return context.database.inline and not tx.exists(sql, *folder.ids)
 
 
 def _written(context: HubContext, tx: Tx, task: str, current: _Current) -> float:
@@ -145,13 +169,29 @@ def outdated(tx: Tx, now: float) -> dict[str, dict[int, str]]:
     """By task, the served folders whose file is outdated: the name of each by its id."""
     found: dict[str, dict[int, str]] = defaultdict(dict)
     for row in tx.all(
-        _Outdated,
+        _Unused,
         "SELECT c.task, c.folder, f.machine, f.path FROM rule_folders f"
         " JOIN rule_copies c ON c.folder = f.id JOIN tasks t ON t.id = c.task"
         " WHERE f.served > ? AND c.digest NOT IN ('', COALESCE(t.imported, '')) AND c.digest <>"
         " (SELECT digest FROM versions WHERE task = t.id AND number = t.version) ORDER BY f.id",
         now - SERVED_FOR,
     ):
-        name = f"{row['path']} on {row['machine']}" if row["machine"] else row["path"]
-        found[row["task"]][row["folder"]] = name
+        found[row["task"]][row["folder"]] = _where(row)
     return found
+
+
+def left_behind(tx: Tx, now: float) -> list[LeftBehind]:
+    """Those in served folders, with the task that was removed last first."""
+    rows = tx.all(
+        _LeftBehind,
+        "SELECT c.task, c.folder, f.machine, f.path, r.successor FROM removed_tasks r"
+        " JOIN rule_copies c ON c.task = r.name JOIN rule_folders f ON f.id = c.folder"
+        " WHERE f.served > ? AND c.digest <> ''"
+        " AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.id = r.name) ORDER BY r.at DESC, f.id",
+        now - SERVED_FOR,
+    )
+    return [LeftBehind(row["task"], row["successor"], row["folder"], _where(row)) for row in rows]
+
+
+def _where(row: _Unused) -> str:
+    return f"{row['path']} on {row['machine']}" if row["machine"] else row["path"]

@@ -31,6 +31,10 @@ class KnownFolder(NamedTuple):
     place: Place
     relatives: list[Relative]  # The one that was seen last comes first.
 
+    @property
+    def ids(self) -> list[int]:
+        return [self.id, *(relative.id for relative in self.relatives)]
+
 
 def visit(context: HubContext, tx: Tx, place: Place) -> KnownFolder:
     """Record that a folder has been seen."""

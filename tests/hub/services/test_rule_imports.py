@@ -152,7 +152,7 @@ def test_hubs_that_mount_one_folder_make_one_version_of_each_edit(machine, local
 
 
 @pytest.mark.parametrize("name", [None, "store"])
-@pytest.mark.parametrize("through", ["a", "empty"])
+@pytest.mark.parametrize("through", ["a", "b", "empty"])
 def test_a_removed_task_comes_back_from_no_other_folder(pair, machine, local_hub, name, through):
     (a, b), hub = pair, machine(through)
     a.edit("h2")
@@ -162,12 +162,14 @@ def test_a_removed_task_comes_back_from_no_other_folder(pair, machine, local_hub
     else:
         local_hub.delete("shop", folder=hub.folder)
     a.poll(), b.poll(), a.start(), b.start(), machine("new").start("h1")
-    assert [(one.task, bool(one.next_run)) for one in local_hub.tasks()] == [(name, True)] * bool(
-        name
-    )
+    scheduled = [(one.task, bool(one.next_run)) for one in local_hub.tasks()]
+    assert scheduled == ([(name, True)] if name else [])
+    assert not name or [*local_hub.bundle(name).files.values()] == [RULE % "h2"]
+    other = a if through == "b" else b
+    other.enter()
     with pytest.raises(RuleError, match="renamed to store" if name else "deleted"):
-        import_task(local_hub, Config(rules=str(b.folder.root)), "shop")
-    b.edit("h3")
+        import_task(local_hub, Config(rules=str(other.folder.root)), "shop")
+    other.edit("h3")
     assert in_use(local_hub) == (1, "h3")
 
 
@@ -180,6 +182,24 @@ def test_a_command_with_an_older_file_warns_and_uses_the_hub_s_rules(machine, lo
     import_task(local_hub, config, "shop")
     assert in_use(local_hub) == (2, "h2")
     assert "crawlerhub push shop" in caplog.text
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_only_folder_of_one_machine_always_counts(machine, local_hub):
+    desk = machine("desk")
+    config = Config(rules=str(desk.folder.root))
+    for selector in ("h1", "h2", "h3"):
+        local_hub.publish(pushed(selector), "push")
+    for version, selector in enumerate(["h2", "h1", "h3"], 4):
+        desk.file.write_text(RULE % selector)
+        os.utime(desk.file, (1e9, 1e9))
+        import_task(local_hub, config, "shop")
+        assert in_use(local_hub) == (version, selector)
+    desk.file.unlink()
+    local_hub.delete("shop", folder=desk.folder)
+    desk.file.write_text(RULE % "h3")
+    import_task(local_hub, config, "shop")
+    assert in_use(local_hub) == (1, "h3")
 
 
 @pytest.mark.parametrize("change", ["host", "path", "disk"])
@@ -199,9 +219,8 @@ def test_a_folder_is_known_again_after_a_move(machine, local_hub, tmp_path, chan
     assert local_hub.status("other").next_run is None
 
 
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_the_same_path_on_another_machine_is_another_folder(machine, local_hub, tmp_path):
-    if local_hub.inline:
-        return  # A SQLite database has one machine.
     (tmp_path / "of b").mkdir()
     a = machine("rules", "a").start("h1").edit("h2")
     moves = for_delete(a.folder, "shop")

@@ -86,6 +86,7 @@ def overview(view: Here, listing: Annotated[Listing, Depends()]) -> Response:
         tags=sorted(tags.most_common(_TAGS_SHOWN)),
         rates={run.id: view.hub.reader.rate(run, view.now) for run in running},
         workers=view.hub.workers(),
+        left_behind=view.hub.reader.files_left_behind(view.now),
     )
 
 
