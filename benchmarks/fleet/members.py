@@ -36,7 +36,7 @@ class Fleet:
         return [*self.hubs, *self.workers, self.postgres, self.redis, self.site.process]
 
     def wait_for_all(self) -> None:
-        """Each worker must ask for leases anew, which it does only after it has sent its reports."""
+        """Each worker must ask for leases anew, which it does only once its reports are sent."""
         since = time.time()
         for hub in self.hubs:
             hub.wait_until(hub.is_serving)

@@ -16,7 +16,7 @@ import orjson
 from redis import ResponseError
 
 from crawlerhub.errors import NotFoundError
-from crawlerhub.hub.local import LocalHub
+from crawlerhub.hub.local import LocalHub, RunEnding
 from crawlerhub.hub.services.start_batches import NextBatch
 from crawlerhub.protocol.messages import Params
 from crawlerhub.relay.connection import Health, Redis, connect, key
@@ -96,7 +96,9 @@ class StartUrlReader:
                     logger.error("%s must be a list: use LPUSH", key(task, "start_urls"))
                 self._misused.add(task)
             elif waiting or left:
-                with suppress(NotFoundError):  # The task has just been renamed or deleted.
+                # The task may have just been renamed or deleted. The batch of one whose run is
+                # ending is taken later, so that the other tasks need not wait.
+                with suppress(NotFoundError, RunEnding):
                     self._take(server, task)
                     took = True
         return took

@@ -9,10 +9,15 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from crawlerhub.hub.local import LocalHub
+from crawlerhub.protocol.calls import ROUTES
 from crawlerhub.protocol.messages import Ask, Grant
 
 T = TypeVar("T")
-_THREADS = 4
+_THREADS, _WAITING_THREADS = 4, 32
+_MAY_WAIT = {
+    *("start", "control", "control_many", "accept", "reextract"),
+    *("add", "remove", "retry", "delete"),
+}
 _LEAST_PAUSE = (
     # The hub is asked for one idle worker at most once in this many seconds, however busy it is.
     0.05
@@ -25,6 +30,8 @@ class AsyncHub:
         # SQLite gets one thread, because several would spend their time handing each other the GIL.
         self._for_workers = ThreadPoolExecutor(1 if hub.inline else _THREADS, "workers")
         self._for_others = ThreadPoolExecutor(_THREADS, "commands")
+        # A call that waits for a large run's seeding or ending must not hold up the others.
+        self._for_waiting = ThreadPoolExecutor(_WAITING_THREADS, "waiting")
         # By worker, this holds the event that wakes its newest call.
         self._wakeups: dict[str, asyncio.Event] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -34,6 +41,12 @@ class AsyncHub:
     async def do(self, work: Callable[[], T], for_worker: bool = False) -> T:
         threads = self._for_workers if for_worker else self._for_others
         return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+    async def call(self, name: str, work: Callable[[], T]) -> T:
+        """Like `do`, for a call of the protocol."""
+        if name in _MAY_WAIT:
+            return await asyncio.get_running_loop().run_in_executor(self._for_waiting, work)
+        return await self.do(work, ROUTES[name].for_workers)
 
     async def lease(self, ask: Ask, gone: Callable[[], Awaitable[Any]]) -> Grant:
         """Lease, waiting for work without holding a thread.
@@ -58,12 +71,14 @@ class AsyncHub:
     def end_waits(self) -> None:
         """Answer the workers that wait, as the server is about to stop."""
         self._closing = True
+        self.hub.finisher.stop()
         self._announce()
 
     def close(self) -> None:
         self.hub.listeners.remove(self._announce)
         self._for_workers.shutdown()
         self._for_others.shutdown()
+        self._for_waiting.shutdown()
 
     async def _look(self, ask: Ask) -> Grant:
         return await self.do(lambda: self.hub.lease(replace(ask, wait=0)), for_worker=True)

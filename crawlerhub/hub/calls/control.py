@@ -6,6 +6,7 @@ from dataclasses import replace
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs, schedules
 from crawlerhub.hub.calls.start_hook import HookResult
+from crawlerhub.hub.calls.steps import ending
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import DatasetRow
@@ -13,7 +14,6 @@ from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
-from crawlerhub.hub.url_library import queue
 from crawlerhub.protocol.messages import Action, Params, Run, Stats
 from crawlerhub.rules.base.templates import as_text
 from crawlerhub.text import dataset_name
@@ -68,16 +68,7 @@ def _control_schedule(
 
 def _control_run(run: LockedRun, action: Action) -> None:
     if action == "stop":
-        run.change_state("stopped")
-        queue.clear(run)
-        # Not all links of a watched page may have been followed, so it is made due: otherwise the
-        # next poll would find it unchanged and stop there.
-        run.tx.run(
-            "UPDATE urls SET signature = NULL"
-            " WHERE dataset = ? AND state = 'done' AND run = ? AND watched IS NOT NULL"
-            " AND kept <> ?",
-            *(run.dataset, run.id, -run.id),
-        )
+        ending.stop(run)
     else:
         run.change_state("paused" if action == "pause" else "running")
     runs.close(run)

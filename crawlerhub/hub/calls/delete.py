@@ -1,7 +1,7 @@
 """Deletes a task or a dataset: all that shows it at once, and the rest of its rows later."""
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state import datasets, file_moves, removed_tasks, versions
+from crawlerhub.hub.state import batches, datasets, file_moves, leftovers, removed_tasks, versions
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules.files.moves import Move
 
@@ -22,6 +22,19 @@ def dataset(tx: Tx, name: str, params: Params) -> None:
     found = datasets.existing(tx, name, params)
     datasets.lock(tx, found)
     _drop_datasets(tx, "id", found)
+
+
+def old_runs(name: str, params: Params | None, tx: Tx) -> bool:
+    """Drop a batch of runs ahead of the rest, if there are too many to go at once with it."""
+    sql = "SELECT r.id FROM datasets d JOIN runs r ON r.dataset = d.id WHERE r.ended IS NOT NULL"
+    if params is None:
+        ids = tx.column(sql + " AND d.task = ? LIMIT ?", name, batches.ROWS)
+    else:
+        dataset = datasets.existing(tx, name, params)
+        ids = tx.column(sql + " AND d.id = ? LIMIT ?", dataset, batches.ROWS)
+    if too_many := len(ids) == batches.ROWS:
+        leftovers.drop_runs(tx, ids)
+    return too_many
 
 
 def drop(tx: Tx, name: str) -> None:

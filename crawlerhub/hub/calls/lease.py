@@ -41,7 +41,7 @@ _CONTENDED, _EXPECTING, _IDLE = 0.1, 0.25, 0.5
 _GAVE_UP, _OTHERS_FIRST = "declined by ", 3.0
 
 _RUNS = (
-    "SELECT id, dataset, served, CASE WHEN"
+    "SELECT id, dataset, served, CASE WHEN leasing = 0 THEN 0 WHEN"
     " EXISTS (SELECT 1 FROM lanes l WHERE l.run = r.id AND l.wake <= ?) OR"
     " EXISTS (SELECT 1 FROM queue q WHERE q.run = r.id AND q.due > 0 AND q.due <= ?)"
     " THEN 1 ELSE 0 END AS ready FROM runs r WHERE ended IS NULL AND state = 'running'"
@@ -122,7 +122,7 @@ def free_declined(context: HubContext, worker: str, reports: list[Report]) -> No
         sql = "SELECT DISTINCT r.dataset FROM queue q JOIN runs r ON r.id = q.run"
         found = tx.among(_Held, sql + " WHERE r.holder = ? AND q.url IN ({})", urls, worker)
         for dataset in sorted(row["dataset"] for row in found):
-            run = LockedRun.open(context, tx, dataset)
+            run = LockedRun.open_unless_ending(context, tx, dataset)
             if run and run.holder == worker:
                 run.holder, run.served = _GAVE_UP + worker, run.now
                 run.save()
@@ -135,8 +135,8 @@ def free_declined(context: HubContext, worker: str, reports: list[Report]) -> No
 def _serve(
     context: HubContext, ready: _RunningRun, ask: Ask, quota: int, has_suspect: bool, tx: Tx
 ) -> "_Leaser | None":
-    run = LockedRun.open(context, tx, ready["dataset"])
-    if run is None or run.id != ready["id"] or run.state != "running":
+    run = LockedRun.open_unless_ending(context, tx, ready["dataset"])
+    if run is None or run.id != ready["id"] or run.state != "running" or not run.leasing:
         return None
     queue.promote(run)
     leaser = _Leaser(run, ask.worker.id, has_suspect)

@@ -1,17 +1,23 @@
 """Ends a drift alarm, by storing re-extracted pages or by accepting the new values."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
+from crawlerhub.hub.calls.steps import ending
 from crawlerhub.hub.db.columns import pack_links, signature
-from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.db.rows import ItemRow, UrlRow
-from crawlerhub.hub.drift import acceptance, alarms, measures, removal_alarms
+from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.rows import UrlRow
+from crawlerhub.hub.drift import acceptance, measures, removal_alarms
 from crawlerhub.hub.items import removal, store
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.pages import count_unread
 from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state.progress import RunProgress
 from crawlerhub.protocol.drift import Accepted
 from crawlerhub.protocol.messages import Reextracted, ReextractedPage
 
@@ -21,40 +27,52 @@ class _StoredUrl(UrlRow):
     stored: float
 
 
-def accept(context: HubContext, tx: Tx, dataset: int, names: list[str] | None) -> Accepted:
+class Accepting(NamedTuple):
+    """An `accept` whose changes are being applied as steps of a run."""
+
+    accepted: Accepted
+    run: int | None = None
+    before: Mapping[str, int] = {}  # The run had made these changes by itself.
+
+    def result(self, tx: Tx) -> Accepted:
+        changes = run_queries.get(tx, self.run).stats.changes if self.run else {}
+        counts = {name: n - self.before.get(name, 0) for name, n in changes.items()}
+        return replace(self.accepted, changes={name: n for name, n in counts.items() if n})
+
+
+def accept(context: HubContext, tx: Tx, dataset: int, names: list[str] | None) -> Accepting:
     locked, latest = datasets.lock(tx, dataset), datasets.latest_run(tx, dataset)
     if latest is None:
-        return Accepted([])
+        return Accepting(Accepted([]))
     run = LockedRun(context, tx, locked, latest)
     accepted = acceptance.end_alarms(run, names)
     # A run that has missed its `expect` holds changes back too, with no alarm to name.
     overrules_failure = names is None and run.state == "failed"
     # An unfinished run needs nothing more here: it applies the held changes when it ends.
     if latest["ended"] is None or not (accepted.alarms or overrules_failure):
-        return accepted
+        return Accepting(accepted)
     before = dict(run.progress.stats.changes)
-    _apply(run, accepted, by_name=names is not None)
-    run.now = latest["ended"]
-    run.save()
-    counts = {name: n - before.get(name, 0) for name, n in run.progress.stats.changes.items()}
-    accepted.changes = {name: number for name, number in counts.items() if number}
-    return accepted
+    run.begin_ending(run.state, run.reason, latest["ended"])
+    _plan(run, accepted, by_name=names is not None)
+    runs.close(run)
+    return Accepting(accepted, run.id, before)
 
 
-def _apply(run: LockedRun, accepted: Accepted, by_name: bool) -> None:
-    """Apply as much of what was held back as the accepted alarms cover."""
+def _plan(run: LockedRun, accepted: Accepted, by_name: bool) -> None:
+    """Plan to apply as much of what was held back as the accepted alarms cover."""
+    fields = [[one.page, one.measure] for one in accepted.alarms if one.kind == "field"]
     # A stopped run has not been checked, so it may hold losses that no alarm tells of.
     if accepted.standing or run.state == "stopped":
-        if pages := {alarm.page for alarm in accepted.alarms if alarm.kind == "field"}:
-            store.release_values(run, acceptance.Guard(run, accepted, only_named=True), pages)
+        if fields:
+            run.work.add("release_accepted", fields, True, sorted({page for page, _ in fields}))
         return
-    store.release_values(run, acceptance.Guard(run, accepted, only_named=by_name))
-    store.release_new_items(run)
+    run.work.add("release_accepted", fields, by_name, [])
+    run.work.add("release_new_items")
     tx, later = run.tx, "SELECT 1 FROM runs WHERE dataset = ? AND id > ?"
     # Removal goes by the run that saw each URL last, so it is unsafe once a later run has polled.
     is_last = not tx.exists(later, run.dataset, run.id)
     if is_last and run.progress.urls["done"] and removal.is_evidence(run):
-        removal.remove_if_complete(run)
+        ending.complete(run, has_kept_unread=False)
         return
     named = {alarm.page: alarm.run for alarm in accepted.alarms if alarm.is_removal}
     for one in removal_alarms.read(tx, run.dataset):
@@ -62,7 +80,7 @@ def _apply(run: LockedRun, accepted: Accepted, by_name: bool) -> None:
         counted = max(one.evidence, named.get(one.page, 0))
         is_recent = not tx.exists(later + " AND partial = 0 AND idle = 0", run.dataset, counted)
         if one.page in named and is_recent:
-            removal.remove_type(run, one.page, one.evidence)
+            run.work.add("remove_type", one.page, one.evidence)
 
 
 def reextract(
@@ -72,7 +90,8 @@ def reextract(
     pages: list[ReextractedPage],
     run_id: int | None,
     last: bool,
-) -> Reextracted:
+) -> int:
+    """Store some pages, and give the id of the run."""
     run = _open_run(context, tx, dataset, run_id)
     sql = (
         "SELECT u.*, s.failed, s.fetched AS stored FROM snapshots s JOIN urls u ON u.id = s.url"
@@ -86,11 +105,15 @@ def reextract(
     if any(page.version != run.version for page in pages):
         raise UsageError(f"The rules of {run.task} have changed meanwhile. Start again.")
     _store(run, [(rows[url], page) for url, page in unchanged.items()])
-    unread = count_unread(tx, dataset, run.id) if last else {}
     if last:
-        _conclude(run, unread)
-    run.save()
-    return Reextracted(run_queries.get(tx, run.id), sum(unread.values()))
+        _conclude(run)
+    runs.close(run)
+    return run.id
+
+
+def result(tx: Tx, run: int, last: bool) -> Reextracted:
+    unread = count_unread(tx, datasets.run_row(tx, run)["dataset"], run) if last else {}
+    return Reextracted(run_queries.get(tx, run), sum(unread.values()))
 
 
 def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> LockedRun:
@@ -109,7 +132,7 @@ def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> 
         run.state, run.progress.stored = "finished", True
         return run
     row = datasets.run_row(tx, run_id)
-    if row["dataset"] != dataset or not row["partial"]:
+    if row["dataset"] != dataset or not RunProgress.parse(row["book"]).stored:
         raise UsageError(f"Run {run_id} is no re-extraction of {locked['task']}.")
     return LockedRun(context, tx, locked, row)
 
@@ -155,21 +178,9 @@ def _signature_and_links(
     return row["signature"] and signature(run.rule, row), pack_links(page.links)
 
 
-def _conclude(run: LockedRun, unread: dict[str, int]) -> None:
-    tx, had_alarm = run.tx, bool(alarms.standing(run.tx, run.dataset))
+def _conclude(run: LockedRun) -> None:
     if run.progress.urls["failed"] and not run.progress.urls["done"]:
         causes = ", ".join(list(run.progress.stats.failed)[:3])
         run.state, run.reason = "failed", f"no stored page could be read: {causes}"
-    if alarms.check(run, stored=True):
-        return
-    store.release(run)
-    # After an alarm, a missing item may have moved to a page that is not stored, so the items of
-    # types with such pages stay.
-    staying = ["", *(unread if had_alarm else ()), *removal.never_removed(run.rule)]
-    sql = (
-        "SELECT i.* FROM items i JOIN snapshots s ON s.url = i.url WHERE i.dataset = ?"
-        f" AND i.missing = 1 AND s.run = ? AND s.failed = 0 AND i.page NOT IN ({marks(staying)})"
-        " AND i.id"
-    )
-    for rows in tx.scan(ItemRow, sql, run.dataset, run.id, *staying):
-        removal.remove(run, rows)
+    run.begin_ending(run.state, run.reason)
+    run.work.add("compare")

@@ -34,6 +34,7 @@ class _UrlDataset(TypedDict):
 class _ReportedUrl(QueuedUrl):
     parent_digest: str | None
     parent_echoes: int | None
+    parent_hops: int
 
 
 def store_reports(context: HubContext, worker: str, reports: list[Report]) -> list[bool]:
@@ -59,15 +60,17 @@ def store_reports(context: HubContext, worker: str, reports: list[Report]) -> li
 def _store(
     context: HubContext, dataset: int, worker: str, reports: dict[str, Report], tx: Tx
 ) -> set[str]:
-    run = LockedRun.open(context, tx, dataset)
+    run = LockedRun.open_unless_ending(context, tx, dataset)
     if run is None:
         return set()
     rows = tx.among(
         _ReportedUrl,
-        f"SELECT {queue.COLUMNS}, p.digest AS parent_digest, p.echoes AS parent_echoes"
+        f"SELECT {queue.COLUMNS}, p.digest AS parent_digest, p.echoes AS parent_echoes,"
+        " CASE WHEN p.fetched >= ? THEN p.hops ELSE 0 END AS parent_hops"
         " FROM queue q JOIN urls u ON u.id = q.url LEFT JOIN urls p ON p.id = u.parent"
         " WHERE q.url IN ({})",
         {queue.url_of(token) for token in reports},
+        run.started,
     )
     leased = {queue.token(row["id"], row["token"]): row for row in rows if row["token"]}
     pages = [(leased[token], one) for token, one in reports.items() if token in leased]
@@ -236,6 +239,7 @@ class _Batch:
             "version": row["version"],
             "parent_digest": row["parent_digest"],
             "parent_echoes": row["parent_echoes"],
+            "parent_hops": row["parent_hops"],
         }
         moved = None if target["url"] == link.url else link.url
         self._extracted.append((final, replace(one, final_url=moved)))
@@ -248,23 +252,26 @@ class _Batch:
                 tally.pages += 1
                 tally.links += len(one.links)
                 measures.count(run, row, one.items, one.links, one.filtered)
+            first = row["fetched"] is None
+            hops = row["parent_hops"] + 1 if first else 0
+            run.progress.note_hops(hops, bool(one.items))
             texts = (one.etag, one.last_modified, one.digest, one.watched)
             updates.append(
                 (
                     *(run.now, self._signature(row, one)),
                     one.final_url and line(one.final_url, MAX_URL_LENGTH),
                     *(text and line(text) for text in texts),
-                    *(_repeats(row, one), pack_links(one.links), row["id"]),
+                    *(_repeats(row, one), hops, pack_links(one.links), row["id"]),
                 )
             )
-            first = row["fetched"] is None
             extracted.append(
                 store.PageItems(row["id"], row["page"], row["version"], one.items, first)
             )
             sources.append(discovery.Source(row["id"], row["depth"], one.links, row["extra"]))
         run.tx.many(
             "UPDATE urls SET fetched = ?, signature = ?, final_url = ?, etag = ?,"
-            " last_modified = ?, digest = ?, watched = ?, echoes = ?, links = ? WHERE id = ?",
+            " last_modified = ?, digest = ?, watched = ?, echoes = ?, hops = ?, links = ?"
+            " WHERE id = ?",
             updates,
         )
         store.store(run, extracted)
@@ -284,8 +291,9 @@ class _Batch:
         run, tx = self.run, self.run.tx
         run.progress.stats.unchanged += len(self._unchanged) + len(self._quiet)
         run.progress.quiet += len(self._quiet)
-        tx.run_among("UPDATE urls SET fetched = ? WHERE id IN ({})", self._unchanged, run.now)
-        sql = "UPDATE urls SET fetched = ?, kept = ? WHERE id IN ({})"
+        sql = "UPDATE urls SET fetched = ?, hops = 0 WHERE id IN ({})"
+        tx.run_among(sql, self._unchanged, run.now)
+        sql = "UPDATE urls SET fetched = ?, hops = 0, kept = ? WHERE id IN ({})"
         tx.run_among(sql, self._quiet, run.now, -run.id)
         if self._quiet:
             # An unchanged watched page has its links left alone, so failed URLs would never be

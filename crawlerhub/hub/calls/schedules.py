@@ -18,6 +18,7 @@ from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.clock import SLACK
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state.work import RunEnding
 from crawlerhub.hub.url_library import queue
 from crawlerhub.rules.schema.schedule import next_after
 
@@ -150,7 +151,11 @@ def _run_or_poll(
 ) -> float | None:
     """Start a run, or poll within the running one. Gives a later time if the tick has to wait."""
     if dataset := datasets.find(tx, schedule["task"], {}):
-        if run := LockedRun.open(context, tx, dataset["id"]):
+        try:
+            run = LockedRun.open(context, tx, dataset["id"])
+        except RunEnding:
+            return now + _SOON
+        if run:
             return None if run.state == "paused" or _join(run) else now + _SOON
         if datasets.read(tx, dataset["id"])["paused"]:
             return schedule["due"]  # It was paused after this tick was read.
@@ -168,6 +173,8 @@ def _join(run: LockedRun) -> bool:
 
     False means that the tick has to wait for the end of the run.
     """
+    if run.work.starting:
+        return True
     watched = _watched_start_pages(run)
     if not watched:
         return not run.partial

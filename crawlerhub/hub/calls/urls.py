@@ -3,10 +3,11 @@
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.calls.runs import close
+from crawlerhub.hub.db import sized
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl
-from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state import batches, datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.progress import RunProgress
@@ -85,27 +86,29 @@ def _count_as_removed(run: int, progress: RunProgress, rows: list[LibraryUrl]) -
             progress.earlier["skipped"] += 1
 
 
-def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str] | None) -> int:
+def retry(context: HubContext, tx: Tx, dataset: int, urls: list[str]) -> int:
+    rule = context.rule_of(tx, datasets.lock(tx, dataset))
+    return _retry(context, tx, dataset, discovery.rows_for(tx, dataset, rule, urls))
+
+
+def retry_failed(context: HubContext, dataset: int, after: int, tx: Tx) -> tuple[int, int | None]:
+    """Retry a batch of failed URLs. Gives their number, and the id after which more may follow."""
     datasets.lock(tx, dataset)
-    if urls is None:
-        sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.state = 'failed' AND u.id"
-        batches = tx.scan(LibraryUrl, sql, dataset)
-    else:
-        batches = iter(
-            [discovery.rows_for(tx, dataset, context.rule_of(tx, datasets.read(tx, dataset)), urls)]
-        )
-    run, count = None, 0
-    for batch in batches:
-        rows = [row for row in batch if not row["removed"] and row["queued"] is None]
-        if rows and (run := run or runs.reopen(context, tx, dataset)):
-            ended = sum(row["run"] == run.id and row["state"] != "skipped" for row in rows)
-            run.progress.fetched = max(run.progress.fetched - ended, 0)
-            tx.run_among(
-                "UPDATE urls SET signature = NULL WHERE id IN ({})", (r["id"] for r in rows)
-            )
-            count += queue.requeue(run, rows)
-    if run:
-        close(run)
+    sql = queue.LIBRARY + " WHERE u.dataset = ? AND u.state = 'failed' AND u.id > ? ORDER BY u.id"
+    large = ("url", "carry", "extra")
+    rows, more = sized.read(tx, LibraryUrl, sql, dataset, after, limit=batches.ROWS, large=large)
+    return _retry(context, tx, dataset, rows), rows[-1]["id"] if more else None
+
+
+def _retry(context: HubContext, tx: Tx, dataset: int, found: list[LibraryUrl]) -> int:
+    rows = [row for row in found if not row["removed"] and row["queued"] is None]
+    if not rows or (run := runs.reopen(context, tx, dataset)) is None:
+        return 0
+    ended = sum(row["run"] == run.id and row["state"] != "skipped" for row in rows)
+    run.progress.fetched = max(run.progress.fetched - ended, 0)
+    tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", (row["id"] for row in rows))
+    count = queue.requeue(run, rows)
+    close(run)
     return count
 
 

@@ -48,6 +48,8 @@ class RunRow(TypedDict):
     concurrency: int
     book: str
     last_run: float | None
+    work: str | None
+    leasing: int
 
 
 class TickRow(TypedDict):
@@ -98,6 +100,7 @@ class UrlRow(UrlColumns):
     kept: int
     digest: str | None
     echoes: int
+    hops: int
     links: bytes | None
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from crawlerhub.errors import UsageError
 from crawlerhub.hub.drift import alarms, measures, removal_alarms
 from crawlerhub.hub.drift.measures import Measure
+from crawlerhub.hub.items import store
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
 from crawlerhub.hub.items.held import Held
 from crawlerhub.hub.state.locked_run import LockedRun
@@ -49,15 +50,22 @@ def _end_removals(run: LockedRun, ended: list[Alarm], left: list[Alarm]) -> None
     removal_alarms.save(run.tx, run.dataset, removals)
 
 
-class Guard:
+def release_values(
+    run: LockedRun, named: list[list[str]], only_named: bool, pages: list[str]
+) -> bool:
+    """Apply a batch of held values. `named` has the page type and field of each accepted alarm."""
+    return store.release_values(run, _Guard(run, named, only_named), pages)
+
+
+class _Guard:
     """Keeps the old values of the fields that an `accept` does not cover.
 
     With `only_named`, no field is emptied unless its alarm has been accepted.
     """
 
-    def __init__(self, run: LockedRun, accepted: Accepted, only_named: bool) -> None:
+    def __init__(self, run: LockedRun, named: list[list[str]], only_named: bool) -> None:
         self._run, self._only_named = run, only_named
-        self._named = {(one.page, one.measure) for one in accepted.alarms if one.kind == "field"}
+        self._named = {(page, name) for page, name in named}
         self._is_edited = cache(self._compare)
 
     def __call__(self, page: str, old: dict[str, Any], new: Held) -> dict[str, Any]:

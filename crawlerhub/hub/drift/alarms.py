@@ -17,13 +17,15 @@ from crawlerhub.hub.drift.windows import window
 from crawlerhub.hub.items import held
 from crawlerhub.hub.items.blanks import field_defaults
 from crawlerhub.hub.items.stored_pages import SAMPLE
-from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state import batches
+from crawlerhub.hub.state.locked_run import LockedRun, Write
 from crawlerhub.hub.url_library.revisit import NOT_DUE
 from crawlerhub.protocol.drift import Alarm, alarm_name
 
 # A baseline that is built from small runs stands for at most this many pages or items.
 _MEMORY = 200
 _MEASURED = "baselines WHERE dataset = ? AND kind <> 'removal'"
+_SEEN = "dataset = ? AND state = 'done' AND run = ? AND page = ?"
 
 
 class _UnreadCount(TypedDict):
@@ -76,20 +78,22 @@ def _of_measures(rows: list[BaselineRow]) -> list[Alarm]:
     ]
 
 
-def check(run: LockedRun, stored: bool = False) -> bool:
-    """Update the baselines and alarms from a run, and say whether any alarm stands.
+def of_measures(tx: Tx, dataset: int) -> list[Alarm]:
+    """The standing alarms, but for those of removals."""
+    return _of_measures(_alarmed_rows(tx, dataset))
 
-    `stored` means that the run is a re-extraction, which has read only stored pages.
-    """
-    comparison = _Comparison(run, stored)
-    has_drifted = comparison.conclude()
-    measured = _of_measures(_alarmed_rows(run.tx, run.dataset)) if has_drifted else []
-    holds_removal = removal_alarms.check(run, stored, measured)
-    if holds_removal:
-        # That alarm tells all of what an edit has done to items and links, so one is enough.
-        lesser = [one for one in measured if one.run == run.id and one.kind != "field"]
-        accept(run.tx, run.dataset, [one for one in lesser if Measure.of(one) in comparison.edited])
-    return holds_removal or has_drifted
+
+def make_due(run: LockedRun, page: str) -> bool:
+    """Have the next run extract afresh the pages of a type that this run has read."""
+    sql = f"UPDATE urls SET signature = NULL WHERE {_SEEN} AND reason IS NULL AND id"
+    return batches.change(run, batches.urls_in("done"), sql, run.dataset, run.id, page)[1]
+
+
+def make_sample_due(run: LockedRun, page: str) -> Write:
+    """Do the same for some that it has not read, whose good values show `repair` what to seek."""
+    sql = f"SELECT id FROM urls WHERE {_SEEN} AND reason = ? ORDER BY id DESC LIMIT {SAMPLE}"
+    ids = run.tx.column(sql, run.dataset, run.id, page, NOT_DUE)
+    return lambda run: run.tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", ids)
 
 
 def accept(tx: Tx, dataset: int, ended: list[Alarm]) -> None:
@@ -101,16 +105,18 @@ def accept(tx: Tx, dataset: int, ended: list[Alarm]) -> None:
     )
 
 
-class _Comparison:
-    def __init__(self, run: LockedRun, stored: bool) -> None:
-        self.run, self.stored = run, stored
+class Comparison:
+    """Works out the baselines and alarms that a run leaves. Only `save` writes."""
+
+    def __init__(self, run: LockedRun) -> None:
+        self.run, self.stored = run, run.progress.stored
         rows = run.tx.all(BaselineRow, f"SELECT * FROM {_MEASURED}", run.dataset)
         self.baselines = {Measure(r["page"], r["kind"], r["name"]): _Baseline.of(r) for r in rows}
         self.readings = measures.readings(run)
         # These counts go into the baselines if the run proves healthy.
         self._usable: dict[Measure, Counts] = {}
         # This is set when the held values may stem from a fault that has since been fixed.
-        self._outdated = False
+        self.outdated = self.stored
         self._signatures = {
             measure: measures.signature(run.rule, measure)
             for measure in dict.fromkeys([*self.baselines, *self.readings])
@@ -122,7 +128,8 @@ class _Comparison:
         }
         self._had_lost_pages = any(r["alarm"] and r["kind"] != "field" for r in rows)
 
-    def conclude(self) -> bool:
+    def conclude(self) -> dict[str, bool]:
+        """Gives the page types that have an alarm, each with whether this run has raised one."""
         run = self.run
         for measure in self._signatures:
             self._check_measure(measure)
@@ -132,12 +139,8 @@ class _Comparison:
             is_healthy = not alarmed and not self.stored
             if run.state == "finished" and (is_healthy or not baseline.usual.base):
                 baseline.usual = self._blend(measure, baseline.usual, counts)
-        if self._outdated or self.stored:
-            held.forget_stale(run)
-        for page in alarmed:
-            self._make_due(page)
-        self._save()
-        return bool(alarmed)
+        raised = {measure.page for measure, one in self.baselines.items() if one.alarm == run.id}
+        return {page: page in raised for page in sorted(alarmed)}
 
     def _check_measure(self, measure: Measure) -> None:
         signature = self._signatures[measure]
@@ -148,13 +151,13 @@ class _Comparison:
             return  # No page of this run was reached by the link that carries it.
         is_column = measures.is_listed_column(self.run, measure)
         if signature is None or is_column or (edited and field_has_gone):
-            self._outdated |= self.baselines.pop(measure, None) is not None
+            self.outdated |= self.baselines.pop(measure, None) is not None
             return
         if field_has_gone:
             now = Counts(self.run.progress.stats.types[measure.page].items)
         if now is None:
             return
-        self._outdated |= edited
+        self.outdated |= edited
         # An edit starts a new baseline, unless it gives nothing at all, as a mistyped one does.
         is_meant = self._may_be_empty(measure)
         if baseline is None or (edited and (now.amount or (is_meant and not baseline.alarm))):
@@ -176,7 +179,7 @@ class _Comparison:
         if not whole and not baseline.alarm and not self.stored and significance.is_low(usual, now):
             now = now.plus(baseline.low)
         if not significance.is_low(usual, now):
-            self._outdated |= baseline.alarm is not None
+            self.outdated |= baseline.alarm is not None
             baseline.alarm, baseline.low = None, Counts()
             self._usable[measure] = now
         elif baseline.alarm:
@@ -252,25 +255,8 @@ class _Comparison:
         )
         return {(row["page"], row["reason"]): row["n"] for row in rows}
 
-    def _make_due(self, page: str) -> None:
-        """Have the next run extract a page type's pages afresh.
-
-        These are the pages that this run read. A new alarm adds a sample of those that it did not
-        read, because their last good values show `repair` what to look for.
-        """
-        run = self.run
-        seen = "dataset = ? AND state = 'done' AND run = ? AND page = ?"
-        params = (run.dataset, run.id, page)
-        run.tx.run(f"UPDATE urls SET signature = NULL WHERE {seen} AND reason IS NULL", *params)
-        if any(one.alarm == run.id for g, one in self.baselines.items() if g.page == page):
-            run.tx.run(
-                "UPDATE urls SET signature = NULL WHERE id IN (SELECT id FROM urls"
-                f" WHERE {seen} AND reason = ? ORDER BY id DESC LIMIT {SAMPLE})",
-                *(*params, NOT_DUE),
-            )
-
-    def _save(self) -> None:
-        tx, dataset = self.run.tx, self.run.dataset
+    def save(self, run: LockedRun) -> None:
+        tx, dataset = run.tx, run.dataset
         tx.run(f"DELETE FROM {_MEASURED}", dataset)
         tx.many(
             "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, ?)",

@@ -16,7 +16,7 @@ from crawlerhub.hub.drift.losses import Losses, is_mass_removal
 from crawlerhub.hub.drift.windows import targets
 from crawlerhub.hub.items import removal
 from crawlerhub.hub.state import datasets
-from crawlerhub.hub.state.locked_run import LockedRun
+from crawlerhub.hub.state.locked_run import LockedRun, Write
 from crawlerhub.protocol.drift import Alarm
 from crawlerhub.rules import Rule
 
@@ -64,29 +64,25 @@ def save(tx: Tx, dataset: int, removals: Collection[HeldRemoval]) -> None:
     tx.many("INSERT INTO baselines VALUES (?, ?, 'removal', '', ?, ?, ?, ?)", rows)
 
 
-def check(run: LockedRun, stored: bool, others: list[Alarm]) -> bool:
-    """Raise or end the alarms after a run, and say whether any stands.
+def check(run: LockedRun, others: list[Alarm]) -> tuple[bool, Write | None]:
+    """Whether any alarm stands after a run, and the write that raises or ends them.
 
-    `stored` means that the run is a re-extraction. `others` are the alarms of other kinds.
+    `others` are the alarms of other kinds.
     """
-    tx = run.tx
+    tx, stored = run.tx, run.progress.stored
     known = {one.page: one for one in read(tx, run.dataset)}
     if not stored and not (removal.is_evidence(run) and run.progress.urls["done"]):
-        return any(one.alarm for one in known.values())
+        return any(one.alarm for one in known.values()), None
     if not known and removal.has_only_new_items(run):
-        return False
+        return False, None
+    evidence = run.id
     if stored:
         complete = datasets.read(tx, run.dataset)["complete"]
         evidence = max([complete, *(one.evidence for one in known.values())])
-    else:
-        evidence = run.id
-        removal.keep_unread(run)
     judge = _Judge(Losses(run, evidence), stored, known, others)
     pages = {*judge.losses.suspects(), *known} - {*removal.lasting(run.rule)}
     held = [one for page in sorted(pages) if (one := judge.held_removal(page))]
-    if known or held:
-        save(tx, run.dataset, held)
-    return any(one.alarm for one in held)
+    return any(one.alarm for one in held), lambda run: save(run.tx, run.dataset, held)
 
 
 @dataclass

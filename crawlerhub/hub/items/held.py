@@ -6,13 +6,15 @@ item that it would replace.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.rows import NewcomerRow
+from crawlerhub.hub.db.sized import Batch
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
 from crawlerhub.hub.items.removal import PAST
+from crawlerhub.hub.state import batches
 from crawlerhub.hub.state.locked_run import LockedRun
 
 
@@ -89,37 +91,35 @@ def hold_new_items(
     return [found for number, found in enumerate(found_items) if number not in waiting]
 
 
-def new_items(run: LockedRun) -> Iterator[list[FoundItem]]:
-    for rows in run.tx.scan(
-        NewcomerRow, "SELECT * FROM newcomers WHERE dataset = ? AND id", run.dataset
-    ):
-        yield [
-            FoundItem(r["url"], r["page"], r["key"], r["version"], parse(r["data"])) for r in rows
-        ]
+def next_new_items(run: LockedRun) -> Batch[NewcomerRow]:
+    sql = "SELECT * FROM newcomers WHERE dataset = ? AND id"
+    return batches.read(run, batches.NEWCOMERS, NewcomerRow, sql, run.dataset, large=["data"])
 
 
-def drain_new_items(run: LockedRun) -> Iterator[list[FoundItem]]:
-    yield from new_items(run)
-    run.tx.run("DELETE FROM newcomers WHERE dataset = ?", run.dataset)
+def drop_new_items(run: LockedRun, rows: list[NewcomerRow]) -> None:
+    run.tx.run_among("DELETE FROM newcomers WHERE id IN ({})", (row["id"] for row in rows))
 
 
-def _forget_newcomers(run: LockedRun) -> None:
+def forget_new_items(run: LockedRun) -> bool:
     """Drop the new items that earlier runs or rules left waiting, and make their pages due."""
-    stale = "FROM newcomers WHERE dataset = ? AND (run <> ? OR version <> ?)"
-    params = (run.dataset, run.id, run.version)
-    run.tx.run(f"UPDATE urls SET signature = NULL WHERE id IN (SELECT url {stale})", *params)
-    run.tx.run(f"DELETE {stale}", *params)
+    rows, more = next_new_items(run)
+    stale = [row for row in rows if (row["run"], row["version"]) != (run.id, run.version)]
+    run.tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", {r["url"] for r in stale})
+    drop_new_items(run, stale)
+    return more
 
 
-def forget_stale(run: LockedRun) -> None:
-    """Drop what earlier runs or rules have left held, and make its pages due."""
+def forget_values(run: LockedRun) -> bool:
+    """Drop the values that earlier runs or rules have left held, and make their pages due."""
     tx, sql = run.tx, "SELECT id, held FROM items WHERE dataset = ? AND held IS NOT NULL AND id"
-    for rows in tx.scan(_HeldColumn, sql, run.dataset):
-        held = {row["id"]: Held(*parse(row["held"])) for row in rows}
-        stale = {id: one.url for id, one in held.items() if one[1:3] != (run.id, run.version)}
-        tx.run_among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
-        tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
-    _forget_newcomers(run)
+    rows, more = batches.read(
+        run, batches.HELD_ITEMS, _HeldColumn, sql, run.dataset, large=["held"]
+    )
+    held = {row["id"]: Held(*parse(row["held"])) for row in rows}
+    stale = {id: one.url for id, one in held.items() if one[1:3] != (run.id, run.version)}
+    tx.run_among("UPDATE items SET held = NULL WHERE id IN ({})", stale)
+    tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", set(stale.values()))
+    return more
 
 
 def has_values(run: LockedRun, page: str) -> bool:

@@ -1,11 +1,11 @@
 """Removes items, where a complete run gives evidence that they have gone."""
 
 import math
-from collections.abc import Sequence
 
-from crawlerhub.hub.db.database import CHUNK, marks
+from crawlerhub.hub.db.database import marks
 from crawlerhub.hub.db.rows import ItemColumns
 from crawlerhub.hub.items import history
+from crawlerhub.hub.state import batches
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue
 from crawlerhub.rules import Rule
@@ -13,6 +13,7 @@ from crawlerhub.rules import Rule
 # `items.missing` has this value once a complete run has kept an item that its page no longer gives.
 # Such an item is history: no later run has lost it.
 PAST = 2
+_PAGES_AT_ONCE = 8  # Each may be a sitemap with thousands of links.
 
 
 class _GoneItem(ItemColumns):
@@ -40,37 +41,38 @@ def linked_keys(run: LockedRun, urls: list[int]) -> set[str]:
     }
 
 
-def keep_below_marked(run: LockedRun) -> None:
+def keep_below_marked(run: LockedRun) -> bool:
     """Protect the items of pages that the run missed only because a page above was not read.
 
     A page that failed, was skipped, or was watched and unchanged has minus the run's id in `kept`.
     This follows the stored links down from there, and sets `kept` to the run's id on the way.
     """
     tx, run_id, dataset = run.tx, run.id, run.dataset
-    sql = f"SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT {CHUNK}"
-    while ids := tx.column(sql, dataset, -run_id):
+    sql = "SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT ?"
+    room = batches.ROWS
+    while room > 0 and (ids := tx.column(sql, dataset, -run_id, _PAGES_AT_ONCE)):
         tx.run_among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
         tx.run_among(
             "UPDATE urls SET kept = ? WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
             " AND key IN ({})",
-            linked_keys(run, ids),
+            keys := linked_keys(run, ids),
             *(-run_id, dataset, run_id, run_id),
         )
+        room -= len(ids) + len(keys)
+    return room <= 0
 
 
-def keep_unread(run: LockedRun) -> None:
-    """Protect the items at and below the pages that failed or were skipped."""
-    run.tx.run(
-        "UPDATE urls SET kept = ? WHERE dataset = ? AND state IN ('failed', 'skipped')"
-        " AND run = ? AND removed = 0",
-        *(-run.id, run.dataset, run.id),
-    )
-    keep_below_marked(run)
+def mark_unread(run: LockedRun, state: str) -> bool:
+    """Mark the pages that have failed, or those that were skipped, for `keep_below_marked`."""
+    sql = "UPDATE urls SET kept = ? WHERE dataset = ? AND state = ? AND run = ? AND removed = 0"
+    params = (-run.id, run.dataset, state, run.id)
+    return batches.change(run, batches.urls_in(state), sql + " AND id", *params)[1]
 
 
 def is_evidence(run: LockedRun) -> bool:
     """Whether a run has tried to reach every page."""
-    return not run.partial and queue.CAPPED not in run.progress.stats.skipped
+    progress = run.progress
+    return not (run.partial or progress.unseeded or queue.CAPPED in progress.stats.skipped)
 
 
 def has_only_new_items(run: LockedRun) -> bool:
@@ -85,39 +87,48 @@ def has_gone(evidence: int) -> str:
     )
 
 
-def remove_if_complete(run: LockedRun) -> None:
-    if not is_evidence(run):
-        return
-    tx, dataset = run.tx, run.dataset
+def note_complete(run: LockedRun) -> None:
     sql = "UPDATE datasets SET complete = ?, last_run = ? WHERE id = ?"
-    tx.run(sql, run.id, run.started, dataset)
+    run.tx.run(sql, run.id, run.started, run.dataset)
     # An accepted mass removal has been remembered for this moment.
-    tx.run("DELETE FROM baselines WHERE dataset = ? AND kind = 'removal'", dataset)
-    if has_only_new_items(run):
-        return
-    sql = "UPDATE items SET missing = ? WHERE dataset = ? AND missing = 1 AND page IN ({})"
-    tx.run_among(sql, never_removed(run.rule), PAST, dataset)
-    keep_unread(run)
+    run.tx.run("DELETE FROM baselines WHERE dataset = ? AND kind = 'removal'", run.dataset)
+
+
+def mark_past(run: LockedRun) -> bool:
+    if not (pages := never_removed(run.rule)):
+        return False
+    sql = "UPDATE items SET missing = ? WHERE dataset = ? AND missing = 1"
+    sql += f" AND page IN ({marks(pages)}) AND id"
+    return batches.change(run, batches.ITEMS, sql, PAST, run.dataset, *pages)[1]
+
+
+def remove_gone(run: LockedRun) -> bool:
     staying = ["", *lasting(run.rule)]
-    _remove_gone(run, run.id, f"i.page NOT IN ({marks(staying)})", *staying)
+    return _remove(run, f"i.page NOT IN ({marks(staying)}) AND {has_gone(run.id)}", *staying)
 
 
-def remove_type(run: LockedRun, page: str, evidence: int) -> None:
+def remove_type(run: LockedRun, page: str, evidence: int) -> bool:
     """Remove the items of one type that had gone by the run `evidence`."""
-    _remove_gone(run, evidence, "i.page = ?", page)
+    return _remove(run, f"i.page = ? AND {has_gone(evidence)}", page)
 
 
-def _remove_gone(run: LockedRun, evidence: int, condition: str, *params: str) -> None:
+def remove_missing(run: LockedRun, spared: list[str]) -> bool:
+    """Remove the items that re-extracted pages no longer give, but for those of some types."""
+    staying = ["", *spared, *never_removed(run.rule)]
+    read = f"SELECT 1 FROM snapshots s WHERE s.url = i.url AND s.run = {run.id} AND s.failed = 0"
+    condition = f"i.missing = 1 AND i.page NOT IN ({marks(staying)}) AND EXISTS ({read})"
+    return _remove(run, condition, *staying)
+
+
+def _remove(run: LockedRun, condition: str, *params: str) -> bool:
+    """Remove, from the next batch of items, those that meet a condition."""
     sql = (
         "SELECT i.id, i.page, i.key, i.version, i.data, i.url, i.missing FROM items i"
-        f" JOIN urls u ON u.id = i.url WHERE i.dataset = ? AND {condition}"
-        f" AND {has_gone(evidence)} AND i.id"
+        f" CROSS JOIN urls u WHERE u.id = i.url AND i.dataset = ? AND {condition} AND i.id"
     )
-    for rows in run.tx.scan(_GoneItem, sql, run.dataset, *params):
-        remove(run, rows)
-
-
-def remove(run: LockedRun, rows: Sequence[_GoneItem]) -> None:
+    rows, more = batches.read(
+        run, batches.ITEMS, _GoneItem, sql, run.dataset, *params, large=["data"]
+    )
     run.tx.run_among("DELETE FROM items WHERE id IN ({})", (row["id"] for row in rows))
     # The page is made due, so that it gives its items again even if it comes back unchanged.
     unlinked = {row["url"] for row in rows if not row["missing"]}
@@ -127,3 +138,4 @@ def remove(run: LockedRun, rows: Sequence[_GoneItem]) -> None:
         for r in rows
     ]
     history.record(run, entries)
+    return more

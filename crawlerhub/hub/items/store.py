@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from crawlerhub.hub.db.columns import dump, parse, short_hash
 from crawlerhub.hub.db.database import marks
 from crawlerhub.hub.db.rows import ItemRow
-from crawlerhub.hub.items import history
+from crawlerhub.hub.items import held, history
 from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
-from crawlerhub.hub.items.held import FoundItem, Held, drain_new_items, hold_new_items
+from crawlerhub.hub.items.held import FoundItem, Held, hold_new_items
+from crawlerhub.hub.state import batches
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.rules import is_empty
 
@@ -92,14 +93,8 @@ def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> 
     batch.save()
 
 
-def release(run: LockedRun) -> None:
-    """Apply the held changes."""
-    release_values(run)
-    release_new_items(run)
-
-
-def release_values(run: LockedRun, guard: Guard | None = None, pages: Collection[str] = ()) -> None:
-    """Apply the held values of known items, of all page types unless some are given.
+def release_values(run: LockedRun, guard: Guard | None = None, pages: Collection[str] = ()) -> bool:
+    """Apply a batch of the held values of known items, of all page types unless some are given.
 
     Another page's values for an item lose if its own page still gives it.
     """
@@ -108,28 +103,34 @@ def release_values(run: LockedRun, guard: Guard | None = None, pages: Collection
         "SELECT i.*, u.run AS seen, u.state FROM items i JOIN urls u ON u.id = i.url"
         f" WHERE i.dataset = ? AND i.held IS NOT NULL{chosen} AND i.id"
     )
-    for rows in run.tx.scan(_HeldItem, sql, run.dataset, *pages):
-        batch = _Batch(run, rows)
-        for row, item in zip(rows, batch.items.values(), strict=True):
-            new = Held(*parse(row["held"]))
-            kept = not item.missing and row["seen"] == run.id and row["state"] == "done"
-            if new.url != item.url and kept:
-                item.held = None
-                batch.collide(item, new)
-            else:
-                missing = item.missing and new.run != run.id
-                staying = guard(item.page, parse(item.data), new) if guard else {}
-                batch.replace(item, new._replace(data=new.data | staying))
-                item.missing = int(missing)
-                if staying:
-                    item.held = row["held"]
-                    batch.make_due(item, item.url)
-        batch.save()
+    rows, more = batches.read(
+        run, batches.HELD_ITEMS, _HeldItem, sql, run.dataset, *pages, large=["data", "held"]
+    )
+    batch = _Batch(run, rows)
+    for row, item in zip(rows, batch.items.values(), strict=True):
+        new = Held(*parse(row["held"]))
+        kept = not item.missing and row["seen"] == run.id and row["state"] == "done"
+        if new.url != item.url and kept:
+            item.held = None
+            batch.collide(item, new)
+        else:
+            missing = item.missing and new.run != run.id
+            staying = guard(item.page, parse(item.data), new) if guard else {}
+            batch.replace(item, new._replace(data=new.data | staying))
+            item.missing = int(missing)
+            if staying:
+                item.held = row["held"]
+                batch.make_due(item, item.url)
+    batch.save()
+    return more
 
 
-def release_new_items(run: LockedRun) -> None:
-    for found_items in drain_new_items(run):
-        _take(run, found_items, set())
+def release_new_items(run: LockedRun) -> bool:
+    rows, more = held.next_new_items(run)
+    found = [FoundItem(r["url"], r["page"], r["key"], r["version"], parse(r["data"])) for r in rows]
+    _take(run, found, set())
+    held.drop_new_items(run, rows)
+    return more
 
 
 def _key(key: str) -> str:

@@ -12,27 +12,33 @@ class _StateCount(TypedDict):
     since: int
 
 
-def count(run: LockedRun) -> None:
-    """Note the URLs below unchanged watched pages, and the items that failures have left stale."""
-    tx, progress = run.tx, run.progress
-    if not removal.is_evidence(run):
-        return
-    below = f"u.kept = {run.id} AND u.run < {run.id}"
-    if progress.quiet:
-        removal.keep_below_marked(run)
+def count_earlier(run: LockedRun) -> None:
+    """Note the URLs below unchanged watched pages, before those below failed ones are kept too."""
+    progress = run.progress
+    if removal.is_evidence(run) and progress.quiet:
         sql = "SELECT state, COUNT(*) AS n, MIN(run) AS since FROM urls u WHERE dataset = ?"
-        rows = tx.all(_StateCount, f"{sql} AND {below} GROUP BY state", run.dataset)
+        rows = run.tx.all(_StateCount, f"{sql} AND {_kept(run)} GROUP BY state", run.dataset)
         progress.earlier = dict.fromkeys(progress.urls, 0) | {r["state"]: r["n"] for r in rows}
         progress.since = min((row["since"] for row in rows), default=None)
-        below = "1 = 0"  # Those below a failed page cannot be told from these.
+
+
+def count_stale(run: LockedRun) -> None:
+    """Note the items that failures have left stale."""
+    progress = run.progress
+    if not removal.is_evidence(run):
+        return
+    has_unread = progress.urls["failed"] or progress.urls["skipped"]
+    # URLs below a failed page cannot be told from those below an unchanged one.
+    below = "1 = 0" if progress.quiet else _kept(run)
     progress.stale = 0
-    if (progress.urls["failed"] or progress.urls["skipped"]) and not removal.has_only_new_items(
-        run
-    ):
-        removal.keep_unread(run)
-        progress.stale = tx.value(
+    if has_unread and not removal.has_only_new_items(run):
+        progress.stale = run.tx.value(
             "SELECT COUNT(*) FROM items i JOIN urls u ON u.id = i.url WHERE i.dataset = ?"
             " AND u.removed = 0 AND u.gone = 0"
             f" AND ({below} OR (u.run >= ? AND u.state <> 'done'))",
             *(run.dataset, run.id),
         )
+
+
+def _kept(run: LockedRun) -> str:
+    return f"u.kept = {run.id} AND u.run < {run.id}"

@@ -14,6 +14,7 @@ from crawlerhub.hub.queries import items, pages, tasks, urls
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.state import datasets, file_moves, leftovers, run_logs, versions
 from crawlerhub.hub.state.servers import is_served
+from crawlerhub.hub.state.work import Work
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.drift import Accepted
 from crawlerhub.protocol.messages import (
@@ -83,15 +84,17 @@ class LocalHub(WorkersHub):
         name = composed(task)
         moves = for_delete(folder, name) if folder and params is None else []
         try:
+            while self.context.pacer.write(partial(delete.old_runs, name, params)):
+                pass
             if params is None:
                 self.write(lambda tx: delete.task(tx, name, moves))
             else:
                 self.write(lambda tx: delete.dataset(tx, name, params))
         except NotFoundError:
-            leftovers.sweep(self.context.database)  # This call may repeat one that was killed.
+            leftovers.sweep(self.context)  # This call may repeat one that was killed.
             raise
         file_moves.finish(self.context)
-        leftovers.sweep(self.context.database)
+        leftovers.sweep(self.context)
         return Files([str(move.source) for move in moves])
 
     # Runs
@@ -112,7 +115,8 @@ class LocalHub(WorkersHub):
         return self._list(task, params, run, 1, partial(run_logs.lines, run=run, after=after))
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
-        return self._start(partial(control.apply, self.context, task, action, params))
+        run = self._change(partial(control.apply, self.context, task, action, params))
+        return self.run(run.id) if self._let_end(run.id) else run
 
     def control_many(
         self,
@@ -161,13 +165,18 @@ class LocalHub(WorkersHub):
     ) -> Reextracted:
         within_limit(pages)
         work = partial(reextract.reextract, self.context, pages=pages, run_id=run, last=last)
-        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
+        number = self._change(lambda tx, _: work(tx, datasets.existing(tx, task, params)))
+        self.finisher.finish(number)
+        return self._read(partial(reextract.result, run=number, last=last))
 
     def accept(
         self, task: str, params: Params | None = None, alarms: list[str] | None = None
     ) -> Accepted:
         work = partial(reextract.accept, self.context, names=alarms)
-        return self.write(lambda tx: work(tx, datasets.existing(tx, task, params)))
+        accepting = self._change(lambda tx, _: work(tx, datasets.existing(tx, task, params)))
+        if accepting.run:
+            self.finisher.finish(accepting.run)
+        return self._read(accepting.result)
 
     # The URL library
 
@@ -181,19 +190,33 @@ class LocalHub(WorkersHub):
         within_limit(links)
         if start is None:
             start = self._read(lambda tx: is_served(tx, self.context.clock()))
-        return self.write(
-            lambda tx: url_calls.add(
+        return self._change(
+            lambda tx, _: url_calls.add(
                 self.context, tx, datasets.use(tx, task, params, self.context.clock()), links, start
             )
         )
 
     def remove(self, task: str, urls: list[str], params: Params | None = None) -> int:
         within_limit(urls)
-        return self._edit(task, params, partial(url_calls.remove, self.context, urls=urls))
+        found = self._read(lambda tx: datasets.find(tx, task, params))
+        if found is None:
+            return 0
+        return self._change(lambda tx, _: url_calls.remove(self.context, tx, found["id"], urls))
 
     def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
         within_limit(urls or ())
-        return self._edit(task, params, partial(url_calls.retry, self.context, urls=urls))
+        found = self._read(lambda tx: datasets.find(tx, task, params))
+        if found is None:
+            return 0
+        if urls is not None:
+            return self._change(lambda tx, _: url_calls.retry(self.context, tx, found["id"], urls))
+        total = 0
+        after: int | None = 0
+        while after is not None:
+            batch = partial(url_calls.retry_failed, self.context, found["id"], after)
+            count, after = self._after_ending(partial(self.context.pacer.write, batch))
+            total += count
+        return total
 
     def urls(
         self,
@@ -233,3 +256,10 @@ class LocalHub(WorkersHub):
             return work(tx, dataset["id"]) if dataset else 0
 
         return self.write(write)
+
+    def _let_end(self, run: int) -> bool:
+        """Wait for a run if it is ending, and say whether it was."""
+        work = self._read(lambda tx: tx.value("SELECT work FROM runs WHERE id = ?", run))
+        if is_ending := Work.parse(work).state is not None:
+            self.finisher.finish(run)
+        return is_ending

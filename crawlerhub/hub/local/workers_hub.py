@@ -15,11 +15,13 @@ from crawlerhub.hub.calls.start_hook import HookResult
 from crawlerhub.hub.db.database import Database, Tx
 from crawlerhub.hub.db.migrate import migrate
 from crawlerhub.hub.db.rows import DatasetRow
+from crawlerhub.hub.local.finisher import Finisher
 from crawlerhub.hub.queries import items
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.reader import Reader
 from crawlerhub.hub.state import datasets, file_moves, run_logs
 from crawlerhub.hub.state.context import HubContext, clock_of
+from crawlerhub.hub.state.work import RunEnding
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.calls import checked_url
 from crawlerhub.protocol.messages import (
@@ -69,6 +71,7 @@ class WorkersHub:
         self.listeners: list[Callable[[], None]] = []
         self._reaped = 0.0
         self._plugins = plugins
+        self.finisher = Finisher(self.context, self._wake)
 
     def write(self, work: Callable[[Tx], T]) -> T:
         """Run a transaction, then wake the waiting workers, for whom it may have made work."""
@@ -77,14 +80,19 @@ class WorkersHub:
         return result
 
     def close(self) -> None:
+        self.finisher.stop()
         self.context.database.close()
 
     def start(self, task: str, params: Params | None = None) -> int:
-        def write(tx: Tx, hook: HookResult | None) -> int:
+        def write(tx: Tx, hook: HookResult | None) -> tuple[int, bool]:
             dataset = datasets.use(tx, task, params, self.context.clock())
-            return runs.start(self.context, tx, dataset, hook)
+            joins = datasets.unfinished_run(tx, dataset) is not None
+            return runs.start(self.context, tx, dataset, hook), joins
 
-        return self._start(write)
+        run, joins = self._change(write)
+        if not joins:
+            self.finisher.finish(run)
+        return run
 
     def job(self, run: int, version: int | None = None) -> Job:
         def read(tx: Tx) -> Job:
@@ -105,6 +113,8 @@ class WorkersHub:
         while True:
             self._reap()
             grant = lease.lease(self.context, ask)
+            if self.context.has_work_left:
+                self.finisher.look()
             left = deadline - time.monotonic()
             over = grant.state not in (None, "running", "paused")
             if grant.leases or grant.recalled or over or left <= 0:
@@ -148,11 +158,20 @@ class WorkersHub:
         read = partial(items.listing, run=run, after=after, limit=limit)
         return self._list(task, params, run, limit, read)
 
-    def _start(self, work: Callable[[Tx, HookResult | None], T]) -> T:
-        """Like `write`, for a transaction that may start a run and so need its start hook."""
-        result = start_hook.write(self.context.database, work, self._plugins)
-        self.announce()
-        return result
+    def _change(self, work: Callable[[Tx, HookResult | None], T]) -> T:
+        """Like `write`, for a user's call. It waits for a run that is ending, and may start one."""
+        database = self.context.database
+        return self._after_ending(partial(start_hook.write, database, work, self._plugins))
+
+    def _after_ending(self, write: Callable[[], T]) -> T:
+        while True:
+            try:
+                result = write()
+            except RunEnding as ending:
+                self.finisher.finish(ending.run)
+            else:
+                self._wake()
+                return result
 
     def _list(
         self,
@@ -178,6 +197,12 @@ class WorkersHub:
         return self._read(read)
 
     def announce(self) -> None:
+        """Wake the waiting workers, and take up the steps that a transaction has left."""
+        if self.context.has_work_left:
+            self.finisher.look()
+        self._wake()
+
+    def _wake(self) -> None:
         with self._news:
             self._news.notify_all()
         for listener in self.listeners:
@@ -188,3 +213,4 @@ class WorkersHub:
         if abs(now - self._reaped) >= _REAP_EVERY:
             self._reaped = now
             self.context.database.write(lambda tx: workers.reap(tx, now, seconds))
+            self.finisher.look()

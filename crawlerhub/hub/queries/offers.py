@@ -32,7 +32,7 @@ def running(tx: Tx) -> dict[str, list[int]]:
     for row in tx.all(
         _RunOfTask,
         "SELECT r.id, d.task FROM runs r JOIN datasets d ON d.id = r.dataset"
-        " WHERE r.ended IS NULL AND r.state = 'running'",
+        " WHERE r.ended IS NULL AND r.state = 'running' AND r.leasing = 1",
     ):
         found.setdefault(row["task"], []).append(row["id"])
     return found

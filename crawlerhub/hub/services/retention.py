@@ -6,12 +6,14 @@ history. Each step is a short transaction, and a crawl goes on between them.
 
 import math
 from functools import partial
+from typing import TypedDict
 
+from crawlerhub.hub.db import sized
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import CHUNK, Tx
 from crawlerhub.hub.db.rows import HostRow
 from crawlerhub.hub.outputs import cursors
-from crawlerhub.hub.state import datasets
+from crawlerhub.hub.state import datasets, leftovers
 from crawlerhub.hub.state.clock import trusted_now
 from crawlerhub.hub.state.context import HubContext
 
@@ -19,6 +21,13 @@ LAST_RUNS = 3  # This many of the newest runs are kept whatever their age.
 UNEVENTFUL_RUNS = 100  # A run that changed no item is kept only while it is among this many newest.
 _DAY = 86_400
 _CHANGES_AT_ONCE = 5000
+
+
+class _Change(TypedDict):
+    seq: int
+    run: int
+    data: str
+    before: str | None
 
 
 def prune(context: HubContext, dataset: int) -> None:
@@ -31,19 +40,20 @@ def prune(context: HubContext, dataset: int) -> None:
     age, swept = database.read(read)
     if age == math.inf:
         return
+    write = context.pacer.write
     database.write(partial(cursors.adopt, context, dataset=dataset))
     while runs := database.read(partial(_expired_runs, dataset, now - age)):
-        database.write(partial(_drop_runs, runs))
-    while database.write(partial(_drop_changes, dataset)):
+        write(partial(leftovers.drop_runs, ids=runs))
+    while write(partial(_drop_changes, dataset)):
         pass
     # This reads every URL row and host, so it is done seldom.
     if now - swept >= min(age, _DAY):
         after: int | None = 0
         while after is not None:
-            after = database.write(partial(_drop_urls, dataset, now - age, after))
+            after = write(partial(_drop_urls, dataset, now - age, after))
         name: str | None = ""
         while name is not None:
-            name = database.write(partial(_drop_hosts, now - _DAY, name))
+            name = write(partial(_drop_hosts, now - _DAY, name))
         database.write(
             lambda tx: tx.run("UPDATE datasets SET swept = ? WHERE id = ?", now, dataset)
         )
@@ -71,21 +81,18 @@ def _expired_runs(dataset: int, cutoff: float, tx: Tx) -> list[int]:
     )
 
 
-def _drop_runs(ids: list[int], tx: Tx) -> None:
-    tx.run_among("DELETE FROM ticks WHERE run IN ({})", ids)
-    tx.run_among("DELETE FROM runs WHERE id IN ({})", ids)
-
-
 def _drop_changes(dataset: int, tx: Tx) -> bool:
     """Delete some changes from before the oldest run that every output has had. False if none."""
     seq = datasets.lock(tx, dataset)["seq"]
     needed = tx.value("SELECT MIN(seq) FROM outputs WHERE dataset = ? AND active = 1", dataset)
-    last = tx.value(
-        "SELECT MAX(seq) FROM (SELECT seq, run FROM changes WHERE dataset = ? AND seq <= ?"
-        f" ORDER BY seq LIMIT {_CHANGES_AT_ONCE}) oldest"
-        " WHERE run < (SELECT MIN(id) FROM runs WHERE dataset = ? AND idle = 0)",
-        *(dataset, seq if needed is None else needed, dataset),
-    )
+    first_run = tx.value("SELECT MIN(id) FROM runs WHERE dataset = ? AND idle = 0", dataset) or 0
+    sql = "SELECT seq, run, data, before FROM changes WHERE dataset = ? AND seq <= ? ORDER BY seq"
+    params = (dataset, seq if needed is None else needed)
+    oldest_run = tx.value("SELECT run FROM changes WHERE dataset = ? ORDER BY seq LIMIT 1", dataset)
+    if oldest_run is None or oldest_run >= first_run:
+        return False
+    oldest = sized.read(tx, _Change, sql, *params, limit=_CHANGES_AT_ONCE, large=["data", "before"])
+    last = max((row["seq"] for row in oldest.rows if row["run"] < first_run), default=None)
     if last is None:
         return False
     tx.run("DELETE FROM changes WHERE dataset = ? AND seq <= ?", dataset, last)
@@ -103,7 +110,7 @@ def _drop_urls(dataset: int, cutoff: float, after: int, tx: Tx) -> int | None:
     complete = datasets.lock(tx, dataset)["complete"]
     sql = "SELECT MIN(id) FROM runs WHERE dataset = ? AND COALESCE(ended, ?) >= ?"
     horizon = min(tx.value(sql, dataset, cutoff, cutoff) or complete, complete)
-    sql = f"SELECT id FROM urls WHERE dataset = ? AND id > ? ORDER BY id LIMIT {10 * CHUNK}"
+    sql = f"SELECT id FROM urls WHERE dataset = ? AND id > ? ORDER BY id LIMIT {CHUNK}"
     last: int | None = tx.value(f"SELECT MAX(id) FROM ({sql}) batch", dataset, after)
     dropped = tx.column(
         "DELETE FROM urls WHERE dataset = ? AND id > ? AND id <= ? AND added = 0 AND removed = 0"

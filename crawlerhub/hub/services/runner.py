@@ -37,6 +37,7 @@ class Services:
             threading.Thread(target=self._repeat, args=(name, service), name=name, daemon=True)
             for name, service in (
                 ("schedules", self._schedule),
+                ("seeding and ending runs", self._take_steps),
                 ("outputs", self._deliver),
                 ("attention", self._judge),
                 ("retention", self._prune),
@@ -87,8 +88,11 @@ class Services:
         return _PRUNE_EVERY
 
     def _sweep(self) -> float:
-        pause = leftovers.sweep_once(self._context.database)
-        return _SWEEP_EVERY if pause is None else pause
+        return 0 if leftovers.sweep_once(self._context) else _SWEEP_EVERY
+
+    def _take_steps(self) -> float:
+        self._hub.finisher.look()
+        return _POLL_EVERY
 
     def _move_files(self) -> float:
         file_moves.finish(self._context)
@@ -103,5 +107,5 @@ def after_crawl(hub: LocalHub, run: int, folder: str | Path) -> list[OutputStatu
     Attention(context, patience=0).update(found.task)
     deliveries.deliver(dataset)
     retention.prune(context, dataset)
-    leftovers.sweep(context.database)
+    leftovers.sweep(context)
     return hub.status(found.task, found.params).outputs

@@ -8,6 +8,7 @@ from typing import TypeVar
 from crawlerhub.errors import RuleError
 from crawlerhub.hub.db.database import Database, LockedError, Tx
 from crawlerhub.hub.db.rows import RunRow, VersionedDataset
+from crawlerhub.hub.state.pacer import Pacer
 from crawlerhub.hub.state.rule_cache import RuleCache
 from crawlerhub.rules import Clock, Rule
 
@@ -27,7 +28,14 @@ class HubContext:
     # This caches the links that were already dealt with, each with its depth, to save looking them
     # up.
     known: dict[SeenLink, int] = field(default_factory=dict)
+    has_work_left: bool = False  # A transaction has left steps that no process has in hand.
     _locked: set[int] = field(default_factory=set)  # These datasets were last found locked.
+
+    def __post_init__(self) -> None:
+        self.pacer = Pacer(self.database)
+
+    def note_work_left(self) -> None:
+        self.has_work_left = True
 
     def write_unless_locked(self, dataset: int, work: Callable[[Tx], T]) -> T | None:
         """Write to a dataset, or give None if another transaction keeps it locked.

@@ -4,14 +4,15 @@ No query reaches those rows, and their owners' ids are never used again. So any 
 with this at any time.
 """
 
-import time
 from functools import partial
 from typing import NamedTuple
 
-from crawlerhub.hub.db.database import CHUNK, Database, Tx, marks
+from crawlerhub.hub.db.database import CHUNK, HasId, Tx, marks
+from crawlerhub.hub.state.context import HubContext
 
 ROWS = 2000  # One transaction deletes at most this many rows.
-_LARGE_ROWS = {"snapshots": 100}
+# A row of these tables may be very large, and SQLite reads all of it to delete it.
+_LARGE_ROWS = {"snapshots": 100, "items": 250, "changes": 250, "newcomers": 250, "urls": 500}
 
 
 class Owners(NamedTuple):
@@ -23,28 +24,30 @@ class Owners(NamedTuple):
 
 _OF_DATASET = ("added_hosts", "baselines", "newcomers", "snapshots", "changes", "items", "urls")
 OWNERS = [
-    Owners("deleted_runs", "id > 0", "run", ("lanes", "queue", "ticks")),
+    Owners("deleted_runs", "id > 0", "run", ("lanes", "queue", "ticks", "hook_links")),
     Owners("deleted_datasets", "id > 0", "dataset", _OF_DATASET),
     Owners("logs", "run IS NULL", "log", ("log_lines",)),
 ]
 
 
-def sweep(database: Database) -> None:
-    while (pause := sweep_once(database)) is not None:
-        time.sleep(pause)
+def drop_runs(tx: Tx, ids: list[int]) -> None:
+    """Delete runs that have ended, and leave their other rows to the sweep."""
+    sql = "DELETE FROM runs WHERE ended IS NOT NULL AND id IN ({}) RETURNING id"
+    tx.many("INSERT INTO deleted_runs VALUES (?)", [[r["id"]] for r in tx.among(HasId, sql, ids)])
 
 
-def sweep_once(database: Database) -> float | None:
-    """Delete one batch. Gives None if there was none, or else the seconds to leave to others.
+def sweep(context: HubContext) -> None:
+    while sweep_once(context):
+        pass
 
-    SQLite has no queue of writers: without the pause, a worker might never get its turn.
-    """
+
+def sweep_once(context: HubContext) -> bool:
+    """Delete one batch, and say whether there was any."""
     for owners in OWNERS:
-        if database.read(partial(_some, owners, "")):
-            began = time.monotonic()
-            database.write(partial(_delete_batch, owners))
-            return min((time.monotonic() - began) / 2, 0.5)
-    return None
+        if context.database.read(partial(_some, owners, "")):
+            context.pacer.write(partial(_delete_batch, owners))
+            return True
+    return False
 
 
 def _some(owners: Owners, lock: str, tx: Tx) -> list[int]:

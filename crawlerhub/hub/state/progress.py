@@ -32,6 +32,10 @@ class RunProgress:
     since: int | None = None
     stale: int = 0  # So many items were not read, as a page failed or was skipped.
     stored: bool = False  # It is a re-extraction, so `urls` counts stored pages.
+    unseeded: bool = False  # It has failed before all its start URLs were queued.
+    # These count the longest chain of new pages, and the longest that ends with an item.
+    hops: int = 0
+    item_hops: int = 0
     advanced: float = 0  # At this time it last finished a URL, or was taken up again.
     paused: float | None = None  # It has been paused since this time.
     gap: float = 0  # For so many seconds it was paused or had ended.
@@ -70,6 +74,10 @@ class RunProgress:
             self.note(self.stats.notes, name, url, count)
             if is_new and examples and what in examples and name in self.stats.notes:
                 self.stats.examples[name] = line(examples[what], 100)
+
+    def note_hops(self, hops: int, has_items: bool) -> None:
+        self.hops = max(self.hops, hops)
+        self.item_hops = max(self.item_hops, hops * has_items)
 
     def count(self, state: str, reason: str | None, url: str, count: int = 1) -> None:
         self.urls[state] += count

@@ -1,12 +1,10 @@
 """Takes links into the URL library: scope, depth and deduplication."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict
 
-from crawlerhub.errors import RuleError
 from crawlerhub.hub.db.columns import dump, dump_some, parse, short_hash, unpack_links
-from crawlerhub.hub.db.database import Tx, chunks
+from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.context import SeenLink
 from crawlerhub.hub.state.locked_run import LockedRun
@@ -44,17 +42,9 @@ class Source(NamedTuple):
     extra: str | None  # This is the column of the page's own row.
 
 
-def seed(run: LockedRun, from_hook: Iterable[Link] = ()) -> None:
-    """Queue the start URLs that this run has not seen."""
-    for links in chunks(chain(_start_links(run.rule), from_hook), 5000):
-        _admit(run, [Found(typed(run.rule, link)) for link in links])
-
-
-def _start_links(rule: Rule) -> Iterator[Link]:
-    try:
-        yield from rule.start_links()
-    except ValueError as error:  # Loading the rule tries only some of an entry's URLs.
-        raise RuleError(f"a start entry gives no URL: {error}", *rule.locate("start")) from None
+def seed(run: LockedRun, links: list[Link]) -> None:
+    """Queue those of these start URLs that the run has not seen."""
+    _admit(run, [Found(typed(run.rule, link)) for link in links])
 
 
 def follow(run: LockedRun, sources: list[Source]) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
+from crawlerhub.hub.state import batches
 from crawlerhub.hub.state.locked_run import LockedRun
 
 # After this many expired leases, a URL is suspected of killing workers. A worker holds one suspect
@@ -23,14 +24,21 @@ COLUMNS = (
 LIBRARY = f"SELECT {COLUMNS} FROM urls u LEFT JOIN queue q ON q.url = u.id"
 # CROSS JOIN makes SQLite start from the queue.
 QUEUED = f"SELECT {COLUMNS} FROM queue q CROSS JOIN urls u WHERE u.id = q.url"
-_NEW_LANE = "INSERT INTO lanes (host, run, wake)"
-_WAKE = " ON CONFLICT (host, run) DO UPDATE SET wake = excluded.wake WHERE lanes.wake IS NULL"
+_WAKE = (
+    "INSERT INTO lanes (host, run, wake) VALUES (?, ?, ?)"
+    " ON CONFLICT (host, run) DO UPDATE SET wake = excluded.wake WHERE lanes.wake IS NULL"
+)
 
 
 class _Promoted(TypedDict):
     url: int
     host: str
     expiries: int
+
+
+class _Pending(TypedDict):
+    id: int
+    url: str
 
 
 class Ending(NamedTuple):
@@ -61,17 +69,6 @@ def enqueue(run: LockedRun, entries: Sequence[tuple[int, str, int]]) -> None:
     )
     run.progress.urls["pending"] += len(entries)
     _wake(run, (host for _, host, _ in entries))
-
-
-def enqueue_added(run: LockedRun) -> None:
-    """Seed a new run with the added URLs, leaving their rows as they are."""
-    tx, run_id = run.tx, run.id
-    run.progress.urls["pending"] += tx.run(
-        f"INSERT INTO queue (url, host, priority, run, version) SELECT id, host, priority,"
-        f" {run_id}, {run.version} FROM urls WHERE dataset = ? AND added = 1",
-        run.dataset,
-    )
-    tx.run(_NEW_LANE + " SELECT DISTINCT host, run, 0 FROM queue WHERE run = ? AND due = 0", run_id)
 
 
 def requeue(run: LockedRun, rows: Iterable[LibraryUrl]) -> int:
@@ -126,9 +123,9 @@ def promote(run: LockedRun) -> None:
         _Promoted,
         "UPDATE queue SET due = 0, token = NULL, worker = NULL,"
         " expiries = expiries + CASE WHEN token IS NULL THEN 0 ELSE 1 END"
-        " WHERE run = ? AND due > 0 AND due <= ? RETURNING url, host, expiries",
-        run.id,
-        run.now,
+        " WHERE url IN (SELECT url FROM queue WHERE run = ? AND due > 0 AND due <= ? LIMIT ?)"
+        " RETURNING url, host, expiries",
+        *(run.id, run.now, batches.ROWS),
     )
     _wake(run, (row["host"] for row in due))
     exhausted = [row["url"] for row in due if row["expiries"] >= MOST_EXPIRIES]
@@ -137,28 +134,38 @@ def promote(run: LockedRun) -> None:
     settle(run, [Ending(row, "failed", reason) for row in rows])
 
 
-def cap(run: LockedRun) -> None:
-    """Skip all that is pending, as the run has fetched its `max_pages`."""
-    tx = run.tx
-    first = tx.one(QueuedUrl, QUEUED + " AND q.run = ? LIMIT 1", run.id)
-    count = tx.run(
-        "UPDATE urls SET state = 'skipped', reason = ?, run = ?, gone = 0"
-        " WHERE id IN (SELECT url FROM queue WHERE run = ?)",
-        CAPPED,
-        run.id,
-        run.id,
+def cap(run: LockedRun) -> bool:
+    """Skip a batch of what is pending, as the run has fetched its `max_pages`."""
+    sql = "SELECT q.url AS id, u.url FROM queue q CROSS JOIN urls u WHERE u.id = q.url"
+    sql += " AND q.run = ? AND q.url"
+    rows, more = batches.read(run, batches.QUEUE, _Pending, sql, run.id, large=["url"])
+    run.tx.run_among(
+        "UPDATE urls SET state = 'skipped', reason = ?, run = ?, gone = 0 WHERE id IN ({})",
+        (row["id"] for row in rows),
+        *(CAPPED, run.id),
     )
-    if first:
-        run.progress.count("skipped", CAPPED, first["url"], count)
-    run.progress.urls["pending"] = 0
-    clear(run)
+    if rows:
+        run.progress.count("skipped", CAPPED, rows[0]["url"], len(rows))
+    run.progress.urls["pending"] -= len(rows)
+    return more
 
 
-def clear(run: LockedRun) -> None:
-    run.tx.run("DELETE FROM queue WHERE run = ?", run.id)
-    run.tx.run("DELETE FROM lanes WHERE run = ?", run.id)
+def clear(run: LockedRun) -> bool:
+    return batches.change(run, batches.QUEUE, "DELETE FROM queue WHERE run = ? AND url", run.id)[1]
+
+
+def make_watched_due(run: LockedRun) -> bool:
+    """Make due the watched pages of a run that ends early, as it has not followed all their links.
+
+    Otherwise the next poll would find them unchanged, and stop there.
+    """
+    sql = (
+        "UPDATE urls SET signature = NULL WHERE dataset = ? AND state = 'done' AND run = ?"
+        " AND watched IS NOT NULL AND kept <> ? AND id"
+    )
+    return batches.change(run, batches.urls_in("done"), sql, run.dataset, run.id, -run.id)[1]
 
 
 def _wake(run: LockedRun, hosts: Iterable[str]) -> None:
     lanes = [(host, run.id, run.now) for host in set(hosts)]
-    run.tx.many(_NEW_LANE + " VALUES (?, ?, ?)" + _WAKE, lanes)
+    run.tx.many(_WAKE, lanes)

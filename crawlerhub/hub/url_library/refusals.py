@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from crawlerhub.hub.db.columns import dump, line, link_of
 from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
+from crawlerhub.hub.state import batches
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import queue
 from crawlerhub.hub.url_library.politeness import Host
@@ -84,7 +85,9 @@ def _rest(
     refuser = hosts[line(report.refused_by or "")]
     blocked = run.rule.fetch_for(row["page"]).blocked
     if rests >= MOST_RESTS:
-        _give_up(run, host, f"{GAVE_UP}: {refuser.name}, after {rests} rests ({report.reason})")
+        reason = line(f"{GAVE_UP}: {refuser.name}, after {rests} rests ({report.reason})")
+        if not any(step[:2] == ["give_up", host.name] for step in run.work.steps):
+            run.work.add("give_up", host.name, reason)
         pause = 0.0
     else:
         tx.run("UPDATE lanes SET rests = rests + 1 WHERE host = ? AND run = ?", *lane)
@@ -94,9 +97,14 @@ def _rest(
         resting.rest_after_refusal(max(pause, report.rest))
 
 
-def _give_up(run: LockedRun, host: Host, reason: str) -> None:
-    """Fail the host's URLs, which keeps their items and lets the run's other hosts finish."""
+def give_up(run: LockedRun, host: str, reason: str) -> bool:
+    """Fail a batch of a host's URLs, which keeps their items and lets the other hosts finish."""
     run.progress.eventful = True
-    sql = queue.QUEUED + " AND q.run = ? AND q.host = ? AND q.url"
-    for rows in run.tx.scan(LibraryUrl, sql, run.id, host.name):
+    # Each of the two has an index of its own.
+    for waiting in ("q.due > 0", "q.due = 0"):
+        sql = f"{queue.QUEUED} AND q.run = ? AND q.host = ? AND {waiting} LIMIT ?"
+        rows = run.tx.all(LibraryUrl, sql, run.id, host, batches.ROWS)
         queue.settle(run, [queue.Ending(row, "failed", reason, again=run.now) for row in rows])
+        if len(rows) == batches.ROWS:
+            return True
+    return False

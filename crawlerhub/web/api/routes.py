@@ -52,8 +52,8 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
         method = getattr(hub, name)
     async with parts.body_of(async_hub, name, request) as body:
         read = partial(read_arguments, name, request.path_params, request.query_params, body)
-        answer = await async_hub.do(
-            lambda: repeats.answer(hub, name, request, method, read()), ROUTES[name].for_workers
+        answer = await async_hub.call(
+            name, lambda: repeats.answer(hub, name, request, method, read())
         )
     return Response(answer, media_type="application/json")
 

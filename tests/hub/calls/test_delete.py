@@ -111,7 +111,7 @@ def test_a_large_task_goes_in_bounded_batches_that_any_later_crawl_resumes(
     local_hub.write(lambda tx: delete.task(tx, "shop", []))
     for _ in range(4):
         rows = sum(row_counts(local_hub).values())
-        leftovers.sweep_once(local_hub.context.database)
+        leftovers.sweep_once(local_hub.context)
         assert 0 < rows - sum(row_counts(local_hub).values()) <= 30
     assert row_counts(local_hub) != before
     local_hub.publish(bundle())

@@ -5,6 +5,7 @@ import zlib
 import pytest
 
 from crawlerhub.hub.calls import schedules
+from crawlerhub.hub.queries.health import judge
 from crawlerhub.hub.queries.health.judge import LATE, ROLLBACK_SHOWN, STALLED
 from crawlerhub.hub.services.runner import after_crawl
 from crawlerhub.protocol.messages import (
@@ -334,3 +335,43 @@ def test_failed_downloads_need_attention(local):
         site[f"/p{number}"].notes = {f"photo: {DOWNLOAD_FAILED}, HTTP 500": 1}
     local.crawl(site)
     assert attention(local) == ["Run 1 failed to download 3 files."]
+
+
+def follow_calendar(driver, months, with_items=False):
+    for _ in range(months):
+        [lease] = driver.lease()
+        month = link(f"/month/{len(driver.leases)}", "list", deeper=False)
+        driver.report((lease, done(month, items=[{"name": lease.link.url}] * with_items)))
+
+
+@pytest.fixture
+def short_chains(monkeypatch):
+    monkeypatch.setattr(judge, "LONG_CHAIN", 20)
+    monkeypatch.setattr(judge, "BARREN_CHAIN", 5)
+
+
+def test_a_calendar_that_never_ends_asks_for_attention_until_it_has_a_limit(driver, short_chains):
+    driver.start()
+    follow_calendar(driver, 3, with_items=True)
+    follow_calendar(driver, 4)
+    assert attention(driver) == []
+    follow_calendar(driver, 1)
+    assert attention(driver) == [
+        "Run 1 has followed a chain of 8 new pages, the last 5 without an item, and may never end. "
+        "If that is meant, set `scope.max_pages`. If not, stop it and narrow its links."
+    ]
+    driver.hub.publish(bundle(scope={"max_pages": 1000}))
+    assert attention(driver) == []
+
+
+def test_so_does_a_long_one_with_items_unless_its_pages_are_known(local, short_chains):
+    run = local.start()
+    follow_calendar(local, 19, with_items=True)
+    assert attention(local) == []
+    follow_calendar(local, 1, with_items=True)
+    assert attention(local)[0].startswith("Run 1 has followed a chain of 20 new pages, and may")
+    local.hub.control("shop", "stop")
+    local.leases = []
+    assert local.hub.start("shop") > run
+    follow_calendar(local, 30, with_items=True)
+    assert attention(local) == []

@@ -3,6 +3,7 @@ import pytest
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
+from crawlerhub.hub.state import leftovers
 from crawlerhub.protocol.messages import Snapshot
 from tests.hub.driver import SITE, answer, done, link, product, with_page
 
@@ -13,6 +14,7 @@ TABLES = ("runs", "ticks", "changes", "urls", "snapshots", "hosts", "items")
 def prune(driver, after=0):
     driver.clock.now += after
     retention.prune(driver.hub.context, 1)
+    leftovers.sweep(driver.hub.context)
     return [run.id for run in driver.hub.runs("shop", 1000)][::-1]
 
 

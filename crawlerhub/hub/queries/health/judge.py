@@ -10,6 +10,7 @@ from crawlerhub.hub.queries.health.results import Results
 from crawlerhub.hub.state import rule_copies
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.servers import is_served
+from crawlerhub.hub.state.work import Work
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.messages import DECLINED
 from crawlerhub.rules.schema.schedule import next_after
@@ -19,6 +20,8 @@ from crawlerhub.text import counted, duration, params_text
 LATE = 60  # A schedule is overdue this long after its time.
 STALLED = 600  # A run is overdue if it has finished no URL for this long.
 ROLLBACK_SHOWN = 3 * 86_400
+# A run may never end after this many new pages in a row, or this many past its last item.
+LONG_CHAIN, BARREN_CHAIN = 2000, 200
 
 
 class Judge:
@@ -105,7 +108,13 @@ class Judge:
     ) -> Iterator[Concern]:
         name, waiting = f"Run {run.row['id']}", self._waiting(queue)
         still = self._now - max(run.row["started"], run.progress.advanced)
-        if declined := queue["declined"]:
+        work = Work.parse(run.row["work"])
+        if chain := self._endless(task, dataset, run):
+            advice = "If that is meant, set `scope.max_pages`. If not, stop it and narrow its links"
+            yield Concern("endless", f"{name} has followed {chain}, and may never end. {advice}.")
+        if work.steps and (work.starting or work.state):
+            yield self._of_steps(name, work)
+        elif declined := queue["declined"]:
             cause = ended(declined.removeprefix(DECLINED))
             yield Concern("declined", f"A worker cannot run it: {cause}")
         elif self._taken.isdisjoint({None, run.row["id"]}):
@@ -123,6 +132,27 @@ class Judge:
             yield Concern("overdue", f"{name} {overrun}, and holds up its schedule.")
         elif waiting:
             yield Concern("waiting", waiting)
+
+    def _of_steps(self, name: str, work: Work) -> Concern:
+        kind, doing = ("ending", "ending") if work.state else ("seeding", "queueing its start URLs")
+        if work.owner and self._now - work.saved > work.seconds + LATE:
+            advice = (
+                "The hub's log says why" if self._served else "Any crawl or `serve` goes on with it"
+            )
+            return Concern("overdue", f"{name} has stood still while {doing}. {advice}.")
+        return Concern(kind, f"{name} is {doing}.")
+
+    def _endless(self, task: TaskRow, dataset: DatasetFacts, run: RunFacts) -> str | None:
+        """The chain of links that suggests a trap, such as a calendar's "next month"."""
+        hops, barren = run.progress.hops, run.progress.hops - run.progress.item_hops
+        if hops < LONG_CHAIN and barren < BARREN_CHAIN:
+            return None
+        if dataset.full and hops <= 2 * dataset.full.progress.hops:
+            return None
+        if self._context.rules.plain(self._tx, task["id"], task["version"]).spec.scope.max_pages:
+            return None
+        chain = f"a chain of {hops:,} new pages"
+        return f"{chain}, the last {barren:,} without an item" if barren >= BARREN_CHAIN else chain
 
     def _waiting(self, queue: QueueRow) -> str | None:
         host, rest = _named(queue["host"] or ""), (queue["rest_until"] or 0) - self._now
