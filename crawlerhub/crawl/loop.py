@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing, suppress
-from functools import lru_cache, partial
+from functools import partial
 from time import monotonic
 
 from scrapy.crawler import Crawler
@@ -21,15 +20,18 @@ from crawlerhub.connect import (
     relayed,
 )
 from crawlerhub.crawl import validation
+from crawlerhub.crawl.fetch.reports import Reports, WorkerHub
 from crawlerhub.crawl.fetch.run_log import RunLog, logging_for
 from crawlerhub.crawl.middlewares.retry import count_retry
 from crawlerhub.crawl.state.failures import AbandonedError, HostRests, PageFailure
+from crawlerhub.crawl.state.held import HeldLeases
 from crawlerhub.crawl.state.jobs import CompiledJob, Jobs
 from crawlerhub.crawl.state.lease import REASON_LENGTH, ActiveLease, Worker
+from crawlerhub.crawl.state.shares.engine import lift_shared_limits
 from crawlerhub.errors import CrawlerhubError, NotFoundError, UnavailableError, UsageError
 from crawlerhub.extract import load_plugins
 from crawlerhub.logs import hide_secrets, without_secrets
-from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
+from crawlerhub.protocol.async_client import in_thread
 from crawlerhub.protocol.messages import (
     DECLINED,
     MAX_BATCH,
@@ -48,6 +50,7 @@ LINGER = 0.01  # The shortest, while more reports are on their way.
 POLL = 10.0  # How long a remote hub may keep an idle worker waiting.
 BACK_OFF = 2.0  # The longest pause between calls to a hub that is down.
 GRACE = 3.0  # How long a stopping worker waits for downloads, and then for the hub.
+COMPANY = 5.0  # For how long after two runs have held leases neither counts as alone.
 
 
 class HubLoop:
@@ -63,14 +66,14 @@ class HubLoop:
         self._crawler, self._config = crawler, Config.read(crawler.settings.get)
         self._connect(task, params)
         self._me = WorkerId.here()
-        self._hub = AsyncHub(self._relayed or self._opened)
-        self._reports = ReportQueue(self._hub, self._me.id)
+        self._hub = WorkerHub(self._relayed or self._opened)
+        self._wake = asyncio.Event()
+        self._reports = Reports(self._hub, self._me.id, self._wake.set)
         self._log = RunLog(self._hub, self._me.id, self.run, self._config)
         self._jobs = Jobs(self._hub, partial(validation.check_rule, crawler.settings))
-        self._active: dict[str, ActiveLease] = {}
-        self._by_host: Counter[str] = Counter()
+        self._active = HeldLeases()
+        self._shared_until = 0.0
         self._due: asyncio.Queue[ActiveLease | None] = asyncio.Queue()
-        self._wake = asyncio.Event()
         self._paused = self._stopping = self._closing = False
         self._task: asyncio.Task[None] | None = None
 
@@ -94,6 +97,8 @@ class HubLoop:
         """Each as its time comes, until the run ends or the worker stops."""
         hide_secrets()
         self._worker = worker
+        if self.run is None:
+            lift_shared_limits(self._crawler)
         self._task = asyncio.create_task(self._keep_exchanging())
         try:
             while lease := await self._due.get():
@@ -118,10 +123,13 @@ class HubLoop:
         if self._task:
             self._task.cancel()
         try:
-            await asyncio.wait_for(self._leave(), GRACE + len(self._reports.waiting) / 10)
+            seconds = GRACE + len(self._reports) / 10
+            async with asyncio.timeout(seconds) as limit:
+                await self._leave(limit)
         except (CrawlerhubError, TimeoutError) as error:
-            if self._reports.waiting and not self.error:
+            if self._reports and not self.error:
                 logger.warning("Unreported pages will be fetched again: %s", error or "no answer")
+        await self._reports.close()
         self._log.close()
         if self._relayed:
             self._relayed.close()
@@ -133,7 +141,7 @@ class HubLoop:
         if error and not self.error:
             self.error = error
             foreseen = isinstance(error, CrawlerhubError)
-            with logging_for(*{lease.terms.run for lease in self._active.values()}):
+            with logging_for(*{lease.terms.run for lease in self._active}):
                 logger.error("The worker stops: %s", error, exc_info=None if foreseen else error)
         if not self._stopping:
             self._stopping = True
@@ -143,7 +151,7 @@ class HubLoop:
             later(GRACE, self._abandon, lambda lease: not lease.in_pipelines)
 
     def _abandon(self, chosen: Callable[[ActiveLease], bool]) -> None:
-        for lease in [*filter(chosen, self._active.values())]:
+        for lease in filter(chosen, self._active):
             lease.abandon()
 
     async def _keep_exchanging(self) -> None:
@@ -178,22 +186,25 @@ class HubLoop:
     async def _exchange(self) -> float:
         """Gives the seconds after which the hub wants to be asked again."""
         self._wake.clear()
-        await self._deliver()
-        held = [*self._active, *(report.token for report in self._reports.waiting)]
-        now = monotonic()
-        started = [token for token, lease in self._active.items() if lease.frees_host(now)]
-        ask = Ask(self._me, 0 if self._stopping else self._room(len(held)), self.run, held, started)
-        if not (held or self._log.pending or self._stopping or self._hub.hub.inline):
+        # The log goes first, so that it is whole when the last report ends the run.
+        await self._reports.deliver(self._log.deliver)
+        ask = self._ask()
+        if not (ask.held or self._log.pending or self._stopping or self._hub.hub.inline):
             ask.wait = POLL
         grant = await self._hub.call(self._hub.hub.lease, ask)
         for host, seconds in grant.resting.items():
             self._worker.hosts.refuse(host, seconds)
         for token in grant.recalled:
-            if (lease := self._active.get(token)) and not lease.begun:
+            if (lease := self._active.by_token.get(token)) and not lease.begun:
                 lease.abandon()
         now = monotonic()
         for terms in grant.leases:
             await self._accept(terms, now)
+        if len(self._active.by_run) > 1:
+            self._shared_until = now + COMPANY
+        self._worker.alone = now > self._shared_until
+        if self.run is None:
+            await self._jobs.forget_ended(self._active.by_run)
         if grant.state == "paused" and not self._paused:
             logger.warning("The run is paused; waiting for `crawlerhub resume`")
         self._paused = grant.state == "paused"
@@ -201,23 +212,24 @@ class HubLoop:
             self._stop()
         return grant.retry_in
 
-    async def _deliver(self) -> None:
-        """The log goes first, so that it is whole when the last report ends the run."""
-        logged = len(self._reports.waiting)
-        await self._log.deliver()
-        await self._reports.deliver(logged)
-
-    def _room(self, held: int) -> int:
-        """Leases that wait for their host take none, or slow hosts would fill the worker."""
-        limit = self._worker.hosts.concurrency
-        queued = sum(max(count - limit(host), 0) for host, count in self._by_host.items())
-        return max(min(2 * self._worker.concurrency - held + queued, MAX_BATCH - held), 0)
+    def _ask(self) -> Ask:
+        now, reports = monotonic(), self._reports.tokens
+        started = [lease.terms.token for lease in self._active if lease.frees_host(now)]
+        ask = Ask(self._me, 0, self.run, [*self._active.by_token, *reports], started)
+        if not self._stopping:
+            capacity = 2 * self._worker.concurrency
+            loads = self._active.loads(self._worker.hosts.concurrency)
+            room = capacity - sum(load for _, load in loads) - len(reports)
+            ask.limit = max(min(room, MAX_BATCH - len(ask.held)), 0)
+            if self.run is None:
+                ask.capacity, ask.loads = capacity, loads
+        return ask
 
     async def _rest(self, seconds: float) -> None:
-        if self._active or self._reports.waiting:
+        if self._active or self._reports:
             seconds = min(seconds, HEARTBEAT)
         timer = asyncio.get_running_loop().call_later(seconds, self._wake.set)
-        await asyncio.sleep(min(seconds, LINGER) if len(self._active) > 1 else 0)
+        await asyncio.sleep(min(seconds, LINGER) if self._active.several_each else 0)
         await self._wake.wait()
         timer.cancel()
 
@@ -231,9 +243,8 @@ class HubLoop:
         if self._stopping:
             return
         self._worker.hosts.limit(terms.host, terms.slots, terms.delay)
-        lease = self._active[terms.token] = ActiveLease(self._worker, job, terms)
+        self._active.add(lease := ActiveLease(self._worker, job, terms))
         lease.on_end.append(self._finish)
-        self._by_host[terms.host] += 1
         if terms.wait > 0:
             early = granted + terms.wait - monotonic()
             asyncio.get_running_loop().call_later(early, self._due.put_nowait, lease)
@@ -243,10 +254,7 @@ class HubLoop:
     def _finish(self, lease: ActiveLease) -> None:
         """A lease that is no longer held, and is not reported either, goes back to the hub."""
         terms, error = lease.terms, lease.error
-        del self._active[terms.token]
-        left = self._by_host[terms.host] = self._by_host[terms.host] - 1
-        if not left:
-            del self._by_host[terms.host]
+        left = self._active.remove(lease)
         if lease.abandoned or isinstance(error, AbandonedError | UnavailableError):
             return
         if isinstance(error, UsageError):
@@ -260,7 +268,9 @@ class HubLoop:
             if isinstance(error, HostRests):
                 lease.report.refused_by = error.refused_by
                 self._wake.set()  # The other workers go on asking until the hub knows.
-            self._reports.put(*lease.final_report())
+            report, size = lease.final_report()
+            (hold := lease.hold()).force(size)
+            self._reports.put(report, size, hold)
             if isinstance(error, PageFailure):
                 self._log.add_failure(lease, error)
         # With so few leases left for the host, its slot may soon stand empty.
@@ -273,19 +283,20 @@ class HubLoop:
             return
         reason = without_secrets(f"{DECLINED}{error}")[:REASON_LENGTH]
         self._reports.put(Report(terms.token, "deferred", reason), 0)
-        if self.run is None:
-            _complain_once(terms.run, str(error))
-        else:
+        if self.run is not None:
             self._stop(error)
+        elif self._jobs.is_new_complaint(terms.run, str(error)):
+            with logging_for(terms.run):
+                logger.error("Leaving run %s to other workers: %s", terms.run, error)
 
-    async def _leave(self) -> None:
+    async def _leave(self, limit: asyncio.Timeout) -> None:
         while True:
             with suppress(UnavailableError):
-                await self._deliver()
+                await self._reports.deliver_all(self._log.deliver, limit)
                 ask = Ask(self._me, 0, self.run, leaving=True)
                 await self._hub.call(self._hub.hub.lease, ask)
                 return
-            if not self._reports.waiting:
+            if not self._reports:
                 return
             await asyncio.sleep(HEARTBEAT)
 
@@ -304,9 +315,3 @@ class HubLoop:
         for status in self.outputs:
             if status.error:
                 logger.error("The output %s is held up: %s", status.name, status.error)
-
-
-@lru_cache(maxsize=256)
-def _complain_once(run: int, cause: str) -> None:
-    with logging_for(run):
-        logger.error("Leaving run %s to other workers: %s", run, cause)

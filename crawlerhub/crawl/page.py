@@ -83,9 +83,11 @@ class PageProcessor:
     ) -> list[Item]:
         """Put all but the items in the report, and give those that are due for the pipelines."""
         lease, report = fetch.lease, fetch.lease.report
-        if extraction.more or extraction.wanted:
+        joins = extraction.more or extraction.wanted
+        if joins or lease.job.extractor.has_steps(page):
             extraction = await self._answers.complete(lease, page, extraction, SNAPSHOT_BYTES)
-        elif not extraction.failure:  # A page cannot vouch for those that are joined to it.
+        # A page cannot vouch for those that are joined to it.
+        if not (joins or extraction.failure):
             report.etag = header(response.headers, b"Etag").decode(errors="replace") or None
             modified = header(response.headers, b"Last-Modified")
             report.last_modified = modified.decode(errors="replace") or None

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
@@ -21,8 +20,6 @@ from crawlerhub.rules.base.templates import conceal
 
 logger = logging.getLogger(__name__)
 
-REMEMBERED = 20_000  # Requests with a callback of the user's, to drop their repeats.
-
 Entry = tuple[Request, Fetch | None]
 
 
@@ -30,6 +27,14 @@ Entry = tuple[Request, Fetch | None]
 class _HostQueue:
     waiting: deque[Entry] = field(default_factory=deque)
     started: int = 0
+
+
+@dataclass(slots=True)
+class _Asker:
+    """The page and the lease that have made a request with a callback of the user's."""
+
+    url: str | None = None
+    token: str | None = None
 
 
 class Scheduler(Component):
@@ -42,7 +47,6 @@ class Scheduler(Component):
         super().__init__(crawler)
         self._ready: deque[Entry] = deque()
         self._hosts: dict[str, _HostQueue] = {}
-        self._seen: LRUCache[tuple[int, bytes], tuple[str, str]] = LRUCache(REMEMBERED)
 
     def has_pending_requests(self) -> bool:
         return bool(self._ready or self._hosts)
@@ -134,11 +138,11 @@ class Scheduler(Component):
         if request.dont_filter:
             return False
         terms = lease.terms
-        key = terms.run, self.crawler.request_fingerprinter.fingerprint(request)
-        url, token = self._seen.get(key, (terms.link.url, ""))
-        if url != terms.link.url or token == terms.token:
+        key = self.crawler.request_fingerprinter.fingerprint(request)
+        asker = lease.job.run.records.of(_Asker)[key]
+        if asker.url not in (None, terms.link.url) or asker.token == terms.token:
             return True
-        self._seen[key] = url, terms.token
+        asker.url, asker.token = terms.link.url, terms.token
         return False
 
 

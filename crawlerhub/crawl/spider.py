@@ -44,7 +44,7 @@ class GenericSpider(LeaseSpider):
         lease = fetch.lease
         with lease.recording_errors():
             if page := self.pages.read(fetch, response):
-                extraction = lease.job.extractor.extract(page)
+                extraction = await lease.read(lease.job.extractor.extract_one, page)
                 for item in await self.pages.complete(fetch, response, page, extraction):
                     yield lease.items.extracted(item)
 

@@ -50,6 +50,9 @@ def check_values(settings: BaseSettings) -> None:
                 read(name)
             except ValueError:
                 raise UsageError(f"{name} must be {wanted}, not {value!r}.") from None
+    for name in ("CRAWLERHUB_EXTRACT_PROCESSES", "CRAWLERHUB_MEMORY_MB"):
+        if not settings[name] or settings.getint(name) < 1:
+            raise UsageError(f"{name} must be a whole number from 1, not {settings[name]!r}.")
     level = settings["LOG_LEVEL"]
     if isinstance(level, str) and level not in logging.getLevelNamesMapping():
         raise UsageError(f"LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR, not {level!r}.")

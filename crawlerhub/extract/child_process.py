@@ -33,17 +33,15 @@ class ChildProcess:
         self._results: SimpleQueue[Any] = SimpleQueue()
         self._reader: threading.Thread | None = None
         self._lock = threading.RLock()
-        self._done: set[tuple[Any, ...]] = set()
+        self._killed = False
         atexit.register(self.stop)
 
-    def once(self, function: Callable[..., Any], *arguments: Any) -> None:
-        """Call a function that prepares the process, unless this process has had the call."""
+    def prepare(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Start the process if need be, and call a function whose time counts towards no page."""
         with self._lock:
-            if self._process is not None and self._process.poll() is not None:
+            if self._killed or (self._process is not None and self._process.poll() is not None):
                 self.stop()
-            if (function, *arguments) not in self._done:
-                self.call(_START_SECONDS, _START_SECONDS, function, *arguments)
-                self._done.add((function, *arguments))
+            self.call(_START_SECONDS, _START_SECONDS, function, *arguments)
 
     def call(self, cpu: float, clock: float, function: Callable[..., Any], *arguments: Any) -> Any:
         """Call the function in the child process, and return its result.
@@ -66,7 +64,8 @@ class ChildProcess:
             self._process = self._start()
         assert self._process.stdin is not None
         with suppress(OSError):  # If the process has died, the reader reports that below.
-            _send(request, self._process.stdin)
+            pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)  # It copies no body.
+            self._process.stdin.flush()
         try:
             result = self._results.get(timeout=seconds)
         except Empty:
@@ -90,9 +89,14 @@ class ChildProcess:
         self._reader.start()
         return process
 
+    def kill(self) -> None:
+        """End the process from any thread, with no wait. A call that is under way fails."""
+        self._killed = True
+        if process := self._process:
+            process.kill()
+
     def stop(self) -> None:
-        process, self._process = self._process, None
-        self._done.clear()
+        process, self._process, self._killed = self._process, None, False
         if process is not None and self._reader is not None:
             process.kill()
             self._reader.join(5)
@@ -100,7 +104,7 @@ class ChildProcess:
                 pass
 
 
-child = ChildProcess()  # All extractors share this one, which starts at its first call.
+child = ChildProcess()  # It serves callers that name no other, and starts at its first call.
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:

@@ -1,13 +1,14 @@
 """Joins a page with the further ones that its rule asks for: requests, merged pages and views.
 
 Extraction does no I/O. It yields the links that it lacks, and goes on once whoever drives it has
-put what it could get into the page's `answers`.
+put what it could get into the page's `answers`. It also yields each page that must be read, and
+is sent its extraction, so that the driver chooses where that happens.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import Extraction, Page, answer_key, view_key
@@ -20,14 +21,14 @@ class Wanted(NamedTuple):
     referer: str
 
 
-Steps = Generator[Wanted, None, Extraction]
-Read = Callable[[Page], Extraction]
+# None asks for nothing. It lets a driver that has other work see to that.
+Steps = Generator[Wanted | Page | None, Any, Extraction]
 
 
-def joined(page: Page, first: Extraction, read: Read, reader: PageReader) -> Steps:
+def joined(page: Page, first: Extraction, reader: PageReader) -> Steps:
     """The extraction of the whole. It keeps `more` if a page to merge has no answer."""
     answers = page.answers if page.answers is not None else {}
-    whole, url = (yield from _answered(page, first, read)), page.url
+    whole, url = (yield from _answered(page, first)), page.url
     for number in count(2):
         link = whole.more
         key = answer_key(link) if link else view_key(number)
@@ -43,16 +44,16 @@ def joined(page: Page, first: Extraction, read: Read, reader: PageReader) -> Ste
         later = page.with_body_of(answer, link or _as_later_view(page.link, number))
         if not reader.needs.requests:  # They would only be copied to the child process.
             later = replace(later, answers=None)
-        part, url = (yield from _answered(later, read(later), read)), later.url
+        part, url = (yield from _answered(later, (yield later))), later.url
         whole = part if part.failure else reader.join(whole, part)
     return whole
 
 
-def _answered(page: Page, extraction: Extraction, read: Read) -> Steps:
+def _answered(page: Page, extraction: Extraction) -> Steps:
     """Each round may find further requests, whose links are in the last round's answers."""
     while extraction.wanted:
         yield Wanted(extraction.wanted, page.url)
-        extraction = read(page)
+        extraction = yield page
     return extraction
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+from collections.abc import Generator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,17 +10,18 @@ from typing import Any
 from crawlerhub import plugins
 from crawlerhub.errors import RuleError
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.place import CHILD, TRIAL
 from crawlerhub.extract.base.result import Extraction, Page, PageError
 from crawlerhub.extract.documents.document import TOO_LATE, Document, too_slow
 from crawlerhub.extract.item_hook import hooked
-from crawlerhub.extract.joins import Steps, joined
+from crawlerhub.extract.joins import Steps, Wanted, joined
 from crawlerhub.extract.links.sitemaps import read_sitemap
 from crawlerhub.extract.page_type import PageReader
 from crawlerhub.extract.selectors.query import Cost
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.records import Record
 from crawlerhub.extract.values.value import Choice, CompiledValue, compile_fields
-from crawlerhub.extract.worst_case import is_quick
+from crawlerhub.extract.worst_case import is_quick, suits_trial
 from crawlerhub.rules import Clock, Link, Rule, load
 
 logger = logging.getLogger(__name__)
@@ -63,10 +65,10 @@ class RuleExtractor:
         """
         if (extractor := self.for_page(page)) is not self:
             return extractor.extract(page)
-        extraction = self._extract_one(page)
+        extraction = self.extract_one(page)
         if page.can_fetch and (extraction.wanted or extraction.more):
             return extraction
-        if not (page.answers or self._item_hook):
+        if not self.has_steps(page):
             return extraction
         steps = self.finish(page, extraction)
         try:
@@ -77,16 +79,35 @@ class RuleExtractor:
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
 
-    def finish(self, page: Page, first: Extraction) -> Steps:
+    def has_steps(self, page: Page) -> bool:
+        """Whether `steps` has work to do even for a page that asks for no further one."""
+        return bool(page.answers or self._item_hook)
+
+    def finish(self, page: Page, first: Extraction) -> Generator[Wanted, None, Extraction]:
         """Yield the links whose answers the page lacks, and then give its whole extraction."""
+        steps, result = self.steps(page, first), None
+        try:
+            while True:
+                step = steps.send(result)
+                result = self.extract_one(step) if isinstance(step, Page) else None
+                if isinstance(step, Wanted):
+                    yield step
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+
+    def steps(self, page: Page, first: Extraction) -> Steps:
+        """Like `finish`, for a caller that also reads the pages."""
         if first.failure or (page.link.extra or {}).get("sitemap"):
             return first
         reader = self._reader(page)
-        whole = yield from joined(page, first, self._extract_one, reader)
+        whole = yield from joined(page, first, reader)
         if self._item_hook:
             key, function = self.rule.pages[reader.name].key, self._item_hook.function
+            items, whole.items = whole.items, []
             try:
-                whole.items = list(hooked(whole.items, function, key, self.open(page)))
+                for item in hooked(items, function, key, self.open(page)):
+                    whole.items.append(item)
+                    yield None
             except PageError as error:
                 _log_cause(error)
                 return Extraction(failure=error.reason, retry=error.retry, notes=whole.notes)
@@ -116,22 +137,25 @@ class RuleExtractor:
                 with Context(self.rule).blame("hooks", stage):
                     plugins.find("hook", name)
 
-    def _extract_one(self, page: Page) -> Extraction:
+    def extract_one(self, page: Page) -> Extraction:
+        """The page alone, with nothing joined to it and no item hook. `steps` does the rest."""
         extraction = self._extract(page)
-        # Such a page gets only one more try, since each try holds up the whole worker.
+        # Such a page gets only one more try, since each try holds up its run.
         if extraction.failure == TOO_LATE:
             extraction.retry = page.url not in self._late
             self._late ^= {page.url}
         return extraction
 
     def _extract(self, page: Page) -> Extraction:
+        extraction: Extraction
         try:
             document = self.open(page)
-            if page.link.extra and page.link.extra.get("sitemap"):
-                return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
-            extraction: Extraction = self._within_limits(
-                "_read", document, self._reader(page).costs
-            )
+            if not (page.link.extra and page.link.extra.get("sitemap")):
+                extraction = self._within_limits("_read", document, self._reader(page).costs)
+            elif TRIAL.get() or CHILD.get():
+                extraction = self._within_limits("_read_sitemap", document, set())
+            else:
+                extraction = self._read_sitemap(document)
         except PageError as error:
             return Extraction(failure=error.reason, retry=error.retry)
         except RecursionError:
@@ -207,6 +231,9 @@ class RuleExtractor:
             notes: dict[str, Any] = {"notes": document.notes, "examples": document.examples}
             return Extraction(failure=error.reason, retry=error.retry, **notes)
 
+    def _read_sitemap(self, document: Document) -> Extraction:
+        return Extraction(links=read_sitemap(document, self.rule), notes=document.notes)
+
     def _passes_check(self, document: Document) -> bool:
         if self._check is None or self._check.holds(document.root, document):
             return True
@@ -227,13 +254,20 @@ class RuleExtractor:
 
     def _within_limits(self, method: str, document: Document, costs: set[Cost]) -> Any:
         """Call one of our methods: here if it is sure to end soon, else in the child process."""
-        if is_quick(document, costs) or self._pickled is None:
+        child = CHILD.get()
+        if trial := TRIAL.get():
+            if not suits_trial(document, costs):
+                raise trial.give_up()
             return getattr(self, method)(document)
-        from crawlerhub.extract.child_process import child
+        if (not child and is_quick(document, costs)) or self._pickled is None:
+            return getattr(self, method)(document)
+        if not child:
+            from crawlerhub.extract import child_process
 
+            child = child_process.child
         try:
             # Starting the child and compiling the rule do not count towards the page's time.
-            child.once(_prepare, self._pickled)
+            child.prepare(_prepare, self._pickled)
             # The child has the same limit. The margin lets it stop by itself, where it can, before
             # it is killed.
             cpu, clock = document.seconds * 1.05, self._seconds * limits.CLOCK
@@ -271,7 +305,7 @@ def _is_for_html(choice: Choice) -> bool:
     return query.for_markup or query.jmespath is None or query.native is not None
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=512)
 def _compiled(pickled: bytes) -> RuleExtractor:
     rule, options, used = pickle.loads(pickled)
     plugins.registry.update(used)

@@ -25,6 +25,40 @@ def is_quick(document: Document, costs: set[Cost]) -> bool:
     )
 
 
+def suits_trial(document: Document, costs: set[Cost]) -> bool:
+    """Like `is_quick`, for a caller that cannot wait even a second for the parser."""
+    answers = [one for one in (document.page.answers or {}).values() if isinstance(one, Page)]
+    if len(document.source) + sum(len(one.body) for one in answers) > limits.TRIAL_BYTES:
+        return False
+    parts = [document, *map(Document, answers)]
+    return not any(map(_may_parse_slowly, parts)) and is_quick(document, costs)
+
+
+def _may_parse_slowly(document: Document) -> bool:
+    source, step = document.source, limits.TRIAL_TAG_LENGTH
+    if len(source) <= step:
+        return False
+    for start in range(step, len(source) - step, step):
+        if source.find(">", start, start + step) < 0 and _is_in_tag(source, start):
+            return True
+    if document.tags <= limits.TRIAL_UNCLOSED:
+        return False
+    unclosed, step = 0, 2 * step
+    for start in range(0, len(source), step):
+        ends = source.count("</", start, start + step)
+        unclosed = max(unclosed + source.count("<", start, start + step) - 2 * ends, 0)
+        if unclosed > limits.TRIAL_UNCLOSED:
+            return True
+    return False
+
+
+def _is_in_tag(source: str, place: int) -> bool:
+    """Whether the place is among many attributes, and not in a long text or a data: URL."""
+    end = place + limits.TRIAL_TAG_LENGTH
+    words = len(source[place:end].split(maxsplit=1_000))
+    return words > 1_000 and source.rfind("<", 0, place) > source.rfind(">", 0, place)
+
+
 def _ends_soon(document: Document, costs: set[Cost]) -> bool:
     tags = document.tags + 1
     if (depth := _safe_depth(tags, frozenset(costs))) is None:

@@ -52,10 +52,6 @@ class ReportQueue:
         self._sizes: list[int] = []
         self._hub, self._worker = hub, worker
 
-    @property
-    def full(self) -> bool:
-        return sum(self._sizes) >= BATCH_BYTES
-
     def put(self, report: Report, size: int) -> None:
         """`size` is roughly that of the report, less its links' URLs and what they carry."""
         try:

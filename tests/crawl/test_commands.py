@@ -50,6 +50,7 @@ def test_params_name_a_dataset_and_the_module_runs_outside_a_project(project, si
         (["-a", "task=shop", "-O", "items.doc"], ".jsonl"),
         (["-s", "CRAWLERHUB_ALLOW_PRIVATE=maybe"], "1 or 0"),
         (["-s", "CONCURRENT_REQUESTS=many"], "CONCURRENT_REQUESTS must be a whole number"),
+        (["-s", "CRAWLERHUB_MEMORY_MB=0"], "CRAWLERHUB_MEMORY_MB must be a whole number from 1"),
         (["-L", "LOUD"], "LOG_LEVEL"),
         (["-s", 'ITEM_PIPELINES={"no.Such": 1}'], "ITEM_PIPELINES names no.Such"),
         (["-a", "town=a"], "-a task=NAME"),

@@ -1,6 +1,7 @@
 """Plug-ins as a user would write them."""
 
 import os
+import time
 from datetime import date
 from decimal import Decimal
 
@@ -15,6 +16,12 @@ def repeat(value, times):
 @cleaner("process_id")
 def process_id(value):
     print("a plug-in may print")
+    return os.getpid()
+
+
+@cleaner("pause")
+def pause(seconds):
+    time.sleep(float(seconds))
     return os.getpid()
 
 

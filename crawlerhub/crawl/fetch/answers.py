@@ -12,7 +12,7 @@ from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.extract import Extraction, Page
 from crawlerhub.extract.base.result import view_key
-from crawlerhub.extract.joins import Wanted
+from crawlerhub.extract.joins import Steps, Wanted
 from crawlerhub.rules import Link
 
 CACHE_BYTES = 64 * 2**20
@@ -60,28 +60,40 @@ class Answers:
         Merged pages stay only while they fit in `merged_bytes`. With None, none is fetched.
         """
         answers = page.answers = page.answers or {}
-        steps = lease.job.extractor.finish(page, first)
+        steps = lease.job.extractor.steps(page, first)
         variant, requested = _variant(lease), _Budget()
-        try:
-            while True:
-                wanted = next(steps)
-                key, link = next(iter(wanted.links.items()))
-                if not link.page:
-                    fetch = partial(_requested, lease, wanted, requested)
-                    found = await self._shared.gather(lease, wanted.links, fetch, variant)
-                    for key, shared in found.items():
-                        answers[key] = shared.answer
-                        lease.echoes.update(shared.echoes)
-                elif merged_bytes is not None:
-                    if merged_bytes < 0:
-                        _drop_merged(answers)
-                    answers[key] = await _merged(lease, link, wanted.referer)
-                    merged_bytes -= size_of(answers[key])
-        except StopIteration as end:
-            whole: Extraction = end.value
-        if whole.failure:  # An answer may be at fault, so the next attempt gets a new one.
+        while isinstance(step := await _next_wanted(lease, steps), Wanted):
+            key, link = next(iter(step.links.items()))
+            if not link.page:
+                fetch = partial(_requested, lease, step, requested)
+                found = await self._shared.gather(lease, step.links, fetch, variant)
+                for key, shared in found.items():
+                    answers[key] = shared.answer
+                    lease.echoes.update(shared.echoes)
+            elif merged_bytes is not None:
+                if merged_bytes < 0:
+                    _drop_merged(answers)
+                answers[key] = await _merged(lease, link, step.referer)
+                merged_bytes -= size_of(answers[key])
+        if step.failure:  # An answer may be at fault, so the next attempt gets a new one.
             self._shared.forget(lease, answers, variant)
-        return whole
+        return step
+
+
+async def _next_wanted(lease: ActiveLease, steps: Steps) -> Wanted | Extraction:
+    """Take steps until further pages are wanted, or the extraction is whole."""
+    loop_time, result = lease.job.run.reader.loop_time, None
+    while True:
+        await loop_time.begin(lease.alone)
+        try:
+            step = steps.send(result)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+        finally:
+            loop_time.end()
+        if isinstance(step, Wanted):
+            return step
+        result = await lease.read(lease.job.extractor.extract_one, step) if step else None
 
 
 class _Budget:

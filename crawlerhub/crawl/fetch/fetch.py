@@ -25,6 +25,7 @@ from crawlerhub.crawl.state.failures import (
 from crawlerhub.crawl.state.lease import ActiveLease
 from crawlerhub.crawl.state.panics import AS_ERROR
 from crawlerhub.crawl.state.responses import header, headers_of
+from crawlerhub.crawl.state.shares.memory import Hold
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Page
 from crawlerhub.protocol.messages import Validators
@@ -78,6 +79,7 @@ class Fetch:
     validators: Validators | None = None
     redirects: list[str] = field(default_factory=list)  # The URLs that have led to `hop`.
     render_notes: dict[str, int] | None = None  # Set if the response is from the browser.
+    hold: Hold | None = None  # The memory of its latest response.
     adopted: bool = False  # A user's component has made its first request.
     queued: bool = False  # A request of it waits in the scheduler.
     answered: bool = False  # Its response or failure has reached the spider.

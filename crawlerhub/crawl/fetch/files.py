@@ -5,12 +5,12 @@ import hashlib
 import logging
 import mimetypes
 import os
+from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
-from cachetools import LRUCache
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.pipelines.files import FilesPipeline
@@ -48,12 +48,15 @@ for _type, _ending in {
     TYPES.add_type(_type, _ending)
 
 
+@dataclass(slots=True)
+class _LoggedOut:
+    lasting: bool = False  # The file has met an ended session before.
+
+
 class Files:
     def __init__(self, crawler: Crawler) -> None:
         self._store = FileStore(crawler)
         self._shared: SharedFetches[str | PageFailure] = SharedFetches(REMEMBERED)
-        # These files have met an ended session before, by run and URL.
-        self._logged_out: LRUCache[tuple[int, str], bool] = LRUCache(REMEMBERED)
 
     async def download(self, lease: ActiveLease, referer: str, items: list[Item]) -> None:
         links: dict[str, Link] = {}
@@ -79,9 +82,10 @@ class Files:
         try:
             response = await Fetch.of_link(lease, link, FILE, referer).download()
             if _logged_out(lease, response):
-                if (lease.terms.run, link.url) in self._logged_out:
+                before = lease.job.run.records.of(_LoggedOut)[link.url]
+                if before.lasting:
                     raise PageFailure("failed", "not logged in")
-                self._logged_out[lease.terms.run, link.url] = lease.job.session.expired = True
+                before.lasting = lease.job.session.expired = True
                 raise PageFailure("deferred", "the session ended before a download")
             check_status(response)
         except PageFailure as failure:
@@ -89,7 +93,11 @@ class Files:
                 raise
             logger.warning("Cannot download %s, named on %s: %s", link.url, referer, failure.reason)
             return PageFailure(failure.outcome, failure.reason)  # Its traceback holds the response.
-        return await self._store.put(response)
+        (hold := lease.hold()).force(len(response.body))
+        try:
+            return await self._store.put(response)
+        finally:
+            hold.release()
 
 
 def _logged_out(lease: ActiveLease, response: Response) -> bool:

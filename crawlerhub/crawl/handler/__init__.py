@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from crawlerhub.crawl.handler.multis import CONNECTIONS, Multis
 from crawlerhub.crawl.handler.options import request_options, shared_options
 from crawlerhub.crawl.handler.transfer import CHECK_ADDRESS, Transfer
 from crawlerhub.crawl.state.component import Component
@@ -17,7 +18,6 @@ from crawlerhub.rules import host_of
 
 PATH = f"{__name__}.CurlHandler"
 SCHEMES = ("http", "https")
-CONNECTIONS = 2048  # The most that are kept open.
 
 
 class CurlHandler(Component):
@@ -30,29 +30,30 @@ class CurlHandler(Component):
         self._size_limit = settings.getint("DOWNLOAD_MAXSIZE")
         self._verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._shared = shared_options(settings)
-        self._multi = pycurl.AsyncCurlMulti()
-        self._multi.setopt(pycurl.M_MAXCONNECTS, CONNECTIONS)
+        self._multis = Multis()
         self._idle: dict[tuple[int, ...], list[pycurl.Curl]] = {}
         # libcurl tells a certificate only to the request that opened the connection.
         self._certificates: LRUCache[str, bytes] = LRUCache(CONNECTIONS)
 
     async def download_request(self, request: Request) -> Response:
         meta, options = request.meta, request_options(request, self._verify)
-        options[pycurl.TIMEOUT_MS] = round(1000 * meta.get("download_timeout", self._timeout))
+        timeout = meta.get("download_timeout", self._timeout)
+        options[pycurl.TIMEOUT_MS] = round(1000 * timeout)
         # A handle keeps its options, so it serves only requests that set the same ones.
         idle = self._idle.setdefault((*options, CHECK_ADDRESS in meta), [])
         transfer = await self._perform(request, options, idle)
-        if transfer.was_stale():
+        if transfer.was_stale() or transfer.was_frozen(timeout):
+            transfer.release()
             idle = []
             transfer = await self._perform(request, options | {pycurl.FRESH_CONNECT: True}, idle)
         try:
-            return transfer.response(self._certificate(transfer.curl, request.url))
+            return await transfer.response(self._certificate(transfer.curl, request.url))
         finally:
             transfer.release()
             idle.append(transfer.curl)
 
     async def close(self) -> None:
-        await self._multi.aclose()
+        await self._multis.close()
 
     async def _perform(
         self, request: Request, options: dict[int, Any], idle: list[pycurl.Curl]
@@ -60,7 +61,7 @@ class CurlHandler(Component):
         curl, options = (idle.pop(), options) if idle else (pycurl.Curl(), self._shared | options)
         limit = request.meta.get("download_maxsize", self._size_limit)
         transfer = Transfer(self.crawler, curl, request, limit)
-        await transfer.perform(self._multi, options)
+        await transfer.perform(self._multis, options)
         return transfer
 
     def _certificate(self, curl: pycurl.Curl, url: str) -> bytes | None:

@@ -17,6 +17,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, StopDownload
 from scrapy.http import Headers, Response
 
+from crawlerhub.crawl.handler.body import Body
+from crawlerhub.crawl.handler.multis import Multi, Multis
 from crawlerhub.crawl.state.responses import header, response_class
 from crawlerhub.rules import host_of
 
@@ -24,9 +26,12 @@ from crawlerhub.rules import host_of
 CHECK_ADDRESS = "crawlerhub_check_address"  # Is given an IP address, and raises to refuse it.
 ON_HEADERS = "crawlerhub_on_headers"  # Is called like a listener for `headers_received`.
 ON_SEND = "crawlerhub_on_send"  # Is called once the connection is open and the request goes out.
+ON_WAIT = "crawlerhub_on_wait"  # Is called if the whole body has come, and must wait for memory.
+HOLD = "crawlerhub_hold"  # The memory in which the body may stay.
 
 REPEATABLE = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
 ABORT = 0  # A callback that takes fewer bytes than it was given ends the transfer.
+LATE = 2.0  # A timeout that is noticed so many seconds late shows that the process stood still.
 _NOT_HTTP = pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY  # It is not FTP's alone.
 _STATUS_LINE = re.compile(rb"(HTTP/[\d.]+)\s+(\d{3})", re.IGNORECASE).match
 _parse_address = lru_cache(maxsize=1024)(ip_address)
@@ -36,8 +41,9 @@ class Transfer:
     def __init__(self, crawler: Crawler, curl: pycurl.Curl, request: Request, limit: int) -> None:
         self.curl, self._crawler, self._request, self._limit = curl, crawler, request, limit
         self._protocol, self._status, self._headers = "", 0, Headers()
-        self._chunks: list[bytes] = []
-        self._size = 0
+        self._body = Body(request.meta.get(HOLD))
+        self._run = request.meta.get("crawlerhub", {}).get("run", 0)
+        self._connecting: Multi | None = None
         self._expected: int | None = None  # The body's length, if the headers state it.
         self._has_headers = False
         self._address = ""  # The IP address of the server or proxy.
@@ -45,7 +51,7 @@ class Transfer:
         self._code, self._message = pycurl.E_OK, ""  # libcurl's error.
         self._began = monotonic()
 
-    async def perform(self, multi: pycurl.AsyncCurlMulti, options: dict[int, Any]) -> None:
+    async def perform(self, multis: Multis, options: dict[int, Any]) -> None:
         callbacks: dict[int, Any] = {
             pycurl.PREREQFUNCTION: self._before_sending,
             pycurl.HEADERFUNCTION: self._take_header,
@@ -55,11 +61,21 @@ class Transfer:
             callbacks[pycurl.OPENSOCKETFUNCTION] = self._open_socket
         for option, value in (options | callbacks).items():
             self.curl.setopt(option, value)
+        multi = self._connecting = multis.choose(self._run)
+        multi.note_connecting(self._run, 1)
         try:
-            await multi.add_handle(self.curl)
+            await multi.handle.add_handle(self.curl)
         except pycurl.error as error:
-            if self._size != self._expected:
+            if self._body.size != self._expected:
                 self._code, self._message = error.args
+        finally:
+            self._end_connecting()
+
+    def was_frozen(self, timeout: float) -> bool:
+        """Whether it has timed out while this process stood still, which the site cannot help."""
+        if self._code != pycurl.E_OPERATION_TIMEDOUT or self._request.method not in REPEATABLE:
+            return False
+        return monotonic() - self._began > timeout + LATE
 
     def was_stale(self) -> bool:
         """Whether a connection that was used before gave its leftovers or a 408 as the answer."""
@@ -68,11 +84,12 @@ class Transfer:
         repeatable = (junk or closing) and self._request.method in REPEATABLE
         return repeatable and not self.curl.getinfo(pycurl.NUM_CONNECTS)
 
-    def response(self, certificate: bytes | None) -> Response:
+    async def response(self, certificate: bytes | None) -> Response:
         """Raises Scrapy's own exceptions, which users' middlewares expect."""
-        stop, headers, body = self._stopped, self._headers, b"".join(self._chunks)
+        stop, headers = self._stopped, self._headers
         if not isinstance(stop, StopDownload) and (failure := stop or self._failure()):
             raise failure
+        body = await self._body.read(self._request.meta.get(ON_WAIT))
         measured = self._expected is not None or header(headers, b"Transfer-Encoding")
         response = response_class(header(headers, b"Content-Type"), body)(
             self._request.url,
@@ -90,8 +107,14 @@ class Transfer:
         return response
 
     def release(self) -> None:
-        """An idle handle holds the callbacks, and must not hold a body through them."""
-        self._chunks, self._stopped = [], None
+        """An idle handle holds the callbacks, and must not hold a page through them."""
+        self._body.close()
+        del self._request, self._stopped
+
+    def _end_connecting(self) -> None:
+        if self._connecting:
+            self._connecting.note_connecting(self._run, -1)
+            self._connecting = None
 
     def _failure(self) -> Exception | None:
         code, message = self._code, self._message
@@ -101,7 +124,7 @@ class Transfer:
             return DownloadFailedError(f"the answer is not valid HTTP: {message}")
         if self._has_headers:
             cut = code in (pycurl.E_PARTIAL_FILE, pycurl.E_RECV_ERROR)
-            if cut or self._size < (self._expected or 0):
+            if cut or self._body.size < (self._expected or 0):
                 return exceptions.ResponseDataLossError(message or "the connection ended early")
             return DownloadFailedError(message) if code else None
         if self._address or code == pycurl.E_URL_MALFORMAT:
@@ -132,6 +155,7 @@ class Transfer:
         return socket.socket(to.family, to.socktype, to.protocol) if allowed else pycurl.SOCKET_BAD
 
     def _before_sending(self, address: str, *_: object) -> Any:
+        self._end_connecting()
         # libcurl repeats any request whose connection, used before, ends without an answer.
         if self._address and self._request.method not in REPEATABLE:
             self._stopped = DownloadFailedError("the connection ended before an answer came")
@@ -190,12 +214,11 @@ class Transfer:
         return self._stop(stop or self._excess(self._expected or 0))
 
     def _take_body(self, data: bytes) -> int | None:
-        self._chunks.append(data)
-        self._size += len(data)
-        if error := self._signal(signals.bytes_received, data=data) or self._excess(self._size):
+        error = self._body.add(data) or self._signal(signals.bytes_received, data=data)
+        if error := error or self._excess(self._body.size):
             return self._stop(error)
         # After `Transfer-Encoding: identity`, libcurl would wait for the connection to end.
-        whole = self._size == self._expected
+        whole = self._body.size == self._expected
         return ABORT if whole and header(self._headers, b"Transfer-Encoding") else None
 
     def _signal(self, signal: object, **arguments: Any) -> StopDownload | None:

@@ -38,9 +38,9 @@ def authorize(fetch: Fetch, request: Request) -> None:
     if b"Authorization" in request.headers or not (user := fetch.user(request.url)):
         return
     credentials = fetch.lease.job.session.credentials
-    key = fetch.lease.terms.run, origin_of(request.url), user
-    # As with curl, those of a URL are sent before the host has asked.
-    realm = credentials.realms.setdefault(key, Realm(Challenge("basic") if user.in_url else None))
+    realm = fetch.lease.job.run.records.of(Realm)[origin_of(request.url), user]
+    if user.in_url and not realm.challenge:  # As with curl, it is sent before the host has asked.
+        realm.challenge = Challenge("basic")
     exchange = own if own and own.realm is realm else _Exchange(realm, realm.challenge, 0)
     request.meta[_EXCHANGE] = exchange
     if _is_wrong(realm):

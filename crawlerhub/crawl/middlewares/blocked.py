@@ -5,7 +5,6 @@ import logging
 from dataclasses import dataclass, field, replace
 from time import monotonic
 
-from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import Response
 
@@ -21,7 +20,6 @@ from crawlerhub.rules.schema.models import Blocked
 
 logger = logging.getLogger(__name__)
 
-KEPT = 4096  # Hosts.
 # So many 403s in a row put a host in doubt: at first, and within a section of forbidden pages.
 STREAK, LONG_STREAK = 3, 8
 # All in seconds.
@@ -49,14 +47,11 @@ class _Record:
 
 
 class BlockedMiddleware:
-    def __init__(self) -> None:
-        self._records: LRUCache[tuple[int, str], _Record] = LRUCache(KEPT)
-
     async def process_response(self, request: Request, response: Response) -> Response:
         fetch = fetch_of(request)
         blocked = fetch.lease.options.blocked
         if blocked and (blocked.when or "status" in blocked.model_fields_set):
-            _judge_by_rule(fetch, response, blocked)
+            await _judge_by_rule(fetch, response, blocked)
         elif SENT in request.meta and _CHECK not in request.meta:  # A cache's answer says nothing.
             if response.status == 403:
                 await self._judge_403(fetch, response)
@@ -68,16 +63,15 @@ class BlockedMiddleware:
 
     def _record(self, fetch: Fetch) -> _Record:
         terms = fetch.lease.terms
-        key = terms.run, terms.host if fetch.own else host_of(fetch.link.url)
-        return self._records.get(key) or self._records.setdefault(key, _Record())
+        host = terms.host if fetch.own else host_of(fetch.link.url)
+        return fetch.lease.job.run.records.of(_Record)[host]
 
     async def _judge_403(self, fetch: Fetch, response: Response) -> None:
         """Raise if the host now refuses a page that it has served. A forbidden page passes."""
         lease, terms = fetch.lease, fetch.lease.terms
         login = lease.job.rule.spec.login
         if _is_login(fetch):  # It needs no session, and has worked if any page has come.
-            record = self._records.get((terms.run, terms.host))
-            if terms.answered or (record and record.served):
+            if terms.answered or lease.job.run.records.of(_Record)[terms.host].served:
                 raise _refusal(fetch, response, "HTTP 403")
         # Behind a form, a page's 403 may mean that the session has ended. The login that follows
         # will tell.
@@ -106,7 +100,7 @@ def is_refused_status(fetch: Fetch, status: int) -> bool:
     return bool(blocked and status in blocked.status and (_is_content(fetch) or _is_login(fetch)))
 
 
-def _judge_by_rule(fetch: Fetch, response: Response, blocked: Blocked) -> None:
+async def _judge_by_rule(fetch: Fetch, response: Response, blocked: Blocked) -> None:
     job, status = fetch.lease.job, response.status
     if is_refused_status(fetch, status):
         raise _refusal(fetch, response, f"HTTP {status}")
@@ -114,7 +108,7 @@ def _judge_by_rule(fetch: Fetch, response: Response, blocked: Blocked) -> None:
         page = fetch.page(response)
         # The answer to a `request` has no type, and is judged by that of its page.
         page.link = page.link._replace(page=page.link.page or fetch.lease.terms.link.page)
-        if job.extractor.blocked(page):
+        if await fetch.lease.read(job.extractor.blocked, page):
             raise _refusal(fetch, response, "blocked.when matched")
 
 

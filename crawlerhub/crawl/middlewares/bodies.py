@@ -1,4 +1,4 @@
-"""Refuses a body that is cut short, and one that cannot be a page."""
+"""Counts a body in its run's memory, and refuses one that is cut short or cannot be a page."""
 
 import re
 import sys
@@ -9,13 +9,15 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import ResponseDataLossError, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.utils.httpobj import urlparse_cached
 
-from crawlerhub.crawl.fetch.fetch import fetch_of
+from crawlerhub.crawl.fetch.fetch import current_task, fetch_of
 from crawlerhub.crawl.handler import other_handlers
-from crawlerhub.crawl.handler.transfer import ON_HEADERS
+from crawlerhub.crawl.handler.transfer import HOLD, ON_HEADERS
 from crawlerhub.crawl.state.component import Component
 from crawlerhub.crawl.state.failures import PageFailure
 from crawlerhub.crawl.state.responses import header
+from crawlerhub.crawl.state.shares.memory import SMALL, no_room
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,7 +29,8 @@ NO_PAGE = re.compile(
     rb"|application/(pdf|zip|msword|epub|x-tar|x-7z|x-rar|vnd\.(rar|openxml|oasis)))[^;\s]*",
     re.IGNORECASE,
 )
-_PACKED = "crawlerhub_packed"
+_PACKED, _DECOMPRESSING = "crawlerhub_packed", "crawlerhub_decompressing"
+_ARRIVED = "crawlerhub_arrived"  # The bytes so far, or None once they have found no room.
 _BARE_GZIP = b"\x1f\x8b\x08\0"  # With no optional field, its header has 10 bytes.
 _FLUSHED = b"\0\0\xff\xff"
 
@@ -35,14 +38,26 @@ _FLUSHED = b"\0\0\xff\xff"
 class BodyMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if other_handlers(crawler.settings):  # Ours is told by the meta, which costs less.
+        self._others = other_handlers(crawler.settings)
+        if self._others:  # Ours is told by the meta, which costs less.
             crawler.signals.connect(self._spare_download, signals.headers_received)
+            crawler.signals.connect(self._count_arrived, signals.bytes_received)
 
     async def process_request(self, request: Request) -> None:
-        request.meta[ON_HEADERS] = self._spare_download
+        fetch = fetch_of(request)
+        if fetch.hold:  # It is that of a redirect, or of an earlier try.
+            fetch.hold.release()
+        fetch.hold = request.meta[HOLD] = hold = fetch.lease.hold()
+        if fetch.purpose.page and not fetch.lease.ended:
+            fetch.lease.holds.append(hold)
+        else:
+            current_task().add_done_callback(hold.release)
+        request.meta[ON_HEADERS], request.meta[_ARRIVED] = self._spare_download, 0
 
     async def process_response(self, request: Request, response: Response) -> Response:
         headers = response.headers
+        if request.meta.get(_ARRIVED, 0) is None:
+            raise no_room("this download handler cannot put a body on disk")
         if response.status == 200 and (kind := _unreadable_type(request, headers)):
             raise PageFailure("skipped", f"not a page: {kind}")
         if "dataloss" in response.flags:
@@ -52,7 +67,18 @@ class BodyMiddleware(Component):
                 _refuse_cut(response, encoding, response.body, self.crawler)
             else:
                 request.meta[_PACKED] = encoding, response.body
+        if encoding:
+            await _await_decompression(request, response)
         return response
+
+    def _count_arrived(self, data: bytes, request: Request) -> None:
+        """Another handler keeps a body in memory, so one that finds no room is fetched later."""
+        meta = request.meta
+        if meta.get(_ARRIVED) is not None and urlparse_cached(request).scheme in self._others:
+            size = meta[_ARRIVED] = meta[_ARRIVED] + len(data)
+            if size > SMALL and not meta[HOLD].resize(size, arriving=True):
+                meta[_ARRIVED] = None
+                raise StopDownload(fail=False)
 
     def _spare_download(self, headers: Headers, request: Request) -> None:
         if _unreadable_type(request, headers):
@@ -63,6 +89,12 @@ class CompressedBodyMiddleware(Component):
     """Follows Scrapy's decompression, which gives whatever it could read of a body that is cut."""
 
     async def process_response(self, request: Request, response: Response) -> Response:
+        if loop_time := request.meta.pop(_DECOMPRESSING, None):
+            current_task().remove_done_callback(loop_time.end)
+            loop_time.end()
+        if hold := request.meta.pop(HOLD, None):
+            hold.force(len(response.body))
+            hold.lasting = fetch_of(request).purpose.page
         if _PACKED not in request.meta:
             return response
         encoding, packed = request.meta.pop(_PACKED)
@@ -70,6 +102,22 @@ class CompressedBodyMiddleware(Component):
         if not int.from_bytes(packed[-4:], "little") == len(response.body) > 0:
             _refuse_cut(response, encoding, packed, self.crawler)
         return response
+
+
+async def _await_decompression(request: Request, response: Response) -> None:
+    """Scrapy's comes next, and a few bytes may grow to DOWNLOAD_MAXSIZE in one step.
+
+    So it waits until the run has time, and until what it has unpacked before fits its memory.
+    """
+    lease, hold = fetch_of(request).lease, request.meta.get(HOLD)
+    loop_time, size = lease.job.run.reader.loop_time, len(response.body)
+    await loop_time.begin(lease.alone)
+    while hold and not hold.resize(size):
+        loop_time.end()
+        await hold.wait_for(size)
+        await loop_time.begin(lease.alone)
+    request.meta[_DECOMPRESSING] = loop_time
+    current_task().add_done_callback(loop_time.end)  # It raises if the body is too large.
 
 
 def _refuse_cut(response: Response, encoding: bytes, packed: bytes, crawler: Crawler) -> None:

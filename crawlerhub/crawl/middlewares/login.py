@@ -55,9 +55,9 @@ class LoginMiddleware:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
         if fetch.lease.job.rule.tokens:
-            return tokens.judge(fetch, request, response)
+            return await tokens.judge(fetch, request, response)
         tries = fetch.hop.meta.get(_TRIES)
-        if tries is None or _is_logged_in(fetch, response, fresh=tries.logins > 0):
+        if tries is None or await _is_logged_in(fetch, response, fresh=tries.logins > 0):
             return response
         return _after_logout(fetch, tries)
 
@@ -73,14 +73,14 @@ class LoginMiddleware:
         return _after_logout(fetch, tries) if tries else None
 
 
-def _is_logged_in(fetch: Fetch, response: Response, fresh: bool) -> bool:
+async def _is_logged_in(fetch: Fetch, response: Response, fresh: bool) -> bool:
     """False if the site treats the request as that of a stranger."""
     job, session = fetch.lease.job, fetch.lease.job.session
     # Straight after a good login, a 403 means that the page is not for this user.
     if response.status == 401 or (response.status == 403 and not (fresh and session.proven)):
         return False
     if 200 <= response.status < 300 and fetch.shows_login(response):
-        if not job.extractor.logged_in(fetch.page(response)):
+        if not await fetch.lease.read(job.extractor.logged_in, fetch.page(response)):
             return False
         session.proven, session.refusal = True, None
     return True
@@ -120,10 +120,10 @@ async def _log_in(lease: ActiveLease) -> None:
         response, page = await get(link)
         session.form_url = response.url
         try:
-            submission = job.extractor.login_link(page)
+            submission = await lease.read(job.extractor.login_link, page)
         except ValueError as error:
             # A site may send those who are still logged in past its form.
-            if not job.extractor.logged_in(page):
+            if not await lease.read(job.extractor.logged_in, page):
                 raise PageFailure("failed", str(error)) from error
         else:
             response, page = await get(submission, page.url)
@@ -132,6 +132,7 @@ async def _log_in(lease: ActiveLease) -> None:
             raise failure.during("login") from failure
         raise lease.refuse_login(failure.reason) from failure
     page.link = link
-    session.proven = isinstance(response, HtmlResponse) and job.extractor.logged_in(page)
+    is_html = isinstance(response, HtmlResponse)
+    session.proven = is_html and await lease.read(job.extractor.logged_in, page)
     session.expired = False
     session.logins += 1

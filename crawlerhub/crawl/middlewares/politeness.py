@@ -6,26 +6,42 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlerhub.crawl.fetch.fetch import Fetch, current_task, fetch_of
-from crawlerhub.crawl.handler.transfer import ON_SEND
+from crawlerhub.crawl.handler.transfer import ON_SEND, ON_WAIT
 from crawlerhub.crawl.state.failures import HostRests, retry_after
 from crawlerhub.crawl.state.host_slots import HostSlot
 
 SENT = "crawlerhub_sent"  # In a request's meta: when it got its place, on the monotonic clock.
-_SLOT = "crawlerhub_slot"
+_PLACE = "crawlerhub_place"
+
+
+class _Place:
+    """A request's place in its host's slot, which it may leave in several ways."""
+
+    __slots__ = ("_run", "held", "slot")
+
+    def __init__(self, slot: HostSlot, run: int) -> None:
+        self.slot, self._run, self.held = slot, run, True
+
+    def leave(self, _: object = None) -> None:
+        if self.held:
+            self.held = False
+            self.slot.leave(self._run)
 
 
 class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         fetch = fetch_of(request)
-        slot = request.meta[_SLOT] = fetch.lease.host_slot(request.url)
+        slot, run = fetch.lease.host_slot(request.url), fetch.lease.terms.run
         _spare_refusing_host(fetch, slot)
-        await slot.enter(urgent=fetch.lease.begun or not fetch.own)
-        current_task().add_done_callback(slot.leave)  # In case the request is cancelled.
+        await slot.enter(fetch.lease.begun or not fetch.own, run)
+        place = request.meta[_PLACE] = _Place(slot, run)
+        current_task().add_done_callback(place.leave)  # In case the request is cancelled.
         _spare_refusing_host(fetch, slot)
         request.meta[SENT] = monotonic()
         fetch.lease.note_request(fetch.own)
         # A slow connection would otherwise shorten the gap to the next request.
         request.meta[ON_SEND] = slot.note_sent
+        request.meta[ON_WAIT] = place.leave
 
     async def process_response(self, request: Request, response: Response) -> Response:
         _leave(request, retry_after(response))
@@ -46,7 +62,7 @@ def _spare_refusing_host(fetch: Fetch, slot: HostSlot) -> None:
 
 def _leave(request: Request, rest: float) -> None:
     """A request that an earlier middleware has answered or refused holds no place."""
-    slot = request.meta.pop(_SLOT, None)
-    if slot and current_task().remove_done_callback(slot.leave):
-        slot.rest(rest)
-        slot.leave()
+    place = request.meta.pop(_PLACE, None)
+    if place and current_task().remove_done_callback(place.leave):
+        place.slot.rest(rest)
+        place.leave()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from time import monotonic
 
-from cachetools import LRUCache
 from scrapy import Request
 
 from crawlerhub.crawl.fetch.fetch import SUPPORT, Fetch, fetch_of
@@ -17,7 +16,7 @@ from crawlerhub.rules import Link, origin_of
 from crawlerhub.rules.requests import user_agent
 
 FORBIDDEN = "forbidden by robots.txt"
-KEPT, PARSED = 20_000, 1024  # Fewer files are kept parsed, as they are then many times larger.
+PARSED = 1024  # Only so many files are kept parsed, as they are then many times larger.
 SIZE = 512 * 1024  # The RFC demands that at least 500 KiB are read.
 FRESH = 24 * 3600.0
 LONGEST_PAUSE = 8.0
@@ -33,11 +32,12 @@ class RobotsFile:
     tries: int = 0
     first_try: float = 0
 
+    @property
+    def lasting(self) -> bool:
+        return self.failure is not None
+
 
 class RobotsMiddleware:
-    def __init__(self) -> None:
-        self._files: LRUCache[tuple[int | str, str], RobotsFile] = LRUCache(KEPT)
-
     async def process_request(self, request: Request) -> None:
         fetch, url = fetch_of(request), request.url
         wanted = fetch.purpose.robots and fetch.lease.options.robots and url.startswith("http")
@@ -51,10 +51,9 @@ class RobotsMiddleware:
 
     async def _allows(self, lease: ActiveLease, url: str) -> bool:
         """Raises a PageFailure if that cannot be known."""
-        origin, rule = origin_of(url), lease.job.rule
+        origin, job = origin_of(url), lease.job
         # The runs of a schedule may be a second apart, so they share the file.
-        key = rule.task if rule.spec.schedule else lease.terms.run, origin
-        file = self._files.get(key) or self._files.setdefault(key, RobotsFile())
+        file = (job.session if job.rule.spec.schedule else job.run).records.of(RobotsFile)[origin]
         if file.due <= monotonic():
             async with file.lock:
                 if file.due <= monotonic():

@@ -77,7 +77,7 @@ def fill_headers(fetch: Fetch, request: Request) -> None:
                 request.headers[name] = value
 
 
-def judge(fetch: Fetch, request: Request, response: Response) -> Request | Response:
+async def judge(fetch: Fetch, request: Request, response: Response) -> Request | Response:
     """The response, or the request once more if the site has treated it as a stranger's."""
     lease, use = fetch.lease, fetch.hop.meta.get(_USE)
     if fetch.purpose.takes and fetch.redirects:
@@ -89,7 +89,7 @@ def judge(fetch: Fetch, request: Request, response: Response) -> Request | Respo
         return response
     if response.status == 401:
         return again(fetch, PageFailure("failed", "HTTP 401: even after a new login", 401))
-    if 200 <= response.status < 300 and not _passes_check(fetch, response):
+    if 200 <= response.status < 300 and not await _passes_check(fetch, response):
         reason = "not logged in: login.check finds nothing here, even after a new login"
         return again(fetch, PageFailure("retry", reason))
     if response.status < 400:
@@ -121,11 +121,11 @@ def _is_template(fetch: Fetch) -> bool:
     return bool(fetch.link.extra and fetch.link.extra.get("secrets"))
 
 
-def _passes_check(fetch: Fetch, response: Response) -> bool:
+async def _passes_check(fetch: Fetch, response: Response) -> bool:
     job = fetch.lease.job
     assert job.rule.spec.login
     checked = job.rule.spec.login.check and fetch.purpose.page and fetch.shows_login(response)
-    return not checked or job.extractor.logged_in(fetch.page(response))
+    return not checked or await fetch.lease.read(job.extractor.logged_in, fetch.page(response))
 
 
 async def _log_in(lease: ActiveLease) -> None:
@@ -152,7 +152,7 @@ async def _take(lease: ActiveLease) -> dict[str, object]:
     fetch = Fetch.of_link(lease, login_link(lease.job.rule), LOGIN)
     fetch.home = fetch.hop.url
     fetch.hop.meta["dont_cache"] = True
-    taken = lease.job.extractor.taken(await fetch.get())
+    taken = await lease.read(lease.job.extractor.taken, await fetch.get())
     for name, value in taken.items():
         lease.job.session.credentials.hidden.add(f"login.{name}", as_text(value))
     for name, value in taken.items():

@@ -15,6 +15,7 @@ from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import DEFAULT_BROWSER_PROVIDER, Config
 
 from crawlerhub.crawl.state.failures import PageFailure
+from crawlerhub.crawl.state.shares.pool import FairPool
 from crawlerhub.errors import UsageError
 
 logger = logging.getLogger(__name__)
@@ -98,14 +99,16 @@ class Browsers:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._growth_limit = limit(settings, "CRAWLERHUB_RENDER_GROWTH_MB")
-        self._tabs = asyncio.Semaphore(limit(settings, "CRAWLERHUB_RENDER_TABS"))
+        self._tabs = FairPool(limit(settings, "CRAWLERHUB_RENDER_TABS"))
         self._current: Instance | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def context(self, **options: Any) -> AsyncIterator[tuple[Instance, BrowserContext]]:
+    async def context(
+        self, run: int, **options: Any
+    ) -> AsyncIterator[tuple[Instance, BrowserContext]]:
         """A context for one page, so that no page inherits another's state or memory."""
-        async with self._tabs:
+        async with self._tabs.place(run):
             instance = self._current = self._current or Instance(self._settings)
             instance.users += 1
             try:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from scrapy.http import Response
@@ -17,7 +18,7 @@ Key = tuple[int, str]  # run, URL
 class ResourceCache:
     def __init__(self) -> None:
         self._responses: LRUCache[Key, Response] = LRUCache(KEPT_BYTES, _weight)
-        self._locks: LRUCache[Key, asyncio.Lock] = LRUCache(KEPT)
+        self._locks: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
 
     async def get(self, key: Key, fetch: Callable[[], Awaitable[Response]]) -> Response:
         async with self._locks.setdefault(key, asyncio.Lock()):

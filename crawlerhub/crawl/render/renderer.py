@@ -40,7 +40,7 @@ class Renderer:
     async def _in_browser(self, fetch: Fetch, response: Response) -> Response:
         agent = user_agent(fetch.lease.options, self._agent)
         opened = self.browsers.context(
-            user_agent=agent, service_workers="block", accept_downloads=False
+            fetch.lease.terms.run, user_agent=agent, service_workers="block", accept_downloads=False
         )
         async with opened as (instance, context):
             interceptor = Interceptor(self._cache, fetch, response)
@@ -100,12 +100,12 @@ class _Visit:
         if self._interceptor.lacks_a_frame:
             notes["render: a frame failed or was too slow; if you need it, give `wait_for`"] = 1
         response = self._response(await tab.content(size_limit), notes)
-        if not (appeared or self._explains_absence(response)):
+        if not (appeared or await self._explains_absence(response)):
             problem = f"nothing matches {options.wait_for} after {self._seconds}"
             raise PageFailure("retry", f"render.wait_for timed out: {problem}")
         if reader and reader.pager and reader.pager.click:
             views = await self._views(response, reader.pager.click, options.wait_for, size_limit)
-            if not views and self._goes_on(response):
+            if not views and await self._goes_on(response):
                 notes["next: `click` finds no button, or none that leads on"] = 1
             self._fetch.hop.meta[VIEWS] = views
         return response
@@ -115,7 +115,7 @@ class _Visit:
     ) -> list[Response]:
         """The views after the first, until `next.while` or the button ends them, or one repeats."""
         views = [first]
-        while self._goes_on(views[-1]):
+        while await self._goes_on(views[-1]):
             if not await self._tab.next_view(button, wait_for):
                 break
             body = await self._tab.content(size_limit)
@@ -129,9 +129,9 @@ class _Visit:
                 raise PageFailure("failed", f"too many views: {limit}")
         return views[1:]
 
-    def _goes_on(self, view: Response) -> bool:
+    async def _goes_on(self, view: Response) -> bool:
         try:
-            return self._lease.job.extractor.goes_on(self._fetch.page(view))
+            return await self._lease.read(self._lease.job.extractor.goes_on, self._fetch.page(view))
         except ValueError as error:
             raise PageFailure("failed", str(error)) from None
 
@@ -145,9 +145,9 @@ class _Visit:
             headers.pop(name, None)
         return changed(last, HtmlResponse, body=body, headers=headers, encoding="utf-8")
 
-    def _explains_absence(self, response: Response) -> bool:
+    async def _explains_absence(self, response: Response) -> bool:
         """A list that a counter walks has ended, or the session has."""
-        job = self._lease.job
-        if job.rule.spec.login and not job.extractor.logged_in(self._fetch.page(response)):
+        job, read, page = self._lease.job, self._lease.read, self._fetch.page
+        if job.rule.spec.login and not await read(job.extractor.logged_in, page(response)):
             return True
         return self._fetch.link.guessed and self._interceptor.quiet_for(0) > 0

@@ -1,18 +1,13 @@
 """What a session has learnt about proving who we are: its tokens, and hosts' challenges."""
 
 import asyncio
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-from cachetools import LRUCache
 
 from crawlerhub.rules.base.tokens import Tokens
 
 if TYPE_CHECKING:
     from requests.auth import HTTPDigestAuth
-
-REALMS = 1024
 
 
 class User(NamedTuple):
@@ -46,6 +41,10 @@ class Realm:
     accepted: bool = False
     refusals: int = 0
 
+    @property
+    def lasting(self) -> bool:
+        return self.refusals > 0
+
 
 class Credentials:
     def __init__(self) -> None:
@@ -56,7 +55,6 @@ class Credentials:
         self.renewal: Renewal | None = None
         self.proven_in: int | None = None  # The last run in which the site has accepted a token.
         self.unproven = 0  # Logins since it last did.
-        self.realms: LRUCache[Hashable, Realm] = LRUCache(REALMS)
 
     def lets_pass(self, fetch: object) -> bool:
         return self.renewal is None or self.renewal.owner is fetch

@@ -4,6 +4,7 @@ import re
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from time import time
+from traceback import clear_frames
 
 from scrapy import exceptions
 from scrapy.http import Response
@@ -94,6 +95,8 @@ def download_failure(error: BaseException) -> PageFailure:
     if isinstance(error, PageFailure):
         return error
     if limit := _TOO_LARGE.search(str(error)):
+        if error.__cause__:  # Its frames hold all that was decompressed.
+            clear_frames(error.__cause__.__traceback__)
         return too_large(int(limit[1]))
     if isinstance(error, exceptions.DownloadCancelledError):  # Twisted's names no limit.
         return PageFailure("failed", "body too large: over DOWNLOAD_MAXSIZE")

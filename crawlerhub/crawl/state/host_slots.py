@@ -5,11 +5,13 @@ import sys
 from collections import deque
 from time import monotonic
 
+from crawlerhub.crawl.state.shares.pool import FairPool
+
 FORGET_AFTER = 60.0  # A host is forgotten after this many idle seconds.
 
 
 class HostSlot:
-    def __init__(self, total: asyncio.Semaphore, concurrency: int, delay: float) -> None:
+    def __init__(self, total: FairPool, concurrency: int, delay: float) -> None:
         self.concurrency, self.delay = concurrency, delay
         self.crawl_delay = 0.0  # From robots.txt.
         self.active = 0
@@ -36,23 +38,23 @@ class HostSlot:
     def note_sent(self) -> None:
         self._sent = monotonic()
 
-    async def enter(self, urgent: bool = False) -> None:
+    async def enter(self, urgent: bool = False, run: int = 0) -> None:
         """Wait for a turn. An urgent request continues a page, and passes those not begun."""
         turn = asyncio.Event()
         (self.waiting.appendleft if urgent else self.waiting.append)(turn)
         try:
-            while not await self._admit(turn):
+            while not await self._admit(turn, run):
                 pass
         finally:
             self.waiting.remove(turn)
             self._wake_first()
 
-    def leave(self, _: object = None) -> None:
+    def leave(self, run: int = 0) -> None:
         self.active -= 1
-        self._total.release()
+        self._total.give_back(run)
         self._wake_first()
 
-    async def _admit(self, turn: asyncio.Event) -> bool:
+    async def _admit(self, turn: asyncio.Event, run: int) -> bool:
         """Take a place, or else wait until one may be free."""
         if self.waiting[0] is not turn or self.active >= self.concurrency:
             turn.clear()
@@ -61,12 +63,12 @@ class HostSlot:
             await asyncio.sleep(early)
         else:
             # Only a host's first request waits here, so hosts take turns when the worker is full.
-            await self._total.acquire()
+            await self._total.take(run)
             if self.active < self.concurrency and self.opens <= monotonic():
                 self.active += 1
                 self.note_sent()
                 return True
-            self._total.release()
+            self._total.give_back(run)
         return False
 
     def _wake_first(self) -> None:
@@ -78,7 +80,7 @@ class HostSlots:
     """The slots of all hosts, which share the worker's own limit."""
 
     def __init__(self, total: int, per_host: int = 0) -> None:
-        self._total, self._per_host = asyncio.Semaphore(total), per_host or sys.maxsize
+        self._total, self._per_host = FairPool(total), per_host or sys.maxsize
         self._slots: dict[str, HostSlot] = {}
         self._swept = monotonic()
 

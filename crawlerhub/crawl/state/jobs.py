@@ -1,16 +1,19 @@
-"""What a worker keeps for each dataset: its compiled rules, cookies, proxy and login."""
+"""What a worker keeps for each run until it ends, and for each dataset a while longer."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Container, Hashable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from time import monotonic
 
 from cachetools import LRUCache
 
 from crawlerhub.crawl.state.cookies import Cookies
 from crawlerhub.crawl.state.credentials import Credentials
-from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.crawl.state.records import Recent, Records
+from crawlerhub.crawl.state.shares.extraction import RunReader
+from crawlerhub.errors import CrawlerhubError, NotFoundError, UsageError
 from crawlerhub.extract import RuleExtractor
 from crawlerhub.protocol.async_client import AsyncHub
 from crawlerhub.protocol.messages import Job
@@ -18,13 +21,18 @@ from crawlerhub.rules import Clock, Rule, load
 
 logger = logging.getLogger(__name__)
 
-KEPT = 256
+KEPT = 256  # The compiled rules and the sessions of so many datasets outlast their runs.
+SESSION_SECONDS = 25 * 3600.0  # Any session lasts this long, and so from one daily run to the next.
+# The hub is asked whether a run has ended when it has been idle for some seconds, and then ever
+# more rarely. One look asks about at most ASKED runs.
+FIRST_IDLE, LONGEST_IDLE, ASKED = 5.0, 600.0, 20
 
 
 class Session:
     def __init__(self) -> None:
         self.cookies = Cookies()
         self.credentials = Credentials()
+        self.records = Records()  # The runs of a schedule share these.
         self.proxy: str | None = None  # The one that a sticky session keeps.
         self.logins = 0
         self.expired = True
@@ -54,43 +62,95 @@ class Session:
 
 
 @dataclass(slots=True, eq=False)
+class RunWork:
+    """What all versions of a run's rules share."""
+
+    records: Records = field(default_factory=Records)
+    reader: RunReader = field(default_factory=RunReader)
+
+
+@dataclass(slots=True, eq=False)
 class CompiledJob:
     rule: Rule
     extractor: RuleExtractor
     public: bool  # No start or added URL names a private address, so none may be reached.
     session: Session = field(default_factory=Session)  # A dataset's runs and versions share it.
+    run: RunWork = field(default_factory=RunWork)
+
+
+@dataclass(slots=True)
+class _Run:
+    work: RunWork = field(default_factory=RunWork)
+    # By version. None stands for the one that was current when it was asked for.
+    jobs: dict[int | None, CompiledJob | UsageError] = field(default_factory=dict)
+    session: tuple[Hashable, Session] | None = None  # With its dataset.
+    complaints: set[str] = field(default_factory=set)
+    leased: float = 0
+    asked: float = 0
 
 
 class Jobs:
     def __init__(self, hub: AsyncHub, check: Callable[[Rule], None]) -> None:
         """`check` raises a UsageError for rules that this worker cannot obey."""
         self._hub, self._check = hub, check
-        self._jobs: LRUCache[tuple[int, int | None], CompiledJob | UsageError] = LRUCache(KEPT)
-        self._compiled: LRUCache[Hashable, CompiledJob] = LRUCache(KEPT)
-        self._sessions: LRUCache[Hashable, Session] = LRUCache(KEPT)
+        self._runs: dict[int, _Run] = {}
+        self._compiled: LRUCache[Hashable, RuleExtractor] = LRUCache(KEPT)
+        self._sessions = Recent(Session, KEPT, SESSION_SECONDS)
+        self._looked = 0.0
+
+    def __len__(self) -> int:
+        return len(self._runs)
 
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
-        if not (job := self._jobs.get((run, version))):
-            job = self._jobs[run, version] = await self._compile(run, version)
+        kept = self._runs.get(run) or self._runs.setdefault(run, _Run())
+        kept.leased = kept.asked = monotonic()
+        if not (job := kept.jobs.get(version)):
+            job = await self._compile(kept, run, version)
+            # The leases of an earlier version keep their own job.
+            kept.jobs = {number: one for number, one in kept.jobs.items() if number is None}
+            kept.jobs[version] = job
+            await asyncio.sleep(0)  # One grant may bring hundreds of rules to compile.
         if isinstance(job, UsageError):
             raise job.with_traceback(None)
         return job
 
-    async def _compile(self, run: int, version: int | None) -> CompiledJob | UsageError:
+    def is_new_complaint(self, run: int, cause: str) -> bool:
+        complaints = self._runs[run].complaints if run in self._runs else set()
+        known = cause in complaints
+        complaints.add(cause)
+        return not known
+
+    async def forget_ended(self, busy: Container[int]) -> None:
+        """Drop what is kept for the runs that the hub says have ended. `busy` ones have leases."""
+        if (now := monotonic()) < self._looked + 1:
+            return
+        self._looked = now
+        due = [
+            run
+            for run, kept in self._runs.items()
+            if now - kept.asked > min(max(kept.asked - kept.leased, FIRST_IDLE), LONGEST_IDLE)
+            and run not in busy
+        ]
+        for run in sorted(due, key=lambda run: self._runs[run].asked)[:ASKED]:
+            self._runs[run].asked = now
+            if await self._has_ended(run) and (ended := self._runs.pop(run).session):
+                self._sessions[ended[0]] = ended[1]
+
+    async def _has_ended(self, run: int) -> bool:
+        try:
+            return (await self._hub.call(self._hub.hub.run, run)).ended is not None
+        except NotFoundError:
+            return True
+
+    async def _compile(self, kept: _Run, run: int, version: int | None) -> CompiledJob | UsageError:
         try:
             job = await self._hub.call(self._hub.hub.job, run, version)
             # A schedule may start many runs a minute, all with the same rules.
-            rules = (
-                _dataset(job),
-                job.task,
-                job.bundle.digest,
-                frozenset(job.params.items()),
-                job.public,
-            )
-            compiled = self._compiled.get(rules) or self._build(job)
-            if not compiled.rule.uses_clock:  # Each run has its own clock.
-                self._compiled[rules] = compiled
-            return compiled
+            dataset = _dataset(job)
+            rules = dataset, job.task, job.bundle.digest, frozenset(job.params.items())
+            extractor = self._compiled.get(rules) or self._build(job)
+            if not extractor.rule.uses_clock:  # Each run has its own clock.
+                self._compiled[rules] = extractor
         except UsageError as error:
             return error
         except CrawlerhubError:
@@ -98,8 +158,11 @@ class Jobs:
         except Exception as error:  # A plug-in may raise anything, and other runs must go on.
             logger.exception("Cannot compile the rules of run %s", run)
             return UsageError(f"its rules do not compile: {error!r}")
+        if not (kept.session and kept.session[0] == dataset):
+            kept.session = dataset, self._sessions[dataset]
+        return CompiledJob(extractor.rule, extractor, job.public, kept.session[1], kept.work)
 
-    def _build(self, job: Job) -> CompiledJob:
+    def _build(self, job: Job) -> RuleExtractor:
         clock = Clock(job.started, job.last_run) if job.started else None
         rule = load(job.bundle, job.params, clock)
         self._check(rule)
@@ -107,8 +170,7 @@ class Jobs:
         logger.info(
             "Working on run %s of %s, with version %s of its rules", job.run, job.task, job.version
         )
-        session = self._sessions.setdefault(_dataset(job), Session())
-        return CompiledJob(rule, extractor, job.public, session)
+        return extractor
 
 
 def _dataset(job: Job) -> Hashable:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from time import monotonic
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -21,7 +21,10 @@ from crawlerhub.crawl.state.host_slots import HostSlot, HostSlots
 from crawlerhub.crawl.state.items import PageItems
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.panics import AS_ERROR
+from crawlerhub.crawl.state.shares.extraction import Processes
+from crawlerhub.crawl.state.shares.memory import Hold, Memory
 from crawlerhub.errors import CrawlerhubError
+from crawlerhub.extract import Page
 from crawlerhub.logs import without_secrets
 from crawlerhub.protocol.messages import MAX_BATCH, Lease, Report
 from crawlerhub.rules import Link, host_of, origin_of
@@ -29,10 +32,12 @@ from crawlerhub.rules.urls.userinfo import split_userinfo, userinfo_of
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 SETTLED = 1.0  # This many seconds past the delay, a page is taken to make no further request.
 FORESEEN = PageFailure, AbandonedError, CrawlerhubError
 REASON_LENGTH = 500
-REPORT_BYTES, LINK_BYTES = 500, 200  # Rough sizes, for batching.
+REPORT_BYTES, ITEM_BYTES, LINK_BYTES = 500, 400, 200  # Rough sizes in memory, beside the text.
 
 
 class Worker:
@@ -45,6 +50,9 @@ class Worker:
         self.allow_private = settings.getbool("CRAWLERHUB_ALLOW_PRIVATE")
         self.concurrency = settings.getint("CONCURRENT_REQUESTS") or MAX_BATCH
         self.hosts = HostSlots(self.concurrency, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"))
+        self.memory = Memory(settings.getint("CRAWLERHUB_MEMORY_MB") * 2**20)
+        self.processes = Processes(settings.getint("CRAWLERHUB_EXTRACT_PROCESSES"))
+        self.alone = True  # Only one run has lately had leases.
         self._policy = RefererMiddleware(settings) if settings.getbool("REFERER_ENABLED") else None
         # Scrapy's own policies look at no more of the target than its origin.
         self._by_origin = "." not in str(settings["REFERRER_POLICY"])
@@ -79,6 +87,7 @@ class ActiveLease:
         self.on_leaving_queue: Callable[[ActiveLease], None] | None = None
         self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
         self.downloads: set[asyncio.Task[Any]] = set()
+        self.holds: list[Hold] = []  # The memory of its pages, which it keeps until it ends.
         self.scheduled = False  # The page's first request has reached the scheduler.
         self.begun = False  # The page's own request has gone out.
         self.parsed = False  # Its response has reached the spider.
@@ -96,6 +105,22 @@ class ActiveLease:
     def host_slot(self, url: str) -> HostSlot:
         host = self.terms.host if url == self.terms.link.url else host_of(url)
         return self.worker.hosts.get(host, self.options.concurrency, self.options.delay)
+
+    def hold(self) -> Hold:
+        """Memory in its run's share, for the caller to size and to release."""
+        return Hold(self.worker.memory, self.terms.run, self.terms.token)
+
+    @property
+    def alone(self) -> bool:
+        return self.worker.alone
+
+    @property
+    def processes(self) -> Processes:
+        return self.worker.processes
+
+    def read(self, method: Callable[[Page], T], page: Page) -> Awaitable[T]:
+        """Call a method of the extractor, in a way that holds up no other run."""
+        return self.job.run.reader.read(self, method, page)
 
     def leave_host_queue(self) -> None:
         """Let the scheduler start the next page of its host."""
@@ -163,6 +188,7 @@ class ActiveLease:
         self.abandoned = True
         for task in self.downloads:
             task.cancel()
+        self.processes.interrupt(self)
         self._end()
 
     def final_report(self) -> tuple[Report, int]:
@@ -177,7 +203,7 @@ class ActiveLease:
             for record in self.items.records:
                 if record.data is not None:
                     report.items.append((record.key, record.data))
-                    size += record.size + len(record.key)
+                    size += ITEM_BYTES + record.size + len(record.key)
         if self.job.rule.tokens:
             report.links = [self.echoes.restore(link) for link in report.links]
             # The hub would keep it as a link of its own, which cannot be fetched as it is written.
@@ -190,5 +216,9 @@ class ActiveLease:
     def _end(self) -> None:
         if not self.ended:
             self.ended = True
+            for hold in self.holds:
+                hold.release()
             for callback in self.on_end:
                 callback(self)
+            if self.error:  # Its frames would keep the page until the next full collection.
+                self.error.__traceback__ = self.error.__cause__ = self.error.__context__ = None

@@ -25,3 +25,9 @@ CHILD_BYTES = 4 * 2**30  # The child process may use this much memory.
 # Code in C cannot be interrupted, so a page stays in this process only if its worst case is short.
 INLINE_TAGS = 30_000  # More tags may nest so deep that parsing them is slow.
 INLINE_STEPS = 50_000_000  # One selector may visit this many nodes.
+
+# A worker's event loop has other work, so it keeps a page only within these.
+TRIAL_SECONDS = 0.7  # This is CPU time.
+TRIAL_BYTES = 4 * 2**20
+TRIAL_UNCLOSED = 8_000  # More start tags than end tags may mean that elements nest so deep.
+TRIAL_TAG_LENGTH = 20_000  # Parsing a tag takes time in the square of its attributes.

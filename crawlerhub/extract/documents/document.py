@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.guesses import Guesses, Settled
+from crawlerhub.extract.base.place import TRIAL
 from crawlerhub.extract.base.result import Page, PageError
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.documents.data.csv_text import is_csv, parse_csv
@@ -49,9 +50,10 @@ class Document:
         self.rows: int | None = None
         self.columns: Collection[str] = ()  # The rule names these, if the page is a table.
         self.seconds = seconds * min(2, 1 + len(self.source) / 10**7)
-        self._cpu_deadline = time.thread_time() + self.seconds
+        allowed = min(self.seconds, limits.TRIAL_SECONDS) if TRIAL.get() else self.seconds
+        self._cpu_deadline = time.thread_time() + allowed
         self._deadline = time.monotonic() + seconds * limits.CLOCK
-        self._next_check = min(time.monotonic() + self.seconds, self._deadline)
+        self._next_check = min(time.monotonic() + allowed, self._deadline)
         self._last_json: tuple[str, Any] = "", None
         self._last_state: tuple[Any, Any] = None, None
         self.forced_kind: str | None = fetch.type if fetch else None
@@ -192,6 +194,8 @@ class Document:
         if (now := time.monotonic()) > self._next_check:
             left = min(self._cpu_deadline - time.thread_time(), self._deadline - now)
             if left <= 0:
+                if trial := TRIAL.get():
+                    raise trial.give_up()
                 raise too_late() if now >= self._deadline else too_slow(self.seconds)
             self._next_check = now + left
 

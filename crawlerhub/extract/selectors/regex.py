@@ -5,6 +5,7 @@ from typing import Any
 import regex
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.place import TRIAL
 from crawlerhub.extract.base.result import PageError
 
 
@@ -16,13 +17,13 @@ class Pattern:
 
     def search(self, text: str) -> Any:
         try:
-            return self._compiled.search(text, timeout=limits.REGEX_SECONDS)
+            return self._compiled.search(text, timeout=_seconds())
         except TimeoutError:
             raise self._too_slow() from None
 
     def all(self, text: str) -> list[Any]:
         try:
-            return list(self._compiled.finditer(text, timeout=limits.REGEX_SECONDS))
+            return list(self._compiled.finditer(text, timeout=_seconds()))
         except TimeoutError:
             raise self._too_slow() from None
 
@@ -32,11 +33,17 @@ class Pattern:
 
     def sub(self, replacement: str, text: str) -> str:
         try:
-            return str(self._compiled.sub(replacement, text, timeout=limits.REGEX_SECONDS))
+            return str(self._compiled.sub(replacement, text, timeout=_seconds()))
         except TimeoutError:
             raise self._too_slow() from None
 
     def _too_slow(self) -> PageError:
+        if trial := TRIAL.get():
+            return trial.give_up()
         return PageError(
             f"regex took too long: over {limits.REGEX_SECONDS:g} s for {self._compiled.pattern}"
         )
+
+
+def _seconds() -> float:
+    return limits.TRIAL_SECONDS if TRIAL.get() else limits.REGEX_SECONDS

@@ -88,11 +88,12 @@ def lease(context: HubContext, ask: Ask) -> Grant:
     ready = sorted((run for run in running if run["ready"]), key=lambda run: run["served"])
     grant = Grant([], recalled, None, _CONTENDED if ready else _EXPECTING if running else _IDLE)
     grant.resting = rests
-    for place, run in enumerate(ready):
-        left = 0 if ask.leaving else min(ask.limit, MAX_BATCH) - len(grant.leases)
-        if left <= 0:
-            break
-        quota = -(-left // (len(ready) - place))
+    shares = _Shares(ask, ready)
+    for place, run in enumerate([] if ask.leaving else ready):
+        left = min(ask.limit, MAX_BATCH) - len(grant.leases)
+        quota = max(-(-left // (len(ready) - place)), shares.owed(run["id"], len(grant.leases)))
+        if quota <= 0:
+            continue
         work = partial(_serve, context, run, ask, quota, has_suspect)
         try:
             leaser = context.write_unless_locked(run["dataset"], work)
@@ -108,6 +109,20 @@ def lease(context: HubContext, ask: Ask) -> Grant:
         # A run that no longer exists had finished, or has been deleted with its dataset.
         grant.state = context.database.read(lambda tx: tx.value(sql, ask.run)) or "finished"
     return grant
+
+
+class _Shares:
+    """The leases that each run is owed of a worker's capacity, whatever the others hold."""
+
+    def __init__(self, ask: Ask, ready: list[_RunningRun]) -> None:
+        self._loads = dict(ask.loads)
+        runs = len(self._loads.keys() | {run["id"] for run in ready})
+        self._share = max(ask.capacity // max(runs, 1), 1)
+        within = sum(min(load, self._share) for load in self._loads.values())
+        self._spare = min(ask.capacity - within, MAX_BATCH - len(ask.held))
+
+    def owed(self, run: int, granted: int) -> int:
+        return min(self._share - self._loads.get(run, 0), self._spare - granted)
 
 
 def free_declined(context: HubContext, worker: str, reports: list[Report]) -> None:
@@ -141,7 +156,8 @@ def _serve(
     queue.promote(run)
     leaser = _Leaser(run, ask.worker.id, has_suspect)
     claimed = {host for claim, host in ask.claims or () if claim == run.id}
-    leaser.serve(quota, None if ask.claims is None else claimed)
+    # A full worker has pulled no offers from Redis.
+    leaser.serve(quota, None if ask.claims is None or not ask.limit else claimed)
     close(run)
     return leaser
 

@@ -102,7 +102,7 @@ def _register(tx: Tx, ask: Ask, now: float, every: float) -> None:
     worker = ask.worker
     if ask.leaving:
         tx.run("DELETE FROM workers WHERE id = ?", worker.id)
-    elif (tx.value("SELECT seen FROM workers WHERE id = ?", worker.id) or 0) < now - every:
+    elif abs((tx.value("SELECT seen FROM workers WHERE id = ?", worker.id) or 0) - now) > every:
         tx.run(
             "INSERT INTO workers (id, machine, pid, started, seen, run) VALUES (?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, run = excluded.run",

@@ -47,7 +47,7 @@ class WorkerId:
 class Ask:
     """A worker's request for leases, and its sign of life.
 
-    A worker makes one call at a time, and asks at least once a second while it holds leases.
+    A worker makes one such call at a time, and asks at least once a second while it holds leases.
     """
 
     worker: WorkerId
@@ -62,6 +62,10 @@ class Ask:
     leaving: bool = False
     # These are the runs and hosts that were offered in Redis. None allows any.
     claims: list[tuple[int, str]] | None = None
+    # The worker works on this many leases at once. A run that has less than an equal share of them
+    # gets the rest even beyond `limit`, since another may have filled the worker.
+    capacity: int = 0
+    loads: list[tuple[int, int]] = field(default_factory=list)  # Each run's part of `capacity`.
 
 
 @dataclass(slots=True)

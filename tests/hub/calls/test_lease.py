@@ -125,3 +125,13 @@ def test_a_session_passes_to_another_worker_when_its_holder_cannot_run_the_task(
     driver.report((lease, Report("", "deferred", "a worker cannot run it: no secret")))
     clock.now += 2
     assert (len(driver.lease("a")), len(driver.lease("b"))) == (0, 1)
+
+
+def test_a_full_worker_gets_the_share_of_a_run_that_has_less(driver):
+    wide = driver.start("wide", start=[f"http://wide{n}.test/" for n in range(30)])
+    assert len(driver.lease(limit=8, capacity=8)) == 8
+    assert driver.lease(limit=0, capacity=8, loads=[(wide, 8)]) == []
+    late = driver.start("late", start=[f"http://late{n}.test/" for n in range(30)])
+    assert driver.lease(limit=0) == []  # A released worker names no capacity.
+    assert [one.run for one in driver.lease(limit=0, capacity=8, loads=[(wide, 8)])] == [late] * 4
+    assert driver.lease(limit=0, capacity=8, loads=[(wide, 8), (late, 4)]) == []

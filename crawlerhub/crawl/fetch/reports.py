@@ -1,0 +1,113 @@
+"""Takes reports to the hub: small ones between calls for leases, and large ones beside them."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from time import monotonic
+from typing import Any, TypeVar
+
+from crawlerhub.crawl.state.shares.memory import Hold
+from crawlerhub.errors import CrawlerhubError
+from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
+from crawlerhub.protocol.calls import Hub
+from crawlerhub.protocol.messages import Report
+
+T = TypeVar("T")
+
+QUICK_BYTES = 4_000_000  # A hub stores this much within a fraction of a second.
+SLOWEST = 500_000  # A stopping worker waits while the hub stores this many bytes in a second.
+
+
+class WorkerHub(AsyncHub):
+    """While `threaded`, it keeps even the calls to a hub in this process off the event loop."""
+
+    def __init__(self, hub: Hub, threaded: bool = False) -> None:
+        super().__init__(hub)
+        self.threaded = threaded
+
+    async def call(self, method: Callable[..., T], *args: Any) -> T:
+        if self.threaded and self.hub.inline:
+            return await in_thread(method, *args)
+        return await super().call(method, *args)
+
+
+class _Queue:
+    """Reports that hold their memory until the hub has them."""
+
+    def __init__(self, hub: AsyncHub, worker: str) -> None:
+        self._queue = ReportQueue(hub, worker)
+        self.held: dict[str, tuple[int, Hold | None]] = {}
+        self.size = 0
+
+    def put(self, report: Report, size: int, hold: Hold | None) -> None:
+        self._queue.put(report, size)
+        self.held[report.token] = size, hold
+        self.size += size
+
+    async def deliver(self, most: int) -> None:
+        try:
+            await self._queue.deliver(most)
+        finally:
+            for token in self.held.keys() - {report.token for report in self._queue.waiting}:
+                size, hold = self.held.pop(token)
+                self.size -= size
+                if hold:
+                    hold.release()
+
+
+class Reports:
+    def __init__(self, hub: WorkerHub, worker: str, on_stored: Callable[[], None]) -> None:
+        """`on_stored` is called when the delivery of large reports has ended, well or not."""
+        self._hub, self._on_stored = hub, on_stored
+        self._small = _Queue(hub, worker)
+        self._large = _Queue(WorkerHub(hub.hub, threaded=True), worker)
+        self._sending: asyncio.Task[None] | None = None
+
+    @property
+    def tokens(self) -> list[str]:
+        return [*self._small.held, *self._large.held]
+
+    def __len__(self) -> int:
+        return len(self._small.held) + len(self._large.held)
+
+    @property
+    def full(self) -> bool:
+        return bool(self._large.held) and not self._sending
+
+    def put(self, report: Report, size: int, hold: Hold | None = None) -> None:
+        quick = self._small.size + size <= QUICK_BYTES
+        (self._small if quick else self._large).put(report, size, hold)
+
+    async def deliver(self, first: Callable[[], Any]) -> None:
+        """Await `first`, then send the reports that were here before. Large ones only set out."""
+        if self._sending and self._sending.done():
+            sent, self._sending, self._hub.threaded = self._sending, None, False
+            sent.result()
+        small, large = len(self._small.held), len(self._large.held)
+        await first()
+        if small:
+            await self._small.deliver(small)
+        if large and not self._sending:
+            # A call on the event loop would wait there for the database that this one has locked.
+            self._hub.threaded = True
+            self._sending = asyncio.create_task(self._large.deliver(large), context=Context())
+            self._sending.add_done_callback(lambda _: self._on_stored())
+
+    async def deliver_all(self, first: Callable[[], Any], limit: asyncio.Timeout) -> None:
+        """For a worker that stops. Only while the hub works on large reports, `limit` is later."""
+        await self.deliver(first)
+        while self._sending:
+            deadline = limit.when() or 0
+            limit.reschedule(deadline + self._large.size / SLOWEST)
+            began = monotonic()
+            await asyncio.wait([self._sending])
+            stored = not self._sending.exception()
+            limit.reschedule(deadline + stored * (monotonic() - began))
+            await self.deliver(first)
+
+    async def close(self) -> None:
+        if self._sending:
+            self._sending.cancel()
+            with suppress(asyncio.CancelledError, CrawlerhubError):
+                await self._sending

@@ -1,0 +1,1 @@
+"""What all runs on a worker share, so that none can take all of it."""
