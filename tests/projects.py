@@ -14,6 +14,7 @@ from typing import Any
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_hub
+from crawlerhub.protocol.calls import all_items
 
 TIMEOUT = 120
 
@@ -124,7 +125,7 @@ class Project:
 
     def items(self, task: str, params: dict[str, str] | None = None) -> list[dict[str, Any]]:
         with self.hub() as hub:
-            return [item.data for item in hub.items(task, params, limit=10_000)]
+            return list(all_items(hub, task, params))
 
     def urls(self, task: str) -> dict[str, Any]:
         """The task's URL library, by path and query."""

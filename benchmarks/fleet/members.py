@@ -48,7 +48,8 @@ class Fleet:
             hub.check()
         try:
             return any(
-                one.machine == worker.name and one.seen > since for one in self.api.workers()
+                one.machine.partition("/")[0] == worker.name and one.seen > since
+                for one in self.api.workers()
             )
         except UnavailableError:
             return False

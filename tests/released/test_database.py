@@ -11,6 +11,7 @@ def test_opening_it_keeps_every_row(data, project, database_url):
     dump = (data / "dump.sql").read_text("utf-8")
     counts = Counter(re.findall(r'(?m)^INSERT INTO "?(\w+)', dump))
     del counts["crawlerhub_schema"]  # a migration raises its number
+    del counts["sqlite_sequence"]  # new tables add their counters
     with connect(database_url) as database:
         queries = {}
         for table in counts:

@@ -84,8 +84,12 @@ def changes(
 
 
 def _dataset(hub: "ManagedHub", task: str, named: "Params | None", run: int | None) -> "Params":
-    return (
-        dataset_of(hub, task, named, run)
-        if run is not None
-        else picked_status(hub, task, named).params
-    )
+    """Warns of a run that has not ended, which may be midway through its removals."""
+    if run is None:
+        status = picked_status(hub, task, named)
+        params, shown = status.params, status.run
+    else:
+        params, shown = dataset_of(hub, task, named, run), hub.run(run)
+    if shown and shown.ended is None:
+        warn(f"Run {shown.id} has not ended, so it may still add, change and remove items.")
+    return params

@@ -35,6 +35,15 @@ def test_exports_and_changes_follow_the_runs_with_no_rule_file(cli, task, projec
     assert "9" in cli("export", "t", "--run", 9, status=2).err
 
 
+def test_a_run_that_has_not_ended_is_named(cli, project):
+    project.rule("t", {"pages": {"page": {"fields": {"title": "h1"}}}})
+    cli("add", "t", "http://a.test/", "--start")
+    readers = [("export", "t"), ("changes", "t"), ("changes", "t", "--run", 1)]
+    assert all("Run 1 has not ended" in cli(*reader).err for reader in readers)
+    cli("stop", "t")
+    assert not any(cli(*reader).err for reader in readers)
+
+
 def test_export_takes_the_rules_types_and_the_options_of_csv(cli, project):
     fields = {"title": "h1", "day": {"css": "time", "as": "date"}}
     project.rule("t", {"pages": {"page": {"fields": fields}}})

@@ -5,7 +5,6 @@ import pytest
 from crawlerhub.hub.outputs import set_aside
 from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
-from crawlerhub.hub.state import leftovers
 from tests.hub.driver import done
 from tests.sites import Reply
 
@@ -62,7 +61,7 @@ def test_a_later_change_of_the_item_clears_it(sender, hook):
 def test_the_entries_go_with_their_task(sender, hook):
     assert sender.send(hook.output, *priced(a="ask", b=1)).set_aside == 1
     sender.hub.delete("shop")
-    leftovers.sweep(database := sender.hub.context.database)
+    database = sender.hub.context.database
     assert database.read(lambda tx: tx.value("SELECT COUNT(*) FROM set_aside")) == 0
 
 

@@ -73,14 +73,18 @@ def test_a_kill_at_any_step_leaves_the_task_whole_or_gone(database_url, tmp_path
             assert not hub.context.database.read(lambda tx: tx.exists("SELECT 1 FROM items"))
         if not was_killed:
             break
-    assert len(outcomes) > 4
-    assert outcomes == [["shop"]] + [[name] if name else []] * (len(outcomes) - 1)
+    whole = outcomes.count(["shop"])
+    assert 0 < whole < len(outcomes) - 3
+    assert outcomes == [["shop"]] * whole + [[name] if name else []] * (len(outcomes) - whole)
 
 
 def test_a_file_that_was_written_anew_since_the_kill_stays(tmp_path):
     config, file = Config(db=f"sqlite:///{tmp_path}/hub.db"), tmp_path / "shop.yaml"
-    file.write_text("pages: [")
-    assert killed(config, 2, lambda hub: hub.delete("shop", folder=RuleFolder(tmp_path)))
-    file.write_text("new work")
-    open_local_hub(config).close()
-    assert file.read_text() == "new work"
+    for step in count(1):
+        file.write_text("pages: [")
+        if not killed(config, step, lambda hub: hub.delete("shop", folder=RuleFolder(tmp_path))):
+            break
+        file.write_text("new work")
+        open_local_hub(config).close()
+        assert file.read_text() == "new work"
+    assert step > 4
