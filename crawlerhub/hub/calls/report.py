@@ -28,7 +28,7 @@ _POLL_RETRY = 600
 
 class _UrlDataset(TypedDict):
     url: int
-    dataset: int
+    dataset: int | None  # None if its run has been deleted.
 
 
 class _ReportedUrl(QueuedUrl):
@@ -39,10 +39,12 @@ class _ReportedUrl(QueuedUrl):
 
 def store_reports(context: HubContext, worker: str, reports: list[Report]) -> list[bool]:
     """Store the reports, in one transaction for each dataset, and say which were accepted."""
-    sql = "SELECT q.url, r.dataset FROM queue q JOIN runs r ON r.id = q.run WHERE q.url IN ({})"
+    # A join would let PostgreSQL begin with the runs, and go through all that they have queued.
+    of_run = "SELECT dataset FROM runs WHERE id = q.run"
+    sql = f"SELECT url, ({of_run}) AS dataset FROM queue q WHERE url IN ({{}})"
     urls = [queue.url_of(one.token) for one in reports]
     found = context.database.read(lambda tx: tx.among(_UrlDataset, sql, urls))
-    dataset_of = {row["url"]: row["dataset"] for row in found}
+    dataset_of = {row["url"]: row["dataset"] for row in found if row["dataset"]}
     batches: dict[int, dict[str, Report]] = defaultdict(dict)
     for url, one in zip(urls, reports, strict=True):
         if url in dataset_of:

@@ -116,6 +116,10 @@ class Tx(ABC):
             rows += self.all(kind, sql.format(marks(chunk)), *params, *chunk)
         return rows
 
+    def by_keys(self, kind: type[R], sql: str, keys: Iterable[str], *params: Any) -> list[R]:
+        """Like `among`, for the plain rows that an index gives for a dataset and each key."""
+        return self.among(kind, sql, keys, *params)
+
     def run_among(self, sql: str, values: Iterable[Any], *params: Any) -> None:
         """Like `among`, for a statement that gives no rows."""
         for chunk in _padded_chunks(values):

@@ -4,7 +4,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from typing import Any, cast
@@ -21,6 +21,7 @@ from crawlerhub.hub.db.database import (
     Database,
     DiskFullError,
     LockedError,
+    R,
     ReadOnlyError,
     Tx,
 )
@@ -41,7 +42,8 @@ _REFUSED = re.compile(
 _SETTINGS = (
     # The planner is made to use indexes: every query here has one, and queues fill and empty faster
     # than statistics are gathered.
-    *(f"enable_{plan} = off" for plan in ("seqscan", "bitmapscan", "hashjoin", "mergejoin")),
+    *(f"enable_{plan} = off" for plan in ("seqscan", "bitmapscan")),
+    *(f"enable_{plan} = off" for plan in ("hashjoin", "mergejoin", "material")),
     "jit = off",
     f"idle_in_transaction_session_timeout = '{FROZEN}s'",
     # Otherwise the transactions that a frozen hub has in line for a lock would each get it in turn.
@@ -93,6 +95,14 @@ class _Tx(Tx):
     def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         if rows:
             self.connection.cursor().executemany(_native(sql), self._sending(rows))
+
+    def by_keys(self, kind: type[R], sql: str, keys: Iterable[str], *params: Any) -> list[R]:
+        # Given a list, the planner would rather go through the dataset, whose size it does not
+        # know. OFFSET keeps it from merging the lookups.
+        each = f"LATERAL ({sql.format('wanted.key')} OFFSET 0) found"
+        sql = f"SELECT found.* FROM unnest(?::text[]) wanted (key), {each}"
+        distinct = [*dict.fromkeys(keys)]
+        return self.all(kind, sql, distinct, *params) if distinct else []
 
     def _sending(self, rows: Sequence[Sequence[Any]]) -> Iterator[Sequence[Any]]:
         for row in rows:

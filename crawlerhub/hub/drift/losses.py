@@ -158,7 +158,7 @@ class Losses:
             while waiting:
                 yield (ids := waiting.pop())
                 keys, parents = removal.linked_keys(run, ids), set(ids)
-                linked = run.tx.among(_Child, below, keys, run.dataset, self.evidence)
+                linked = run.tx.by_keys(_Child, below, keys, run.dataset, self.evidence)
                 # Each URL has one parent, so none is met twice.
                 waiting += chunks(row["id"] for row in linked if row["parent"] in parents)
 

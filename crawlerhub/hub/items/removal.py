@@ -2,7 +2,7 @@
 
 import math
 
-from crawlerhub.hub.db.database import marks
+from crawlerhub.hub.db.database import HasId, marks
 from crawlerhub.hub.db.rows import ItemColumns
 from crawlerhub.hub.items import history
 from crawlerhub.hub.state import batches
@@ -49,15 +49,13 @@ def keep_below_marked(run: LockedRun) -> bool:
     """
     tx, run_id, dataset = run.tx, run.id, run.dataset
     sql = "SELECT id FROM urls WHERE dataset = ? AND kept < 0 AND kept = ? LIMIT ?"
-    room = batches.ROWS
+    below = "SELECT id FROM urls WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
+    mark, room = "UPDATE urls SET kept = ? WHERE id IN ({})", batches.ROWS
     while room > 0 and (ids := tx.column(sql, dataset, -run_id, _PAGES_AT_ONCE)):
-        tx.run_among("UPDATE urls SET kept = ? WHERE id IN ({})", ids, run_id)
-        tx.run_among(
-            "UPDATE urls SET kept = ? WHERE dataset = ? AND run < ? AND kept <> ? AND removed = 0"
-            " AND key IN ({})",
-            keys := linked_keys(run, ids),
-            *(-run_id, dataset, run_id, run_id),
-        )
+        tx.run_among(mark, ids, run_id)
+        keys = linked_keys(run, ids)
+        missed = tx.by_keys(HasId, below + " AND key IN ({})", keys, dataset, run_id, run_id)
+        tx.run_among(mark, (row["id"] for row in missed), -run_id)
         room -= len(ids) + len(keys)
     return room <= 0
 

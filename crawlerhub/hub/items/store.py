@@ -76,7 +76,7 @@ def store(run: LockedRun, extracted: list[PageItems]) -> None:
 
 
 def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> None:
-    rows = run.tx.among(
+    rows = run.tx.by_keys(
         ItemRow,
         "SELECT * FROM items WHERE dataset = ? AND key IN ({})",
         {found.key for found in found_items},

@@ -100,7 +100,7 @@ def typed(rule: Rule, link: Link) -> Link:
 
 
 def lookup(tx: Tx, dataset: int, keys: Iterable[str]) -> list[LibraryUrl]:
-    return tx.among(
+    return tx.by_keys(
         LibraryUrl, queue.LIBRARY + " WHERE u.dataset = ? AND u.key IN ({})", keys, dataset
     )
 

@@ -8,7 +8,7 @@ from crawlerhub.errors import UnavailableError
 from crawlerhub.hub.db.postgres import MOST_AT_ONCE, Postgres
 from crawlerhub.hub.state import datasets
 from tests.databases import PgBouncer
-from tests.hub.driver import Driver, bundle, shop
+from tests.hub.driver import Driver, bundle, done, product, shop
 from tests.programs import wait_for
 
 SESSION = (
@@ -36,6 +36,29 @@ def test_a_direct_connection_prepares_its_statements(postgres, opened, clock):
     hub = opened(postgres.new_database())
     Driver(hub, clock).start()
     assert hub.write(lambda tx: tx.exists("SELECT 1 FROM pg_prepared_statements"))
+
+
+def test_a_dataset_that_the_statistics_lack_is_not_read_through_for_each_row(
+    postgres, opened, clock
+):
+    def site(names):
+        return {"/": done(*(f"/{name}" for name in names))} | {f"/{x}": product(x) for x in names}
+
+    def rows_read():
+        hub.close()  # A session reports its counts when it ends.
+        others = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+        wait_for(lambda: len(admin.execute(others).fetchall()) == 1, "the hub's sessions to end")
+        return admin.execute("SELECT SUM(idx_tup_read) FROM pg_stat_user_indexes").fetchone()[0]
+
+    hub, size = opened(url := postgres.new_database()), 1200
+    hub.context.clock, driver = clock, Driver(hub, clock)
+    with psycopg.connect(url, autocommit=True) as admin:
+        driver.crawl(site([f"old{n}" for n in range(size)]), task="old")
+        admin.execute("ANALYZE")
+        first = driver.crawl(site([f"p{n}" for n in range(size)]))
+        driver.crawl(site([f"p{n}" for n in range(size // 4, size * 5 // 4)]))
+        assert len(hub.items("shop", run=first.id, limit=10_000)) == size
+        assert rows_read() < size * size * 2 / 3
 
 
 def test_no_call_fails_for_a_restart_that_is_over(postgres, opened):
