@@ -105,9 +105,10 @@ class RuleExtractor:
             key, function = self.rule.pages[reader.name].key, self._item_hook.function
             items, whole.items = whole.items, []
             try:
-                for item in hooked(items, function, key, self.open(page)):
+                for item in hooked(items, function, key, document := self.open(page)):
                     whole.items.append(item)
-                    yield None
+                    with document.paused():
+                        yield None
             except PageError as error:
                 _log_cause(error)
                 return Extraction(failure=error.reason, retry=error.retry, notes=whole.notes)

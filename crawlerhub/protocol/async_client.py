@@ -53,14 +53,7 @@ class ReportQueue:
         self._hub, self._worker = hub, worker
 
     def put(self, report: Report, size: int) -> None:
-        """`size` is roughly that of the report, less its links' URLs and what they carry."""
-        try:
-            size += _carried_bytes(report.links)
-            # A value takes at least one byte, so a smaller report is within both limits.
-            if size > PAGE_VALUES:
-                self._check_size(report)
-        except UsageError as error:
-            report, size = Report(report.token, "failed", str(error), report.status), 0
+        """Takes what `measured` has given."""
         self.waiting.append(report)
         self._sizes.append(size)
 
@@ -76,11 +69,6 @@ class ReportQueue:
             del self.waiting[:count], self._sizes[:count]
             due -= count
 
-    def _check_size(self, report: Report) -> None:
-        body = http.encode({"worker": self._worker, "reports": [report]})
-        if len(body) > PAGE_BYTES or has_more_values(body, PAGE_VALUES):
-            raise UsageError(TOO_LARGE)
-
     async def _send(self, batch: list[Report]) -> None:
         """A page that the hub cannot take fails alone. If it takes no failure either, raise."""
         call, report = self._hub.call, self._hub.hub.report
@@ -93,6 +81,23 @@ class ReportQueue:
             else:
                 await self._send(batch[: len(batch) // 2])
                 await self._send(batch[len(batch) // 2 :])
+
+
+def measured(worker: str, report: Report, size: int) -> tuple[Report, int]:
+    """A report with its whole size, or else the failure of a page that gives too much.
+
+    `size` is roughly that of the report, less its links' URLs and what they carry.
+    """
+    try:
+        size += _carried_bytes(report.links)
+        # A value takes at least one byte, so a smaller report is within both limits.
+        if size > PAGE_VALUES:
+            body = http.encode({"worker": worker, "reports": [report]})
+            if len(body) > PAGE_BYTES or has_more_values(body, PAGE_VALUES):
+                raise UsageError(TOO_LARGE)
+    except UsageError as error:
+        return Report(report.token, "failed", str(error), report.status), 0
+    return report, size
 
 
 def _carried_bytes(links: list[Link]) -> int:

@@ -89,6 +89,16 @@ def test_another_task_runs_while_a_plugin_works_on_a_heavy_page(project, hub, si
     assert titles(project.items("heavy")) == ["LARGE!"]
 
 
+def test_pages_that_fill_the_memory_get_the_answers_that_they_wait_for(project, site):
+    site["/page/*"] = lambda hit: page(hit.path, f"/more{hit.path}") + f"<!--{'x' * 400_000}-->"
+    site["/more/*"] = lambda hit: page(hit.path) + f"<!--{'x' * 200_000}-->"
+    pages = {"page": {"fields": {"more": {"request": {"css": "a"}, "css": "h1"}}}}
+    project.rule("shop", rule(f"{site.url}/page/{{1..40}}", pages=pages, concurrency=4))
+    project.crawl("shop", "-s", "CRAWLERHUB_MEMORY_MB=4")
+    assert len(project.items("shop")) == 40
+    assert len(site.hits()) == 80
+
+
 @pytest.mark.usefixtures("handler")
 def test_pages_larger_than_the_workers_memory_all_arrive_among_endless_ones(project, site):
     def large(hit):

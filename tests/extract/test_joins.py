@@ -1,6 +1,7 @@
 """Values from other pages: the rounds of requests, their replay, and the item hook."""
 
 import json
+import time
 
 import pytest
 
@@ -174,3 +175,15 @@ def test_the_item_hook_gives_several_items_or_none(key):
     assert result.notes == {}
     failed = extractor.extract(page_of("<li><b>boom</b>"))
     assert failed.failure == "the item hook failed: KeyError: 'size'"
+
+
+def test_other_work_between_a_hooks_items_is_not_the_pages_time(monkeypatch):
+    extractor = extractor_for(rows(), {"hooks": {"item": "variants"}})
+    page = page_of("<li><b>1</b>" * 3)
+    steps, now = extractor.steps(page, extractor.extract_one(page)), [0]
+    for clock in ("monotonic", "thread_time"):
+        monkeypatch.setattr(time, clock, lambda: now[0])
+    with pytest.raises(StopIteration) as end:
+        while next(steps) is None:
+            now[0] += 60
+    assert (end.value.value.failure, len(end.value.value.items)) == (None, 6)

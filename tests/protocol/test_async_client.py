@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from crawlerhub.errors import UsageError
-from crawlerhub.protocol.async_client import BATCH_BYTES, AsyncHub, ReportQueue
+from crawlerhub.protocol.async_client import BATCH_BYTES, AsyncHub, ReportQueue, measured
 from crawlerhub.protocol.messages import MAX_BATCH, Report
 from crawlerhub.rules import Link
 
@@ -65,6 +65,6 @@ def test_what_links_carry_counts_towards_a_batch():
     queue = ReportQueue(AsyncHub(hub), "worker")
     links = [Link("http://shop.test/", "", {"text": "x" * (BATCH_BYTES // 3)})]
     for token in "abc":
-        queue.put(Report(token, "done", links=links), 1)
+        queue.put(*measured("worker", Report(token, "done", links=links), 1))
     asyncio.run(queue.deliver())
     assert [len(batch) for batch in hub.batches] == [2, 1]

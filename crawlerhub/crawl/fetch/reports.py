@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from crawlerhub.crawl.state.shares.memory import Hold
 from crawlerhub.errors import CrawlerhubError
-from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread
+from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, in_thread, measured
 from crawlerhub.protocol.calls import Hub
 from crawlerhub.protocol.messages import Report
 
@@ -59,7 +59,7 @@ class _Queue:
 class Reports:
     def __init__(self, hub: WorkerHub, worker: str, on_stored: Callable[[], None]) -> None:
         """`on_stored` is called when the delivery of large reports has ended, well or not."""
-        self._hub, self._on_stored = hub, on_stored
+        self._hub, self._worker, self._on_stored = hub, worker, on_stored
         self._small = _Queue(hub, worker)
         self._large = _Queue(WorkerHub(hub.hub, threaded=True), worker)
         self._sending: asyncio.Task[None] | None = None
@@ -76,6 +76,7 @@ class Reports:
         return bool(self._large.held) and not self._sending
 
     def put(self, report: Report, size: int, hold: Hold | None = None) -> None:
+        report, size = measured(self._worker, report, size)
         quick = self._small.size + size <= QUICK_BYTES
         (self._small if quick else self._large).put(report, size, hold)
 

@@ -51,6 +51,7 @@ class BodyMiddleware(Component):
         if fetch.purpose.page and not fetch.lease.ended:
             fetch.lease.holds.append(hold)
         else:
+            hold.brief = True
             current_task().add_done_callback(hold.release)
         request.meta[ON_HEADERS], request.meta[_ARRIVED] = self._spare_download, 0
 

@@ -33,7 +33,7 @@ class PolitenessMiddleware:
         fetch = fetch_of(request)
         slot, run = fetch.lease.host_slot(request.url), fetch.lease.terms.run
         _spare_refusing_host(fetch, slot)
-        await slot.enter(fetch.lease.begun or not fetch.own, run)
+        await slot.enter(run, urgent=fetch.lease.begun or not fetch.own)
         place = request.meta[_PLACE] = _Place(slot, run)
         current_task().add_done_callback(place.leave)  # In case the request is cancelled.
         _spare_refusing_host(fetch, slot)

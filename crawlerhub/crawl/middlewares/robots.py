@@ -34,7 +34,7 @@ class RobotsFile:
 
     @property
     def lasting(self) -> bool:
-        return self.failure is not None
+        return self.failure is not None and monotonic() < self.due + FRESH
 
 
 class RobotsMiddleware:

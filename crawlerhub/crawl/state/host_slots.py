@@ -38,7 +38,7 @@ class HostSlot:
     def note_sent(self) -> None:
         self._sent = monotonic()
 
-    async def enter(self, urgent: bool = False, run: int = 0) -> None:
+    async def enter(self, run: int, urgent: bool = False) -> None:
         """Wait for a turn. An urgent request continues a page, and passes those not begun."""
         turn = asyncio.Event()
         (self.waiting.appendleft if urgent else self.waiting.append)(turn)
@@ -49,7 +49,7 @@ class HostSlot:
             self.waiting.remove(turn)
             self._wake_first()
 
-    def leave(self, run: int = 0) -> None:
+    def leave(self, run: int) -> None:
         self.active -= 1
         self._total.give_back(run)
         self._wake_first()

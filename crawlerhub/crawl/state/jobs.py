@@ -98,9 +98,6 @@ class Jobs:
         self._sessions = Recent(Session, KEPT, SESSION_SECONDS)
         self._looked = 0.0
 
-    def __len__(self) -> int:
-        return len(self._runs)
-
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
         kept = self._runs.get(run) or self._runs.setdefault(run, _Run())
         kept.leased = kept.asked = monotonic()

@@ -1,7 +1,8 @@
 """One response, decoded and parsed as far as its rule needs."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -198,6 +199,14 @@ class Document:
                     raise trial.give_up()
                 raise too_late() if now >= self._deadline else too_slow(self.seconds)
             self._next_check = now + left
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leave out of the page's time what is spent on other work."""
+        cpu, began = time.thread_time(), time.monotonic()
+        yield
+        self._cpu_deadline += time.thread_time() - cpu
+        self._deadline += time.monotonic() - began
 
     def _data_kind(self) -> str:
         try:

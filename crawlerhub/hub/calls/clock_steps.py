@@ -52,6 +52,7 @@ TIMES = [
     ("workers", "started", "TRUE"),
     ("workers", "seen", "TRUE"),
     ("servers", "seen", "TRUE"),
+    ("rule_folders", "served", "TRUE"),
     ("file_moves", "done", "TRUE"),
 ]
 # These record the past, and are corrected only when the step undoes a jump ahead.
@@ -115,9 +116,9 @@ class ClockWatch:
         # The row is left to a hub that is recording the time, which may be frozen.
         if not tx.exists("SELECT 1 FROM clock WHERE seen = ?" + tx.skip_locked, row["seen"]):
             return None
-        if leap > _LEAST_LEAP:
-            sql = "UPDATE clock SET leap = ?, leapt = ?"
-            tx.run(sql, leap + clock.doubted_leap(row, now), now)
+        # Leaps are not added up, since a laptop makes one whenever it sleeps.
+        if leap > max(_LEAST_LEAP, clock.doubted_leap(row, now)):
+            tx.run("UPDATE clock SET leap = ?, leapt = ?", leap, now)
             tx.on_commit.append(partial(logger.warning, _LEAPT, _span(leap)))
         tx.run("UPDATE clock SET seen = ? WHERE seen < ?", now, now)
         return None
@@ -158,10 +159,11 @@ def _correct_ended_runs(context: HubContext, step: float, tx: Tx) -> None:
 
 
 def _correct_running(context: HubContext, step: float, tx: Tx) -> None:
-    """A run's start moves by the step, as a later one would leave a gap before the next window."""
     now = context.clock()
     latest = now + SLACK
-    tx.run("UPDATE datasets SET last_run = last_run - ? WHERE last_run > ?", step, latest)
+    # The step seems shorter by the time since the last write. A window that began too late would
+    # leave a gap, so the next run gets none.
+    tx.run("UPDATE datasets SET last_run = NULL WHERE last_run > ?", latest)
     for run in tx.all(
         _Unfinished,
         "SELECT r.id, r.book, d.task, t.version FROM runs r JOIN datasets d ON d.id = r.dataset"

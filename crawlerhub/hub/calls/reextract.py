@@ -122,9 +122,9 @@ def _open_run(context: HubContext, tx: Tx, dataset: int, run_id: int | None) -> 
     It is partial, and ended from the start so that no worker joins it.
     """
     locked = datasets.lock(tx, dataset)
-    if busy := datasets.unfinished_run(tx, dataset):
+    if busy := LockedRun.open(context, tx, dataset):
         raise UsageError(
-            f"Run {busy['id']} of {locked['task']} is unfinished. "
+            f"Run {busy.id} of {locked['task']} is unfinished. "
             f"Let it end, or run: crawlerhub stop {locked['task']}"
         )
     if run_id is None:

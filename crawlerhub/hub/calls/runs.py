@@ -12,6 +12,7 @@ from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.state.progress import RunProgress
+from crawlerhub.hub.state.work import Work
 from crawlerhub.rules import Clock
 
 OUTDATED = "read before the rule was edited, and due again in the next run"
@@ -45,6 +46,12 @@ def start(context: HubContext, tx: Tx, dataset: int, hook: HookResult | None) ->
         tx.run("UPDATE schedules SET error = NULL WHERE task = ? AND error IS NOT NULL", run.task)
         tx.run("UPDATE tasks SET refusal = NULL WHERE id = ? AND refusal IS NOT NULL", run.task)
     return run.id
+
+
+def is_concluding(run: RunRow) -> bool:
+    """Whether a full crawl has only its ending left. The command that began it then resumes it."""
+    work = Work.parse(run["work"])
+    return work.state in ("finished", "failed") and work.ended is None and not run["partial"]
 
 
 def create(

@@ -201,7 +201,10 @@ class LocalHub(WorkersHub):
         found = self._read(lambda tx: datasets.find(tx, task, params))
         if found is None:
             return 0
-        return self._change(lambda tx, _: url_calls.remove(self.context, tx, found["id"], urls))
+        self._let_settle(found["id"])  # A start URL can be removed only once it has been queued.
+        count = self._change(lambda tx, _: url_calls.remove(self.context, tx, found["id"], urls))
+        self._let_settle(found["id"])  # They may have been the last of their run.
+        return count
 
     def retry(self, task: str, urls: list[str] | None = None, params: Params | None = None) -> int:
         within_limit(urls or ())
@@ -263,3 +266,7 @@ class LocalHub(WorkersHub):
         if is_ending := Work.parse(work).state is not None:
             self.finisher.finish(run)
         return is_ending
+
+    def _let_settle(self, dataset: int) -> None:
+        if run := self._read(lambda tx: datasets.unfinished_run(tx, dataset)):
+            self.finisher.finish(run["id"])

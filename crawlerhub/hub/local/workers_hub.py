@@ -86,11 +86,13 @@ class WorkersHub:
     def start(self, task: str, params: Params | None = None) -> int:
         def write(tx: Tx, hook: HookResult | None) -> tuple[int, bool]:
             dataset = datasets.use(tx, task, params, self.context.clock())
-            joins = datasets.unfinished_run(tx, dataset) is not None
-            return runs.start(self.context, tx, dataset, hook), joins
+            unfinished = datasets.unfinished_run(tx, dataset)
+            if unfinished and runs.is_concluding(unfinished):
+                return unfinished["id"], True
+            return runs.start(self.context, tx, dataset, hook), unfinished is None
 
-        run, joins = self._change(write)
-        if not joins:
+        run, waits = self._change(write)
+        if waits:
             self.finisher.finish(run)
         return run
 

@@ -123,6 +123,7 @@ class LockedRun:
             work.state, work.reason = state, reason
             state, reason, ended = "running", None, None
         if work.steps and work.owner is None:
+            work.saved = self.now
             self.tx.on_commit.append(self.context.note_work_left)
         self.tx.run(
             "UPDATE runs SET state = ?, reason = ?, partial = ?, ended = ?, holder = ?, served = ?,"

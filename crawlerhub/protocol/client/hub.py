@@ -3,9 +3,7 @@
 import hashlib
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
-from time import monotonic
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 from urllib.parse import quote, urlencode
 
@@ -25,7 +23,6 @@ T = TypeVar("T")
 
 # A worker's calls are quick, so they time out soon. Others, such as seeding a run, may take long.
 _WORKER_SECONDS, _COMMAND_SECONDS = http.MAX_WAIT + 30, 3600
-_RENEW_SECONDS = 0.5
 
 
 def _remote(
@@ -61,7 +58,6 @@ class HttpHub:
     def __init__(self, url: str, token: str | None = None) -> None:
         """`url` may list several hubs, parted by commas."""
         self._hubs = Hubs(addresses(url))
-        self._last_lease: tuple[Ask, Grant] | None = None
         self._headers = {"Content-Type": "application/json", http.SHORT_LISTS_HEADER: "1"}
         if token:
             self._headers["Authorization"] = f"Bearer {http.checked_token(token)}"
@@ -106,7 +102,6 @@ class HttpHub:
     def lease(self, ask: Ask) -> Grant:
         self._hubs.spread(ask.worker.id)
         grant: Grant = self.call("lease", {"ask": ask})
-        self._last_lease = ask, grant
         return grant
 
     def report(self, worker: str, reports: list[Report]) -> list[bool]:
@@ -132,19 +127,19 @@ class HttpHub:
             # Several reports are rather sent apart.
             if name not in http.WITH_PAGES or len(arguments.get("reports", ())) > 1:
                 raise
-            call = self._sent_ahead(call, arguments.get("worker"))
+            call = self._sent_ahead(call)
             response = self._hubs.send(call, route.repeatable)
         try:
             return _result_type(name).validate_python([orjson.loads(response.content)])[0]
         except ValueError as error:
             raise self._hubs.current.not_a_hub("something else than the API's JSON") from error
 
-    def _sent_ahead(self, call: Call, worker: str | None) -> Call:
+    def _sent_ahead(self, call: Call) -> Call:
         """Send a call's body in parts, and give the call that names them."""
         body = call.body or b""
         if len(body) > PAGE_BYTES:
             raise UnsendableError(TOO_LARGE)
-        digest, renewed = hashlib.sha256(body).hexdigest(), monotonic()
+        digest = hashlib.sha256(body).hexdigest()
         for number, start in enumerate(range(0, len(body), http.PART_BYTES)):
             path = http.PREFIX + PART.path.format(digest=digest, number=number)
             part = call._replace(path=path, body=body[start : start + http.PART_BYTES])
@@ -152,17 +147,7 @@ class HttpHub:
                 self._hubs.send(part, PART.repeatable)
             except NotFoundError:
                 raise UnsendableError("The hub is too old to take so large a page.") from None
-            if monotonic() - renewed >= _RENEW_SECONDS:
-                self._renew_leases(worker)
-                renewed = monotonic()
         return call._replace(headers=call.headers | {http.PARTS_HEADER: digest}, body=b"")
-
-    def _renew_leases(self, worker: str | None) -> None:
-        """A worker makes one call at a time, so its leases would expire during a slow upload."""
-        if self._last_lease and self._last_lease[0].worker.id == worker:
-            ask, grant = self._last_lease
-            held = [*ask.held, *(lease.token for lease in grant.leases)]
-            self.call("lease", {"ask": replace(ask, limit=0, wait=0, held=held, started=[])})
 
     def _request(self, route: Route, arguments: dict[str, Any]) -> Call:
         path, rest = route.path, {}

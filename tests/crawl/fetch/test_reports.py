@@ -9,6 +9,7 @@ from crawlerhub.crawl.fetch.reports import QUICK_BYTES, Reports, WorkerHub
 from crawlerhub.crawl.state.shares.memory import Hold, Memory
 from crawlerhub.errors import UnavailableError
 from crawlerhub.protocol.messages import Report
+from crawlerhub.rules import Link
 
 
 class SlowHub:
@@ -37,7 +38,8 @@ def test_small_reports_pass_a_large_one_which_outlasts_a_failure():
         hub, ended, memory = SlowHub(), asyncio.Event(), Memory(10 * QUICK_BYTES)
         reports = Reports(WorkerHub(hub), "worker", ended.set)
         (hold := Hold(memory, 1, "large")).force(QUICK_BYTES + 1)
-        reports.put(Report("large", "done"), QUICK_BYTES + 1, hold)
+        link = Link("http://shop.test/", "", {"text": "x" * QUICK_BYTES})
+        reports.put(Report("large", "done", links=[link]), 500, hold)
         await reports.deliver(nothing)
         reports.put(Report("small", "done"), 500)
         await reports.deliver(nothing)

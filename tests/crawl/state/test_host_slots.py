@@ -12,10 +12,10 @@ def test_hosts_take_turns_when_the_worker_is_full():
 
         async def request(host):
             slot = slots.get(host, 4, 0)
-            await slot.enter()
+            await slot.enter(1)
             order.append(host)
             await asyncio.sleep(0)
-            slot.leave()
+            slot.leave(1)
 
         await asyncio.gather(*map(request, "aaaabb"))
         return "".join(order)
@@ -26,13 +26,13 @@ def test_hosts_take_turns_when_the_worker_is_full():
 def test_a_request_that_is_cancelled_as_its_turn_comes_frees_the_slot():
     async def scenario():
         slot = HostSlots(8).get("a", 1, 0)
-        await slot.enter()
-        waiting, admitted = (asyncio.create_task(slot.enter()) for _ in range(2))
+        await slot.enter(1)
+        waiting, admitted = (asyncio.create_task(slot.enter(1)) for _ in range(2))
         await asyncio.sleep(0)
         waiting.cancel()
-        slot.leave()
+        slot.leave(1)
         admitted.cancel()
-        await asyncio.wait_for(slot.enter(), 10)
+        await asyncio.wait_for(slot.enter(1), 10)
         return slot.active
 
     assert asyncio.run(scenario()) == 1
@@ -43,7 +43,7 @@ def test_an_urgent_request_passes_one_that_waits_for_the_delay():
         slot, order = HostSlots(8).get("a", 8, 0.05), []
 
         async def request(name):
-            await slot.enter(urgent=name == "urgent")
+            await slot.enter(1, urgent=name == "urgent")
             order.append((name, monotonic()))
 
         await asyncio.gather(*map(request, ["first", "plain", "urgent"]))
@@ -58,12 +58,12 @@ def test_a_rest_holds_for_a_request_that_already_waits_for_the_worker():
     async def scenario():
         slots = HostSlots(1)
         other, resting = slots.get("other", 1, 0), slots.get("resting", 1, 0)
-        await other.enter()
-        waiting = asyncio.create_task(resting.enter())
+        await other.enter(1)
+        waiting = asyncio.create_task(resting.enter(1))
         await asyncio.sleep(0)
         resting.rest(600)
-        other.leave()
-        await asyncio.wait_for(other.enter(), 10)
+        other.leave(1)
+        await asyncio.wait_for(other.enter(1), 10)
         return waiting.done()
 
     assert not asyncio.run(scenario())

@@ -20,3 +20,10 @@ def test_only_old_records_beyond_the_least_are_dropped_and_no_lasting_one(monkey
     monkeypatch.setattr(records, "monotonic", lambda: 11)
     assert recent[5] is first[5]
     assert [key for key in (3, 4, 0, 1, 2) if recent[key] is first[key]] == [3, 4, 0]
+
+
+def test_a_record_goes_once_it_has_stopped_lasting():
+    recent = Recent(Record, least=1, seconds=-1)
+    (record := recent["dead host"]).lasting = True
+    recent["second"].lasting = record.lasting = False
+    assert recent["third"] and recent["dead host"] is not record

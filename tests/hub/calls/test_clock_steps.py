@@ -13,7 +13,7 @@ from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.services import retention
 from crawlerhub.hub.services.sign_ins import SignIns
-from crawlerhub.hub.state.clock import DAY, DOUBTED
+from crawlerhub.hub.state.clock import DAY, DOUBTED, trusted_now
 from crawlerhub.hub.state.servers import Heartbeat, is_served
 from tests.hub.driver import SITE, Driver, answer, bundle, done, product, shop, with_page
 from tests.programs import need, wait_for
@@ -86,10 +86,10 @@ def test_a_revisit_is_not_put_off(local, clock, step, revisit, fetched):
     assert local.fetched == fetched
 
 
-def test_the_next_window_leaves_no_gap(local, local_hub, clock, step):
-    first = local.crawl(shop(1))
+def test_a_last_run_that_lies_ahead_begins_no_window(local, local_hub, clock, step):
+    local.crawl(shop(1))
     clock.now += 100 - step
-    assert first.started - step - 1 < local_hub.job(local.start()).last_run <= clock.now
+    assert local_hub.job(local.start()).last_run is None
 
 
 def test_a_run_that_reads_its_clock_keeps_it(local, local_hub, clock, step):
@@ -158,6 +158,15 @@ def test_a_running_hub_doubts_a_jump_of_any_size(tmp_path, monkeypatch, clock, c
         clock.now += 40 * DAY
         retention.prune(hub.context, 1)
         assert len(hub.runs("shop")) == 6
+
+
+def test_retention_keeps_up_on_a_machine_that_sleeps_every_night(tmp_path, monkeypatch, clock):
+    monkeypatch.setattr(time, "time", clock)
+    with closing(open_local_hub(Config(db=f"sqlite:///{tmp_path}/hub.db"))) as hub:
+        for _ in range(30):
+            clock.now += DAY
+            behind = clock.now - trusted_now(hub.context)
+    assert behind < 2 * DAY
 
 
 def test_on_postgresql_the_machines_clock_does_not_count(postgres, monkeypatch):

@@ -12,9 +12,8 @@ from crawlerhub.connect import open_local_hub
 from crawlerhub.errors import UnavailableError
 from crawlerhub.hub.services import body_parts
 from crawlerhub.protocol import async_client, http
-from crawlerhub.protocol.async_client import AsyncHub, ReportQueue
+from crawlerhub.protocol.async_client import AsyncHub, ReportQueue, measured
 from crawlerhub.protocol.client import HttpHub, failover
-from crawlerhub.protocol.client import hub as client
 from tests.hub.driver import SITE, Clock, Driver, done, link, product
 from tests.web.servers import served
 
@@ -45,7 +44,8 @@ def test_a_large_page_is_stored_or_fails_alike_in_process_and_over_http(api, hub
             driver, queue = Driver(one, Clock()), ReportQueue(AsyncHub(one), "a")
             driver.start(task, start=f"{SITE}/{{1..4}}")
             for lease, page in zip(driver.lease(), pages, strict=True):
-                queue.put(replace(page, token=lease.token), len(http.encode(page.items)))
+                report = replace(page, token=lease.token)
+                queue.put(*measured("a", report, len(http.encode(page.items))))
             asyncio.run(queue.deliver())
             assert driver.names(task) == ["large"]
             reasons = [url.reason.partition(":")[0] for url in one.urls(task, state="failed")]
@@ -83,29 +83,6 @@ def test_a_page_whose_parts_reach_two_hubs_is_stored_whole_or_not_at_all(
         broken.clear()
         assert [driver.report((lease, page)) for _ in range(2)] == [[True], [False]]
         assert (driver.names(), len(hub.urls("shop")), parts(hub)) == ([*"abcde"], 2, 0)
-
-
-def test_a_worker_keeps_its_leases_through_a_slow_upload(api, hub, monkeypatch):
-    monkeypatch.setattr(http, "MAX_BODY", 5000)
-    monkeypatch.setattr(http, "PART_BYTES", 4000)
-    monkeypatch.setattr(client, "_RENEW_SECONDS", 0)
-    hub.context.clock = clock = Clock()
-    keep, rival = body_parts.keep, Driver(hub, clock)
-
-    def keep_slowly(*part):
-        for _ in range(3):
-            clock.now += hub.context.lease_seconds / 6
-            rival.lease("rival")
-        keep(*part)
-
-    monkeypatch.setattr(body_parts, "keep", keep_slowly)
-    with closing(HttpHub(api.url)) as remote:
-        driver = Driver(remote, clock)
-        driver.start(start=f"{SITE}/{{1..2}}")
-        first, second = driver.lease(limit=1) + driver.lease(limit=1)
-        assert driver.report((first, product("large", text="x" * 19_000))) == [True]
-        assert driver.report((second, product("small"))) == [True]
-    assert not rival.leases
 
 
 def test_bad_parts_are_refused(api):

@@ -100,7 +100,7 @@ class Processes:
             finally:
                 del self._busy[owner]
                 later = asyncio.get_running_loop().call_later
-                self._idle[child] = later(IDLE, child.kill, context=Context())
+                self._idle[child] = later(IDLE, child.stop, context=Context())
         if owner.abandoned:
             raise AbandonedError
         return result, monotonic() - began

@@ -8,8 +8,7 @@ from crawlerhub.crawl.state.failures import AbandonedError, PageFailure
 
 SMALL = 64 * 1024  # A run may always hold this many bytes, however full the others keep the worker.
 POLL = 0.1
-# A response gives up if memory has not moved for so many seconds: the hub is down, or the page
-# that has the memory waits for this one, as for a login.
+# A response gives up if memory has not moved for so many seconds, as when the hub is down.
 PATIENCE = 60.0
 
 
@@ -17,13 +16,14 @@ class Memory:
     """A run may hold as much as it leaves free: half of the total if alone, a third beside one.
 
     So there is always room for another run. One page at a time may go beyond the total, which
-    lets a page of any size through, and one that needs further responses before it can end.
+    lets a page of any size through. So may one brief response, since that page may be waiting for
+    what another has asked for, such as a login or a shared request.
     """
 
     def __init__(self, total: int) -> None:
         self.free = total
         self.by_run: dict[int, int] = {}
-        self.beyond: list[Hold] = []  # These are all for one page, and count towards nothing.
+        self.beyond: list[Hold] = []  # These count towards nothing.
         self.moved = 0.0  # A page beyond the total has last ended at this time.
 
     def add(self, run: int, size: int) -> None:
@@ -35,11 +35,12 @@ class Memory:
 class Hold:
     """The memory of one response or report."""
 
-    __slots__ = ("_memory", "_page", "_run", "_size", "lasting", "released")
+    __slots__ = ("_memory", "_page", "_run", "_size", "brief", "lasting", "released")
 
     def __init__(self, memory: Memory, run: int, page: str) -> None:
         self._memory, self._run, self._page = memory, run, page
         self._size = 0
+        self.brief = False  # It ends with its download.
         self.lasting = False  # It is whole, and stays until its page ends.
         self.released = False
 
@@ -53,7 +54,8 @@ class Hold:
         if not size or memory.by_run.get(self._run, 0) + more <= max(room, SMALL):
             self._count(size)
             return True
-        if all(other._page == self._page and other.lasting for other in memory.beyond):
+        rivals = (other for other in memory.beyond if other.brief == self.brief)
+        if all(other._page == self._page and other.lasting for other in rivals):
             self._count(0)
             memory.beyond.append(self)
             return True

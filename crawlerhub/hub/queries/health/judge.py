@@ -135,7 +135,7 @@ class Judge:
 
     def _of_steps(self, name: str, work: Work) -> Concern:
         kind, doing = ("ending", "ending") if work.state else ("seeding", "queueing its start URLs")
-        if work.owner and self._now - work.saved > work.seconds + LATE:
+        if self._now - work.saved > work.seconds + LATE:
             advice = (
                 "The hub's log says why" if self._served else "Any crawl or `serve` goes on with it"
             )

@@ -42,6 +42,15 @@ def test_one_page_at_a_time_goes_beyond_the_total_with_its_further_responses():
     assert other.resize(50 * MB)
 
 
+def test_one_brief_response_of_any_page_passes_the_page_that_is_beyond():
+    memory = Memory(MB)
+    page, first, second = (Hold(memory, 1, name) for name in "abc")
+    first.brief = second.brief = True
+    assert [hold.resize(2 * MB) for hold in (page, first, second)] == [True, True, False]
+    first.release()
+    assert second.resize(2 * MB)
+
+
 def test_a_wait_ends_with_room_with_its_lease_or_in_a_page_put_off(monkeypatch):
     monkeypatch.setattr(module, "POLL", 0)
 

@@ -89,14 +89,32 @@ def test_expect_counts_every_batch_once(local, local_hub, stepper):
     )
 
 
-def test_a_start_or_an_added_url_waits_for_the_end(local, local_hub, crawl):
+def test_an_added_url_waits_for_the_end_and_a_start_resumes_it(local, local_hub, crawl):
     crawl(shop(20))
     run = fetch_all(local, shop(15))
     assert local_hub.add("shop", [link("/x")], start=False).new == 1
     assert (local_hub.run(run).state, len(local.names())) == ("finished", 15)
     run = fetch_all(local, shop(12))
-    assert local_hub.start("shop") > run
+    assert local_hub.start("shop") == run
     assert (local_hub.run(run).state, len(local.names())) == ("finished", 12)
+
+
+def test_a_start_after_a_stop_that_was_killed_makes_a_new_run(local, local_hub, stepper):
+    run = local.start(start=f"{SITE}/{{1..20}}")
+    stepper.killed(local_hub.control, "shop", "stop")
+    assert local_hub.start("shop") > run
+    assert local_hub.run(run).state == "stopped"
+
+
+def test_removing_the_last_url_ends_the_run(local, local_hub, crawl):
+    crawl(shop(20))
+    run, site = local.start(), shop(16)
+    for _ in range(16):
+        [lease] = local.lease(limit=1)
+        local.report((lease, site[path_of(lease.link.url)]))
+    [last] = local_hub.urls("shop", state="pending")
+    assert local_hub.remove("shop", [last.url]) == 1
+    assert (local_hub.run(run).state, len(local.names())) == ("finished", 15)
 
 
 def test_schedules_and_start_urls_from_redis_wait_without_blocking(local, local_hub, clock, crawl):

@@ -128,3 +128,9 @@ def test_seeding_that_nobody_has_in_hand_asks_for_attention(local, local_hub, st
     clock.now += 70
     [sentence] = local_hub.status("shop").attention
     assert sentence.startswith("Run 1 has stood still while queueing its start URLs.")
+
+
+def test_a_start_url_that_is_yet_to_be_queued_can_be_removed(local, local_hub, stepper):
+    stepper.killed(lambda: local.start(**MANY))
+    assert local_hub.remove("shop", [f"{SITE}/p20"]) == 1
+    assert local_hub.run(1).urls["pending"] == 19
