@@ -1,7 +1,8 @@
 """Deletes a task or a dataset: all that shows it at once, and the rest of its rows later."""
 
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state import batches, datasets, file_moves, leftovers, removed_tasks, versions
+from crawlerhub.hub.state import batches, datasets, leftovers, versions
+from crawlerhub.hub.state.files import file_moves, removed_tasks
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules.files.moves import Move
 

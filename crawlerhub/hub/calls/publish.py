@@ -2,8 +2,9 @@
 
 from crawlerhub.hub.calls import runs
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state import file_moves, versions
+from crawlerhub.hub.state import versions
 from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.protocol.messages import Origin
 from crawlerhub.rules import Bundle
 

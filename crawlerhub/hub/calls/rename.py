@@ -7,8 +7,9 @@ from crawlerhub.errors import UsageError
 from crawlerhub.hub.calls import delete, runs, schedules
 from crawlerhub.hub.db.columns import dump
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.state import datasets, file_moves, removed_tasks, rule_copies, versions
+from crawlerhub.hub.state import datasets, versions
 from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.files import file_moves, removed_tasks, rule_copies
 from crawlerhub.rules import Bundle
 from crawlerhub.rules.files.moves import Move, composed, refuse_twin
 

@@ -12,7 +12,8 @@ from crawlerhub.hub.local.workers_hub import WorkersHub, within_limit
 from crawlerhub.hub.outputs import folders, set_aside
 from crawlerhub.hub.queries import items, pages, tasks, urls
 from crawlerhub.hub.queries import runs as run_queries
-from crawlerhub.hub.state import datasets, file_moves, leftovers, run_logs, versions
+from crawlerhub.hub.state import datasets, leftovers, run_logs, versions
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.state.work import Work
 from crawlerhub.hub.url_library import workers

@@ -19,8 +19,9 @@ from crawlerhub.hub.local.finisher import Finisher
 from crawlerhub.hub.queries import items
 from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.queries.reader import Reader
-from crawlerhub.hub.state import datasets, file_moves, run_logs
+from crawlerhub.hub.state import datasets, run_logs
 from crawlerhub.hub.state.context import HubContext, clock_of
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.hub.state.work import RunEnding
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.calls import checked_url

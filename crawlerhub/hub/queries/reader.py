@@ -10,8 +10,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries import item_history, items, offers, pages, runs, tasks, urls
-from crawlerhub.hub.state import datasets, rule_copies
+from crawlerhub.hub.state import datasets
 from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.files import rule_copies
 from crawlerhub.protocol.messages import Params
 from crawlerhub.rules import Rule
 

@@ -12,9 +12,10 @@ from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.services.rule_imports import RuleImports
-from crawlerhub.hub.state import rule_copies, rule_folders, versions
-from crawlerhub.hub.state.rule_copies import Copy
-from crawlerhub.hub.state.rule_folders import KnownFolder
+from crawlerhub.hub.state import versions
+from crawlerhub.hub.state.files import rule_copies, rule_folders
+from crawlerhub.hub.state.files.rule_copies import Copy
+from crawlerhub.hub.state.files.rule_folders import KnownFolder
 from crawlerhub.rules import RuleFolder
 from crawlerhub.rules.files.includes import ENDINGS
 from crawlerhub.rules.files.moves import composed

@@ -11,9 +11,10 @@ from crawlerhub.hub.calls.publish import publish
 from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
-from crawlerhub.hub.state import removed_tasks, rule_copies, rule_folders, versions
-from crawlerhub.hub.state.rule_copies import Copy, Verdict
-from crawlerhub.hub.state.rule_folders import KnownFolder
+from crawlerhub.hub.state import versions
+from crawlerhub.hub.state.files import removed_tasks, rule_copies, rule_folders
+from crawlerhub.hub.state.files.rule_copies import Copy, Verdict
+from crawlerhub.hub.state.files.rule_folders import KnownFolder
 from crawlerhub.protocol.messages import Origin
 from crawlerhub.rules import Bundle, RuleFolder
 from crawlerhub.rules.files.place import Place, written

@@ -13,7 +13,8 @@ from crawlerhub.hub.outputs.delivery import Deliveries
 from crawlerhub.hub.services import retention
 from crawlerhub.hub.services.attention import Attention
 from crawlerhub.hub.services.failures import logging_failures
-from crawlerhub.hub.state import datasets, file_moves, leftovers
+from crawlerhub.hub.state import datasets, leftovers
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.protocol.messages import OutputStatus
 
 # The database is polled this many seconds apart, because other processes may change it.

@@ -8,7 +8,8 @@ from crawlerhub.hub.db.columns import line
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.hub.services.rule_imports import RuleImports
-from crawlerhub.hub.state import rule_folders, versions
+from crawlerhub.hub.state import versions
+from crawlerhub.hub.state.files import rule_folders
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.rules import RuleFolder, load
 

@@ -12,7 +12,7 @@ from crawlerhub.errors import RuleError
 from crawlerhub.hub.calls import schedules
 from crawlerhub.hub.services.rule_folder import RuleFolderImporter
 from crawlerhub.hub.services.rule_imports import RuleImports
-from crawlerhub.hub.state import file_moves
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.rules import Bundle, RuleFolder
 from crawlerhub.rules.files.moves import for_delete
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from crawlerhub.errors import RuleError
-from crawlerhub.hub.state import file_moves
+from crawlerhub.hub.state.files import file_moves
 from crawlerhub.rules import Bundle
 from crawlerhub.rules.files.moves import Move
 from tests.hub.driver import PAGES, SITE, bundle, done, link, shop

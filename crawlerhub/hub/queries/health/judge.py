@@ -7,8 +7,8 @@ from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.queries.health.concerns import Concern, ended
 from crawlerhub.hub.queries.health.facts import DatasetFacts, QueueRow, RunFacts, TaskFacts, TaskRow
 from crawlerhub.hub.queries.health.results import Results
-from crawlerhub.hub.state import rule_copies
 from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.files import rule_copies
 from crawlerhub.hub.state.servers import is_served
 from crawlerhub.hub.state.work import Work
 from crawlerhub.hub.url_library import workers

@@ -11,8 +11,8 @@ from typing import TypedDict
 
 from crawlerhub.errors import NotFoundError
 from crawlerhub.hub.db.database import Tx
-from crawlerhub.hub.state import rule_copies, rule_folders
 from crawlerhub.hub.state.context import HubContext
+from crawlerhub.hub.state.files import rule_copies, rule_folders
 from crawlerhub.rules import Bundle, RuleFolder
 from crawlerhub.rules.files.moves import Move
 from crawlerhub.rules.files.place import Place

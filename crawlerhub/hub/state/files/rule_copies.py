@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import parse
 from crawlerhub.hub.db.database import Tx, marks
-from crawlerhub.hub.state import removed_tasks
 from crawlerhub.hub.state.context import HubContext
-from crawlerhub.hub.state.rule_folders import SERVED_FOR, KnownFolder
+from crawlerhub.hub.state.files import removed_tasks
+from crawlerhub.hub.state.files.rule_folders import SERVED_FOR, KnownFolder
 from crawlerhub.rules import Bundle
 
 # A file is "known" if it has the rules in use, or those that a file gave last.
