@@ -76,6 +76,7 @@ class Tx(ABC):
     def __init__(self, connection: Any) -> None:
         self.connection = connection
         self.on_commit: list[Callable[[], None]] = []
+        self.in_background = False  # It is a batch of a long job, so others' time comes first.
 
     @abstractmethod
     def execute(self, sql: str, params: Sequence[Any]) -> Any: ...

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +29,17 @@ _UNUSABLE = (
     sqlite3.SQLITE_PERM,
     sqlite3.SQLITE_READONLY,
 )
+_CHECKPOINTS = "PRAGMA wal_autocheckpoint = 4000"
+_MANY = 500  # A batch that changes so many rows makes a checkpoint of its own.
 
 
 def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _checkpoint(connection: sqlite3.Connection) -> None:
+    with suppress(sqlite3.OperationalError):  # The commit stands, and a later one tries again.
+        connection.executescript(f"{_CHECKPOINTS}; PRAGMA wal_checkpoint(PASSIVE)")
 
 
 class _Tx(Tx):
@@ -98,7 +105,7 @@ class Sqlite(Database):
         try:
             connection.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8192;"
-                "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 20000000"
+                f"{_CHECKPOINTS}; PRAGMA journal_size_limit = 20000000"
             )
         except sqlite3.Error:
             connection.close()
@@ -123,7 +130,8 @@ class Sqlite(Database):
 
     @contextmanager
     def _begin(self, connection: sqlite3.Connection, write: bool) -> Iterator[Tx]:
-        with self._writer if write else nullcontext():
+        tx, changes = _Tx(connection), connection.total_changes
+        with ExitStack() as afterwards, self._writer if write else nullcontext():
             if write:
                 self._use_wal(connection)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -131,7 +139,11 @@ class Sqlite(Database):
                 if self.version:
                     [[found]] = connection.execute("SELECT version FROM crawlerhub_schema")
                     self.check_version(found, self.version)
-                yield _Tx(connection)
+                yield tx
+                # A checkpoint waits for the disk. Within the commit it would hold up other threads.
+                if tx.in_background and connection.total_changes - changes >= _MANY:
+                    connection.execute("PRAGMA wal_autocheckpoint = 0")
+                    afterwards.callback(_checkpoint, connection)
 
     def _translate(self, error: Exception) -> Exception:
         if _code(error) in _BUSY:

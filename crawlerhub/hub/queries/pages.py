@@ -5,12 +5,12 @@ from typing import TypedDict
 from crawlerhub.hub.db.columns import dump, link_of, parse, unpack_links
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LinkColumns
+from crawlerhub.hub.db.sized import BATCH_BYTES
 from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state import datasets
 from crawlerhub.protocol.messages import Snapshot, StoredPage
 
 MOST_STORED = 100
-_MOST_BYTES = 16 * 2**20  # The pages in one result stop at about this size.
 _SITEMAP = '%"sitemap":true%'
 # A page that has left the site, or the crawl, must not bring its items back.
 _CURRENT = (
@@ -70,7 +70,7 @@ def listing(tx: Tx, dataset: int, after: int, limit: int) -> list[StoredPage]:
     for url in ids:
         page, size = _read(tx, url, began, alarm)
         pages.append(page)
-        if (total := total + size) >= _MOST_BYTES:
+        if (total := total + size) >= BATCH_BYTES:
             break
     return pages
 

@@ -28,6 +28,10 @@ class Pacer:
         self._began = self._wrote = 0.0
 
     def write(self, batch: Callable[[Tx], T]) -> T:
+        def work(tx: Tx) -> T:
+            tx.in_background = True
+            return batch(tx)
+
         with self._turn:
             if time.monotonic() - self._wrote >= _REST:
                 self._began = time.monotonic()
@@ -35,7 +39,7 @@ class Pacer:
                 time.sleep(_REST)
                 self._began = time.monotonic()
             try:
-                return self._database.write(batch)
+                return self._database.write(work)
             finally:
                 self._wrote = time.monotonic()
 

@@ -42,7 +42,7 @@ def test_large_items_and_changes_come_in_short_lists_that_skip_none(driver):
 
 
 def test_the_items_of_stored_pages_count_towards_a_batch(local, monkeypatch):
-    monkeypatch.setattr(pages, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(pages, "BATCH_BYTES", 1000)
     copy = Snapshot(b"", "text/html")
     products = {f"/{n}": done(items=[{"name": n * 1000}], snapshot=copy) for n in "abc"}
     local.crawl({"/": done(*products), **products}, archive="all")

@@ -17,6 +17,6 @@ def test_a_stored_page_comes_back_with_its_context(driver, hub):
 
 
 def test_contexts_count_towards_the_size_of_a_listing(local, local_hub, monkeypatch):
-    monkeypatch.setattr(pages, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(pages, "BATCH_BYTES", 1000)
     local.crawl(site_with(Snapshot(b"body", "text/html", None, bytes(600))))
     assert len(local_hub.stored("shop")) == 2
