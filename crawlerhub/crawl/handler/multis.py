@@ -4,6 +4,8 @@ from collections import Counter
 
 import pycurl
 
+from crawlerhub.crawl.handler.turns import Turns
+
 CONNECTIONS = 2048  # The most that a multi handle keeps open.
 # A multi handle resolves names in 20 threads, two for each name, and PycURL cannot raise that.
 CROWD = 8
@@ -30,6 +32,7 @@ class Multis:
 
     def __init__(self) -> None:
         self._multis = [Multi()]
+        self.turns = Turns()
 
     def choose(self, run: int) -> Multi:
         for multi in self._multis:

@@ -4,6 +4,7 @@ import os
 import re
 import socket
 import ssl
+from contextlib import suppress
 from functools import lru_cache
 from ipaddress import ip_address
 from time import monotonic
@@ -19,6 +20,7 @@ from scrapy.http import Headers, Response
 
 from crawlerhub.crawl.handler.body import Body
 from crawlerhub.crawl.handler.multis import Multi, Multis
+from crawlerhub.crawl.handler.turns import TURN_BYTES, Turns
 from crawlerhub.crawl.state.responses import header, response_class
 from crawlerhub.rules import host_of
 
@@ -44,6 +46,8 @@ class Transfer:
         self._body = Body(request.meta.get(HOLD))
         self._run = request.meta.get("crawlerhub", {}).get("run", 0)
         self._connecting: Multi | None = None
+        self._turns: Turns | None = None  # It has these while it is under way.
+        self._turn_ends = TURN_BYTES
         self._expected: int | None = None  # The body's length, if the headers state it.
         self._has_headers = False
         self._address = ""  # The IP address of the server or proxy.
@@ -63,12 +67,14 @@ class Transfer:
             self.curl.setopt(option, value)
         multi = self._connecting = multis.choose(self._run)
         multi.note_connecting(self._run, 1)
+        self._turns = multis.turns
         try:
             await multi.handle.add_handle(self.curl)
         except pycurl.error as error:
             if self._body.size != self._expected:
                 self._code, self._message = error.args
         finally:
+            self._turns = None
             self._end_connecting()
 
     def was_frozen(self, timeout: float) -> bool:
@@ -214,12 +220,21 @@ class Transfer:
         return self._stop(stop or self._excess(self._expected or 0))
 
     def _take_body(self, data: bytes) -> int | None:
+        if self._body.size >= self._turn_ends and self._turns:
+            self._turns.wait(self._resume)
+            return pycurl.WRITEFUNC_PAUSE  # libcurl keeps the data, and gives it again.
         error = self._body.add(data) or self._signal(signals.bytes_received, data=data)
         if error := error or self._excess(self._body.size):
             return self._stop(error)
         # After `Transfer-Encoding: identity`, libcurl would wait for the connection to end.
         whole = self._body.size == self._expected
         return ABORT if whole and header(self._headers, b"Transfer-Encoding") else None
+
+    def _resume(self) -> None:
+        if self._turns:
+            self._turn_ends = self._body.size + TURN_BYTES
+            with suppress(pycurl.error):  # A callback has ended it, as `perform` will hear.
+                self.curl.pause(pycurl.PAUSE_CONT)
 
     def _signal(self, signal: object, **arguments: Any) -> StopDownload | None:
         crawler = self._crawler

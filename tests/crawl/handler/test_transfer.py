@@ -1,6 +1,7 @@
 """The handler against a server that sends exact bytes, well-formed or not."""
 
 import asyncio
+import random
 from contextlib import suppress
 
 import pytest
@@ -9,6 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadFailedError, ResponseDataLossError
 
 from crawlerhub.crawl.handler import CurlHandler
+from crawlerhub.crawl.handler.body import Body
+from crawlerhub.crawl.handler.turns import TURN_BYTES
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +48,7 @@ class Server:
 
             def get(path="/", user="", **options):
                 url = f"http://{user}127.0.0.1:{self.port}{path}"
-                meta = {"verbatim_url": True}
+                meta = {"verbatim_url": True} | options.pop("meta", {})
                 return http.download_request(Request(url, meta=meta, **options))
 
             async with await asyncio.start_server(self._serve, "127.0.0.1", 0) as server:
@@ -215,3 +218,43 @@ def test_text_cannot_start_a_header_of_its_own(options):
     with pytest.raises(DownloadFailedError, match=r"line break|no HTTP method"):
         server.talk(lambda get: get(**options))
     assert not server.connections
+
+
+@pytest.mark.parametrize("size", [TURN_BYTES + 1, 9 * TURN_BYTES])
+@pytest.mark.parametrize("framing", ["length", "chunks", "identity", "close"])
+def test_long_bodies_take_turns_and_arrive_whole_or_are_refused(framing, size):
+    body, length = random.Random(1).randbytes(size), b"Content-Length: %d\r\n\r\n" % size
+    answer = {
+        "length": [OK + length + body],
+        "chunks": [CHUNKED + b"%x\r\n%b\r\n0\r\n\r\n" % (size, body)],
+        "identity": [OK + b"Transfer-Encoding: identity\r\n" + length + body],
+        "close": [OK + b"\r\n" + body, CLOSE],
+    }[framing]
+
+    async def conversation(get):
+        limits = [size] * 4 + [size - 1]
+        fetches = (get(meta={"download_maxsize": limit}) for limit in limits)
+        return await asyncio.gather(*fetches, return_exceptions=True)
+
+    *whole, refused = Server(*[answer] * 5).talk(conversation)
+    assert [response.body == body for response in whole] == [True] * 4
+    assert isinstance(refused, DownloadCancelledError)
+
+
+def test_a_fast_body_leaves_the_event_loop_between_its_turns(monkeypatch):
+    sizes, add = [0], Body.add
+
+    def note(body, data):
+        sizes[-1] += len(data)
+        return add(body, data)
+
+    async def conversation(get):
+        fetch = asyncio.create_task(get(meta={"download_maxsize": 0}))
+        while not fetch.done():
+            sizes.append(0)
+            await asyncio.sleep(0)
+        return sum(sizes), max(sizes)
+
+    monkeypatch.setattr(Body, "add", note)
+    total, most = Server([OK + b"\r\n" + b"x" * 40 * TURN_BYTES, CLOSE]).talk(conversation)
+    assert (total, most < 3 * TURN_BYTES) == (40 * TURN_BYTES, True)
