@@ -222,7 +222,7 @@ class Transfer:
     def _take_body(self, data: bytes) -> int | None:
         if self._body.size >= self._turn_ends and self._turns:
             self._turns.wait(self._resume)
-            return pycurl.WRITEFUNC_PAUSE  # libcurl keeps the data, and gives it again.
+            return int(pycurl.WRITEFUNC_PAUSE)  # libcurl keeps the data, and gives it again.
         error = self._body.add(data) or self._signal(signals.bytes_received, data=data)
         if error := error or self._excess(self._body.size):
             return self._stop(error)
