@@ -48,7 +48,7 @@ class BodyMiddleware(Component):
         if fetch.hold:  # It is that of a redirect, or of an earlier try.
             fetch.hold.release()
         fetch.hold = request.meta[HOLD] = hold = fetch.lease.hold()
-        if fetch.purpose.page and not fetch.lease.ended:
+        if fetch.own and not fetch.lease.ended:
             fetch.lease.holds.append(hold)
         else:
             hold.brief = True
@@ -95,7 +95,7 @@ class CompressedBodyMiddleware(Component):
             loop_time.end()
         if hold := request.meta.pop(HOLD, None):
             hold.force(len(response.body))
-            hold.lasting = fetch_of(request).purpose.page
+            hold.lasting = not hold.brief
         if _PACKED not in request.meta:
             return response
         encoding, packed = request.meta.pop(_PACKED)
