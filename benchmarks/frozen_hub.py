@@ -9,15 +9,13 @@ import json
 import multiprocessing
 import os
 import signal
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 
-from fleet.processes import Postgres
+from fleet.processes import new_postgres
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
@@ -98,18 +96,11 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=20, help="for which the hub is frozen")
     seconds, worst = parser.parse_args().seconds, 0.0
     print(f"{'longest pause in s':20}{'the locked task':>18}{'another task':>15}")
-    with tempfile.TemporaryDirectory() as folder:
-        postgres = Postgres(Path(folder))
-        try:
-            postgres.start()
-            postgres.create_databases()
-            with closing(open_local_hub(Config(db=postgres.url("hub")))) as hub:
-                for case in CASES:
-                    locked, other = measure(hub, postgres.url("hub"), case, seconds)
-                    print(f"{case:20}{locked:18.1f}{other:15.1f}", flush=True)
-                    worst = max(worst, locked, other)
-        finally:
-            postgres.kill()
+    with new_postgres() as db, closing(open_local_hub(Config(db=db))) as hub:
+        for case in CASES:
+            locked, other = measure(hub, db, case, seconds)
+            print(f"{case:20}{locked:18.1f}{other:15.1f}", flush=True)
+            worst = max(worst, locked, other)
     if worst > LONGEST_PAUSE:
         raise SystemExit(f"A task paused for more than {LONGEST_PAUSE} s.")
 

@@ -16,7 +16,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psutil
-from fleet.processes import Postgres
+from fleet.processes import new_postgres
 from workloads import free_port, server
 
 from crawlerhub.config import Config
@@ -151,11 +151,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
             db = f"sqlite:///{folder}/hub.db"
             if name == "PostgreSQL":
-                postgres = Postgres(Path(folder))
-                stack.callback(postgres.kill)
-                postgres.start()
-                postgres.create_databases()
-                db = postgres.url("hub")
+                db = stack.enter_context(new_postgres())
             pauses += measure(db, folder, given.urls, given.items)
     if max(pauses) > LONGEST_PAUSE:
         sys.exit(f"A neighbour has paused for more than {LONGEST_PAUSE} s.")

@@ -6,14 +6,12 @@ for each page is a ceiling. With a database on another machine, each round trip 
 
 import argparse
 import json
-import tempfile
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from unittest.mock import patch
 
-from fleet.processes import Postgres
+from fleet.processes import new_postgres
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_hub
@@ -87,19 +85,12 @@ def main() -> None:
     print(f"{'':22}{'under the lock, for each page':>30}{'ceiling in pages a second':>32}")
     print(f"{'hosts':>6}{'asked at once':>16}{'ms':>14}{'round trips':>16}", end="")
     print(f"{'here':>12}{'at 0.2 ms a trip':>20}")
-    with tempfile.TemporaryDirectory() as folder:
-        postgres = Postgres(Path(folder))
-        try:
-            postgres.start()
-            postgres.create_databases()
-            with closing(open_hub(Config(db=postgres.url("hub")))) as hub:
-                for hosts, batch in CASES:
-                    done, held = measure(hub, hosts, batch, pages)
-                    cost, trips = 1000 * held.seconds / done, held.round_trips / done
-                    print(f"{hosts:6}{batch:16}{cost:14.2f}{trips:16.2f}", end="")
-                    print(f"{1000 / cost:12,.0f}{1000 / (cost + 0.2 * trips):20,.0f}", flush=True)
-        finally:
-            postgres.kill()
+    with new_postgres() as db, closing(open_hub(Config(db=db))) as hub:
+        for hosts, batch in CASES:
+            done, held = measure(hub, hosts, batch, pages)
+            cost, trips = 1000 * held.seconds / done, held.round_trips / done
+            print(f"{hosts:6}{batch:16}{cost:14.2f}{trips:16.2f}", end="")
+            print(f"{1000 / cost:12,.0f}{1000 / (cost + 0.2 * trips):20,.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,10 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -167,6 +168,19 @@ class Postgres(Process):
     def _bytes(self, process: psutil.Process) -> int:
         """Its processes share their buffers, which this counts only once."""
         return process.memory_full_info().pss
+
+
+@contextmanager
+def new_postgres() -> Iterator[str]:
+    """The URL of an empty database, on a server that lasts as long as the block."""
+    with tempfile.TemporaryDirectory() as folder:
+        postgres = Postgres(Path(folder))
+        try:
+            postgres.start()
+            postgres.create_databases()
+            yield postgres.url("hub")
+        finally:
+            postgres.kill()
 
 
 def _postgres_program(name: str) -> str:
