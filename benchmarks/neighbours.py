@@ -169,6 +169,7 @@ def heavy_pages(options: argparse.Namespace) -> None:
             b.beside(f"{pages} pages of 2 MB, {name}", run, "deep")
         url = b.hosts.add(answer(f"<rss><channel>{feed}</channel></rss>".encode(), "text/xml"))
         b.beside(f"A feed of {len(feed) / 1e6:.0f} MB", b.start("feed", [url], rows), "feed")
+        b.beside("That feed again", b.hub.start("feed"), "feed")
 
 
 def endless_bodies(options: argparse.Namespace) -> None:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol.calls import ROUTES
 from crawlerhub.protocol.messages import Ask, Grant
+from crawlerhub.web.access.bodies import ORDINARY
 
 T = TypeVar("T")
 _THREADS, _WAITING_THREADS = 4, 32
@@ -30,7 +31,7 @@ class AsyncHub:
         # SQLite gets one thread, because several would spend their time handing each other the GIL.
         self._for_workers = ThreadPoolExecutor(1 if hub.inline else _THREADS, "workers")
         self._for_others = ThreadPoolExecutor(_THREADS, "commands")
-        # A call that waits for a large run's seeding or ending must not hold up the others.
+        # A call that has a large body, or waits for a large run, must not hold up the others.
         self._for_waiting = ThreadPoolExecutor(_WAITING_THREADS, "waiting")
         # By worker, this holds the event that wakes its newest call.
         self._wakeups: dict[str, asyncio.Event] = {}
@@ -42,9 +43,9 @@ class AsyncHub:
         threads = self._for_workers if for_worker else self._for_others
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
-    async def call(self, name: str, work: Callable[[], T]) -> T:
-        """Like `do`, for a call of the protocol."""
-        if name in _MAY_WAIT:
+    async def call(self, name: str, work: Callable[[], T], size: int) -> T:
+        """Like `do`, for a call of the protocol with a body of so many bytes."""
+        if name in _MAY_WAIT or size > ORDINARY:
             return await asyncio.get_running_loop().run_in_executor(self._for_waiting, work)
         return await self.do(work, ROUTES[name].for_workers)
 

@@ -18,6 +18,7 @@ CHUNK = 512
 PATIENCE = 20.0  # A call waits this many seconds for a lock that another transaction holds.
 PROBE_BYTES = 2**20  # A disk with less room than this counts as full.
 _CONFLICT_TRIES = 8
+_ROWS_AT_ONCE = 64
 
 
 class HasId(TypedDict):
@@ -126,16 +127,19 @@ class Tx(ABC):
         for chunk in _padded_chunks(values):
             self.execute(sql.format(marks(chunk)), (*params, *chunk))
 
-    def insert(self, table: str, dataset: int, columns: str, rows: Sequence[Any]) -> list[int]:
-        """Add rows to a dataset whose lock is held, and give their ids in the same order."""
-        if not rows:
-            return []
+    def insert(self, table: str, dataset: int, columns: str, rows: Sequence[Any]) -> int:
+        """Add rows to a locked dataset. They are those of its rows with ids above the result."""
+        last = self.value(f"SELECT MAX(id) FROM {table}") or 0
+        into, one = f"INSERT INTO {table} (dataset, {columns}) VALUES ", f"(?, {marks(rows[0])})"
+        # Many rows in a statement take less time, and two sizes of it keep few prepared.
+        whole = len(rows) - len(rows) % _ROWS_AT_ONCE
+        groups = chunks(rows[:whole], _ROWS_AT_ONCE)
         self.many(
-            f"INSERT INTO {table} (dataset, {columns}) VALUES (?, {marks(rows[0])})",
-            [(dataset, *row) for row in rows],
+            into + ",".join([one] * _ROWS_AT_ONCE),
+            [[value for row in group for value in (dataset, *row)] for group in groups],
         )
-        sql = f"SELECT id FROM {table} WHERE dataset = ? ORDER BY id DESC LIMIT ?"
-        return [row["id"] for row in reversed(self.all(HasId, sql, dataset, len(rows)))]
+        self.many(into + one, [(dataset, *row) for row in rows[whole:]])
+        return last
 
     def scan(self, kind: type[Numbered], sql: str, *params: Any) -> Iterator[list[Numbered]]:
         """Go through a query's rows in batches, in the order of their ids.

@@ -19,10 +19,26 @@ class Entry(NamedTuple):
 
 
 def record(run: LockedRun, entries: Sequence[Entry]) -> None:
-    counts, rows = run.progress.stats.changes, []
+    rows = []
     for entry in entries:
-        run.seq += 1
-        run.items += _GROWTH[entry.change]
-        counts[entry.change] = counts.get(entry.change, 0) + 1
+        _count(run, entry.change, 1)
         rows.append((run.dataset, run.seq, run.id, *entry))
     run.tx.many("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def record_added(run: LockedRun, after: int) -> None:
+    """Record the items with ids above `after`, without sending their values a second time."""
+    added = run.tx.run(
+        "INSERT INTO changes SELECT i.dataset, ? + new.place, ?, 'added', i.id, i.page, i.key,"
+        " i.version, i.data, NULL FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place"
+        " FROM items WHERE dataset = ? AND id > ?) new JOIN items i ON i.id = new.id",
+        *(run.seq, run.id, run.dataset, after),
+    )
+    _count(run, "added", added)
+
+
+def _count(run: LockedRun, change: str, number: int) -> None:
+    counts = run.progress.stats.changes
+    counts[change] = counts.get(change, 0) + number
+    run.seq += number
+    run.items += _GROWTH[change] * number

@@ -76,20 +76,18 @@ def store(run: LockedRun, extracted: list[PageItems]) -> None:
 
 
 def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> None:
-    rows = run.tx.by_keys(
-        ItemRow,
-        "SELECT * FROM items WHERE dataset = ? AND key IN ({})",
-        {found.key for found in found_items},
-        run.dataset,
-    )
+    keys = dict.fromkeys(found.key for found in found_items)  # In this order, rows lie together.
+    sql = "SELECT * FROM items WHERE dataset = ? AND key IN ({})"
+    rows = run.tx.by_keys(ItemRow, sql, keys, run.dataset)
     batch = _Batch(run, rows)
     owners = {(row["page"], row["key"]): row["url"] for row in rows}
     if revisited:
         found_items = hold_new_items(run, found_items, revisited, owners)
     # The page that owns an item comes first, so that the order of reports decides no collision.
-    found_items.sort(key=lambda found: owners.get((found.page, found.key), found.url) != found.url)
+    if owners:
+        found_items.sort(key=lambda one: owners.get((one.page, one.key), one.url) != one.url)
     for found in found_items:
-        batch.take(found.page, found.key, Held(found.url, run.id, found.version, found.data))
+        batch.take(found)
     batch.save()
 
 
@@ -167,17 +165,22 @@ class _Batch:
         self._changed: list[history.Entry] = []
         self._due: set[int] = set()
 
-    def take(self, page: str, key: str, new: Held) -> None:
+    def take(self, found: FoundItem) -> None:
+        url, page, key, version, data = found
         item = self.items.get((page, key))
         if item is None:
-            self.items[page, key] = _Item(None, page, key, *new[:3], 0, dump(new.data))
+            self.items[page, key] = _Item(None, page, key, url, self.run.id, version, 0, dump(data))
             return
+        new = Held(url, self.run.id, version, data)
         if item.run == new.run and not item.missing:
             self.collide(item, new)
             return
         rival = Held(*parse(item.held)) if item.held else None
         if rival and rival.run == new.run and rival.url not in (new.url, item.url):
             self.collide(item, rival)
+        if dump(data) == item.data:
+            self._move(item, new)
+            return
         old = parse(item.data)
         claims = item.url != new.url and not item.missing
         if claims and _differ(old, new.data):
@@ -194,10 +197,15 @@ class _Batch:
                 "changed", item.id, item.page, item.key, new.version, data, before
             )
             self._changed.append(entry)
+        item.data = data
+        self._move(item, new)
+
+    def _move(self, item: _Item, new: Held) -> None:
+        """Give an item that has these values their source."""
         if item.url != new.url and not item.missing:
             self.make_due(item, item.url)
-        item.url, item.run, item.version = new[:3]
-        item.data, item.missing, item.held = data, 0, None
+        item.url, item.run, item.version, _ = new
+        item.missing, item.held = 0, None
 
     def collide(self, item: _Item, loser: Held) -> None:
         progress = self.run.progress
@@ -223,11 +231,9 @@ class _Batch:
                 if item.id is not None
             ],
         )
-        rows = [(i.page, i.key, i.url, i.run, i.version, i.data) for i in new]
-        ids = tx.insert("items", run.dataset, "page, key, url, run, version, data", rows)
-        added = [
-            history.Entry("added", number, i.page, i.key, i.version, i.data, None)
-            for number, i in zip(ids, new, strict=True)
-        ]
-        history.record(run, self._changed + added)
+        history.record(run, self._changed)
+        if new:
+            rows = [(i.page, i.key, i.url, i.run, i.version, i.data) for i in new]
+            last = tx.insert("items", run.dataset, "page, key, url, run, version, data", rows)
+            history.record_added(run, last)
         tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, TypedDict
 
 from crawlerhub.hub.db.columns import dump, dump_some, parse, short_hash, unpack_links
-from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.database import HasId, Tx
 from crawlerhub.hub.db.rows import LibraryUrl
 from crawlerhub.hub.state.context import SeenLink
 from crawlerhub.hub.state.locked_run import LockedRun
@@ -114,7 +114,11 @@ def insert(
         (host_of(new.link.url), key, new.link.page, run, int(added), *_columns(new))
         for key, new in found.items()
     ]
-    ids = tx.insert("urls", dataset, columns, rows)
+    if not rows:
+        return []
+    last = tx.insert("urls", dataset, columns, rows)
+    sql = "SELECT id FROM urls WHERE dataset = ? AND id > ? ORDER BY id"
+    ids = [row["id"] for row in tx.all(HasId, sql, dataset, last)]
     return [
         (url, row[0], new.link.priority)
         for url, row, new in zip(ids, rows, found.values(), strict=True)

@@ -53,7 +53,7 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
     async with parts.body_of(async_hub, name, request) as body:
         read = partial(read_arguments, name, request.path_params, request.query_params, body)
         answer = await async_hub.call(
-            name, lambda: repeats.answer(hub, name, request, method, read())
+            name, lambda: repeats.answer(hub, name, request, method, read()), len(body)
         )
     return Response(answer, media_type="application/json")
 
