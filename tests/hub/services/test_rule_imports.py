@@ -219,6 +219,7 @@ def test_a_folder_is_known_again_after_a_move(machine, local_hub, tmp_path, chan
     assert local_hub.status("other").next_run is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_the_same_path_on_another_machine_is_another_folder(machine, local_hub, tmp_path):
     (tmp_path / "of b").mkdir()
