@@ -17,6 +17,7 @@ from pathlib import Path
 
 import psutil
 from fleet.processes import new_postgres
+from measuring import ITEM
 from workloads import free_port, server
 
 from crawlerhub.config import Config
@@ -27,7 +28,6 @@ from crawlerhub.rules import Bundle, Link
 
 LONGEST_PAUSE = 2
 ITEMS_A_PAGE = 100
-ITEM = {f"field {number}": "some words " * 10 for number in range(8)}
 
 
 def start(hub: ManagedHub, task: str, urls: str) -> int:

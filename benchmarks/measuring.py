@@ -16,6 +16,7 @@ import psutil
 from workloads import free_port, program, server
 
 HERE = Path(__file__).resolve().parent
+ITEM = {f"field {number}": "some words " * 10 for number in range(8)}  # About 1 KB.
 SCRAPY = [sys.executable, "-m", "scrapy"]
 LIMITS = ["CONCURRENT_REQUESTS=32", "CONCURRENT_REQUESTS_PER_DOMAIN=32", "LOG_LEVEL=INFO"]
 # What the generic spider does without, or sets, and a hand-written spider could too.

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from fleet.processes import new_postgres
+from measuring import ITEM
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_hub
@@ -21,7 +22,6 @@ from crawlerhub.protocol.calls import ManagedHub
 from crawlerhub.protocol.messages import Ask, Lease, Report, WorkerId
 from crawlerhub.rules import Bundle, Link
 
-ITEM = {f"field {number}": "some words " * 10 for number in range(8)}
 START_URLS = 2000
 CASES = [(10, 10), (1, 100), (10, 100), (1000, 100), (10, 1000)]  # hosts, and leases asked for
 

@@ -16,7 +16,7 @@ import measuring
 import psutil
 import requests
 from aiohttp import web
-from measuring import Site
+from measuring import ITEM, Site
 from workloads import PER_LIST, free_port, list_page, nginx, product_page, server, write_shop
 
 from crawlerhub.config import Config
@@ -27,7 +27,6 @@ from crawlerhub.rules import Bundle, Link
 
 LATENCY, CONCURRENCY, SLOW_PRODUCTS = 0.1, 32, 3000
 HOSTS = 10_000
-ITEM = {f"field {number}": "some words " * 10 for number in range(8)}
 
 
 @contextmanager

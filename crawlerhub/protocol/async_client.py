@@ -49,24 +49,28 @@ async def in_thread(function: Callable[..., T], *args: Any) -> T:
 class ReportQueue:
     def __init__(self, hub: AsyncHub, worker: str) -> None:
         self.waiting: list[Report] = []
-        self._sizes: list[int] = []
+        self.size = 0
+        self._entries: list[tuple[int, Callable[[], None] | None]] = []
         self._hub, self._worker = hub, worker
 
-    def put(self, report: Report, size: int) -> None:
+    def put(self, report: Report, size: int, on_stored: Callable[[], None] | None = None) -> None:
         """Takes what `measured` has given."""
         self.waiting.append(report)
-        self._sizes.append(size)
+        self._entries.append((size, on_stored))
+        self.size += size
 
     async def deliver(self, most: int | None = None) -> None:
         """Send what is here now, or the oldest. If the hub raises, what it has not stored stays."""
         due = len(self.waiting[:most])
         while due > 0:
-            # A report that is too large for a batch goes alone.
-            count = (
-                bisect_right([*accumulate(self._sizes[: min(due, MAX_BATCH)])], BATCH_BYTES) or 1
-            )
+            totals = [*accumulate(size for size, _ in self._entries[: min(due, MAX_BATCH)])]
+            count = bisect_right(totals, BATCH_BYTES) or 1  # One that is too large goes alone.
             await self._send(self.waiting[:count])
-            del self.waiting[:count], self._sizes[:count]
+            for _, on_stored in self._entries[:count]:
+                if on_stored:
+                    on_stored()
+            del self.waiting[:count], self._entries[:count]
+            self.size -= totals[count - 1]
             due -= count
 
     async def _send(self, batch: list[Report]) -> None:

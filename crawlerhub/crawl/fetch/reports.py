@@ -32,60 +32,36 @@ class WorkerHub(AsyncHub):
         return await super().call(method, *args)
 
 
-class _Queue:
-    """Reports that hold their memory until the hub has them."""
-
-    def __init__(self, hub: AsyncHub, worker: str) -> None:
-        self._queue = ReportQueue(hub, worker)
-        self.held: dict[str, tuple[int, Hold | None]] = {}
-        self.size = 0
-
-    def put(self, report: Report, size: int, hold: Hold | None) -> None:
-        self._queue.put(report, size)
-        self.held[report.token] = size, hold
-        self.size += size
-
-    async def deliver(self, most: int) -> None:
-        try:
-            await self._queue.deliver(most)
-        finally:
-            for token in self.held.keys() - {report.token for report in self._queue.waiting}:
-                size, hold = self.held.pop(token)
-                self.size -= size
-                if hold:
-                    hold.release()
-
-
 class Reports:
     def __init__(self, hub: WorkerHub, worker: str, on_stored: Callable[[], None]) -> None:
         """`on_stored` is called when the delivery of large reports has ended, well or not."""
         self._hub, self._worker, self._on_stored = hub, worker, on_stored
-        self._small = _Queue(hub, worker)
-        self._large = _Queue(WorkerHub(hub.hub, threaded=True), worker)
+        self._small = ReportQueue(hub, worker)
+        self._large = ReportQueue(WorkerHub(hub.hub, threaded=True), worker)
         self._sending: asyncio.Task[None] | None = None
 
     @property
     def tokens(self) -> list[str]:
-        return [*self._small.held, *self._large.held]
+        return [report.token for report in (*self._small.waiting, *self._large.waiting)]
 
     def __len__(self) -> int:
-        return len(self._small.held) + len(self._large.held)
+        return len(self._small.waiting) + len(self._large.waiting)
 
     @property
     def full(self) -> bool:
-        return bool(self._large.held) and not self._sending
+        return bool(self._large.waiting) and not self._sending
 
     def put(self, report: Report, size: int, hold: Hold | None = None) -> None:
         report, size = measured(self._worker, report, size)
         quick = self._small.size + size <= QUICK_BYTES
-        (self._small if quick else self._large).put(report, size, hold)
+        (self._small if quick else self._large).put(report, size, hold.release if hold else None)
 
     async def deliver(self, first: Callable[[], Any]) -> None:
         """Await `first`, then send the reports that were here before. Large ones only set out."""
         if self._sending and self._sending.done():
             sent, self._sending, self._hub.threaded = self._sending, None, False
             sent.result()
-        small, large = len(self._small.held), len(self._large.held)
+        small, large = len(self._small.waiting), len(self._large.waiting)
         await first()
         if small:
             await self._small.deliver(small)

@@ -95,7 +95,6 @@ class CompressedBodyMiddleware(Component):
             loop_time.end()
         if hold := request.meta.pop(HOLD, None):
             hold.force(len(response.body))
-            hold.lasting = not hold.brief
         if _PACKED not in request.meta:
             return response
         encoding, packed = request.meta.pop(_PACKED)

@@ -108,7 +108,7 @@ class ActiveLease:
 
     def hold(self) -> Hold:
         """Memory in its run's share, for the caller to size and to release."""
-        return Hold(self.worker.memory, self.terms.run, self.terms.token)
+        return Hold(self.worker.memory, self.terms.run)
 
     @property
     def alone(self) -> bool:

@@ -46,8 +46,7 @@ class Finisher:
     def finish(self, run: int) -> None:
         """Return once a run has no step left, whoever has taken them."""
         context, steps = self._context, _Steps(self._context, run)
-        sql = "SELECT work FROM runs WHERE id = ?"
-        while stored := context.database.read(lambda tx: tx.value(sql, run)):
+        while stored := self._stored_work(run):
             if self._stopping.is_set():
                 raise UnavailableError(f"The hub is stopping. The next one goes on with run {run}.")
             if Work.parse(stored).is_free_for(steps.owner, context.clock()):
@@ -55,6 +54,12 @@ class Finisher:
             else:
                 self._stopping.wait(_POLL_EVERY)
         self._wake()
+
+    def let_end(self, run: int) -> bool:
+        """Wait for a run if it is ending, and say whether it was."""
+        if is_ending := Work.parse(self._stored_work(run)).state is not None:
+            self.finish(run)
+        return is_ending
 
     def look(self) -> None:
         """Take up, in the background, the work that no process has in hand."""
@@ -80,6 +85,11 @@ class Finisher:
             thread = threading.Thread(target=self._work, args=[run], name="steps", daemon=True)
             self._threads[run] = thread
             thread.start()
+
+    def _stored_work(self, run: int) -> str | None:
+        sql = "SELECT work FROM runs WHERE id = ?"
+        stored: str | None = self._context.database.read(lambda tx: tx.value(sql, run))
+        return stored
 
     def _work(self, run: int) -> None:
         try:

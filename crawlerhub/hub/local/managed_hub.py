@@ -15,7 +15,6 @@ from crawlerhub.hub.queries import runs as run_queries
 from crawlerhub.hub.state import datasets, leftovers, run_logs, versions
 from crawlerhub.hub.state.files import file_moves
 from crawlerhub.hub.state.servers import is_served
-from crawlerhub.hub.state.work import Work
 from crawlerhub.hub.url_library import workers
 from crawlerhub.protocol.drift import Accepted
 from crawlerhub.protocol.messages import (
@@ -117,7 +116,7 @@ class LocalHub(WorkersHub):
 
     def control(self, task: str, action: Action, params: Params | None = None) -> Run:
         run = self._change(partial(control.apply, self.context, task, action, params))
-        return self.run(run.id) if self._let_end(run.id) else run
+        return self.run(run.id) if self.finisher.let_end(run.id) else run
 
     def control_many(
         self,
@@ -260,13 +259,6 @@ class LocalHub(WorkersHub):
             return work(tx, dataset["id"]) if dataset else 0
 
         return self.write(write)
-
-    def _let_end(self, run: int) -> bool:
-        """Wait for a run if it is ending, and say whether it was."""
-        work = self._read(lambda tx: tx.value("SELECT work FROM runs WHERE id = ?", run))
-        if is_ending := Work.parse(work).state is not None:
-            self.finisher.finish(run)
-        return is_ending
 
     def _let_settle(self, dataset: int) -> None:
         if run := self._read(lambda tx: datasets.unfinished_run(tx, dataset)):

@@ -37,7 +37,7 @@ def test_small_reports_pass_a_large_one_which_outlasts_a_failure():
     async def scenario():
         hub, ended, memory = SlowHub(), asyncio.Event(), Memory(10 * QUICK_BYTES)
         reports = Reports(WorkerHub(hub), "worker", ended.set)
-        (hold := Hold(memory, 1, "large")).force(QUICK_BYTES + 1)
+        (hold := Hold(memory, 1)).force(QUICK_BYTES + 1)
         link = Link("http://shop.test/", "", {"text": "x" * QUICK_BYTES})
         reports.put(Report("large", "done", links=[link]), 500, hold)
         await reports.deliver(nothing)

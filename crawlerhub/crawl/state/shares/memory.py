@@ -35,13 +35,12 @@ class Memory:
 class Hold:
     """The memory of one response or report."""
 
-    __slots__ = ("_memory", "_page", "_run", "_size", "brief", "lasting", "released")
+    __slots__ = ("_memory", "_run", "_size", "brief", "released")
 
-    def __init__(self, memory: Memory, run: int, page: str) -> None:
-        self._memory, self._run, self._page = memory, run, page
+    def __init__(self, memory: Memory, run: int) -> None:
+        self._memory, self._run = memory, run
         self._size = 0
         self.brief = False  # It ends with its download.
-        self.lasting = False  # It is whole, and stays until its page ends.
         self.released = False
 
     def resize(self, size: int, arriving: bool = False) -> bool:
@@ -54,8 +53,7 @@ class Hold:
         if not size or memory.by_run.get(self._run, 0) + more <= max(room, SMALL):
             self._count(size)
             return True
-        rivals = (other for other in memory.beyond if other.brief == self.brief)
-        if all(other._page == self._page and other.lasting for other in rivals):
+        if all(other.brief != self.brief for other in memory.beyond):
             self._count(0)
             memory.beyond.append(self)
             return True
