@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 from crawlerhub.hub.local import LocalHub
 from crawlerhub.protocol.calls import ROUTES
 from crawlerhub.protocol.messages import Ask, Grant
-from crawlerhub.web.access.bodies import ORDINARY
 
 T = TypeVar("T")
 _THREADS, _WAITING_THREADS = 4, 32
@@ -43,9 +42,9 @@ class AsyncHub:
         threads = self._for_workers if for_worker else self._for_others
         return await asyncio.get_running_loop().run_in_executor(threads, work)
 
-    async def call(self, name: str, work: Callable[[], T], size: int) -> T:
-        """Like `do`, for a call of the protocol with a body of so many bytes."""
-        if name in _MAY_WAIT or size > ORDINARY:
+    async def call(self, name: str, work: Callable[[], T], is_large: bool) -> T:
+        """Like `do`, for a call of the protocol."""
+        if name in _MAY_WAIT or is_large:
             return await asyncio.get_running_loop().run_in_executor(self._for_waiting, work)
         return await self.do(work, ROUTES[name].for_workers)
 

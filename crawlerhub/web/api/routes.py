@@ -13,6 +13,7 @@ from crawlerhub import manage
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import PART, ROUTES, Route
 from crawlerhub.web.access import authorise
+from crawlerhub.web.access.bodies import ORDINARY
 from crawlerhub.web.api import exports, lists, parts, repeats, reports
 from crawlerhub.web.api.arguments import read_arguments
 from crawlerhub.web.async_hub import AsyncHub
@@ -53,7 +54,7 @@ async def _call(async_hub: AsyncHub, name: str, request: Request) -> Response:
     async with parts.body_of(async_hub, name, request) as body:
         read = partial(read_arguments, name, request.path_params, request.query_params, body)
         answer = await async_hub.call(
-            name, lambda: repeats.answer(hub, name, request, method, read()), len(body)
+            name, lambda: repeats.answer(hub, name, request, method, read()), len(body) > ORDINARY
         )
     return Response(answer, media_type="application/json")
 
