@@ -45,7 +45,9 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
     )
     rows = {token(row["url"], row["token"]): row for row in leased}
     kept = {name: row for name, row in rows.items() if name in held}
-    mine = " WHERE worker = ? AND url IN ({})"
+    # A row stays locked while its page is stored, and the worker's other runs cannot wait for that.
+    free = "SELECT url FROM queue WHERE worker = ? AND url IN ({})" + tx.skip_locked
+    mine = f" WHERE url IN ({free})"
     dropped = (row["url"] for name, row in rows.items() if name not in held)
     tx.run_among(
         "UPDATE queue SET token = NULL, worker = NULL, due = ?" + mine, dropped, now, worker.id
@@ -53,7 +55,7 @@ def check_in(tx: Tx, ask: Ask, now: float, lease_seconds: float) -> tuple[list[s
     ageing = (row["url"] for row in kept.values() if row["due"] < now + lease_seconds * 2 / 3)
     tx.run_among("UPDATE queue SET due = ?" + mine, ageing, now + lease_seconds, worker.id)
     started = (kept[name]["url"] for name in ask.started if name in kept)
-    sql = "UPDATE queue SET started = 1 WHERE started = 0 AND worker = ? AND url IN ({})"
+    sql = f"UPDATE queue SET started = 1{mine} AND started = 0"
     news = tx.among(_Started, sql + " RETURNING host", started, worker.id)
     for name in sorted({row["host"] for row in news}):
         if host := Host.lock(tx, name, now, wait=True):

@@ -69,6 +69,18 @@ def test_no_call_fails_for_a_restart_that_is_over(postgres, opened):
     assert hub.status("shop").version == 1
 
 
+def test_a_page_that_is_being_stored_keeps_its_worker_from_no_other_task(postgres, opened, clock):
+    driver = Driver(opened(url := postgres.new_database()), clock)
+    driver.start()
+    [stored] = driver.lease()
+    other = driver.start("other")
+    clock.now += driver.hub.context.lease_seconds / 2  # The lease is due for renewal.
+    with psycopg.connect(url) as storing:
+        storing.execute("DELETE FROM queue WHERE token IS NOT NULL")
+        grant = driver.ask(started=[stored.token])
+    assert ([lease.run for lease in grant.leases], grant.recalled) == ([other], [])
+
+
 def test_the_callers_of_a_locked_dataset_leave_connections_for_others(postgres, opened, clock):
     hub = opened(url := postgres.new_database())
     Driver(hub, clock).start()
