@@ -12,8 +12,9 @@ demo: install
 # Put crawlerhub into .venv, with no extras.
 install: .venv/.installed
 
+# Many tests wait for a server, so there is one worker more than there are cores.
 test: .venv/.installed-all
-	$(BIN)/pytest -n auto -rs $(ARGS)
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) -rs $(ARGS)
 
 # Run the tests that start no server or crawl.
 test-quick: .venv/.installed-all

@@ -1,5 +1,6 @@
 """Fixtures for tests that crawl: loopback sites, and a folder to run commands in."""
 
+import gc
 from contextlib import ExitStack, closing
 
 import pytest
@@ -27,6 +28,11 @@ def project(tmp_path):
 
     with closing(Project(tmp_path)) as project:
         yield project
+
+
+def pytest_collection_finish():
+    """Spare every full collection the thousands of tests, and all that they have imported."""
+    gc.freeze()
 
 
 def pytest_make_parametrize_id(val, argname):

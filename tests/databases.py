@@ -34,7 +34,7 @@ class PostgresServer:
     def start(self, **env: str) -> None:
         command = [self._program, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         options = self._options | {"env": os.environ | env, "stderr": subprocess.DEVNULL}
-        self._process = subprocess.Popen([*command, "-c", "fsync=off"], **options)
+        self._process = subprocess.Popen([*command, "--fsync=off", "--autovacuum=off"], **options)
         wait_for(self._answers, "PostgreSQL to start")
 
     def stop(self) -> None:

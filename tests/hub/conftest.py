@@ -1,5 +1,6 @@
-"""The contract suite's fixtures: every test runs on each kind of hub."""
+"""The contract suite's fixtures: a test runs in-process and over HTTP, on both databases."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -8,11 +9,24 @@ import pytest
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.db.database import Tx
+from crawlerhub.hub.db.migrate import migrate
+from crawlerhub.hub.db.sqlite import Sqlite
 from crawlerhub.protocol.client import HttpHub
 from tests.hub.driver import Clock, Driver
 from tests.hub.row_types import misfits
 from tests.mongo import MongoServer
 from tests.web.servers import served
+
+
+def pytest_collection_modifyitems(items):
+    """A test over HTTP sends PostgreSQL the same statements as it would in-process."""
+    names = {item.nodeid for item in items}
+
+    def is_covered(item):
+        twin = item.nodeid.replace("inline", "http")
+        return twin != item.nodeid and twin in names and "postgres" in item.name.partition("[")[2]
+
+    items[:] = [item for item in items if not is_covered(item)]
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -36,8 +50,19 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An SQLite file with the schema alone, which is quicker to copy than to make."""
+    path = tmp_path_factory.mktemp("migrated") / "hub.db"
+    with closing(Sqlite(path)) as database:
+        migrate(database)
+    return path
+
+
 @pytest.fixture
-def local_hub(database_url, clock):
+def local_hub(database_url, clock, migrated, tmp_path):
+    if database_url.startswith("sqlite") and not (tmp_path / "hub.db").exists():
+        shutil.copy(migrated, tmp_path / "hub.db")
     with closing(open_local_hub(Config(db=database_url))) as hub:
         hub.context.clock = clock
         yield hub

@@ -7,16 +7,21 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints
 columns_of = cache(get_type_hints)
 
 
-def fits(value, kind):
+def check_for(kind):
     if get_origin(kind) in (Union, UnionType):
-        return any(fits(value, one) for one in get_args(kind))
+        checks = [check_for(one) for one in get_args(kind)]
+        return lambda value: any(check(value) for check in checks)
     if get_origin(kind) is Literal:
-        return value in get_args(kind)
-    return isinstance(value, (int, float) if kind is float else kind)
+        return get_args(kind).__contains__
+    return lambda value: isinstance(value, (int, float) if kind is float else kind)
 
 
 def misfits(row, kind):
     """The columns of the type that the row lacks, or fills with another type of value."""
     values = dict(row)
-    columns = columns_of(kind).items()
-    return [name for name, one in columns if name not in values or not fits(values[name], one)]
+    return [name for name, fits in _checks(kind) if name not in values or not fits(values[name])]
+
+
+@cache
+def _checks(kind):
+    return [(name, check_for(one)) for name, one in columns_of(kind).items()]

@@ -4,6 +4,7 @@ import tempfile
 from collections import Counter
 from dataclasses import replace
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -154,6 +155,7 @@ def check(make_url, examples):
     run_state_machine_as_test(lambda: Library(make_url()), settings=options)
 
 
+@pytest.mark.slow
 def test_the_invariants_hold_on_sqlite(tmp_path):
     check(lambda: f"sqlite:///{tempfile.mkdtemp(dir=tmp_path)}/hub.db", 60)
 

@@ -6,7 +6,7 @@ import pytest
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.hub.db import rows
-from tests.hub.row_types import columns_of, fits, misfits
+from tests.hub.row_types import check_for, columns_of, misfits
 
 TABLES = {
     "baselines": rows.BaselineRow,
@@ -30,7 +30,8 @@ def test_the_type_of_a_table_has_its_columns_and_allows_null_where_it_does(table
     sql = 'SELECT name, NOT ("notnull" OR pk) FROM pragma_table_info(?)'
     with closing(sqlite3.connect(tmp_path / "hub.db")) as database:
         nullable = dict(database.execute(sql, [table]))
-    assert {name: fits(None, kind) for name, kind in columns_of(TABLES[table]).items()} == nullable
+    columns = columns_of(TABLES[table]).items()
+    assert {name: check_for(kind)(None) for name, kind in columns} == nullable
 
 
 def test_a_missing_column_and_a_wrong_value_are_misfits():

@@ -12,6 +12,8 @@ from crawlerhub.extract.values.types.dates import DateSetting, to_moment
 from crawlerhub.extract.values.types.numbers import to_number
 from tests.extract.helpers import FETCHED
 
+pytestmark = pytest.mark.slow
+
 LOCALES = """ar bg ca cs da de de_CH el en en_GB en_IN es es_MX fa fi fr fr_CA he hi hr hu id it ja
     ko lt lv ms nb nl pl pt pt_PT ro ru sv th tr uk vi zh zh_HK zh_TW""".split()  # noqa: SIM905
 ZONES = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Shanghai", "Asia/Kolkata"]
