@@ -1,9 +1,7 @@
 """Runs the web application on a socket, in a thread of its own."""
 
-import ctypes
 import gc
 import os
-import platform
 import socket
 import threading
 import time
@@ -18,7 +16,6 @@ from crawlerhub.errors import CrawlerhubError, UsageError
 # This is more seconds than proxies keep a connection, so that they close it first.
 _KEEP_ALIVE = 120
 _GRACE = 5
-_M_ARENA_MAX = -8  # The number of this option in glibc's malloc.h.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -63,9 +60,6 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[str]:
     # A list of a thousand tasks makes many short-lived objects. By default nearly each such request
     # would set off a full collection, which takes longer than the request.
     gc.set_threshold(50_000)
-    if platform.libc_ver()[0] == "glibc":
-        # Otherwise each thread has a heap of its own, which stays as large as its largest request.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     thread.start()
     try:
         while not server.started:

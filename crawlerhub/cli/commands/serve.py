@@ -17,6 +17,7 @@ from crawlerhub.errors import UsageError
 logger = logging.getLogger(__name__)
 
 _TICK = 0.4  # The rules folder and the workers are checked this many seconds apart.
+_M_ARENA_MAX = -8  # This is the number of that option in glibc's malloc.h.
 
 
 def serve(
@@ -41,6 +42,7 @@ def serve(
     from crawlerhub.web.app import create_app
     from crawlerhub.web.server import listen, serving
 
+    _share_heap()
     overrides = parse_params(settings, "-s") or {}
     config = configuration(overrides)
     check_tokens(config)
@@ -77,6 +79,15 @@ def serve(
                 step()
             time.sleep(_TICK)
         logger.info("Stopping")
+
+
+def _share_heap() -> None:
+    """Otherwise each thread gets a heap of its own, which stays as large as its largest request."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _log_to_terminal() -> None:
