@@ -1,4 +1,4 @@
-"""The contract suite's fixtures: a test runs in-process and over HTTP, on both databases."""
+"""The contract suite's fixtures: each kind of hub, and each kind of database."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
