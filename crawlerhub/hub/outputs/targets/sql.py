@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -173,8 +174,27 @@ def _write(
 
 @contextmanager
 def _transaction(target: Target) -> Iterator[sa.Connection]:
-    seconds = math.ceil(target.output.timeout)
-    url = _url(target)
+    url, seconds = _url(target), math.ceil(target.output.timeout)
+    opening = {
+        "sqlite": ["BEGIN IMMEDIATE"],
+        "postgresql": [f"SET LOCAL statement_timeout = {seconds * 1000}"],
+    }
+    try:
+        with _engine(url, seconds).begin() as connection:
+            for statement in opening.get(url.get_backend_name(), ()):
+                connection.exec_driver_sql(statement)
+            sql_fence.hold(connection, target)
+            yield connection
+    except sa.exc.StatementError as error:
+        raise sql_errors.translated(error) from None
+
+
+@lru_cache
+def _engine(url: sa.URL, seconds: int) -> sa.Engine:
+    """Batches share an engine, because SQLAlchemy's own caches keep a used one in memory.
+
+    It holds no connection between them, and no statements, since each batch reads its table anew.
+    """
     backend = url.get_backend_name()
     mysql = {"connect_timeout": seconds, "read_timeout": seconds, "write_timeout": seconds}
     patience = {
@@ -182,24 +202,13 @@ def _transaction(target: Target) -> Iterator[sa.Connection]:
         "postgresql": {"connect_timeout": seconds, "tcp_user_timeout": seconds * 1000},
         **dict.fromkeys(MYSQL, mysql),
     }
-    opening = {
-        "sqlite": ["BEGIN IMMEDIATE"],
-        "postgresql": [f"SET LOCAL statement_timeout = {seconds * 1000}"],
-    }
-    engine = sa.create_engine(
+    return sa.create_engine(
         url,
         poolclass=sa.NullPool,
+        query_cache_size=0,
         connect_args=patience.get(backend, {}),
         **({"json_serializer": dump} if backend in patience else {}),
     )
-    try:
-        with engine.begin() as connection:
-            for statement in opening.get(backend, ()):
-                connection.exec_driver_sql(statement)
-            sql_fence.hold(connection, target)
-            yield connection
-    except sa.exc.StatementError as error:
-        raise sql_errors.translated(error) from None
 
 
 def _url(target: Target) -> sa.URL:

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import sqlalchemy as sa
 
 from tests.hub.driver import with_page
 from tests.programs import free_port
@@ -21,6 +22,24 @@ def test_a_table_follows_the_items_and_gains_columns(sender, db):
     assert a == ("a", 1.5, "mine", None, None)
     large = float(2**60) if db.kind == "mariadb" else 2**60 + 1
     assert (*c[:4], data(c[4])) == ("c", large, None, True, ["x"])
+
+
+def test_batches_share_an_engine_but_no_connection(sender, db):
+    """An engine for each batch would pile up in SQLAlchemy's caches, and make the hub grow."""
+    opened = []
+
+    def note(connection):
+        opened.append((connection.engine, connection.connection.dbapi_connection))
+
+    sa.event.listen(sa.Engine, "engine_connect", note)
+    try:
+        for price in range(3):
+            assert sender.send(db.output, {"name": "a", "price": price}).error is None
+    finally:
+        sa.event.remove(sa.Engine, "engine_connect", note)
+    engines, connections = zip(*opened, strict=True)
+    assert len(set(engines)) == 1
+    assert len(set(connections)) == len(opened) >= 3
 
 
 def test_a_column_with_no_value_yet_takes_its_type_from_the_rule(sender, db):
