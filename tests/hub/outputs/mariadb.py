@@ -17,6 +17,8 @@ class MariaServer:
         self.port = free_port()
         options = ["--no-defaults", f"--datadir={folder}", f"--user={getpass.getuser()}"]
         options += ["--innodb-log-file-size=16M", "--innodb-flush-method=nosync"]
+        # A server that starts deletes the temporary tables of all others that share this folder.
+        options += [f"--tmpdir={folder}"]
         subprocess.run(
             [need("mariadb-install-db"), *options, "--auth-root-authentication-method=normal"],
             check=True,
