@@ -13,7 +13,7 @@ from workloads import program
 
 from crawlerhub.errors import UnavailableError
 from crawlerhub.protocol.client import HttpHub
-from fleet.processes import Hub, Postgres, Process, crawlerhub, listening, spare_port
+from fleet.processes import Hub, Postgres, Process, Worker, crawlerhub, listening, spare_port
 from fleet.site import Site
 
 TASK = "chains"
@@ -91,7 +91,7 @@ def running(site: Site, folder: Path, workers: int, lease_seconds: float) -> Ite
         for number in range(1, workers + 1):
             name = f"worker-{number}"
             command = crawlerhub(name, "worker", *_WORKER_SETTINGS)
-            crew.append(start(Process(name, "worker", command, folder, env=env)))
+            crew.append(start(Worker(name, "worker", command, folder, env=env)))
 
         api = stack.enter_context(closing(HttpHub(env["CRAWLERHUB_URL"], _TOKEN)))
         fleet = Fleet(site, postgres, redis, hubs, crew, api)

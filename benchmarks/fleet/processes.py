@@ -106,6 +106,12 @@ class Process:
                     yield read(process)
 
 
+class Worker(Process):
+    def memory(self) -> float:
+        """Its own MB. A child process comes with a freeze during extraction, and soon ends."""
+        return next(self._measure(self._bytes), 0) / 1e6
+
+
 class Hub(Process):
     """`serve` refuses to start while its database is down, and counts on a supervisor for that."""
 
