@@ -132,3 +132,12 @@ def test_an_abandoned_lease_frees_its_process_for_the_next_page(runner, processe
         runner.run(abandon())
     assert time.monotonic() - began < limits.SECONDS
     assert items_of(read(pausing, large(0))[0]) != [before]
+
+
+def test_an_unused_process_ends(runner, read, pausing, monkeypatch):
+    monkeypatch.setattr(extraction, "IDLE", 0)
+    result, _ = read(pausing, page_of(f"<h1>0</h1><!--{'x' * limits.TRIAL_BYTES}-->"))
+    [item] = items_of(result)
+    runner.run(asyncio.sleep(0.01))
+    with pytest.raises(ProcessLookupError):
+        os.kill(item["pid"], 0)
