@@ -1,6 +1,7 @@
 """Fixtures for tests that crawl: loopback sites, and a folder to run commands in."""
 
 import gc
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
@@ -28,6 +29,11 @@ def project(tmp_path):
 
     with closing(Project(tmp_path)) as project:
         yield project
+
+
+def pytest_configure():
+    """A script's background job ignores Ctrl-C, and so would every command that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():
