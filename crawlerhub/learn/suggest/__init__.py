@@ -1,0 +1,1 @@
+"""Proposes a rule for a page, with no examples given."""
