@@ -1,9 +1,11 @@
-"""Fetches one page as a crawl would, for commands and the dashboard."""
+"""Fetches a few pages as a crawl would, for commands and the dashboard."""
 
 import pickle
 import subprocess
 import sys
+from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 from crawlerhub.errors import CrawlerhubError, UsageError
 from crawlerhub.extract.base.result import Page
@@ -28,23 +30,33 @@ def link_for(rule: Rule, url: str, page: str | None) -> Link:
 
 def fetch_page(rule: Rule, link: Link, settings: dict[str, str] | None = None) -> Page:
     """With the rule's login, proxies, rendering and guards. Nothing is stored."""
-    return _fetch(rule, link, False, settings or {})[0]
+    page: Page = _in_child(rule, link.url, settings or {}, "page", link)
+    return page
 
 
-def fetch_with_assets(rule: Rule, link: Link) -> tuple[Page, dict[str, Page]]:
-    """The page, and by URL those of its stylesheets and images that the rule's scope lets in."""
-    return _fetch(rule, link, True, {})
+def fetch_with_data(rule: Rule, link: Link) -> tuple[Page, list[Page]]:
+    """A rendered page, and the answers to its scripts' requests for data."""
+    found: tuple[Page, list[Page]] = _in_child(rule, link.url, {}, "page_with_data", link)
+    return found
 
 
-def _fetch(
-    rule: Rule, link: Link, with_assets: bool, settings: dict[str, str]
-) -> tuple[Page, dict[str, Page]]:
+def fetch_pages(rule: Rule, links: Sequence[Link]) -> list[Page | CrawlerhubError]:
+    """Pages that a page has linked to, and so only within the rule's scope, and with its delay."""
+    return _in_child(rule, links[0].url, {}, "linked_pages", links) if links else []
+
+
+def fetch_assets(rule: Rule, pages: Sequence[Page]) -> dict[str, Page]:
+    """By URL, those of the pages' stylesheets and images that the rule's scope lets in."""
+    return _in_child(rule, pages[0].url, {}, "assets", pages) if pages else {}
+
+
+def _in_child(rule: Rule, url: str, settings: dict[str, str], method: str, argument: Any) -> Any:
     """Scrapy runs once in a process, and only in its main thread, so a child does the work."""
     child = subprocess.run(
         # -P, or a file in the user's folder could take the place of a module.
-        [sys.executable, "-P", "-m", "crawlerhub.crawl.run.one_page"],
+        [sys.executable, "-P", "-m", "crawlerhub.crawl.run.probe"],
         input=pickle.dumps(
-            ((rule.bundle, rule.overridden, rule.clock), link, with_assets, settings)
+            ((rule.bundle, rule.overridden, rule.clock), settings, method, argument)
         ),
         capture_output=True,
         check=False,
@@ -52,8 +64,8 @@ def _fetch(
     if not child.stdout:
         lines = child.stderr.decode(errors="replace").strip().splitlines()
         cause = lines[-1] if lines else f"the fetch ended with status {child.returncode}"
-        raise CrawlerhubError(redact(f"cannot fetch {link.url}: {cause}"))
-    result: tuple[Page, dict[str, Page]] | CrawlerhubError = pickle.loads(child.stdout)
+        raise CrawlerhubError(redact(f"cannot fetch {url}: {cause}"))
+    result = pickle.loads(child.stdout)
     if isinstance(result, CrawlerhubError):
         raise result
     return result

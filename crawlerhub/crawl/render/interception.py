@@ -16,13 +16,16 @@ from crawlerhub.crawl.render.cache import ResourceCache
 from crawlerhub.crawl.render.cookie_sync import SharedCookies
 from crawlerhub.crawl.state.failures import PageFailure, check_status
 from crawlerhub.crawl.state.lease import ActiveLease
+from crawlerhub.extract import Page as FetchedPage
 from crawlerhub.rules import Link, absolute, origin_of, same_site
+from crawlerhub.rules.urls.link import Extra
 
 logger = logging.getLogger(__name__)
 
 MOST_REQUESTS = 5000
 MOST_NAVIGATIONS = 20
 EARLY_REQUESTS = 200  # Later scripts give no more time, or a page that polls would never end.
+MOST_KEPT, LARGEST_KEPT = 30, 5 * 2**20  # These bound `ActiveLease.script_data`.
 STATIC = {"script", "stylesheet"}
 DATA = {"xhr", "fetch"}
 # An image that fails makes some pages swap its address for a placeholder's.
@@ -158,6 +161,8 @@ class Interceptor:
             else:
                 response = await self._get(request)
             check_status(response)
+            if request.resource_type in DATA:
+                self._keep(request, response)
         except PageFailure as failure:
             if failure.outcome == "deferred":
                 raise
@@ -170,6 +175,12 @@ class Interceptor:
                 reason = f"a request of the page failed: {failure.reason}: {request.url}"
                 self.failure = PageFailure("retry", reason, failure.status, failure.rest)
         return response
+
+    def _keep(self, request: Request, response: Response) -> None:
+        """Keep data for `suggest`, which may offer to ask for it directly."""
+        kept = self._lease.script_data
+        if kept is not None and len(kept) < MOST_KEPT and len(response.body) <= LARGEST_KEPT:
+            kept.append(_as_page(request, response))
 
     async def _get(self, request: Request) -> Response:
         return await (await self._fetch_for(request, RESOURCE)).download()
@@ -204,6 +215,18 @@ class Interceptor:
                 "sandbox allow-scripts allow-same-origin allow-forms"
             )
         await route.fulfill(status=response.status, headers=headers, body=response.body)
+
+
+def _as_page(request: Request, response: Response) -> FetchedPage:
+    """The answer to a script, with a link that asks for it again."""
+    extra: Extra = {}
+    if request.method != "GET":
+        body = (request.post_data_buffer or b"").decode(errors="replace")
+        extra = {"method": request.method, "body": body}
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return FetchedPage(
+        response.url, response.body, content_type, Link(request.url, "", extra=extra)
+    )
 
 
 async def _send_on(route: Route, url: str) -> None:

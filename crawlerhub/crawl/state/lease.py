@@ -88,6 +88,8 @@ class ActiveLease:
         self.open_fetches: set[object] = set()  # The lease ends when the last of these does.
         self.downloads: set[asyncio.Task[Any]] = set()
         self.holds: list[Hold] = []  # The memory of its pages, which it keeps until it ends.
+        # If it is a list, the answers to a rendered page's requests for data are added to it.
+        self.script_data: list[Page] | None = None
         self.scheduled = False  # The page's first request has reached the scheduler.
         self.begun = False  # The page's own request has gone out.
         self.parsed = False  # Its response has reached the spider.

@@ -1,0 +1,90 @@
+"""Names fields, page types and tasks by what their pages call them."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from itertools import count
+from urllib.parse import urlsplit
+
+from crawlerhub.learn.search import dom, labels
+from crawlerhub.learn.search.costs import name_cost
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.rules import scope_host
+
+RESERVED = ("task", "url", "value")  # A carried value cannot have these names.
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
+_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# These words of a class say how something looks or where it stands, and not what it is.
+_EMPTY_WORDS = frozenset(
+    """area big block body bold bottom box btn card cell clearfix col column container content dark
+    data details div element entry field grid holder inline inner item items label large left light
+    line link list listing main media medium middle module muted new normal outer primary product
+    result results right row search secondary section small span style subtle text top txt value
+    view views wrap wrapper""".split()  # noqa: SIM905
+)
+_SPELT_OUT = {"desc": "description", "descr": "description", "img": "image", "qty": "quantity"}
+
+
+def slug(text: str) -> str:
+    """The text as a field's name: `Net weight (g)` is `net_weight_g`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|I[Dd]\b)", " ", text)
+    found = "_".join(re.findall(r"[^\W_]+", spaced.lower()))[:40].rstrip("_")
+    return re.sub(r"^[\d_]+", "", found)
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    names = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(one for one in names if one not in taken)
+
+
+def field_name(elements: Sequence[Element], taken: Container[str], default: str = "text") -> str:
+    """A name for the value that these elements hold, on several pages or in several rows."""
+    named = Counter(next(filter(_is_free, _hints(one)), default) for one in elements[:8])
+    return unused(named.most_common(1)[0][0], taken)
+
+
+def _is_free(name: str) -> bool:
+    return bool(name) and name not in RESERVED
+
+
+def _hints(element: Element) -> Iterator[str]:
+    if element.tag == "img":
+        yield "image"
+    line = dom.lineage(element)
+    for one in line[:3]:
+        if one.tag in ("td", "dd"):
+            found = labels.by_label(one, line[-1], frozenset())
+            yield from (slug(s["label"]) for cost, s in found if "label" in s and cost < 1.4)
+    for one in line[:3]:
+        yield slug(one.attributes.get("itemprop") or "")
+        yield from map(_meaning, dom.classes(one))
+        if one.tag in _HEADINGS:
+            yield "title"
+        if one.tag in ("time", "address"):
+            yield "date" if one.tag == "time" else "address"
+        # A parent's name is no name for one of its several parts.
+        if one.parent is None or len(dom.text_of(one.parent)) > 2 * len(dom.text_of(element)) + 20:
+            break
+
+
+def _meaning(class_: str) -> str:
+    """What a class says that its element holds: `product-card__unitPrice` gives `unit_price`."""
+    if name_cost(class_, frozenset()) >= 1:
+        return ""
+    parts = (part.lower() for part in _PARTS.findall(class_.rpartition("__")[2].partition("--")[0]))
+    words = [_SPELT_OUT.get(part, part) for part in parts if part not in _EMPTY_WORDS]
+    return "_".join([word for word in words if len(word) > 2 or word == "id"][-2:])
+
+
+def type_name(url: str, taken: Container[str]) -> str:
+    """What the path calls such pages: /product/teapot is a `product`."""
+    *folders, last = urlsplit(url).path.strip("/").split("/")
+    words = [word for word in folders if re.fullmatch("(?!html)[A-Za-z]{3,30}", word)]
+    name = words[-1].lower() if words else "page" if last else "home"
+    return unused("detail" if name in taken else name, taken)
+
+
+def task_name(url: str, taken: Container[str]) -> str:
+    label = scope_host(url).partition(":")[0].partition(".")[0]
+    return unused(slug(label) or "site", taken)
