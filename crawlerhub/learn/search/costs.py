@@ -3,20 +3,27 @@
 import re
 from functools import lru_cache
 
+from crawlerhub.learn.search.generated import is_generated
+
 # Hints are the words that a good name may hold, such as those of the field's name.
 Hints = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_a-zA-Z]+")
 _FILLERS = frozenset({"and", "class", "css", "data", "div", "for", "span", "text", "the", "xpath"})
-_GENERATED = re.compile(r"^(css|sc|jsx|svelte|ng|ember)-|\d[a-zA-Z]+\d|[a-z]\d+[a-z]|^_\w{5}")
 _OF_FRAME = frozenset({"app", "body", "content", "main", "page", "root"})
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
 _OF_LOOKS = re.compile(
     r"""(col|span|grid|offset|text|font|bg|border|float|pull|align|items|justify|gap|is|has)-.*
-      | [mp][trblxyse]?-\w+ | [dwh]-\w+ | (col|span)\d*
+      | (flex|rounded|shadow|opacity|overflow|leading|tracking|whitespace|cursor|transition
+        |duration|space-[xy]|(min|max)-[wh]|self|inset|ring|fw|fs|lh|u|uk|tw|pure-u|hidden
+        |visible|inline|position|valign|display|padding|margin|colou?r)-.*
+      | -?[mp][trblxyse]?-(\w+|\d\.\d) | [mp][trblxy]\d\d? | [dwhz]-[\w./]+ | (col|span|grid_)\d*
+      | (small|medium|large|order|top|left|right|bottom|g[xy]?)-\d+
+      | [\w-]+:[\w:./\[\]-]+ | [\w-]+-\[.+\]
       | active|selected|current|odd|even|first|last|clearfix|clear|left|right|center|flex|block
       | bold|small|large|hidden|visible|red|green|blue|gr[ae]y|container|wrapper|wrap|inner
-      | lazy(load(ed)?)?|loaded""",
+      | relative|absolute|fixed|sticky|inline|rounded|shadow|border|truncate|uppercase|italic
+      | underline|nowrap|cf|fl|fr|black|white|lazy(load(ed)?)?|loaded""",
     re.VERBOSE,
 )
 
@@ -34,12 +41,19 @@ def fit(text: str, hints: Hints) -> float:
     return -0.4 - 0.3 * len(own & hints) / len(own) if own & hints else 0.0
 
 
+def is_utility(name: str) -> bool:
+    """Whether a class says how an element looks or what state it is in, and not what it is."""
+    return bool(_OF_LOOKS.fullmatch(name))
+
+
+@lru_cache(maxsize=16384)
 def name_cost(name: str, hints: Hints) -> float:
-    if _GENERATED.search(name):
-        oddness = 1.8
+    """The cost of relying on a class, an id or an attribute's value. A good one is below 1."""
+    if is_generated(name):
+        oddness = 2.6
     elif _NUMBERED.search(name):
         oddness = 3.0  # The number may belong to this one page or row.
-    elif _OF_LOOKS.fullmatch(name):
+    elif is_utility(name):
         oddness = 1.6
     else:
         oddness = 0.3 * (name in _OF_FRAME)

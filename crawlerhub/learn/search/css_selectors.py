@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.costs import Hints, fit, name_cost
 from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.generated import stem
 
 Css = tuple[float, str]  # This is a cost and a selector.
 
@@ -28,6 +29,8 @@ def names(element: Element, hints: Hints) -> list[Css]:
     for cost, css in own[:4]:
         found += [(cost, css), (cost + 0.15, tag + css)]
     found += [(cost + 0.2, own[0][1] + css) for cost, css in own[1:4]]
+    for start in filter(None, map(stem, dom.classes(element))):
+        found.append((1.8 + name_cost(start, hints), f"[class*={start}]"))
     for name, value in attributes.items():
         if _NAMING.fullmatch(name):
             found += _by_attribute(tag, name, value or "", hints)
