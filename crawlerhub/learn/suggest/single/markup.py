@@ -1,0 +1,51 @@
+"""Chooses the object in a page's structured data that describes it, and reads its properties."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from crawlerhub.learn.search import in_data
+from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared
+from crawlerhub.learn.suggest.single.subject import Subject
+
+
+class Markup:
+    """The objects of one schema.org type that are about the page's subject."""
+
+    def __init__(self, page: Subject, type_: str) -> None:
+        self._page, self._type = page, type_
+        every = page.objects(type_)
+        names = {str(one["name"]) for one in every if "name" in one}
+        # A page's only object is its own, even if it words the name in another way.
+        self.is_named = any(page.is_about(_name(one)) for one in every)
+        self.objects = [
+            one
+            for one in every
+            if page.is_about(_name(one)) or (len(names) <= 1 and not _name(one)) or len(every) == 1
+        ]
+        self.others = len(names - {str(one.get("name")) for one in self.objects[:1]})
+
+    def read(self, *paths: str, steps: Spec | None = None) -> list[Finding]:
+        """What the paths give. Where a step is a list, its first member is taken."""
+        found = []
+        for path in paths:
+            for one in self.objects[:3]:
+                for place, value in _follow(one, path.split("."), ()):
+                    spec = {"structured": self._type, "json": in_data.jmespath(place)}
+                    # `structured` takes the first object that has the path, which may be another's.
+                    if self._page.read(spec) == value:
+                        found += declared(self._page, [spec | (steps or {})])
+        return found
+
+
+def _name(one: dict[str, Any]) -> Any:
+    return one.get("headline") or one.get("name")
+
+
+def _follow(data: Any, keys: list[str], path: in_data.Path) -> Iterator[tuple[in_data.Path, Any]]:
+    if isinstance(data, list):
+        for index, member in enumerate(data[:3] if keys else data[:1]):
+            yield from _follow(member, keys, (*path, index))
+    elif not keys:
+        yield path, data
+    elif isinstance(data, dict) and keys[0] in data:
+        yield from _follow(data[keys[0]], keys[1:], (*path, keys[0]))

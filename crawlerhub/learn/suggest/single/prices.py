@@ -1,0 +1,184 @@
+"""Finds the amounts of money on a page, and rates how likely each is to be the product's price."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from crawlerhub.extract.values.types.numbers import to_number
+from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
+from crawlerhub.learn.suggest.single import words
+from crawlerhub.learn.suggest.single.findings import Spec
+from crawlerhub.learn.suggest.single.outline import Part
+from crawlerhub.learn.suggest.single.subject import Subject
+
+LIKELY = 1.0  # An amount with this score may be taken for the price with no other evidence.
+SURE = 2.5  # One with this score overrules structured data that the page does not confirm.
+NUMBER = re.compile(r"\d+(?:[.,'’ ]\d{3})*(?:[.,]\d\d?)?(?!\d)")
+_ONE_AMOUNT = re.compile(r"[^\d]{0,5}\d[\d.,'’\s]*(?:[^\d]{1,3}\d\d)?[^\d]{0,6}")
+_OTHER_CURRENCY = re.compile(
+    r"\s*(тг|тенге|сом|сум|din|дин|ден|lek|dh|ريال|د\.إ|تومان|[,.:][-–])", re.I
+)
+_OF_PRICE = re.compile(r"price|preis|prix|precio|prezzo|\bpreco|prijs|\b(pris|cena|amount|cost)\b")
+_OF_CURRENT = re.compile(r"\b(current|final|sale|special|now|new|our|actual|offer|main|selling)")
+_OF_FORMER = re.compile(
+    r"\b(old|was|former|previous|before|compare|rrp|msrp|uvp|(list|retail|market) ?price)"
+    r"|strike|crossed|line through|\borig"
+)
+_OF_REGULAR = re.compile(r"\b(regular|standard|normal|base)\b")
+_OF_OTHER = re.compile(
+    r"\b(ship|deliver|sav(e|ing)|instal|month|financ|credit|(per )?unit\b|bonus|warranty|filter)"
+)
+_OF_ELSEWHERE = re.compile(
+    r"\b(related|similar|recommend|upsell|cross ?sell|carousel|recent|accessor|bundle|sponsor"
+    r"|mini ?cart|footer|nav\b|navigation|menu|reviews\b|banner|modal|popup|popover)"
+)
+_STRUCK = frozenset({"del", "s", "strike"})
+_LONGEST = 60
+_MOST = 150  # A page's own price is among the first amounts after its heading.
+
+
+@dataclass
+class Amount:
+    """An amount of money, and the element that shows it."""
+
+    part: Part
+    value: int | float
+    currency: str | None  # This is the sign or the code beside it.
+    steps: Spec
+    is_former: bool = False
+    is_teaser: bool = False  # It belongs to another product.
+    score: float = 0.0
+
+
+def amounts(page: Subject) -> list[Amount]:
+    """The page's amounts, the likeliest to be its price first."""
+    found = list(_near_heading(page))
+    times = Counter(amount.value for amount in found)
+    buttons = buy_buttons(page)
+    for amount in found:
+        amount.score = _by_looks(amount, page) + _by_place(amount, page, buttons)
+        amount.score += 0.3 * (times[amount.value] > 1)
+    own = [one for one in found if not (one.is_former or one.is_teaser)]
+    for one, other in zip(own, own[1:], strict=False):
+        _mark_higher(one, other)
+    return sorted(found, key=lambda amount: -amount.score)
+
+
+def buy_buttons(page: Subject) -> list[Part]:
+    """The controls that buy the page's own product."""
+    found = [part for text, part, _ in page.texts if len(text) < 40 and words.BUY.search(text)]
+    found = [part for part in found if _is_control(part)]
+    for part in page.select("input[type=submit], input[type=button], input[type=image], a > img"):
+        if words.BUY.search(f"{part.attr('value')} {part.attr('alt')}"):
+            found.append(part)
+    return [part for part in found[:_MOST] if not page.card_of(part)]
+
+
+def _is_control(part: Part) -> bool:
+    near = list(part.line())[:3]
+    return any(up.tag in ("a", "button") or re.search("btn|button", up.names) for up in near)
+
+
+def _near_heading(page: Subject) -> Iterator[Amount]:
+    seen: set[Part] = set()
+    place = page.heading.index if page.heading else 0
+    texts = [one for one in page.texts if len(one.text) <= _LONGEST and NUMBER.search(one.text)]
+    texts.sort(key=lambda one: max(one.part.index - place, 3 * (place - one.part.index)))
+    found = []
+    for _, part, _ in texts:
+        whole = _whole(part)
+        if whole not in seen and (amount := _read(whole, page)):
+            found.append(amount)
+            if len(found) == _MOST:
+                break
+        seen.add(whole)
+    yield from sorted(found, key=lambda amount: amount.part.index)
+
+
+def _whole(part: Part) -> Part:
+    """The element that holds all of an amount, whose sign and cents may have their own."""
+    whole = part
+    for up in list(part.line())[1:4]:
+        if up.size > 20 or up.hidden != part.hidden or not _ONE_AMOUNT.fullmatch(up.text):
+            break
+        if up.size > whole.size:
+            if _currency(whole.text) and re.search(r"[.,]\d\d\b", whole.text):
+                break
+            whole = up
+    return whole
+
+
+def _currency(text: str) -> str | None:
+    """The currency beside the text's first number."""
+    number = NUMBER.search(text)
+    if number is None:
+        return None
+    before, after = text[: number.start()], text[number.end() :].lstrip("0123456789 \n")
+    other = _OTHER_CURRENCY.match(after)
+    return currency_before(before, None) or currency_after(after, None) or (other and other[1])
+
+
+def _read(part: Part, page: Subject) -> Amount | None:
+    if part.size > 2 * _LONGEST or part.tag == "option":
+        return None
+    currency = _currency(part.text)
+    is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:2])
+    if not (currency or (is_named and _ONE_AMOUNT.fullmatch(part.text))) or "%" in part.text[:5]:
+        return None
+    steps: Spec = {"as": "number"}
+    if unwanted := [inner for inner in part.children if inner.size and _is_struck(inner)]:
+        steps = {"remove": unwanted[0].tag, **steps}
+    value = page.read(steps, part.node) if part.children else to_number(part.text, None)
+    if isinstance(value, float) and re.search(r"\d[.,]\d{3}(?![\d.,])", part.text) and value < 1000:
+        # Hardly any price has three decimals.
+        steps["locale"] = "de" if re.search(r"\d\.\d{3}", part.text) else "en"
+        value = page.read(steps, part.node)
+    return Amount(part, value, currency, steps) if value and value > 0 else None
+
+
+def _is_struck(part: Part) -> bool:
+    struck = part.tag in _STRUCK or "line-through" in part.attr("style")
+    return struck or bool(_OF_FORMER.search(part.names))
+
+
+def _by_looks(amount: Amount, page: Subject) -> float:
+    """A score for the names and the words around an amount."""
+    part = amount.part
+    near = [up for up in list(part.apart_from(page.heading))[:4] if up.size <= part.size + 40]
+    near = near or [part]
+    alone = [up for up in near if len(NUMBER.findall(up.text)) <= len(NUMBER.findall(part.text))]
+    names, said = " ".join(up.names for up in alone), alone[-1].text
+    inner = [one for one in page.within(part) if one.size == part.size]
+    amount.is_former = any(map(_is_struck, alone + inner)) or bool(words.FORMER_PRICE.search(said))
+    is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:3])
+    score = 1.0 * bool(amount.currency) + 1.5 * is_named + 0.5 * bool(words.PRICE.search(said))
+    score += 0.7 * bool(is_named and _OF_CURRENT.search(names)) + 0.7 * (
+        part.attr("itemprop") == "price"
+    )
+    score -= 0.3 * bool(_OF_REGULAR.search(names)) + min(part.size / 25, 1.5) + 1.5 * part.hidden
+    score -= 2.5 * bool(_OF_OTHER.search(names) or words.OTHER_AMOUNT.search(said))
+    return score - 4 * amount.is_former
+
+
+def _by_place(amount: Amount, page: Subject, buttons: list[Part]) -> float:
+    """A score for where an amount stands: a price is near the heading and the button that buys."""
+    part, heading = amount.part, page.heading
+    apart = list(part.apart_from(heading))
+    amount.is_teaser = page.leads_away(part) or page.card_of(part) is not None
+    elsewhere = any(up.tag in ("nav", "footer") or _OF_ELSEWHERE.search(up.names) for up in apart)
+    score = 1.5 - 3.5 * amount.is_teaser - 2 * elsewhere
+    if heading is not None:
+        gap = max(part.start - heading.start - heading.size, 2 * (heading.start - part.start), 0)
+        score -= 0.6 * math.log2(1 + gap / 100)
+    return score + 0.7 * any(abs(button.start - part.start) < 300 for button in buttons)
+
+
+def _mark_higher(one: Amount, other: Amount) -> None:
+    """Of two prices side by side, the higher is the former one, which a stylesheet strikes out."""
+    low, high = sorted((one, other), key=lambda amount: amount.value)
+    is_beside = other.part.start - one.part.start - one.part.size <= 12
+    is_alike = low.currency == high.currency and low.score > high.score - 1
+    if is_beside and is_alike and 0.25 * high.value < low.value < high.value:
+        high.score = min(high.score, low.score - 0.1)
