@@ -36,6 +36,27 @@ def for_column(cells: Sequence[Cell], hints: Hints = frozenset()) -> dict[str, A
     return best
 
 
+def for_lists(cells: Sequence[tuple[Element, Sequence[Element]]]) -> dict[str, Any] | None:
+    """The selecting keys of the value whose matches are closest to these, in each scope."""
+    cells = spread(cells, _MOST_CELLS)
+    scope, longest = max(cells, key=lambda cell: len(cell[1]))
+    best, lowest = None, sum(len(wanted) for _, wanted in cells)
+    guesses = sorted(_ways(scope, longest[-1], frozenset()), key=lambda guess: guess[0])
+    for _, spec in guesses[:_MOST_TRIED]:
+        faults = sum(
+            len(_ids(pick.matches(short(spec), scope)) ^ _ids(wanted)) for scope, wanted in cells
+        )
+        if faults < lowest:
+            best, lowest = spec, faults
+        if not lowest:
+            break
+    return best
+
+
+def _ids(elements: Sequence[Element]) -> set[int]:
+    return {element.mem_id for element in elements}
+
+
 def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
     if dom.same(scope, element):
         yield 0.0, {"xpath": "."}
@@ -80,13 +101,13 @@ def _faults(spec: dict[str, Any], cells: Sequence[Cell], enough: float) -> float
 def for_rows(rows: Sequence[Element], more: Sequence[Sequence[Element]] = ()) -> str | None:
     """The CSS that comes closest to selecting just these rows, and those of `more` pages."""
     pages = [
-        (dom.lineage(some[0])[-1], {row.mem_id for row in some}) for some in (rows, *more) if some
+        (dom.lineage(some[0])[-1], _ids(some)) for some in (rows, *more) if some
     ]
     best, lowest = None, float(len(rows))
     for _, css in sorted(set(_row_guesses(rows, pages[0][0])))[: 3 * _MOST_TRIED]:
         faults = 0.0
         for root, wanted in pages:
-            found = {one.mem_id for one in pick.matches(css, root)}
+            found = _ids(pick.matches(css, root))
             faults += len(found ^ wanted)
         if faults < lowest:
             best, lowest = css, faults
@@ -103,11 +124,11 @@ def _row_guesses(rows: Sequence[Element], root: Element) -> Iterator[css_selecto
         for cost, css in css_selectors.selectors(row, root, frozenset())
     }
     yield from ((cost, css) for css, cost in plain.items())
-    wanted = {row.mem_id for row in rows}
+    wanted = _ids(rows)
     covering = []
     for css in sorted(plain, key=plain.__getitem__)[:_MOST_TRIED]:
         found = pick.matches(css, root)
-        if len(wanted - {one.mem_id for one in found}) <= len(wanted) // 10:
+        if len(wanted - _ids(found)) <= len(wanted) // 10:
             covering.append((len(found), plain[css], css))
     tests = list(_tests(rows))
     for _, cost, css in [*sorted(covering)[:3], *covering[:3]]:
@@ -126,7 +147,7 @@ def _tests(rows: Sequence[Element]) -> Iterator[css_selectors.Css]:
     if (cells := min(len(dom.children(row)) for row in rows)) > 1:
         yield 1.6, f":has(> :nth-child({cells}))"
     peers = dom.children(rows[0].parent or rows[0])
-    wanted = {row.mem_id for row in rows}
+    wanted = _ids(rows)
     others = [peer for peer in peers if peer.mem_id not in wanted]
     own = {name for row in rows for name in dom.classes(row)}
     for name in {name for peer in others for name in dom.classes(peer)} - own:

@@ -9,6 +9,7 @@ from crawlerhub.extract import Document
 from crawlerhub.extract.base.guesses import Doubts, Guesses
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.values.types.dates import DateSetting, to_moment
+from crawlerhub.extract.values.types.languages import number_marks
 from crawlerhub.extract.values.types.numbers import to_number
 from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
 from crawlerhub.learn.search.columns import spread
@@ -82,14 +83,17 @@ def _settled(
     may_mislead = type_ != "number" and plain.columns
     if not (may_mislead or any(column.undecided for column in plain.columns.values())):
         return {"as": type_}
-    fitting = [way for way in ways if _fits(type_, texts, way)]
+    fitting = [way for way in ways if _fits(type_, texts, way, plain)]
     for locale in _languages(document, is_exact=type_ != "number" and len(fitting) > 1):
-        if _fits(type_, texts, locale):
+        if _fits(type_, texts, locale, plain):
             return {"as": type_, "locale": locale}
     return {"as": type_} | ({"locale": fitting[0]} if len(fitting) == 1 else {})
 
 
-def _fits(type_: str, texts: list[str], locale: str) -> bool:
+def _fits(type_: str, texts: list[str], locale: str, plain: Guesses) -> bool:
+    if type_ == "number":
+        mark = number_marks(locale)[0]
+        return all(mark in (column.possible or ()) for column in plain.columns.values())
     guesses = _read(type_, texts, locale)
     return guesses is not None and not any(column.unfit for column in guesses.columns.values())
 

@@ -1,0 +1,259 @@
+"""Turns the columns of a list into named and typed fields."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+from crawlerhub.extract import Document
+from crawlerhub.extract.documents.html import HtmlNode, Tree
+from crawlerhub.extract.links.resources import image_attribute, image_source
+from crawlerhub.learn.search import columns, css_selectors, dom
+from crawlerhub.learn.search.candidates import in_order
+from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.search.targets import Goal
+from crawlerhub.learn.suggest import names
+from crawlerhub.learn.suggest.conversions import conversion_for, is_price
+from crawlerhub.learn.suggest.lists.groups import Row
+from crawlerhub.learn.suggest.lists.parts import Part, text_parts, tops
+from crawlerhub.rules import is_empty
+
+LINK = "link"
+MOST_FIELDS = 16
+_RARE = 0.1  # A column in a smaller share of the rows is left out.
+_LABEL = re.compile(r"[^\W\d][^\d:：\n]{0,28}[:：]\s*")
+# A text that all rows share is still a value if its name is one of these.
+_MAY_BE_CONSTANT = re.compile("availab|stock|status|price|date|author|category|brand|location")
+_STRUCK = re.compile(r"\b(old|was|regular|original|strike\w*|compare|rrp|msrp|list)\b")
+
+
+class Column(NamedTuple):
+    name: str  # It is empty if the page does not say what the column is.
+    spec: dict[str, Any]
+    values: list[Any]  # These are read from the rows, before any conversion.
+    part: Part
+
+
+class Columns:
+    """The columns of some rows, which may come from several pages."""
+
+    def __init__(self, rows: list[Row], documents: list[Document]) -> None:
+        """Each row has its document at the same place."""
+        self.rows, self._documents, self._goal = rows, documents, Goal()
+        self.tops = tops(rows)
+        self._nodes = [
+            HtmlNode(row[0].element, _tree(document))
+            for row, document in zip(rows, documents, strict=True)
+        ]
+
+    def read(self, spec: dict[str, Any]) -> list[Any]:
+        places = zip(self._nodes, self._documents, strict=True)
+        return [self._goal.read(spec, node, document) for node, document in places]
+
+    def select(self, part: Part, name: str = "") -> dict[str, Any] | None:
+        cells = [
+            (row[0].element, part.boxes[number][0].element if number in part.boxes else None)
+            for number, row in enumerate(self.rows)
+        ]
+        if not part.many:
+            return columns.for_column(cells, words(name))
+        found = [[box.element for box in part.boxes.get(n, ())] for n in range(len(self.rows))]
+        spec = columns.for_lists(list(zip((row for row, _ in cells), found, strict=True)))
+        return spec and spec | {"many": True}
+
+    def texts(self) -> list[Column]:
+        """The columns of text that tell the rows apart, in page order."""
+        found: list[Column] = []
+        parts = [part for top in self.tops for part in text_parts(top)]
+        for before, part in zip([None, *parts], parts, strict=False):
+            label = _label_of(before) if before and not part.many else ""
+            if self._is_worth_reading(part) and (column := self.text(part, label)):
+                found += [one for one in self._lines(column) if not _repeats(one, found)]
+        fullest = sorted(found, key=lambda one: -sum(map(bool, one.values)))[:MOST_FIELDS]
+        return [column for column in found if any(column is one for one in fullest)]
+
+    def text(self, part: Part, label: str = "") -> Column | None:
+        elements = [box.element for box in part.all]
+        name = names.slug(label) or names.field_name(elements, (), "")
+        if (spec := self.select(part, name)) is None:
+            return None
+        if removed := [_css_within(child, part) for child in part.apart]:
+            spec["remove"] = ", ".join(dict.fromkeys(removed))
+        values = self.read(spec)
+        if not part.many and (prefix := _shared_label(values)):
+            name = names.slug(prefix) or name
+            flags = "(?s)" * any("\n" in value for value in values if value)
+            spec["regex"] = rf"{flags}{prefix.rstrip()[-1]}\s*(.+)"
+            values = self.read(spec)
+        return Column(name, spec, values, part) if any(map(_says_something, values)) else None
+
+    def typed(self, column: Column) -> dict[str, Any]:
+        texts = [one for value in column.values for one in _members(value)]
+        return in_order(column.spec | conversion_for(texts, self._documents[0]))
+
+    def link(self) -> Column | None:
+        """The link that leads from each row to a page about it."""
+        found = []
+        for part in self._parts("a"):
+            urls = {n: self._address(boxes[0].element, n) for n, boxes in part.boxes.items()}
+            if len(set(urls.values()) - {None}) >= max(0.7 * len(self.rows), 2) and not part.many:
+                found.append((part, urls))
+        shared = Counter(url for _, urls in found for url in urls.values())
+
+        def merit(entry: tuple[Part, dict[int, str | None]]) -> float:
+            part, urls = entry
+            length = sum(min(box.size, 60) for box in part.all) / len(self.rows)
+            repeats = sum(shared[url] for url in urls.values()) / len(urls)
+            spread = len(set(urls.values())) / len(self.rows)
+            return spread**3 * (1 + length / 20 + min(repeats, 3) + 3 * is_heading(part))
+
+        return self._attribute(LINK, max(found, key=merit)[0], "href") if found else None
+
+    def image(self) -> Column | None:
+        for part in self._parts("img"):
+            sources = {image_source(boxes[0].element) for boxes in part.boxes.values()}
+            if len({one for one in sources if not one.startswith("data:")}) > len(self.rows) / 2:
+                first = Part({number: boxes[:1] for number, boxes in part.boxes.items()})
+                attributes = Counter(image_attribute(box.element) for box in first.all)
+                return self._attribute("image", first, attributes.most_common(1)[0][0])
+        return None
+
+    def _attribute(self, name: str, part: Part, attribute: str) -> Column | None:
+        if (found := self.select(part)) is None:
+            return None
+        spec = ({} if found == {"xpath": "."} else found) | {"attr": attribute, "as": "url"}
+        return Column(name, spec, self.read(spec), part)
+
+    def _parts(self, tag: str) -> Iterator[Part]:
+        return (part for top in self.tops for part in top.within() if part.first.tag == tag)
+
+    def _address(self, link: dom.Element, number: int) -> str | None:
+        href = (link.attrs.get("href") or "").strip()
+        return self._documents[number].base.resolve(href) if href[:1] not in ("", "#") else None
+
+    def _is_worth_reading(self, part: Part) -> bool:
+        """Not if it is rare, or is a label or a button that all rows have."""
+        filled = [boxes for boxes in part.boxes.values() if any(box.size for box in boxes)]
+        if len(filled) < max(_RARE * len(self.rows), min(2, len(self.rows) // 3)):
+            return False
+        texts = {" ".join(box.text for box in boxes) for boxes in filled}
+        if len(texts) > 1:
+            return True
+        line = dom.lineage(part.first.element, self.rows[next(iter(part.boxes))][0].element)
+        if _label_of(part) or any(one.tag in ("a", "button", "label") for one in line[:2]):
+            return False
+        name = names.field_name([part.first.element], (), "")
+        is_badge = len(filled) < 0.8 * len(self.rows)
+        return is_badge or is_price(texts.pop()) or bool(_MAY_BE_CONSTANT.search(name))
+
+    def _lines(self, column: Column) -> list[Column]:
+        """A column for each line, where `<br>` parts every row's text into the same few."""
+        counts = {value.count("\n") + 1 for value in column.values if isinstance(value, str) and value}
+        has_breaks = any(child.tag == "br" for child in column.part.first.children)
+        if len(counts) != 1 or not 1 < (count := counts.pop()) <= 6 or not has_breaks:
+            return [column]
+        found = []
+        for line in range(count):
+            spec = column.spec | {"regex": "^" + r".*\n" * line + "(.+)"}
+            if prefix := _shared_label(self.read(spec)):
+                spec["regex"] = re.escape(prefix.rstrip()).replace("\\ ", " ") + r"\s*(.+)"
+            if len(set(values := self.read(spec))) > 1:
+                found.append(Column(names.slug(prefix), spec, values, column.part))
+        return found
+
+
+def named(found: list[Column], link: Column | None) -> list[Column]:
+    """The columns with names of their own. What the page leaves unnamed is named by its values."""
+    title = _title(found, link)
+    taken = [LINK, "image", "title"]
+    renamed = []
+    for column in found:
+        name = "title" if column is title else names.unused(_name(column), taken)
+        taken.append(name)
+        renamed.append(column._replace(name=name))
+    return renamed
+
+
+def _name(column: Column) -> str:
+    texts = [one for value in column.values for one in _members(value)]
+    if all(map(is_price, texts)):
+        line = dom.lineage(column.part.first.element)[:2]
+        marks = " ".join(" ".join(words(" ".join(dom.classes(one)))) for one in line)
+        is_struck = any(one.tag in ("del", "s", "strike") for one in line) or _STRUCK.search(marks)
+        return "old_price" if is_struck else column.name if "price" in column.name else "price"
+    if column.name and column.name != "title":
+        return column.name
+    if all(re.match(r"https?://|www\.", text) for text in texts):
+        return "address"
+    units = {re.sub(r"^[\d.,]+[KMk]? |s$", "", text) for text in texts if text[0].isdigit()}
+    if len(units) == 1 and all(text[0].isdigit() for text in texts) and units.pop().isalpha():
+        return names.slug(max(texts, key=len).rpartition(" ")[2])
+    if sum(map(len, texts)) > 70 * len(texts):
+        return "description"
+    return "tags" if column.part.many else "text"
+
+
+def _title(found: list[Column], link: Column | None) -> Column | None:
+    def merit(column: Column) -> float:
+        texts = [value for value in column.values if isinstance(value, str)]
+        if not any(sign.isalpha() for text in texts for sign in text) or all(map(is_price, texts)):
+            return 0
+        is_linked = link is not None and _is_within(column.part, link.part)
+        is_named = column.name in ("title", "name")
+        marks = 2 * is_heading(column.part) + 1.5 * is_linked + 2 * is_named
+        return marks * len(set(texts)) / len(column.values)
+
+    best = max(found, key=merit, default=None)
+    return best if best and merit(best) >= 1 else None
+
+
+def is_heading(part: Part) -> bool:
+    line = dom.lineage(part.first.element)[:3]
+    around = [one.tag for one in line] + [child.tag for child in part.first.children]
+    return any(re.fullmatch("h[1-6]", tag or "") for tag in around)
+
+
+def _is_within(part: Part | None, outer: Part) -> bool:
+    return part is not None and (part is outer or _is_within(part.parent, outer))
+
+
+def _tree(document: Document) -> Tree:
+    assert isinstance(document.root, HtmlNode)
+    return document.root.tree
+
+
+def _css_within(child: Part, parent: Part) -> str:
+    """CSS for a child that is left out of its parent's text."""
+    cells = [(box.parent.element, box.element) for box in child.all if box.parent]
+    spec = None if child.many else columns.for_column(cells)
+    return str((spec or {}).get("css") or css_selectors.names(child.first.element, frozenset())[0][1])
+
+
+def _label_of(part: Part) -> str:
+    """The part's text, if it is the same label in every row."""
+    texts = {box.text for box in part.all if box.size}
+    text = texts.pop() if len(texts) == 1 else ""
+    return text if _LABEL.fullmatch(text) or (text and part.first.tag in ("dt", "th")) else ""
+
+
+def _shared_label(values: list[Any]) -> str:
+    texts = [value for value in values if value]
+    found = _LABEL.match(commonprefix(texts)) if len(set(texts)) > 1 else None
+    return found[0] if found and not texts[0][found.end() :].startswith("//") else ""
+
+
+def _members(value: Any) -> list[str]:
+    return [one for one in (value if isinstance(value, list) else [value]) if one]
+
+
+def _says_something(value: Any) -> bool:
+    return any(sign.isalnum() for text in _members(value) for sign in text)
+
+
+def _repeats(column: Column, others: list[Column]) -> bool:
+    """Whether another column has its values, as where a page has one copy for phones."""
+    return any(
+        all(is_empty(own) or own == their for own, their in zip(column.values, other.values, strict=True))
+        for other in others
+    )

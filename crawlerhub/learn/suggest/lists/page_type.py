@@ -1,0 +1,160 @@
+"""Proposes the page type of a list or a table: its rows, fields and key."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from crawlerhub.extract import Document
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.learn.search import columns, in_data, pick
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.targets import Goal
+from crawlerhub.learn.suggest import names
+from crawlerhub.learn.suggest.conversions import conversion_for
+from crawlerhub.learn.suggest.keys import key_of
+from crawlerhub.learn.suggest.lists import tables
+from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns, named
+from crawlerhub.learn.suggest.lists.groups import Group, Row, completed, ranked_groups
+from crawlerhub.learn.suggest.lists.outline import likeness, outline
+from crawlerhub.learn.suggest.proposal import Suggestion
+from crawlerhub.rules.yaml.writer import short
+
+_MOST_ROWS = 60  # So many rows of each page are lined up.
+_MOST_COLUMNS = 100
+_RIVAL = 0.6  # Another list with this share of the main one's score is worth a word.
+
+
+@dataclass
+class FoundList:
+    """The main list of one page."""
+
+    document: Document
+    rows: list[Row]
+    score: float
+    rival: Row | None = None
+
+    @property
+    def elements(self) -> list[Element]:
+        return [row[0].element for row in self.rows]
+
+
+def find_list(document: Document, like: FoundList | None = None) -> FoundList | None:
+    """The page's main list; or the one that is like the list of another page."""
+    assert isinstance(document.root, HtmlNode)
+    boxes = outline(document.root.node)
+    groups = ranked_groups(boxes)
+    for group in groups[: 20 if like else 1]:
+        rows = tables.data_rows(completed(group, boxes))
+        if like is None:
+            return FoundList(document, rows, group.score, _rival(groups, rows))
+        own, other = rows[0][0], like.rows[0][0]
+        if own.path == other.path and likeness(own.shape, other.shape) > 0.3:
+            return FoundList(document, rows, group.score)
+    return None
+
+
+def _rival(groups: list[Group], rows: list[Row]) -> Row | None:
+    """The first row of another list that may be the one that is wanted."""
+    taken = {id(one) for row in rows for box in row for one in box.within()}
+    for group in groups[1:10]:
+        inside = (id(one) for row in group.rows for one in row[0].within())
+        if group.score > _RIVAL * groups[0].score and taken.isdisjoint(inside):
+            return group.rows[0]
+    return None
+
+
+def suggest_list(found: list[FoundList]) -> Suggestion | None:
+    """The page type for one list on several pages."""
+    first = found[0]
+    if tables.has_spans(first.rows):
+        return _spanned_table(first)
+    each = columns.for_rows(first.elements, [other.elements for other in found[1:]])
+    if each is None:
+        return None
+    sample = [(row, one.document) for one in found for row in columns.spread(one.rows, _MOST_ROWS)]
+    table = Columns([row for row, _ in sample], [document for _, document in sample])
+    headings = tables.headings(first.rows)
+    link, image = table.link(), table.image()
+    texts = _under(headings, table) if headings else named(table.texts(), link)
+    if not texts:
+        return None
+    specs = {column.name: table.typed(column) for column in texts}
+    values = {column.name: column.values for column in texts}
+    for column in filter(None, (link, image)):
+        name = names.unused(column.name, specs)
+        specs[name], values[name] = column.spec, column.values
+    specs = _dates_named(specs)
+    page = {"each": each} | _where(each, specs, found) | key_of(values, LINK)
+    page["fields"] = {name: short(spec) for name, spec in specs.items()}
+    return Suggestion("table" if headings else "list", page, _doubts(first, each))
+
+
+def _under(headings: list[str], table: Columns) -> list[Column]:
+    """A column for each cell. One that is empty or the same all down may not be so further on."""
+    found: list[Column] = []
+    cells = [part for part in table.tops[0].children if part.first.tag in ("td", "th")]
+    for number, (heading, part) in enumerate(zip(headings[:_MOST_COLUMNS], cells, strict=False), 1):
+        spec = table.select(part, heading)
+        if spec and (any(values := table.read(spec)) or heading):
+            name = names.slug(heading) or f"column_{number}"
+            taken = [*names.RESERVED, *(column.name for column in found)]
+            found.append(Column(names.unused(name, taken), spec, values, part))
+    return found
+
+
+def _dates_named(specs: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Fields that nothing has named take the name of their type."""
+    renamed: dict[str, dict[str, Any]] = {}
+    for name, spec in specs.items():
+        if re.fullmatch(r"text(_\d+)?", name):
+            kind = {"datetime": "date"}.get(spec.get("as", ""), spec.get("as", "text"))
+            name = names.unused(kind, [*renamed, *(one for one in specs if one[:4] != "text")])
+        renamed[name] = spec
+    return renamed
+
+
+def _where(each: str, specs: dict[str, dict[str, Any]], found: list[FoundList]) -> dict[str, Any]:
+    """A condition that leaves out what `each` selects besides the rows."""
+    goal, places = Goal(), []
+    for one in found:
+        assert isinstance(root := one.document.root, HtmlNode)
+        wanted = {element.mem_id for element in one.elements}
+        places += [
+            (HtmlNode(element, root.tree), one.document, element.mem_id in wanted)
+            for element in pick.matches(each, root.node)
+        ]
+    if all(is_row for *_, is_row in places):
+        return {}
+    for spec in specs.values():
+        if all(goal.holds(spec, node, page) == is_row for node, page, is_row in places):
+            return {"where": short(spec)}
+    return {}
+
+
+def _spanned_table(found: FoundList) -> Suggestion | None:
+    """`table: true` puts a cell in every row that it covers."""
+    table, root = tables.table_of(found.elements[0]), found.document.root
+    assert isinstance(root, HtmlNode)
+    selects = columns.for_column([(root.node, table)])
+    each = (selects or {}) | {"table": True}
+    rows = Goal().read(each, root, found.document) if selects else None
+    if not rows:
+        return None
+    fields: dict[str, Any] = {}
+    for number, heading in enumerate(list(rows[0])[:_MOST_COLUMNS], 1):
+        texts = [row[heading] for row in rows if row.get(heading)]
+        spec = {"json": in_data.jmespath((heading,))} | conversion_for(texts, found.document)
+        fields[names.unused(names.slug(heading) or f"column_{number}", fields)] = short(spec)
+    return Suggestion("table", {"each": each, "fields": fields})
+
+
+def _doubts(found: FoundList, each: str) -> list[str]:
+    doubts = []
+    assert isinstance(root := found.document.root, HtmlNode)
+    selected = {element.mem_id for element in pick.matches(each, root.node)}
+    if missed := sum(element.mem_id not in selected for element in found.elements):
+        doubts.append(f"`each` misses {missed} of the {len(found.rows)} rows that look alike.")
+    if found.rival:
+        text = " ".join(found.rival[0].text.split())[:60]
+        doubts.append(f"The page has another list, which begins with {text!r}.")
+    return doubts

@@ -1,0 +1,96 @@
+"""Finds the headings over the columns of a table."""
+
+from crawlerhub.learn.search import dom
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.suggest.lists.groups import Row
+from crawlerhub.learn.suggest.lists.outline import Box
+
+_CELLS = ("td", "th")
+
+
+def data_rows(rows: list[Row]) -> list[Row]:
+    """Of a table's rows, those that are no header, no title and no pager."""
+    if rows[0][0].tag != "tr" or len(rows[0]) > 1:
+        return rows
+    widths = sorted(len(_cells(row[0].element)) for row in rows)
+    usual = widths[len(widths) // 2]
+    boxes = [box for [box] in rows if usual < 2 or len(_cells(box.element)) > 1]
+    boxes = [box for box in boxes if any(cell.tag == "td" for cell in box.children)]
+    if len(boxes) > 2 and _is_first(boxes[0].element) and _is_header(boxes[0], boxes[1:]):
+        boxes = [box for box in boxes if box.text != boxes[0].text]
+    return [[box] for box in boxes] or rows
+
+
+def headings(rows: list[Row]) -> list[str]:
+    """The heading of each cell of these rows, or none if they are no table with a header."""
+    first = rows[0][0].element
+    if first.tag != "tr" or len(rows[0]) > 1 or (table := table_of(first)) is None:
+        return []
+    width = len(_cells(first))
+    above = []
+    for row in table.css("tr"):
+        if dom.same(row, first):
+            break
+        texts = [dom.text_of(cell) for cell in _cells(row) for _ in range(_span(cell, "colspan"))]
+        if len(texts) == width and len(set(texts)) > 1 and _is_in(row, table):
+            above.append(texts)
+    if not above:
+        return []
+    # A heading may cover several columns, which the row below it tells apart.
+    return [" ".join(dict.fromkeys(filter(None, texts))) for texts in zip(*above[-2:], strict=True)]
+
+
+def has_spans(rows: list[Row]) -> bool:
+    """Whether cells cover several rows, so that a cell's place does not tell its column."""
+    table = table_of(rows[0][0].element) if rows[0][0].tag == "tr" else None
+    cells = table.css("tbody > tr > td[rowspan]") if table else []
+    spanning = [cell for cell in cells if _span(cell, "rowspan") > 1 and dom.text_of(cell)]
+    return bool(table and table.css_first("th") and spanning)
+
+
+def table_of(row: Element) -> Element | None:
+    return next((one for one in dom.lineage(row) if one.tag == "table"), None)
+
+
+def _is_in(row: Element, table: Element) -> bool:
+    return dom.same(table_of(row) or row, table)
+
+
+def _is_first(row: Element) -> bool:
+    """Whether no row of its width stands above it in its table."""
+    table = table_of(row)
+    wide = (one for one in table.css("tr") if len(_cells(one)) == len(_cells(row))) if table else ()
+    return dom.same(next(iter(wide), row), row)
+
+
+def _is_header(first: Box, others: list[Box]) -> bool:
+    """Whether a row of ordinary cells is styled apart, or has words where the others have more."""
+
+    def marks(row: Box) -> list[tuple[bool, bool, bool]]:
+        return [
+            (
+                any(map(str.isdigit, cell.text)),
+                cell.linked > 0,
+                not any(one.tag in ("b", "strong") and one.size == cell.size for one in cell.within()),
+            )
+            for cell in row.children
+        ]
+
+    own, below = marks(first), [marks(row) for row in others[:30] if row.text != first.text]
+    if any(has_digits for has_digits, *_ in own) and any(is_plain for *_, is_plain in own):
+        return False
+    return any(
+        not own[place][kind] and all(place < len(row) and row[place][kind] for row in below)
+        for place in range(len(own))
+        for kind in range(3)
+        if first.children[place].size
+    )
+
+
+def _cells(row: Element) -> list[Element]:
+    return [cell for cell in dom.children(row) if cell.tag in _CELLS]
+
+
+def _span(cell: Element, name: str) -> int:
+    text = (cell.attrs.get(name) or "").strip()
+    return min(int(text), 100) or 1 if text.isdecimal() and len(text) < 6 else 1
