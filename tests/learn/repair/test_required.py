@@ -23,7 +23,7 @@ HEAD = "start: http://shop.test/  # kept\npages:\n  item:\n"
             CARRY,
             "field",
             "follow:\n      css: a\n      carry:\n        sku: {css: b, required: true}",
-            "follow:\n      css: a\n      carry:\n        {}",
+            "follow:\n      css: a\n      carry: {}",
         ),
     ],
 )
