@@ -103,7 +103,7 @@ def _weight(holder: Part, page: Subject) -> float:
     apart = list(holder.apart_from(heading))
     if any(_OF_COMMENTS.search(up.names) and not _OF_BODY.search(up.names) for up in apart):
         weight *= 0.1
-    elif any(up.tag in _ASIDES - {"form"} or _is_named_aside(up) for up in apart):
+    elif is_beside_text(holder, page):
         weight *= 0.4
     if any(_OF_BODY.search(up.names) for up in list(holder.line())[:3]):
         weight *= 1.6
@@ -111,6 +111,12 @@ def _weight(holder: Part, page: Subject) -> float:
         gap = holder.start - heading.start
         weight *= 0.3 if gap + holder.size < 0 else 1 / (1 + max(gap - 500, 0) / 2500)
     return weight * (0.3 if holder.hidden else 1) * (1 - holder.linked / (holder.size or 1) / 2)
+
+
+def is_beside_text(part: Part, page: Subject) -> bool:
+    """Whether the part is in a sidebar, among comments or the like."""
+    apart = part.apart_from(page.heading)
+    return any(up.tag in ("aside", "nav", "footer") or _is_named_aside(up) for up in apart)
 
 
 def _is_named_aside(part: Part) -> bool:

@@ -4,14 +4,18 @@ from collections import Counter
 from typing import Any
 
 from crawlerhub.extract import Document
+from crawlerhub.learn.suggest.names import unused
 from crawlerhub.learn.suggest.proposal import Suggestion
-from crawlerhub.learn.suggest.single import article, product
+from crawlerhub.learn.suggest.single import article, details
 from crawlerhub.learn.suggest.single.body import body_of
 from crawlerhub.learn.suggest.single.findings import Fields
 from crawlerhub.learn.suggest.single.kinds import kind_of_subject
+from crawlerhub.learn.suggest.single.pairs import pairs_of
+from crawlerhub.learn.suggest.single.product import FIELDS, Product
 from crawlerhub.learn.suggest.single.subject import subject_of
-from crawlerhub.learn.suggest.single.text_value import text_value
-from crawlerhub.rules.yaml.writer import short
+from crawlerhub.learn.suggest.single.text_value import GOOD_FIT, text_value
+
+_MOST_OF_PRODUCT, _MOST_OF_PAGE = 12, 40  # So many labelled values become fields.
 
 
 def suggest_single(documents: list[Document]) -> Suggestion | None:
@@ -20,22 +24,57 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
     kinds = Counter(filter(None, map(kind_of_subject, pages)))
     kind = next((kind for kind, count in kinds.most_common(1) if 2 * count >= len(pages)), "page")
     fields = Fields(pages)
-    if kind == "product":
-        products = [product.Product(page) for page in pages]
-        for name, find in product.FIELDS.items():
-            fields.add(name, [find(one) for one in products])
-    else:
-        fields.add("title", [article.title(page) for page in pages])
-        if kind == "article":
-            fields.add("author", [article.author(page) for page in pages])
-            fields.add("date", [article.date(page) for page in pages])
-        _add_text(fields)
-    page: dict[str, Any] = {"fields": fields.specs}
-    return Suggestion(kind, page, fields.doubts) if fields.specs else None
+    {"product": _add_product, "article": _add_article, "page": _add_page}[kind](fields)
+    # Any page has a title, even one that says only that nothing was found.
+    if not fields.specs.keys() - {"title"}:
+        return None
+    page: dict[str, Any] = {"key": "sku"} if _is_key(fields, "sku") else {}
+    return Suggestion(kind, page | {"fields": fields.specs}, fields.doubts)
+
+
+def _add_product(fields: Fields) -> None:
+    products = [Product(page) for page in fields.pages]
+    for name, find in FIELDS.items():
+        fields.add(name, [find(one) for one in products])
+    if not any(one.price() for one in products):
+        fields.doubts.append("No price was found. The page may have to be rendered to show one.")
+    details.add_labelled(fields, [one.pairs for one in products], _MOST_OF_PRODUCT)
+
+
+def _add_article(fields: Fields) -> None:
+    for name, find in (
+        ("title", article.title),
+        ("author", article.author),
+        ("date", article.date),
+    ):
+        fields.add(name, [find(page) for page in fields.pages])
+    _add_text(fields)
+
+
+def _add_page(fields: Fields) -> None:
+    fields.add("title", [article.title(page) for page in fields.pages])
+    details.add_structured(fields)
+    details.add_labelled(fields, [pairs_of(page) for page in fields.pages], _MOST_OF_PAGE)
+    _add_text(fields)
 
 
 def _add_text(fields: Fields) -> None:
     bodies = [(page, body) for page in fields.pages if (body := body_of(page))]
-    spec, _ = text_value(bodies)
-    if spec:
-        fields.specs["text"] = short(spec)
+    # A table's long cell is a labelled value, and has its field already.
+    bodies = [(page, body) for page, body in bodies if not fields.has(body.container.text)]
+    if not bodies or 2 * len(bodies) < len(fields.pages):
+        return
+    spec, fit = text_value(bodies)
+    if spec is None or fit < GOOD_FIT / 2:
+        fields.doubts.append("The main text is left out, since no selector reads it on every page.")
+        return
+    fields.put(unused("text", fields.specs), spec)
+    if fit < GOOD_FIT:
+        fields.doubts.append("Check `text`: it may lack a part, or hold something else too.")
+
+
+def _is_key(fields: Fields, name: str) -> bool:
+    """Whether every page has a value of its own, of which there is no doubt."""
+    values = fields.values.get(name, [None])
+    is_doubted = any(f"`{name}`" in doubt for doubt in fields.doubts)
+    return all(values) and len(set(values)) == len(values) and not is_doubted

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
 
-from crawlerhub.learn.search import pick
 from crawlerhub.learn.search.candidates import in_order
+from crawlerhub.learn.search.columns import for_column
+from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.targets import equal
 from crawlerhub.learn.suggest.single.subject import Subject
@@ -14,7 +15,7 @@ from crawlerhub.rules import is_empty
 from crawlerhub.rules.yaml.writer import short
 
 Spec = dict[str, Any]
-_MOST_FALLBACKS_TRIED = 6
+_MOST_WAYS = 3  # So many of a page's ways to one value are tried.
 
 
 @dataclass
@@ -53,56 +54,68 @@ class Fields:
         self.pages = pages
         self.specs: dict[str, Any] = {}
         self.values: dict[str, list[Any]] = {}  # Each field has a value for each page.
+        self.standard: set[str] = set()  # These are the fields that its kind of page always has.
         self.doubts: list[str] = []
 
-    def add(self, name: str, found: Sequence[Iterable[Finding]], quiet: bool = False) -> None:
-        """Add a field from each page's findings, the best first. `quiet` ones raise no doubts."""
+    def has(self, value: Any) -> bool:
+        return any(value in values for values in self.values.values())
+
+    def add(self, name: str, found: Sequence[Iterable[Finding]], is_optional: bool = False) -> None:
+        """Add a field from each page's findings, the best first, if a value gives the best ones."""
         findings = [list(some) for some in found]
+        # Those later findings that have the same value are other ways to it.
+        findings = [[one for one in some if equal(one.value, some[0].value)] for some in findings]
         if not any(findings):
             return
-        doubts = [some[0].doubt for some in findings if some]
-        # A page's later findings are other ways to its first value, or to a worse one.
-        for spec in self._proposals(name, findings):
-            values = [page.read(spec) for page in self.pages]
-            pairs = zip(values, findings, strict=True)
-            if all(equal(value, some[0].value) for value, some in pairs if some):
-                self.specs[name], self.values[name] = short(spec), values
-                doubts += self._gaps(name, values, findings)
-                break
-        else:
+        spec = next(
+            (one for one in self._proposals(name, findings) if self._holds(one, findings)), None
+        )
+        if spec is None:
             doubts = [f"`{name}` is left out, since no selector reads it on every page."]
-        if not quiet:
-            self.doubts += [doubt for doubt in dict.fromkeys(doubts) if doubt]
+            self.doubts += [] if is_optional else doubts
+            return
+        self.put(name, spec)
+        self.standard.update([] if is_optional else [name])
+        doubts = [some[0].doubt for some in findings if some and some[0].doubt][:1]
+        for page, value, some in zip(self.pages, self.values[name], findings, strict=True):
+            if not some and not is_empty(value):
+                doubts.append(f"Check `{name}` on {page.document.url}: it may be something else.")
+        self.doubts += doubts
+
+    def put(self, name: str, spec: Any) -> None:
+        self.specs[name] = short(spec)
+        values = self.values[name] = [page.read(spec) for page in self.pages]
+        if missing := sum(map(is_empty, values)):
+            self.doubts.append(f"`{name}` is missing on {missing} of the {len(values)} pages.")
+
+    def _holds(self, spec: Any, findings: list[list[Finding]]) -> bool:
+        pairs = zip(self.pages, findings, strict=True)
+        return all(equal(page.read(spec), some[0].value) for page, some in pairs if some)
 
     def _proposals(self, name: str, findings: list[list[Finding]]) -> Iterator[Any]:
-        """Single values first, and then pairs of fallbacks."""
-        right = [[one for one in some if equal(one.value, some[0].value)][:3] for some in findings]
-        tried: list[Spec] = []
-        for rank in range(3):
-            for some in right:
-                for spec in self._ways(name, some[rank]) if rank < len(some) else ():
-                    if spec not in tried:
-                        tried.append(spec)
-                        yield spec
-        firsts = [spec for some in right if some for spec in self._ways(name, some[0])[:2]]
-        distinct = [spec for spec in tried if spec in firsts][:_MOST_FALLBACKS_TRIED]
-        yield from map(list, permutations(distinct, 2))
+        """Single values first, and then a fallback for each way in which the pages differ."""
+        for rank in range(_MOST_WAYS):
+            for one in (some[rank] for some in findings if rank < len(some)):
+                if spec := self._way(name, one, list(zip(self.pages, findings, strict=True))):
+                    yield spec
+        own = [
+            self._way(name, some[0], [(page, some)])
+            for page, some in zip(self.pages, findings, strict=True)
+            if some
+        ]
+        distinct = list({repr(spec): spec for spec in own if spec}.values())
+        for count in range(2, len(distinct) + 1):
+            yield from map(list, permutations(distinct, count))
 
-    def _ways(self, name: str, finding: Finding) -> list[Spec]:
-        if finding.element is None:
-            return [in_order(finding.steps)]
-        ways = pick.for_value(finding.element, None, name)
-        return [in_order(as_mapping(way) | finding.steps) for way in ways]
-
-    def _gaps(self, name: str, values: list[Any], findings: list[list[Finding]]) -> Iterator[str]:
-        if missing := sum(map(is_empty, values)):
-            yield f"`{name}` is missing on {missing} of the {len(values)} pages."
-        for page, value, some in zip(self.pages, values, findings, strict=True):
-            if not some and not is_empty(value):
-                yield f"Check `{name}` on {page.document.url}, where it may be something else."
-
-
-def as_mapping(way: str | Spec) -> Spec:
-    if isinstance(way, dict):
-        return way
-    return {"xpath" if way.startswith(("/", "./", "(")) else "css": way}
+    def _way(
+        self, name: str, model: Finding, pages: list[tuple[Subject, list[Finding]]]
+    ) -> Spec | None:
+        """A whole value that reads as the finding does, with a selector that suits the pages."""
+        if model.element is None:
+            return in_order(model.steps)
+        cells = [
+            (page.root.node, next((one.element for one in some if one.element), None))
+            for page, some in pages
+        ]
+        way = for_column(cells, words(name))
+        return in_order(way | model.steps) if way else None

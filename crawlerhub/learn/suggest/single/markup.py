@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from crawlerhub.extract.documents.structured.schema_types import with_subtypes
 from crawlerhub.learn.search import in_data
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared
-from crawlerhub.learn.suggest.single.subject import Subject
+from crawlerhub.learn.suggest.single.subject import Subject, overlap
 
 
 class Markup:
@@ -26,7 +27,7 @@ class Markup:
 
     def read(self, *paths: str, steps: Spec | None = None) -> list[Finding]:
         """What the paths give. Where a step is a list, its first member is taken."""
-        found = []
+        found: list[Finding] = []
         for path in paths:
             for one in self.objects[:3]:
                 for place, value in _follow(one, path.split("."), ()):
@@ -38,7 +39,7 @@ class Markup:
 
 
 def _name(one: dict[str, Any]) -> Any:
-    return one.get("headline") or one.get("name")
+    return one.get("headline") or one.get("name") or one.get("title")
 
 
 def _follow(data: Any, keys: list[str], path: in_data.Path) -> Iterator[tuple[in_data.Path, Any]]:
@@ -49,3 +50,21 @@ def _follow(data: Any, keys: list[str], path: in_data.Path) -> Iterator[tuple[in
         yield path, data
     elif isinstance(data, dict) and keys[0] in data:
         yield from _follow(data[keys[0]], keys[1:], (*path, keys[0]))
+
+
+def own_type(page: Subject) -> str | None:
+    """The type of the object that the page is about, if that is neither an article nor a product."""
+    for one in page.objects("Thing"):
+        type_ = one["@type"][0] if isinstance(one["@type"], list) else one["@type"]
+        name = _name(one)
+        is_own = isinstance(name, str) and page.heading and overlap(name, page.heading.text) >= 0.6
+        if is_own and type_.lower() not in _of_any_page() and page.is_about(name):
+            return str(type_)
+    return None
+
+
+def _of_any_page() -> set[str]:
+    """The types that describe the page or its site, and so say nothing of its subject."""
+    kinds = "Article", "Product", "WebPage", "WebPageElement", "MediaObject", "ItemList"
+    names = {"website", "listitem", "organization", "newsmediaorganization", "blog", "creativework"}
+    return names.union(*map(with_subtypes, kinds))

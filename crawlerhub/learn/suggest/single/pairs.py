@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crawlerhub.extract.values.labels import label_key
 from crawlerhub.learn.search import dom, labels
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.suggest.single import words as vocabulary
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, shown_in
-from crawlerhub.learn.suggest.single.outline import Part, Text
+from crawlerhub.learn.suggest.single.outline import HEADINGS, Part, Text
 from crawlerhub.learn.suggest.single.subject import Subject
 
 _LONGEST_LABEL = 40
@@ -30,6 +31,17 @@ class Pair:
     part: Part  # It is the value's element, or else holds the value among other text.
     bare: Text | None = None  # This is the value's text node, if it has no element of its own.
     is_marked: bool = True  # Markup or a colon says that this is a pair.
+
+    @property
+    def is_in_table(self) -> bool:
+        return self.bare is None and self.part.tag in ("td", "dd")
+
+    @property
+    def is_in_prose(self) -> bool:
+        """Whether it is more likely a sentence with a colon, or a heading."""
+        is_plain = self.bare is not None and self.bare.text.lstrip(":： ") != self.text
+        is_wordy = self.label.count(" ") > 2 or self.text.count(" ") > 6
+        return (is_plain and is_wordy) or (is_plain and self.part.block.tag in HEADINGS)
 
     def findings(self, page: Subject, steps: Spec | None = None) -> Iterator[Finding]:
         steps, hints = steps or {}, words(self.label)
@@ -87,7 +99,7 @@ def _in_tables(page: Subject) -> Iterator[Pair]:
         cells = part.children
         if part.tag == "tr" and len(cells) != 2:
             cells = [cell for cell in cells if cell.size > 1 or cell.text.isalnum()]
-        for label, value in zip(cells, cells[1:], strict=False):
+        for label, value in pairwise(cells):
             if value.tag not in ("td", "dd") or not 0 < value.size <= _LONGEST_VALUE:
                 continue
             if not 0 < label.size <= 3 * _LONGEST_LABEL or label.tag == "dd":

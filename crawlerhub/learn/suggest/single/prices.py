@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crawlerhub.extract.values.types.numbers import to_number
 from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
@@ -15,6 +16,7 @@ from crawlerhub.learn.suggest.single.subject import Subject
 
 LIKELY = 1.0  # An amount with this score may be taken for the price with no other evidence.
 SURE = 2.5  # One with this score overrules structured data that the page does not confirm.
+PLAIN = 4.0  # One with this score is named a price, and stands right by the heading.
 NUMBER = re.compile(r"\d+(?:[.,'’ ]\d{3})*(?:[.,]\d\d?)?(?!\d)")
 _ONE_AMOUNT = re.compile(r"[^\d]{0,5}\d[\d.,'’\s]*(?:[^\d]{1,3}\d\d)?[^\d]{0,6}")
 _OTHER_CURRENCY = re.compile(
@@ -49,19 +51,19 @@ class Amount:
     steps: Spec
     is_former: bool = False
     is_teaser: bool = False  # It belongs to another product.
+    is_aside: bool = False  # It stands in a menu, among recommendations or the like.
     score: float = 0.0
 
 
-def amounts(page: Subject) -> list[Amount]:
+def amounts(page: Subject, buttons: list[Part]) -> list[Amount]:
     """The page's amounts, the likeliest to be its price first."""
     found = list(_near_heading(page))
     times = Counter(amount.value for amount in found)
-    buttons = buy_buttons(page)
     for amount in found:
         amount.score = _by_looks(amount, page) + _by_place(amount, page, buttons)
         amount.score += 0.3 * (times[amount.value] > 1)
     own = [one for one in found if not (one.is_former or one.is_teaser)]
-    for one, other in zip(own, own[1:], strict=False):
+    for one, other in pairwise(own):
         _mark_higher(one, other)
     return sorted(found, key=lambda amount: -amount.score)
 
@@ -167,8 +169,10 @@ def _by_place(amount: Amount, page: Subject, buttons: list[Part]) -> float:
     part, heading = amount.part, page.heading
     apart = list(part.apart_from(heading))
     amount.is_teaser = page.leads_away(part) or page.card_of(part) is not None
-    elsewhere = any(up.tag in ("nav", "footer") or _OF_ELSEWHERE.search(up.names) for up in apart)
-    score = 1.5 - 3.5 * amount.is_teaser - 2 * elsewhere
+    amount.is_aside = any(
+        up.tag in ("nav", "footer") or _OF_ELSEWHERE.search(up.names) for up in apart
+    )
+    score = 1.5 - 3.5 * amount.is_teaser - 2 * amount.is_aside
     if heading is not None:
         gap = max(part.start - heading.start - heading.size, 2 * (heading.start - part.start), 0)
         score -= 0.6 * math.log2(1 + gap / 100)

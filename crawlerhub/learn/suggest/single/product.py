@@ -32,7 +32,11 @@ class Product:
 
     @cached_property
     def amounts(self) -> list[prices.Amount]:
-        return prices.amounts(self.page)
+        return prices.amounts(self.page, self.buttons)
+
+    @cached_property
+    def buttons(self) -> list[Part]:
+        return prices.buy_buttons(self.page)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -110,6 +114,11 @@ class Product:
             yield from declared(page, [steps])
         yield from declared(page, page.meta_values("product:availability", "og:availability"))
         yield from self._labelled(words.AVAILABILITY)
+        yield from self.stock_shown()
+
+    def stock_shown(self) -> Iterator[Finding]:
+        """The words near the heading that say whether the product is in stock."""
+        page = self.page
         said = [
             part for text, part, _ in page.texts if len(text) < 50 and words.IN_OR_OUT.search(text)
         ]

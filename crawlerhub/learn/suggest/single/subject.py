@@ -17,9 +17,11 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _TITLE_PARTS = re.compile(r"\s[-–—:/]+\s|[|｜·•»_]")
 _OF_TITLE = re.compile(r"\b(title|headline|heading|name)\b")
 _OF_FRAME = re.compile(r"\b(logo|site (title|name)|breadcrumbs?|nav|navbar|menu|footer|modal)\b")
+_NO_HEADINGS = frozenset({"a", "button", "label", "option", "title"})
 _RANKS = {"h1": 0.6, "h2": 0.3, "h3": 0.15}
 _LONGEST_HEADING = 400
 _FEWEST_IN_LIST = 3
+_STRESS = frozenset({"b", "br", "em", "i", "mark", "span", "strong", "wbr"})
 
 
 def tokens(text: str) -> set[str]:
@@ -37,7 +39,7 @@ class Subject(Outline):
 
     def __init__(self, document: Document, root: HtmlNode) -> None:
         super().__init__(document, root)
-        self._lists: dict[tuple[int, tuple[str, str]], list[Part]] = {}
+        self._lists: dict[tuple[int, tuple[str, str]], set[Part]] = {}
 
     @cached_property
     def _metas(self) -> dict[str, tuple[str, str]]:
@@ -82,7 +84,8 @@ class Subject(Outline):
         longest = max(map(len, titles), default=0)
         shortest = min(map(len, titles), default=0) / 2
         for text, part, _ in self.texts:
-            if shortest <= len(text) <= longest and not part.link and tokens(text) <= known:
+            is_alone = part.block.run < 2 * part.size and part.tag not in _NO_HEADINGS
+            if is_alone and shortest <= len(text) <= longest and tokens(text) <= known:
                 parts[next((up for up in part.line() if up in parts), part)] = None
         scores = {part: _fit(part, wanted) for part in parts if 0 < part.size < _LONGEST_HEADING}
         # Only the likeliest are looked at closely, since a page may have thousands of headings.
@@ -112,8 +115,9 @@ class Subject(Outline):
     def is_about(self, name: Any) -> bool:
         """Whether a name from structured data is that of the page's subject."""
         name = name[0] if isinstance(name, list) and name else name
+        own = tokens(name) if isinstance(name, str) else set()
         titles = [*self.titles, *([self.heading.text] if self.heading else [])]
-        return isinstance(name, str) and any(overlap(name, title) >= 0.6 for title in titles)
+        return bool(own) and any(len(own & tokens(title)) >= 0.6 * len(own) for title in titles)
 
     def card_of(self, part: Part) -> Part | None:
         """The teaser of another page that holds the part, if it is one of a list of them."""
@@ -122,25 +126,47 @@ class Subject(Outline):
                 return step
         return None
 
-    def _teasers(self, parent: Part, shape: tuple[str, str]) -> list[Part]:
+    def _teasers(self, parent: Part, shape: tuple[str, str]) -> set[Part]:
         key = parent.index, shape
         if key not in self._lists:
             alike = [one for one in parent.children if one.size and one.shape == shape]
-            found = [one for one in alike if len(alike) >= _FEWEST_IN_LIST and self._teases(one)]
-            forms = [tuple(child.shape for child in one.children[:2]) for one in found]
-            common = max(map(forms.count, set(forms)), default=0)
-            is_list = common >= max(_FEWEST_IN_LIST, len(alike) / 3)
-            self._lists[key] = found if is_list else []
+            is_many = len(alike) >= _FEWEST_IN_LIST
+            forms = {one: self._form(one) for one in alike if is_many and self._teases(one)}
+            # The columns of a layout have one shape too, but what they hold differs.
+            models = list(forms.values())[:: len(forms) // 8 + 1]
+            found = {
+                one
+                for one, form in forms.items()
+                if sum(2 * len(form & other) >= len(form | other) for other in models)
+                >= _FEWEST_IN_LIST
+            }
+            self._lists[key] = found if 3 * len(found) >= len(alike) else set()
         return self._lists[key]
 
+    def _form(self, part: Part) -> set[tuple[str, str]]:
+        """The shapes with which a part begins, less those that only stress a word."""
+        first = self.parts[part.index : min(part.last + 1, part.index + 30)]
+        return {one.shape for one in first if one.shape[1] or one.tag not in _STRESS}
+
     def _teases(self, part: Part) -> bool:
-        return any(inner.link is inner and self.leads_away(inner) for inner in self.within(part))
+        """Whether the part has a link to another page that is not just words of a sentence."""
+        for link in self.within(part):
+            if link.link is link:
+                block = link.block
+                opens = link.start == block.start and (block.tag != "p" or _ends_line(link))
+                if (opens or 2 * block.run_linked >= block.run) and self.leads_away(link):
+                    return True
+        return False
 
 
 def _fit(part: Part, titles: list[set[str]]) -> float:
     own = tokens(part.text)
     alike = max((2 * len(own & title) / (len(own) + len(title)) for title in titles), default=0)
     return alike + _RANKS.get(part.tag, 0) + 0.15 * bool(_OF_TITLE.search(part.names))
+
+
+def _ends_line(link: Part) -> bool:
+    return any(child.tag == "br" for child in link.block.children)
 
 
 def _page_of(url: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawlerhub.learn.search import css_selectors, pick
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.suggest.single.body import Body
-from crawlerhub.learn.suggest.single.findings import Spec, as_mapping
+from crawlerhub.learn.suggest.single.findings import Spec
 from crawlerhub.learn.suggest.single.outline import Part
 from crawlerhub.learn.suggest.single.subject import Subject
 
@@ -13,7 +13,7 @@ _HINTS = "article body content text entry post story"
 _MOST_REMOVED = 8
 _MOST_LOOKED_AT = 40
 _PER_SELECTOR = 0.001  # A selector must put this share of the text right to be worth reading.
-_GOOD = 0.9
+GOOD_FIT = 0.9
 _PLAIN_TAGS = frozenset({"div", "span", "p", "a", "ul", "li", "section"})
 
 Read = tuple[Subject, Body]
@@ -34,7 +34,7 @@ def text_value(bodies: list[Read]) -> tuple[Spec | None, float]:
         fit = min(_fit(body, _left(page, scope, removed)) for page, body, scope in reads)
         if fit > best[1] + 0.01:
             best = spec, fit
-        if fit >= _GOOD:
+        if fit >= GOOD_FIT:
             break
     return best
 
@@ -44,10 +44,10 @@ def _containers(bodies: list[Read]) -> Iterator[str]:
     for height in range(2):
         for _, body in bodies:
             for part in list(body.container.line())[height : height + 1]:
-                for way in map(as_mapping, pick.for_value(part.node, None, _HINTS)):
-                    if "css" in way and way["css"] not in seen:
-                        seen.add(way["css"])
-                        yield way["css"]
+                for way in pick.for_value(part.node, None, _HINTS):
+                    if isinstance(way, str) and way[0] not in "/(" and way not in seen:
+                        seen.add(way)
+                        yield way
 
 
 def _left(page: Subject, scope: Part, removed: list[str]) -> set[Part]:

@@ -1,0 +1,99 @@
+"""Adds the fields that a page names itself: its labelled values and its structured data."""
+
+from collections import Counter
+from typing import Any
+
+from crawlerhub.learn.suggest.conversions import conversion_for
+from crawlerhub.learn.suggest.names import RESERVED, slug, unused
+from crawlerhub.learn.suggest.single.findings import Fields
+from crawlerhub.learn.suggest.single.markup import Markup, own_type
+from crawlerhub.learn.suggest.single.pairs import Pair
+
+_MOST_PROPERTIES = 15
+_LONGEST_PROPERTY = 300
+_OF_THE_PAGE = frozenset({"mainEntityOfPage", "potentialAction", "isPartOf", "review", "sameAs"})
+_CODES = frozenset({"code", "ean", "gtin", "isbn", "mpn", "phone", "telephone", "upc", "zip"})
+
+
+def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
+    """Add the labelled values that at least half of the pages have, up to `most` of them."""
+    by_label = [_by_label(some) for some in pairs]
+    counts = Counter(label for some in by_label for label in some)
+    common = [label for label, count in counts.items() if 2 * count >= len(pairs) and slug(label)]
+    # Tables and definition lists are meant for such values, and so have the first claim.
+    tabled = {label for some in by_label for label, pair in some.items() if pair.is_in_table}
+    chosen = set(sorted(common, key=lambda label: label not in tabled)[:most])
+    for label in filter(chosen.__contains__, common):
+        own = [some.get(label) for some in by_label]
+        if _is_known(fields, label, [pair and pair.text for pair in own]):
+            continue
+        name = unused(slug(label), {*fields.specs, *RESERVED})
+        steps = _conversion(fields, name, [pair.text for pair in own if pair])
+        found = [
+            pair.findings(page, steps) if pair else ()
+            for page, pair in zip(fields.pages, own, strict=True)
+        ]
+        fields.add(name, found, is_optional=True)
+    if len(common) > most:
+        fields.doubts.append(f"Only {most} of the {len(common)} labelled values are read.")
+
+
+def _by_label(pairs: list[Pair]) -> dict[str, Pair]:
+    """A label that has several values belongs to the rows of a list, and is left out."""
+    shown = [pair for pair in pairs if pair.is_marked and not pair.is_in_prose]
+    shown = [pair for pair in shown if pair.is_in_table or not pair.part.hidden]
+    values = Counter(label for label, _ in {(pair.label, pair.text) for pair in shown})
+    found: dict[str, Pair] = {}
+    for pair in shown:
+        if values[pair.label] == 1:
+            found.setdefault(pair.label, pair)
+    return found
+
+
+def _is_known(fields: Fields, label: str, texts: list[Any]) -> bool:
+    """Whether a field gives these values already. Short ones may be the same by chance."""
+    is_distinctive = any(len(str(text or "")) > 3 for text in texts)
+    is_copy = is_distinctive and texts in fields.values.values()
+    return is_copy or (slug(label) in fields.specs and slug(label) in fields.standard)
+
+
+def _conversion(fields: Fields, name: str, texts: list[str]) -> dict[str, Any]:
+    # A code may be all digits, but it is no amount.
+    is_code = bool(_CODES.intersection(name.split("_")))
+    return {} if is_code else conversion_for(texts, fields.pages[0].document)
+
+
+def add_structured(fields: Fields) -> None:
+    """Add the short properties of the object that the pages are about."""
+    type_ = next(filter(None, map(own_type, fields.pages)), None)
+    if type_ is None:
+        return
+    markups = [Markup(page, type_) for page in fields.pages]
+    paths = dict.fromkeys(
+        path for markup in markups for one in markup.objects[:1] for path in _paths(one)
+    )
+    for path in list(paths)[:_MOST_PROPERTIES]:
+        values = [next((one.value for one in markup.read(path)), None) for markup in markups]
+        label = path.removesuffix(".name").removesuffix(".value").rpartition(".")[2]
+        if not slug(label) or _is_known(fields, label, values):
+            continue
+        name = unused(slug(label), {*fields.specs, *RESERVED})
+        texts = [value for value in values if isinstance(value, str)]
+        steps = _conversion(fields, name, texts)
+        fields.add(name, [markup.read(path, steps=steps) for markup in markups], is_optional=True)
+
+
+def _paths(data: dict[str, Any], depth: int = 0) -> list[str]:
+    """The paths to an object's short values. Of an object with a name, that is enough."""
+    found = []
+    for key, value in data.items():
+        if not key.isalnum() or key in _OF_THE_PAGE or key == "url":
+            continue
+        # Of several values, the first alone would pass for all of them.
+        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+        if isinstance(value, dict) and depth < 2:
+            inner = ["name"] if "name" in value else _paths(value, depth + 1)
+            found += [f"{key}.{path}" for path in inner]
+        elif isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_PROPERTY:
+            found.append(key)
+    return found
