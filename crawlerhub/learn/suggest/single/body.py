@@ -16,7 +16,8 @@ _OF_ASIDE = re.compile(
     r"|sidebar|footer|breadcrumbs?|tags|byline|author|bio|meta|caption|credits?|gallery|slideshow"
     r"|cookies?|consent|modal|popup|popular|trending|teaser|read (more|also|next)|more stories"
     r"|nav|navigation|menu|pagination|toolbar|print|disclaimer|copyright|timestamp|date|cta"
-    r"|sr only|screen reader|visually ?hidden|complementary|toc|paywall|rating)\b"
+    r"|sr only|screen reader|visually ?hidden|complementary|toc|paywall|rating"
+    r"|key ?points|boilerplate|nocontent|noprint|no print|editsection)\b"
 )
 _OF_COMMENTS = re.compile(r"\b(comments?|commentlist|disqus|replies|cookies?|consent|footer)\b")
 _OF_BODY = re.compile(
@@ -26,6 +27,7 @@ _KEPT_WHOLE = frozenset({"blockquote", "table", "pre"})
 _GROUPS = frozenset({"ul", "ol", "dl", "blockquote", "li"})
 _SHORTEST_PROSE = 50
 _SHORTEST_BODY = 140
+_MOST_LEVELS = 9  # The container may be this far above the paragraphs.
 
 
 @dataclass
@@ -54,7 +56,7 @@ def body_of(page: Subject) -> Body | None:
     scores: Counter[Part] = Counter()
     for block in page.parts:
         if block.run >= _SHORTEST_PROSE and (size := prose_in(block)):
-            scores[_holder(block)] += size
+            scores[_holder(block)] += size // 3 if page.card_of(block) else size
     # The sections of one text count together, or a long comment would outweigh each of them.
     kin: Counter[tuple[tuple[str, str], ...]] = Counter()
     for part, size in scores.items():
@@ -124,19 +126,21 @@ def _is_named_aside(part: Part) -> bool:
 
 
 def _widened(core: Part, page: Subject) -> Part:
-    """The ancestor that holds the rest of the text too, where pictures or advertisements part it."""
+    """The ancestor that holds the rest of the text too, where pictures or the like part it."""
     container, prose = core, sum(map(prose_in, _sorted_out(core, core, page)[1]))
-    for up in list(core.line())[1:6]:
-        if up.tag in ("body", "html") or container.tag == "article":
+    measured = core.size
+    for up in list(core.line())[1:_MOST_LEVELS]:
+        if up.tag in ("body", "html"):
             break
-        if up.size == container.size:
-            continue
-        _, kept = _sorted_out(up, core, page)
-        added = [block for block in kept if not container.holds(block)]
-        more = sum(prose_in(block) for block in added if _continues(block, core, up))
-        if more > 0.6 * sum(block.run for block in added) and more > 0.03 * prose:
-            container, prose = up, prose + more
-        elif page.heading and up.holds(page.heading):
+        if up.size > measured:
+            measured = up.size
+            added = [
+                block for block in _sorted_out(up, core, page)[1] if not container.holds(block)
+            ]
+            more = sum(prose_in(block) for block in added if _continues(block, core, up))
+            if more > 0.6 * sum(block.run for block in added) and more > 0.03 * prose:
+                container, prose = up, prose + more
+        if page.heading and up.holds(page.heading):
             break
     return container
 
@@ -147,7 +151,7 @@ def _continues(block: Part, core: Part, top: Part) -> bool:
     is_alike = holder.shape == core.shape and (
         bool(core.shape[1]) or path_of(holder) == path_of(core)
     )
-    is_above = holder.holds(core) and block.tag == "p"
+    is_above = block.holds(core) or (holder.holds(core) and block.tag == "p")
     return is_alike or is_above or bool(_OF_BODY.search(top.names) and block.tag == "p")
 
 
@@ -178,9 +182,9 @@ def _is_unwanted(part: Part, core: Part, page: Subject) -> bool:
         return True
     if part.size > core.size / 2 and core.holds(part) and part.linked < part.size / 2:
         return False
-    if any(inner.tag in ("blockquote", "table") for inner in page.within(part)[:4]):
-        if part.tag != "aside" and part.linked < part.size / 2:
-            return False
+    quotes = any(inner.tag in ("blockquote", "table") for inner in page.within(part)[:4])
+    if quotes and part.tag != "aside" and part.linked < part.size / 2:
+        return False
     is_in_sentence = part.tag in INLINE and part.block.run - part.size >= _SHORTEST_PROSE
     if is_in_sentence and part.block.tag == "p":
         return part.size > 100 and _is_named_aside(part)

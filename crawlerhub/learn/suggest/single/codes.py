@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from crawlerhub.learn.suggest.single import words
@@ -17,6 +18,11 @@ _OF_CODE = re.compile(
 _OF_ID = re.compile(
     r"(data-)?((products?|prod|item|article|goods|listing)[-_]?(id|code)|sku|pid)", re.I
 )
+_IDS_IN_URL = (
+    r"(?i)[?&](?:products?_?id|item_?id|goods_?id|sku|pid|id)=(\w+)",
+    r"^[^?#]*/(?:[^/?#]*[^\d/?#])?(\d{5,})(?:\.\w+)?/?(?:[?#]|$)",
+    r"^[^?#]*/(\d{5,})[-_/]",
+)
 _GUESS = "`sku` is {}, since the page labels no code as its own."
 
 Rated = tuple[float, Finding]
@@ -31,6 +37,7 @@ def skus(page: Subject, pairs: list[Pair], marked: dict[str, list[Finding]]) -> 
         *_labelled(page, pairs, in_url),
         *_named(page),
         *_in_attributes(page, in_url),
+        *_in_url(page),
     ]
     rated = [(score, one) for score, one in rated if _CODE.fullmatch(str(one.value))]
     sources: dict[str, set[float]] = {}
@@ -65,8 +72,8 @@ def _labelled(page: Subject, pairs: list[Pair], in_url: set[str]) -> Iterator[Ra
             score = 4.4
         elif words.SKU.fullmatch(last_words) or words.CODE.fullmatch(pair.label):
             score = 3.3
-        elif len(pair.text) > 5 and pair.text.casefold() in in_url:
-            score = 3.2 if any(map(str.isdigit, pair.text)) else 0
+        elif _is_id_in_url(pair.text, in_url):
+            score = 3.2
         else:
             score = 1.2 * bool(words.MAKERS_CODE.fullmatch(pair.label))
         if score and pair.label not in seen:
@@ -76,6 +83,11 @@ def _labelled(page: Subject, pairs: list[Pair], in_url: set[str]) -> Iterator[Ra
                 if score < 2:
                     one.doubt = _GUESS.format(f'the value of "{pair.label}"')
                 yield score - 1.0 * pair.part.hidden, one
+
+
+def _is_id_in_url(text: str, in_url: set[str]) -> bool:
+    is_id = len(text) > 5 and any(map(str.isdigit, text))
+    return is_id and any(word.endswith(text.casefold()) for word in in_url)
 
 
 def _named(page: Subject) -> Iterator[Rated]:
@@ -90,16 +102,19 @@ def _named(page: Subject) -> Iterator[Rated]:
 
 
 def _in_attributes(page: Subject, in_url: set[str]) -> Iterator[Rated]:
-    """The ids that the page's forms and scripts use, where its URL has them too."""
+    """The first id of a product that the page's forms or scripts use, and that its URL has too."""
     for part in page.parts:
         for name, value in part.node.attributes.items():
-            is_field = name == "value" and part.tag == "input"
-            if not value or len(value) < 4 or not (is_field or name.startswith("data-")):
-                continue
-            is_named = bool(_OF_ID.fullmatch(part.attr("name") if is_field else name))
-            is_known = value.casefold() in in_url and any(map(str.isdigit, value))
-            if is_known and (is_named or len(value) > 5):
-                doubt = _GUESS.format("the id in the page's URL")
-                yield 1.5 + 0.2 * is_named, Finding(value, {"attr": name}, part.node, doubt)
-                if is_named:
+            if value and len(value) > 3 and value.casefold() in in_url:
+                named = part.attr("name") if name == "value" else name
+                if _OF_ID.fullmatch(named):
+                    doubt = _GUESS.format("the id in the page's URL")
+                    yield 1.7, Finding(value, {"attr": name}, part.node, doubt)
                     return
+
+
+def _in_url(page: Subject) -> Iterator[Rated]:
+    for regex in _IDS_IN_URL:
+        for one in declared(page, [{"expr": "url", "regex": regex}]):
+            yield 0.7, replace(one, doubt=_GUESS.format("the id in the page's URL"))
+            return

@@ -19,21 +19,25 @@ def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
     """Add the labelled values that at least half of the pages have, up to `most` of them."""
     by_label = [_by_label(some) for some in pairs]
     counts = Counter(label for some in by_label for label in some)
-    common = [label for label, count in counts.items() if 2 * count >= len(pairs) and slug(label)]
+    common = [label for label, count in counts.items() if 2 * count >= len(pairs)]
+    common = [label for label in common if slug(label) and not label[0].isdigit()]
     # Tables and definition lists are meant for such values, and so have the first claim.
     tabled = {label for some in by_label for label, pair in some.items() if pair.is_in_table}
     chosen = set(sorted(common, key=lambda label: label not in tabled)[:most])
     for label in filter(chosen.__contains__, common):
         own = [some.get(label) for some in by_label]
-        if _is_known(fields, label, [pair and pair.text for pair in own]):
+        texts = [pair and pair.text for pair in own]
+        # A link that every page has belongs to the site, and not to the page's subject.
+        is_of_site = len(own) > 1 and len(set(texts)) == 1 and all(p and p.part.linked for p in own)
+        if (is_of_site and label not in tabled) or _is_known(fields, label, texts):
             continue
-        name = unused(slug(label), {*fields.specs, *RESERVED})
+        name = unused(slug(label), RESERVED)
         steps = _conversion(fields, name, [pair.text for pair in own if pair])
         found = [
             pair.findings(page, steps) if pair else ()
             for page, pair in zip(fields.pages, own, strict=True)
         ]
-        fields.add(name, found, is_optional=True)
+        fields.add(name, found)
     if len(common) > most:
         fields.doubts.append(f"Only {most} of the {len(common)} labelled values are read.")
 
@@ -54,7 +58,7 @@ def _is_known(fields: Fields, label: str, texts: list[Any]) -> bool:
     """Whether a field gives these values already. Short ones may be the same by chance."""
     is_distinctive = any(len(str(text or "")) > 3 for text in texts)
     is_copy = is_distinctive and texts in fields.values.values()
-    return is_copy or (slug(label) in fields.specs and slug(label) in fields.standard)
+    return is_copy or slug(label) in fields.specs
 
 
 def _conversion(fields: Fields, name: str, texts: list[str]) -> dict[str, Any]:
@@ -77,10 +81,10 @@ def add_structured(fields: Fields) -> None:
         label = path.removesuffix(".name").removesuffix(".value").rpartition(".")[2]
         if not slug(label) or _is_known(fields, label, values):
             continue
-        name = unused(slug(label), {*fields.specs, *RESERVED})
+        name = unused(slug(label), RESERVED)
         texts = [value for value in values if isinstance(value, str)]
         steps = _conversion(fields, name, texts)
-        fields.add(name, [markup.read(path, steps=steps) for markup in markups], is_optional=True)
+        fields.add(name, [markup.read(path, steps=steps) for markup in markups])
 
 
 def _paths(data: dict[str, Any], depth: int = 0) -> list[str]:

@@ -1,6 +1,7 @@
 """Proposes the fields of pages that are each about one thing."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from crawlerhub.extract import Document
@@ -8,14 +9,17 @@ from crawlerhub.learn.suggest.names import unused
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single import article, details
 from crawlerhub.learn.suggest.single.body import body_of
-from crawlerhub.learn.suggest.single.findings import Fields
+from crawlerhub.learn.suggest.single.findings import Fields, Finding
 from crawlerhub.learn.suggest.single.kinds import kind_of_subject
 from crawlerhub.learn.suggest.single.pairs import pairs_of
 from crawlerhub.learn.suggest.single.product import FIELDS, Product
 from crawlerhub.learn.suggest.single.subject import subject_of
 from crawlerhub.learn.suggest.single.text_value import GOOD_FIT, text_value
+from crawlerhub.rules import is_empty
 
 _MOST_OF_PRODUCT, _MOST_OF_PAGE = 12, 40  # So many labelled values become fields.
+# Other fields may be worded in several right ways, but for these the second best is wrong.
+_EXACT = frozenset({"price", "sku", "date"})
 
 
 def suggest_single(documents: list[Document]) -> Suggestion | None:
@@ -28,6 +32,8 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
     # Any page has a title, even one that says only that nothing was found.
     if not fields.specs.keys() - {"title"}:
         return None
+    if lacking := [name for name, values in fields.values.items() if any(map(is_empty, values))]:
+        fields.doubts.append(f"Some of the pages have no `{'`, `'.join(lacking)}`.")
     page: dict[str, Any] = {"key": "sku"} if _is_key(fields, "sku") else {}
     return Suggestion(kind, page | {"fields": fields.specs}, fields.doubts)
 
@@ -35,24 +41,26 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
 def _add_product(fields: Fields) -> None:
     products = [Product(page) for page in fields.pages]
     for name, find in FIELDS.items():
-        fields.add(name, [find(one) for one in products])
+        _add(fields, name, [find(one) for one in products])
     if not any(one.price() for one in products):
         fields.doubts.append("No price was found. The page may have to be rendered to show one.")
     details.add_labelled(fields, [one.pairs for one in products], _MOST_OF_PRODUCT)
 
 
 def _add_article(fields: Fields) -> None:
-    for name, find in (
-        ("title", article.title),
-        ("author", article.author),
-        ("date", article.date),
-    ):
-        fields.add(name, [find(page) for page in fields.pages])
+    _add(fields, "title", map(article.title, fields.pages))
+    _add(fields, "author", map(article.author, fields.pages))
+    _add(fields, "date", map(article.date, fields.pages))
     _add_text(fields)
 
 
+def _add(fields: Fields, name: str, found: Iterable[Iterable[Finding]]) -> None:
+    if fields.add(name, list(found), is_exact=name in _EXACT) and name not in fields.specs:
+        fields.doubts.append(f"`{name}` is left out, since no selector reads it on every page.")
+
+
 def _add_page(fields: Fields) -> None:
-    fields.add("title", [article.title(page) for page in fields.pages])
+    _add(fields, "title", map(article.title, fields.pages))
     details.add_structured(fields)
     details.add_labelled(fields, [pairs_of(page) for page in fields.pages], _MOST_OF_PAGE)
     _add_text(fields)

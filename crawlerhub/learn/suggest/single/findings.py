@@ -1,5 +1,6 @@
 """Turns what was found on each page into one value for the rule, which holds on all of them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -8,7 +9,7 @@ from typing import Any
 from crawlerhub.learn.search.candidates import in_order
 from crawlerhub.learn.search.columns import for_column
 from crawlerhub.learn.search.costs import words
-from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.dom import Element, text_of
 from crawlerhub.learn.search.targets import equal
 from crawlerhub.learn.suggest.single.subject import Subject
 from crawlerhub.rules import is_empty
@@ -40,11 +41,15 @@ def shown_in(page: Subject, element: Element, steps: Spec | None = None) -> Iter
     """What the steps give for an element, if anything."""
     steps = steps or {}
     # With nothing selected, a regex would search the markup.
-    value = page.read(
-        {"xpath": ".", **steps} if steps.keys() <= {"regex", "as"} else steps, element
-    )
+    by_text = "regex" in steps and "attr" not in steps
+    value = page.read_text(text_of(element), steps) if by_text else page.read(steps, element)
     if not is_empty(value):
         yield Finding(value, steps, element)
+
+
+def literal(text: str) -> str:
+    """A regex for the text, with no more backslashes than it needs."""
+    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", text)
 
 
 class Fields:
@@ -54,58 +59,66 @@ class Fields:
         self.pages = pages
         self.specs: dict[str, Any] = {}
         self.values: dict[str, list[Any]] = {}  # Each field has a value for each page.
-        self.standard: set[str] = set()  # These are the fields that its kind of page always has.
         self.doubts: list[str] = []
 
     def has(self, value: Any) -> bool:
         return any(value in values for values in self.values.values())
 
-    def add(self, name: str, found: Sequence[Iterable[Finding]], is_optional: bool = False) -> None:
-        """Add a field from each page's findings, the best first, if a value gives the best ones."""
-        findings = [list(some) for some in found]
+    def add(self, name: str, found: Sequence[Iterable[Finding]], is_exact: bool = True) -> bool:
+        """Add a field from each page's findings, the best first. Say whether there were any.
+
+        If no value gives the best ones, and the field need not be exact, any findings will do.
+        """
+        every = [list(some) for some in found]
         # Those later findings that have the same value are other ways to it.
-        findings = [[one for one in some if equal(one.value, some[0].value)] for some in findings]
-        if not any(findings):
-            return
-        spec = next(
-            (one for one in self._proposals(name, findings) if self._holds(one, findings)), None
-        )
-        if spec is None:
-            doubts = [f"`{name}` is left out, since no selector reads it on every page."]
-            self.doubts += [] if is_optional else doubts
-            return
-        self.put(name, spec)
-        self.standard.update([] if is_optional else [name])
-        doubts = [some[0].doubt for some in findings if some and some[0].doubt][:1]
-        for page, value, some in zip(self.pages, self.values[name], findings, strict=True):
-            if not some and not is_empty(value):
-                doubts.append(f"Check `{name}` on {page.document.url}: it may be something else.")
-        self.doubts += doubts
+        best = [[one for one in some if equal(one.value, some[0].value)] for some in every]
+        for findings in [best] if is_exact or best == every else [best, every]:
+            for spec in self._proposals(name, findings):
+                if (read := self._findings_read(spec, findings)) is not None:
+                    self.put(name, spec)
+                    self._doubt(name, read)
+                    return True
+        return any(every)
+
+    def _doubt(self, name: str, read: list[Finding | None]) -> None:
+        self.doubts += [one.doubt for one in read if one and one.doubt][:1]
+        spec = self.specs[name]
+        is_labelled = isinstance(spec, dict) and "label" in spec
+        for page, value, one in zip(self.pages, self.values[name], read, strict=True):
+            if not (one or is_empty(value) or is_labelled):
+                self.doubts.append(f"Check `{name}` on {page.document.url}: it may be wrong.")
+                break
 
     def put(self, name: str, spec: Any) -> None:
         self.specs[name] = short(spec)
-        values = self.values[name] = [page.read(spec) for page in self.pages]
-        if missing := sum(map(is_empty, values)):
-            self.doubts.append(f"`{name}` is missing on {missing} of the {len(values)} pages.")
+        self.values[name] = [page.read(spec) for page in self.pages]
 
-    def _holds(self, spec: Any, findings: list[list[Finding]]) -> bool:
-        pairs = zip(self.pages, findings, strict=True)
-        return all(equal(page.read(spec), some[0].value) for page, some in pairs if some)
+    def _findings_read(
+        self, spec: Any, findings: list[list[Finding]]
+    ) -> list[Finding | None] | None:
+        """The finding that a value gives on each page, or None if it misses a page's findings."""
+        read = []
+        for page, some in zip(self.pages, findings, strict=True):
+            value = page.read(spec) if some else None
+            read.append(next((one for one in some if equal(one.value, value)), None))
+            if some and read[-1] is None:
+                return None
+        return read
 
     def _proposals(self, name: str, findings: list[list[Finding]]) -> Iterator[Any]:
-        """Single values first, and then a fallback for each way in which the pages differ."""
-        for rank in range(_MOST_WAYS):
-            for one in (some[rank] for some in findings if rank < len(some)):
-                if spec := self._way(name, one, list(zip(self.pages, findings, strict=True))):
-                    yield spec
+        """Single values first, and then pairs of fallbacks, for pages that differ in one way."""
+        ranked = (some[rank] for rank in range(_MOST_WAYS) for some in findings if some[rank:])
+        # One search for a selector serves all the elements that are read by the same steps.
+        for one in {(repr(one.steps), not one.element): one for one in ranked}.values():
+            if spec := self._way(name, one, list(zip(self.pages, findings, strict=True))):
+                yield spec
         own = [
             self._way(name, some[0], [(page, some)])
             for page, some in zip(self.pages, findings, strict=True)
             if some
         ]
         distinct = list({repr(spec): spec for spec in own if spec}.values())
-        for count in range(2, len(distinct) + 1):
-            yield from map(list, permutations(distinct, count))
+        yield from map(list, permutations(distinct, 2))
 
     def _way(
         self, name: str, model: Finding, pages: list[tuple[Subject, list[Finding]]]

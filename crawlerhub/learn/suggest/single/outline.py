@@ -6,9 +6,10 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
+from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.hidden import hidden_within
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.learn.search import dom
+from crawlerhub.learn.search import dom, pick
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.targets import Goal
 
@@ -17,7 +18,7 @@ _INLINE = """a abbr acronym b bdi bdo big br cite code data del dfn em font i im
     q rb rp rt ruby s samp small span strike strong sub sup time tt u var wbr"""
 INLINE = frozenset(_INLINE.split())
 _UNSEEN = frozenset({"script", "style", "noscript", "noframes", "iframe", "template", "head"})
-_NAMING = ("class", "id", "itemprop", "role", "data-testid", "data-test", "data-qa")
+_NAMING = re.compile(r"class|id|itemprop|role|data-(test|qa|cy|auto|component|role).*")
 _DENSE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")  # One of these says as much as three letters.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -49,8 +50,8 @@ class Part:
 
     @cached_property
     def names(self) -> str:
-        attributes = self.node.attributes
-        return name_words(" ".join(attributes.get(name) or "" for name in _NAMING))
+        named = self.node.attributes.items()
+        return name_words(" ".join(text for key, text in named if text and _NAMING.fullmatch(key)))
 
     @cached_property
     def shape(self) -> tuple[str, str]:
@@ -145,13 +146,17 @@ class Outline:
         return self.parts[part.index : part.last + 1]
 
     def select(self, css: str) -> list[Part]:
-        found = (self._by_id.get(node.mem_id) for node in self.root.node.css(css))
-        return list(dict.fromkeys(part for part in found if part))
+        found = (self._by_id.get(node.mem_id) for node in pick.matches(css, self.root.node))
+        return [part for part in found if part]
 
     def read(self, spec: Any, element: Element | None = None) -> Any:
         """What a value, as it would stand in a rule file, gives on the page or in an element."""
         scope = self.root if element is None else HtmlNode(element, self.root.tree)
         return self._goal.read(spec, scope, self.document)
+
+    def read_text(self, text: str, steps: dict[str, Any]) -> Any:
+        """What the steps that follow reading, such as `regex` and `as`, make of a text."""
+        return self._goal.read(steps, DataNode(text), self.document) if steps else text
 
     @cached_property
     def shown(self) -> str:

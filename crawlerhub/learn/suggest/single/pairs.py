@@ -1,25 +1,28 @@
 """Finds a page's labelled values: in tables, in definition lists, and after a label and a colon."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from operator import itemgetter
 
 from crawlerhub.extract.values.labels import label_key
-from crawlerhub.learn.search import dom, labels
-from crawlerhub.learn.search.costs import words
-from crawlerhub.learn.suggest.single import words as vocabulary
-from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, shown_in
+from crawlerhub.learn.search import css_selectors, dom, labels
+from crawlerhub.learn.search.costs import words as hints_of
+from crawlerhub.learn.suggest.single import words
+from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, literal
 from crawlerhub.learn.suggest.single.outline import HEADINGS, Part, Text
 from crawlerhub.learn.suggest.single.subject import Subject
 
 _LONGEST_LABEL = 40
 _LONGEST_VALUE = 300
+_COLONS = ":", "："
 _IN_ONE_TEXT = re.compile(r"\W?([^\W\d][^:：]{1,30}?)\s*(?::\s|：|#|№)\s*(\S.{0,100})")
 _CODE_IN_TEXT = re.compile(r"\W?([^\W\d][^\d:：]{1,24}?)[\s:]+((?=\S*\d)\S{3,30})")
 _OF_LABEL = re.compile(r"\b(label|lbl|key|term)\b")
 _OF_FRAME = re.compile(r"\b(footer|nav|navigation|menu|comments?|cookies?|modal|login)\b")
-_CONTROLS = frozenset({"option", "button", "select", "textarea"})
+_FRAME_TAGS = frozenset({"nav", "footer", "option", "button", "select", "textarea"})
 
 
 @dataclass
@@ -28,70 +31,70 @@ class Pair:
 
     label: str
     text: str
-    part: Part  # It is the value's element, or else holds the value among other text.
-    bare: Text | None = None  # This is the value's text node, if it has no element of its own.
+    part: Part  # This is the value's element, unless the value `is_bare`, when it holds it.
+    is_bare: bool = False
+    node: dom.Element | None = None  # This is a bare value's text node, if it has one to itself.
     is_marked: bool = True  # Markup or a colon says that this is a pair.
 
     @property
     def is_in_table(self) -> bool:
-        return self.bare is None and self.part.tag in ("td", "dd")
+        return not self.is_bare and self.part.tag in ("td", "dd")
 
     @property
     def is_in_prose(self) -> bool:
-        """Whether it is more likely a sentence with a colon, or a heading."""
-        is_plain = self.bare is not None and self.bare.text.lstrip(":： ") != self.text
-        is_wordy = self.label.count(" ") > 2 or self.text.count(" ") > 6
-        return (is_plain and is_wordy) or (is_plain and self.part.block.tag in HEADINGS)
+        """Whether it is more likely a sentence or a heading with a colon in it."""
+        is_wordy = self.label.count(" ") > 2 or self.text.count(" ") > 8
+        return (
+            self.is_bare
+            and not self.part.children
+            and (is_wordy or self.part.block.tag in HEADINGS)
+        )
 
     def findings(self, page: Subject, steps: Spec | None = None) -> Iterator[Finding]:
-        steps, hints = steps or {}, words(self.label)
-        if self.bare is None:
-            ways = sorted(labels.by_label(self.part.node, page.root.node, hints), key=_cost)
-            own = list(shown_in(page, self.part.node, steps))
-        else:
-            ways = sorted(labels.after_label(self.bare.node, page.root.node, hints), key=_cost)
-            own = list(self._cut_out(page, steps))
-        # The label is tried first, since it keeps its meaning where a page has other rows.
-        wanted = own[0].value if own else None
-        for finding in declared(page, (way | steps for _, way in ways[:2])):
-            if finding.value == wanted:
-                yield finding
-                break
-        yield from own
+        """The ways to the value that go by its label, and so hold where a page has other rows."""
+        steps = steps or {}
+        wanted = page.read_text(self.text, steps)
+        found = declared(page, self._ways(page, steps))
+        return islice((one for one in found if one.value == wanted), 2)
 
-    def _cut_out(self, page: Subject, steps: Spec) -> Iterator[Finding]:
-        label = re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", self.label)
-        rest = self.part.text.partition(self.text)[2].partition("\n")[0]
-        body = steps.get("regex") or ("(.+)" if not rest else r"(\S+)" * (" " not in self.text))
-        steps = steps | {"regex": rf"{label}\W*{body}"}
-        if body and "${" not in label:
-            yield from shown_in(page, self.part.node, steps)
-
-
-def _cost(guess: labels.Guess) -> float:
-    return guess[0]
+    def _ways(self, page: Subject, steps: Spec) -> Iterator[Spec]:
+        hints, root = hints_of(self.label), page.root.node
+        ways: list[labels.Guess] = []
+        if self.node is not None:
+            ways += labels.after_label(self.node, root, hints)
+        elif not self.is_bare:
+            ways += labels.by_label(self.part.node, root, hints)
+        for _, way in sorted(ways, key=itemgetter(0)):
+            if self.label in way.get("label", way.get("xpath", "")):
+                yield way | steps
+        holder = self.part if self.is_bare else self.part.parent
+        if holder is not None and not self.is_in_table and "${" not in self.label:
+            value = steps.get("regex", "(.+)")
+            marks = re.search(rf"{re.escape(self.label)}\s*([:：#№.]*)", holder.text)
+            lead = marks[0] if marks else self.label
+            regex = literal(lead) + r"\s*"
+            for _, css in css_selectors.names(holder.node, hints)[:2]:
+                yield {"css": css} | steps | {"regex": regex + value}
 
 
 def pairs_of(page: Subject) -> list[Pair]:
     """The pairs that belong to the page's subject, in page order."""
     found = [*_in_tables(page), *_in_texts(page)]
     unique = {(pair.part, pair.label): pair for pair in reversed(found)}.values()
-    own = [pair for pair in unique if _is_own(pair, page)]
+    times = Counter(pair.label for pair in unique)
+    # The rows of a table of labels may hold links as teasers do, but teasers share their labels.
+    own = [pair for pair in unique if times[pair.label] == 1 or not page.card_of(pair.part)]
+    own = [pair for pair in own if not any(map(_is_frame, pair.part.apart_from(page.heading)))]
     return sorted(own, key=lambda pair: pair.part.index)
 
 
-def _is_own(pair: Pair, page: Subject) -> bool:
-    for up in pair.part.apart_from(page.heading):
-        if up.tag in ("nav", "footer", *_CONTROLS) or _OF_FRAME.search(up.names):
-            return False
-    # The rows of a table of labels may hold links too, but a teaser holds more than one pair.
-    card = page.card_of(pair.part)
-    return card is None or card.size <= 2 * (len(pair.label) + pair.part.size) + 4
+def _is_frame(part: Part) -> bool:
+    return part.tag in _FRAME_TAGS or bool(_OF_FRAME.search(part.names))
 
 
 def _is_label(text: str) -> bool:
-    is_words = any(map(str.isalpha, text)) and "\n" not in text and text.count(" ") < 6
-    return is_words and len(text) <= _LONGEST_LABEL
+    is_words = any(map(str.isalpha, text)) and text.count(" ") < 6
+    return is_words and len(text) <= _LONGEST_LABEL and not re.search("[\n:：]", text)
 
 
 def _in_tables(page: Subject) -> Iterator[Pair]:
@@ -104,49 +107,65 @@ def _in_tables(page: Subject) -> Iterator[Pair]:
                 continue
             if not 0 < label.size <= 3 * _LONGEST_LABEL or label.tag == "dd":
                 continue
-            is_marked = label.tag != "td" or label.text.endswith((":", "："))
-            is_pair = len(cells) == 2 or (is_marked and (label.tag != "th" or _alternates(cells)))
+            has_colon = label.text.endswith(_COLONS)
+            alternates = all(cell.tag == "th" for cell in cells[::2])
+            is_pair = len(cells) == 2 or label.tag == "dt" or has_colon or alternates
             if is_pair and _is_label(text := label_key(label.text)):
-                yield Pair(text, value.text, value, is_marked=is_marked or not label.linked)
-
-
-def _alternates(cells: list[Part]) -> bool:
-    return all(cell.tag == "th" for cell in cells[::2])
+                is_marked = label.tag != "td" or has_colon or not label.linked
+                yield Pair(text, value.text, value, is_marked=is_marked)
 
 
 def _in_texts(page: Subject) -> Iterator[Pair]:
-    for one, following in zip(page.texts, [*page.texts[1:], None], strict=False):
-        text, part = one.text, one.part
-        if len(text) > 140:
+    for index, (text, part, _) in enumerate(page.texts):
+        if len(text) > 140 or part.link:
             continue
-        if len(text) <= _LONGEST_LABEL and following and (pair := _before_value(one, following)):
-            yield pair
-        elif found := _IN_ONE_TEXT.fullmatch(text):
-            if _is_label(found[1]) and not part.link:
-                yield Pair(found[1], found[2], part, one)
-        elif (found := _CODE_IN_TEXT.fullmatch(text)) and vocabulary.SKU.fullmatch(found[1]):
-            yield Pair(label_key(found[1]), found[2], part, one, is_marked=False)
+        if found := _IN_ONE_TEXT.fullmatch(text):
+            if _is_label(found[1]) and (rest := _rest_of_line(part, found[1])):
+                yield Pair(found[1], rest, part, True)
+        elif (found := _CODE_IN_TEXT.fullmatch(text)) and words.SKU.fullmatch(found[1]):
+            yield Pair(label_key(found[1]), found[2], part, True, is_marked=False)
+        elif len(text) <= _LONGEST_LABEL:
+            yield from _after_label(page.texts[index], page.texts[index + 1 : index + 3])
 
 
-def _before_value(one: Text, following: Text) -> Pair | None:
+def _after_label(one: Text, later: list[Text]) -> Iterator[Pair]:
     """The pair that the text is the label of, if it is one."""
-    is_marked = one.text.endswith((":", "：")) or following.text.startswith((":", "："))
-    is_marked = is_marked or (one.part.tag != "label" and bool(_OF_LABEL.search(one.part.names)))
-    known = vocabulary.SKU, vocabulary.BRAND
-    if not (is_marked or any(label.fullmatch(one.text) for label in known)):
-        return None
+    has_colon = one.text.endswith(_COLONS) or any(t.text.startswith(_COLONS) for t in later[:1])
+    following = next((text for text in later if text.text not in _COLONS), None)
+    is_named = one.part.size <= _LONGEST_LABEL and bool(_OF_LABEL.search(one.part.names))
+    is_marked = has_colon or (is_named and one.part.tag != "label")
+    if not (is_marked or words.SKU.fullmatch(one.text) or words.BRAND.fullmatch(one.text)):
+        return
     label = label_key(one.text)
-    if not _is_label(label) or one.part.link:
-        return None
-    if following.part.holds(one.part):
-        text = following.text.lstrip(":： ")
-        is_short = 0 < len(text) <= _LONGEST_VALUE
-        return Pair(label, text, following.part, following, is_marked) if is_short else None
-    value = [*following.part.apart_from(one.part)][-1:]
-    if not value or value[0].size > _LONGEST_VALUE or value[0].text.endswith((":", "：")):
-        return None
-    shared = value[0].parent
-    is_beside = shared is not None and len(list(one.part.apart_from(shared))) <= 3
-    if not is_beside or value[0].tag == "tr" or dom.before(value[0].node) is None:
-        return None
-    return Pair(label, value[0].text, value[0], is_marked=is_marked)
+    if following is None or not _is_label(label) or following.text.endswith(_COLONS):
+        return
+    yield from _beside(label, one, following, is_marked)
+
+
+def _beside(label: str, one: Text, following: Text, is_marked: bool) -> Iterator[Pair]:
+    """The pair whose label is one text, and whose value begins with the following one."""
+    block = one.part.block
+    shared = next(up for up in one.part.line() if up.holds(following.part))
+    own = next(iter([*following.part.apart_from(one.part)][-1:]), None)
+    rest = _rest_of_line(shared, label) if following.part.block is block else ""
+    # A line may hold further labels, and then the value ends with its own node.
+    is_longer = len(rest) > len(own.text if own else following.text) and not re.search(
+        "[:：]", rest
+    )
+    if is_longer or (own is None and following.text.startswith(_COLONS) and rest):
+        yield Pair(label, rest, shared, True, is_marked=is_marked)
+    elif own is None:
+        if len(following.text) <= _LONGEST_VALUE:
+            yield Pair(label, following.text, shared, True, following.node, is_marked)
+    elif block.tag not in ("dt", "th", "td") or block.holds(own):
+        is_beside = len([*one.part.apart_from(own)]) <= 3
+        if is_beside and own.size <= _LONGEST_VALUE and own.tag not in ("tr", *HEADINGS):
+            yield Pair(label, own.text, own, is_marked=is_marked)
+
+
+def _rest_of_line(block: Part, label: str) -> str:
+    """The text that follows the label on its line."""
+    found = (
+        re.search(rf"{re.escape(label)}[ :：#№]*(.*)", block.text) if block.size < 5000 else None
+    )
+    return found[1] if found and len(found[1]) <= _LONGEST_VALUE else ""

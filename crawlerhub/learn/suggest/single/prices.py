@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,7 +29,7 @@ _OF_FORMER = re.compile(
 )
 _OF_REGULAR = re.compile(r"\b(regular|standard|normal|base)\b")
 _OF_OTHER = re.compile(
-    r"\b(ship|deliver|sav(e|ing)|instal|month|financ|credit|(per )?unit\b|bonus|warranty|filter)"
+    r"shipping|\b(deliver|sav(e|ing)|instal|month|financ|credit|(per )?unit\b|bonus|warranty|filter)"
 )
 _OF_ELSEWHERE = re.compile(
     r"\b(related|similar|recommend|upsell|cross ?sell|carousel|recent|accessor|bundle|sponsor"
@@ -49,6 +48,7 @@ class Amount:
     value: int | float
     currency: str | None  # This is the sign or the code beside it.
     steps: Spec
+    label: str  # This is the text before it, if that has no element in common with it alone.
     is_former: bool = False
     is_teaser: bool = False  # It belongs to another product.
     is_aside: bool = False  # It stands in a menu, among recommendations or the like.
@@ -57,7 +57,7 @@ class Amount:
 
 def amounts(page: Subject, buttons: list[Part]) -> list[Amount]:
     """The page's amounts, the likeliest to be its price first."""
-    found = list(_near_heading(page))
+    found = _near_heading(page)
     times = Counter(amount.value for amount in found)
     for amount in found:
         amount.score = _by_looks(amount, page) + _by_place(amount, page, buttons)
@@ -83,20 +83,34 @@ def _is_control(part: Part) -> bool:
     return any(up.tag in ("a", "button") or re.search("btn|button", up.names) for up in near)
 
 
-def _near_heading(page: Subject) -> Iterator[Amount]:
+def _near_heading(page: Subject) -> list[Amount]:
+    place, texts = page.heading.index if page.heading else 0, page.texts
+    indexes = [
+        i for i, one in enumerate(texts) if len(one.text) <= _LONGEST and NUMBER.search(one.text)
+    ]
+    indexes.sort(key=lambda i: max(texts[i].part.index - place, 3 * (place - texts[i].part.index)))
     seen: set[Part] = set()
-    place = page.heading.index if page.heading else 0
-    texts = [one for one in page.texts if len(one.text) <= _LONGEST and NUMBER.search(one.text)]
-    texts.sort(key=lambda one: max(one.part.index - place, 3 * (place - one.part.index)))
     found = []
-    for _, part, _ in texts:
-        whole = _whole(part)
-        if whole not in seen and (amount := _read(whole, page)):
+    for index in indexes[: 20 * _MOST]:
+        whole = _whole(texts[index].part)
+        if whole not in seen and (amount := _read(whole, _around(whole, index, page), page)):
             found.append(amount)
             if len(found) == _MOST:
                 break
         seen.add(whole)
-    yield from sorted(found, key=lambda amount: amount.part.index)
+    return sorted(found, key=lambda amount: amount.part.index)
+
+
+def _around(part: Part, index: int, page: Subject) -> tuple[str, str]:
+    """The short texts before and after a part on its line, or its label. `index` is of its text."""
+    sides = page.texts[max(index - 3, 0) : index][::-1], page.texts[index + 1 : index + 4]
+    found = []
+    for side in sides:
+        one = next((one for one in side if not part.holds(one.part)), None)
+        is_label = one is not None and side is sides[0] and one.text.endswith((":", "："))
+        is_beside = one is not None and (is_label or one.part.block is part.block)
+        found.append(one.text if one and is_beside and len(one.text) < 30 else "")
+    return "" if NUMBER.search(found[0]) else found[0], "" if NUMBER.search(found[1]) else found[1]
 
 
 def _whole(part: Part) -> Part:
@@ -122,10 +136,10 @@ def _currency(text: str) -> str | None:
     return currency_before(before, None) or currency_after(after, None) or (other and other[1])
 
 
-def _read(part: Part, page: Subject) -> Amount | None:
+def _read(part: Part, around: tuple[str, str], page: Subject) -> Amount | None:
     if part.size > 2 * _LONGEST or part.tag == "option":
         return None
-    currency = _currency(part.text)
+    currency = _currency(part.text) or _currency(f"{around[0]} {part.text} {around[1]}")
     is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:2])
     if not (currency or (is_named and _ONE_AMOUNT.fullmatch(part.text))) or "%" in part.text[:5]:
         return None
@@ -137,7 +151,7 @@ def _read(part: Part, page: Subject) -> Amount | None:
         # Hardly any price has three decimals.
         steps["locale"] = "de" if re.search(r"\d\.\d{3}", part.text) else "en"
         value = page.read(steps, part.node)
-    return Amount(part, value, currency, steps) if value and value > 0 else None
+    return Amount(part, value, currency, steps, around[0]) if value and value > 0 else None
 
 
 def _is_struck(part: Part) -> bool:
@@ -151,7 +165,7 @@ def _by_looks(amount: Amount, page: Subject) -> float:
     near = [up for up in list(part.apart_from(page.heading))[:4] if up.size <= part.size + 40]
     near = near or [part]
     alone = [up for up in near if len(NUMBER.findall(up.text)) <= len(NUMBER.findall(part.text))]
-    names, said = " ".join(up.names for up in alone), alone[-1].text
+    names, said = " ".join(up.names for up in alone), f"{amount.label} {alone[-1].text}"
     inner = [one for one in page.within(part) if one.size == part.size]
     amount.is_former = any(map(_is_struck, alone + inner)) or bool(words.FORMER_PRICE.search(said))
     is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:3])
@@ -175,7 +189,7 @@ def _by_place(amount: Amount, page: Subject, buttons: list[Part]) -> float:
     score = 1.5 - 3.5 * amount.is_teaser - 2 * amount.is_aside
     if heading is not None:
         gap = max(part.start - heading.start - heading.size, 2 * (heading.start - part.start), 0)
-        score -= 0.6 * math.log2(1 + gap / 100)
+        score -= min(0.6 * math.log2(1 + gap / 100), 2.5)
     return score + 0.7 * any(abs(button.start - part.start) < 300 for button in buttons)
 
 

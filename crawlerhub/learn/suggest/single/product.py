@@ -64,9 +64,9 @@ class Product:
     def price(self) -> list[Finding]:
         likely = [one for one in self.amounts if one.score >= prices.LIKELY]
         shown = [Finding(one.value, one.steps, one.part.node) for one in likely]
-        current = {one.value for one in self.amounts if self._is_plausible(one)}
+        current = [one.value for one in self.amounts if self._is_plausible(one)]
         if agreed := [one for one in self.declared_prices if one.value in current]:
-            return agreed + shown
+            return sorted(agreed, key=lambda one: current.index(one.value)) + shown
         if self.declared_prices and (not likely or likely[0].score < prices.SURE):
             doubt = "`price` comes from the page's data for machines; its text does not confirm it."
             return [replace(one, doubt=doubt) for one in self.declared_prices]

@@ -36,6 +36,7 @@ FORMER_PRICE = _within(
 OTHER_AMOUNT = _within(
     """sav(e|ings?), off, shipping, delivery, postage, orders?, over, spend, month*, mo, week*,
     instal*, payments, deposit, fee, coupon, voucher, cashback, warranty, total, subtotal, approx*,
+    estimate, starting (price|bid),
     spar(en|st), ersparnis, versand, lieferung, monat*, mtl, raten?, économi*, livraison, mois,
     ahorr*, envío, cuotas?, mes, risparmi*, spedizione, mese, economi[az]*, poup*, frete, portes,
     parcelas?, juros, verzend*, maand, dostaw*, raty, doprav*, kargo, taksit, экономия, скидка,
