@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from crawlerhub.learn.search import css_selectors, dom, labels, pick
+from crawlerhub.learn.search import css_selectors, dom, labels
 from crawlerhub.learn.search.costs import Hints, name_cost
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.labels import Guess
+from crawlerhub.learn.search.matching import Matcher
 from crawlerhub.rules.yaml.writer import short
 
 # A cell is a scope, which is a row or a page's root, and the element that is wanted in it.
@@ -15,6 +16,8 @@ Cell = tuple[Element, Element | None]
 _ORIGINS = 3  # Guesses are made from so many elements, and then judged on all.
 _MOST_TRIED = 120
 _MOST_CELLS = 60
+_LABELLED = 2.0  # A guess by a label that costs more than this may quote a value of one row.
+_OF_ROWS = frozenset({"result", "item", "product", "row", "card", "post", "entry", "listing"})
 _WRONG = 3  # Another element in a cell is worse than none, by this factor.
 
 
@@ -27,9 +30,9 @@ def for_column(cells: Sequence[Cell], hints: Hints = frozenset()) -> dict[str, A
         for cost, spec in _ways(scope, element, hints):
             name = repr(spec)
             guesses[name] = min(cost, guesses.get(name, (cost, spec))[0]), spec
-    best, lowest = None, float(len(filled))
+    best, lowest, matches = None, float(len(filled)), Matcher()
     for _, spec in sorted(guesses.values(), key=lambda guess: guess[0])[:_MOST_TRIED]:
-        if (faults := _faults(spec, cells, lowest)) < lowest:
+        if (faults := _faults(spec, cells, lowest, matches)) < lowest:
             best, lowest = spec, faults
         if not lowest:
             break
@@ -41,10 +44,11 @@ def for_lists(cells: Sequence[tuple[Element, Sequence[Element]]]) -> dict[str, A
     cells = spread(cells, _MOST_CELLS)
     scope, longest = max(cells, key=lambda cell: len(cell[1]))
     best, lowest = None, sum(len(wanted) for _, wanted in cells)
+    matches = Matcher()
     guesses = sorted(_ways(scope, longest[-1], frozenset()), key=lambda guess: guess[0])
     for _, spec in guesses[:_MOST_TRIED]:
         faults = sum(
-            len(_ids(pick.matches(short(spec), scope)) ^ _ids(wanted)) for scope, wanted in cells
+            len(_ids(matches(short(spec), scope)) ^ _ids(wanted)) for scope, wanted in cells
         )
         if faults < lowest:
             best, lowest = spec, faults
@@ -63,7 +67,8 @@ def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
         return
     path, holder = _way_to(scope, element)
     if not path:
-        yield from labels.by_label(element, scope, hints)
+        found = labels.by_label(element, scope, hints)
+        yield from (guess for guess in found if guess[0] <= _LABELLED + 0.5 * (scope.tag == "html"))
     if dom.same(holder, element):
         yield 0.0, {"css": path}
         return
@@ -82,10 +87,10 @@ def _way_to(scope: Element, element: Element) -> tuple[str, Element]:
     return "", scope
 
 
-def _faults(spec: dict[str, Any], cells: Sequence[Cell], enough: float) -> float:
+def _faults(spec: dict[str, Any], cells: Sequence[Cell], enough: float, matches: Matcher) -> float:
     faults = 0.0
     for scope, element in cells:
-        found = pick.matches(short(spec), scope)
+        found = matches(short(spec), scope)
         if found and (element is None or not dom.same(found[0], element)):
             faults += 1 if element is None else _WRONG
         elif not found and element is not None:
@@ -103,31 +108,38 @@ def for_rows(rows: Sequence[Element], more: Sequence[Sequence[Element]] = ()) ->
     pages = [
         (dom.lineage(some[0])[-1], _ids(some)) for some in (rows, *more) if some
     ]
-    best, lowest = None, float(len(rows))
-    for _, css in sorted(set(_row_guesses(rows, pages[0][0])))[: 3 * _MOST_TRIED]:
+    best, lowest, matches = None, 2.0 * len(rows), Matcher()
+    for _, css in sorted(set(_row_guesses(rows, pages[0][0], matches)))[: 3 * _MOST_TRIED]:
         faults = 0.0
         for root, wanted in pages:
-            found = _ids(pick.matches(css, root))
-            faults += len(found ^ wanted)
+            found = _ids(matches(css, root))
+            # A row that is lost is worse than an item too many.
+            faults += 2 * len(wanted - found) + len(found - wanted)
         if faults < lowest:
             best, lowest = css, faults
         if not lowest:
-            break
-    return best
+            return best
+    if best is None:
+        return None
+    found = _ids(matches(best, pages[0][0]))
+    missed = [row for row in rows if row.mem_id not in found]
+    rest = for_rows(missed) if 1 < len(missed) < len(rows) / 2 else None
+    is_exact = rest and _ids(matches(rest, pages[0][0])) <= pages[0][1]
+    return f"{best}, {rest}" if is_exact else best
 
 
-def _row_guesses(rows: Sequence[Element], root: Element) -> Iterator[css_selectors.Css]:
+def _row_guesses(rows: Sequence[Element], root: Element, matches: Matcher) -> Iterator[css_selectors.Css]:
     """Selectors for one of the rows, also narrowed by what all rows hold or where they stand."""
     plain = {
         css: cost
         for row in spread(rows, _ORIGINS)
-        for cost, css in css_selectors.selectors(row, root, frozenset())
+        for cost, css in css_selectors.selectors(row, root, _OF_ROWS)
     }
     yield from ((cost, css) for css, cost in plain.items())
     wanted = _ids(rows)
     covering = []
     for css in sorted(plain, key=plain.__getitem__)[:_MOST_TRIED]:
-        found = pick.matches(css, root)
+        found = matches(css, root)
         if len(wanted - _ids(found)) <= len(wanted) // 10:
             covering.append((len(found), plain[css], css))
     tests = list(_tests(rows))

@@ -21,7 +21,17 @@ _EMPTY_WORDS = frozenset(
     data details div element entry field grid holder inline inner item items label large left light
     line link list listing main media medium middle module muted new normal outer primary product
     result results right row search secondary section small span style subtle text top txt value
-    view views wrap wrapper""".split()  # noqa: SIM905
+    view wrap wrapper clean emphasis strong height width truncate display single extra""".split()  # noqa: SIM905
+)
+# These words say what a value is. A class that has one is named by such words alone.
+_KNOWN = frozenset(
+    """address age amount answers author availability badge brand byline caption category channel
+    city code color colour comments company condition count country currency date description
+    discount distance duration email excerpt format genre headline id image isbn language level
+    likes location model name number old original phone price published publisher quantity rank
+    rating replies reviews salary sale score section seller shipping shop size sku snippet source
+    status stock subtitle summary tag tags teaser time title topic total type unit updated user
+    username venue version views votes weight year""".split()  # noqa: SIM905
 )
 _SPELT_OUT = {"desc": "description", "descr": "description", "img": "image", "qty": "quantity"}
 
@@ -40,29 +50,32 @@ def unused(name: str, taken: Container[str]) -> str:
 
 def field_name(elements: Sequence[Element], taken: Container[str], default: str = "text") -> str:
     """A name for the value that these elements hold, on several pages or in several rows."""
-    named = Counter(next(filter(_is_free, _hints(one)), default) for one in elements[:8])
+    named = Counter(_best(one) or default for one in elements[:8])
     return unused(named.most_common(1)[0][0], taken)
 
 
-def _is_free(name: str) -> bool:
-    return bool(name) and name not in RESERVED
+def _best(element: Element) -> str:
+    """The first name that the page states, or else the first class that sounds like one."""
+    hints = [(name, sure) for name, sure in _hints(element) if name and name not in RESERVED]
+    likely = (name for name, sure in hints if sure or is_known(name))
+    return next(likely, hints[0][0] if hints else "")
 
 
-def _hints(element: Element) -> Iterator[str]:
+def _hints(element: Element) -> Iterator[tuple[str, bool]]:
     if element.tag == "img":
-        yield "image"
+        yield "image", True
     line = dom.lineage(element)
     for one in line[:3]:
         if one.tag in ("td", "dd"):
             found = labels.by_label(one, line[-1], frozenset())
-            yield from (slug(s["label"]) for cost, s in found if "label" in s and cost < 1.4)
+            yield from ((slug(s["label"]), True) for cost, s in found if "label" in s and cost < 1.4)
     for one in line[:3]:
-        yield slug(one.attributes.get("itemprop") or "")
-        yield from map(_meaning, dom.classes(one))
+        yield slug(one.attributes.get("itemprop") or ""), True
+        yield from ((_meaning(name), False) for name in dom.classes(one))
         if one.tag in _HEADINGS:
-            yield "title"
+            yield "title", True
         if one.tag in ("time", "address"):
-            yield "date" if one.tag == "time" else "address"
+            yield "date" if one.tag == "time" else "address", True
         # A parent's name is no name for one of its several parts.
         if one.parent is None or len(dom.text_of(one.parent)) > 2 * len(dom.text_of(element)) + 20:
             break
@@ -74,7 +87,13 @@ def _meaning(class_: str) -> str:
         return ""
     parts = (part.lower() for part in _PARTS.findall(class_.rpartition("__")[2].partition("--")[0]))
     words = [_SPELT_OUT.get(part, part) for part in parts if part not in _EMPTY_WORDS]
-    return "_".join([word for word in words if len(word) > 2 or word == "id"][-2:])
+    known = [word for word in words if word in _KNOWN]
+    return "_".join((known or [word for word in words if len(word) > 2])[-2:])
+
+
+def is_known(name: str) -> bool:
+    """Whether a name holds a common word for a value, and so is hardly one for its looks."""
+    return not _KNOWN.isdisjoint(name.split("_"))
 
 
 def type_name(url: str, taken: Container[str]) -> str:

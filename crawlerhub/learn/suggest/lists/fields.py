@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from os.path import commonprefix
+from statistics import mean
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
@@ -21,10 +22,11 @@ from crawlerhub.rules import is_empty
 
 LINK = "link"
 MOST_FIELDS = 16
+_TITLES = ("title", "name", "headline")
+_MOST_CONSTANTS = 2
+_LINE = 45
 _RARE = 0.1  # A column in a smaller share of the rows is left out.
-_LABEL = re.compile(r"[^\W\d][^\d:：\n]{0,28}[:：]\s*")
-# A text that all rows share is still a value if its name is one of these.
-_MAY_BE_CONSTANT = re.compile("availab|stock|status|price|date|author|category|brand|location")
+_LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]\s*")
 _STRUCK = re.compile(r"\b(old|was|regular|original|strike\w*|compare|rrp|msrp|list)\b")
 
 
@@ -33,6 +35,7 @@ class Column(NamedTuple):
     spec: dict[str, Any]
     values: list[Any]  # These are read from the rows, before any conversion.
     part: Part
+    is_labelled: bool = False  # The name is that of a label on the page.
 
 
 class Columns:
@@ -63,15 +66,19 @@ class Columns:
         return spec and spec | {"many": True}
 
     def texts(self) -> list[Column]:
-        """The columns of text that tell the rows apart, in page order."""
+        """The columns of text in page order, but for labels and rare ones."""
         found: list[Column] = []
         parts = [part for top in self.tops for part in text_parts(top)]
         for before, part in zip([None, *parts], parts, strict=False):
             label = _label_of(before) if before and not part.many else ""
             if self._is_worth_reading(part) and (column := self.text(part, label)):
                 found += [one for one in self._lines(column) if not _repeats(one, found)]
-        fullest = sorted(found, key=lambda one: -sum(map(bool, one.values)))[:MOST_FIELDS]
-        return [column for column in found if any(column is one for one in fullest)]
+        constant = [column for column in found if is_constant(column.values)]
+        constant.sort(key=lambda column: (_is_control(column.part), not names.is_known(column.name)))
+        varying = [column for column in found if not is_constant(column.values)]
+        varying.sort(key=lambda column: -sum(map(bool, column.values)))
+        kept = set(map(id, [*varying, *constant[:_MOST_CONSTANTS]][:MOST_FIELDS]))
+        return [column for column in found if id(column) in kept] if varying else []
 
     def text(self, part: Part, label: str = "") -> Column | None:
         elements = [box.element for box in part.all]
@@ -82,11 +89,11 @@ class Columns:
             spec["remove"] = ", ".join(dict.fromkeys(removed))
         values = self.read(spec)
         if not part.many and (prefix := _shared_label(values)):
-            name = names.slug(prefix) or name
+            name, label = names.slug(prefix) or name, prefix
             flags = "(?s)" * any("\n" in value for value in values if value)
             spec["regex"] = rf"{flags}{prefix.rstrip()[-1]}\s*(.+)"
             values = self.read(spec)
-        return Column(name, spec, values, part) if any(map(_says_something, values)) else None
+        return Column(name, spec, values, part, bool(label)) if any(map(_says_something, values)) else None
 
     def typed(self, column: Column) -> dict[str, Any]:
         texts = [one for value in column.values for one in _members(value)]
@@ -106,7 +113,8 @@ class Columns:
             length = sum(min(box.size, 60) for box in part.all) / len(self.rows)
             repeats = sum(shared[url] for url in urls.values()) / len(urls)
             spread = len(set(urls.values())) / len(self.rows)
-            return spread**3 * (1 + length / 20 + min(repeats, 3) + 3 * is_heading(part))
+            is_title = is_heading(part) or names.field_name([part.first.element], ()) in _TITLES
+            return spread**3 * (1 + length / 20 + min(repeats, 3) + 3 * is_title)
 
         return self._attribute(LINK, max(found, key=merit)[0], "href") if found else None
 
@@ -133,19 +141,17 @@ class Columns:
         return self._documents[number].base.resolve(href) if href[:1] not in ("", "#") else None
 
     def _is_worth_reading(self, part: Part) -> bool:
-        """Not if it is rare, or is a label or a button that all rows have."""
+        """Not if it is rare or a label. A text that all rows share may differ on later pages."""
         filled = [boxes for boxes in part.boxes.values() if any(box.size for box in boxes)]
         if len(filled) < max(_RARE * len(self.rows), min(2, len(self.rows) // 3)):
             return False
         texts = {" ".join(box.text for box in boxes) for boxes in filled}
         if len(texts) > 1:
             return True
-        line = dom.lineage(part.first.element, self.rows[next(iter(part.boxes))][0].element)
-        if _label_of(part) or any(one.tag in ("a", "button", "label") for one in line[:2]):
+        text, is_one_page = texts.pop(), self._documents[0] is self._documents[-1]
+        if _label_of(part) or (len(text) < 4 and text.isalpha() and text.islower()):
             return False
-        name = names.field_name([part.first.element], (), "")
-        is_badge = len(filled) < 0.8 * len(self.rows)
-        return is_badge or is_price(texts.pop()) or bool(_MAY_BE_CONSTANT.search(name))
+        return not _is_control(part) or (is_one_page and part.first.tag != "button")
 
     def _lines(self, column: Column) -> list[Column]:
         """A column for each line, where `<br>` parts every row's text into the same few."""
@@ -153,13 +159,16 @@ class Columns:
         has_breaks = any(child.tag == "br" for child in column.part.first.children)
         if len(counts) != 1 or not 1 < (count := counts.pop()) <= 6 or not has_breaks:
             return [column]
+        lines = [line for value in column.values if value for line in value.split("\n")]
+        if min(mean(map(len, lines[start::count])) for start in range(count)) > _LINE:
+            return [column]  # It is a running text, which the page wraps.
         found = []
         for line in range(count):
             spec = column.spec | {"regex": "^" + r".*\n" * line + "(.+)"}
             if prefix := _shared_label(self.read(spec)):
                 spec["regex"] = re.escape(prefix.rstrip()).replace("\\ ", " ") + r"\s*(.+)"
             if len(set(values := self.read(spec))) > 1:
-                found.append(Column(names.slug(prefix), spec, values, column.part))
+                found.append(Column(names.slug(prefix), spec, values, column.part, True))
         return found
 
 
@@ -182,16 +191,19 @@ def _name(column: Column) -> str:
         marks = " ".join(" ".join(words(" ".join(dom.classes(one)))) for one in line)
         is_struck = any(one.tag in ("del", "s", "strike") for one in line) or _STRUCK.search(marks)
         return "old_price" if is_struck else column.name if "price" in column.name else "price"
-    if column.name and column.name != "title":
-        return column.name
+    own = "" if column.name == "title" else column.name
+    if own and (column.is_labelled or names.is_known(own)):
+        return own
     if all(re.match(r"https?://|www\.", text) for text in texts):
-        return "address"
+        return "shown_url"
     units = {re.sub(r"^[\d.,]+[KMk]? |s$", "", text) for text in texts if text[0].isdigit()}
     if len(units) == 1 and all(text[0].isdigit() for text in texts) and units.pop().isalpha():
         return names.slug(max(texts, key=len).rpartition(" ")[2])
     if sum(map(len, texts)) > 70 * len(texts):
         return "description"
-    return "tags" if column.part.many else "text"
+    if is_constant(column.values) and len(texts[0]) < 20 and _is_control(column.part):
+        return names.slug(texts[0]) or "text"
+    return own or ("tags" if column.part.many else "text")
 
 
 def _title(found: list[Column], link: Column | None) -> Column | None:
@@ -200,7 +212,7 @@ def _title(found: list[Column], link: Column | None) -> Column | None:
         if not any(sign.isalpha() for text in texts for sign in text) or all(map(is_price, texts)):
             return 0
         is_linked = link is not None and _is_within(column.part, link.part)
-        is_named = column.name in ("title", "name")
+        is_named = column.name in _TITLES
         marks = 2 * is_heading(column.part) + 1.5 * is_linked + 2 * is_named
         return marks * len(set(texts)) / len(column.values)
 
@@ -212,6 +224,14 @@ def is_heading(part: Part) -> bool:
     line = dom.lineage(part.first.element)[:3]
     around = [one.tag for one in line] + [child.tag for child in part.first.children]
     return any(re.fullmatch("h[1-6]", tag or "") for tag in around)
+
+
+def is_constant(values: list[Any]) -> bool:
+    return len(values) > 2 and all(value == values[0] for value in values)
+
+
+def _is_control(part: Part) -> bool:
+    return any(one.tag in ("a", "button", "label") for one in dom.lineage(part.first.element)[:2])
 
 
 def _is_within(part: Part | None, outer: Part) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import mean
+from statistics import mean, median
 
 from crawlerhub.learn.search.columns import spread
 from crawlerhub.learn.suggest.lists.outline import Box, likeness
@@ -43,7 +43,19 @@ def ranked_groups(boxes: list[Box]) -> list[Group]:
         for members in _by_place(cluster)
         for rows in _with_runs(members)
     ]
-    return sorted((group for group in groups if group.score), key=lambda group: -group.score)
+    ranked = sorted((group for group in groups if group.score), key=lambda group: -group.score)
+    inner = next((group for group in ranked[1:8] if _fills(group, ranked[0])), None)
+    return [inner, *(group for group in ranked if group is not inner)] if inner else ranked
+
+
+def _fills(inner: Group, outer: Group) -> bool:
+    """Whether the outer rows are only sections, with a list of linked rows in each."""
+    if len(inner.rows) < 2.5 * len(outer.rows) or inner.score < 0.4 * outer.score:
+        return False
+    inside = {id(one) for row in outer.rows for box in row for one in box.within()}
+    held = [row[0] for row in inner.rows if id(row[0]) in inside and row[0].linked]
+    is_most = _size(held) > 0.6 * _size([box for row in outer.rows for box in row])
+    return is_most and inner.rows[0][0].tag not in ("td", "dd")
 
 
 def completed(group: Group, boxes: list[Box]) -> list[Row]:
@@ -65,16 +77,21 @@ def completed(group: Group, boxes: list[Box]) -> list[Row]:
     shared = {name for name, count in counts.items() if count >= 0.9 * len(members)}
     core = _core(members)
 
+    least = median(box.size for box in members) / 5
+    has_links = all(box.linked for box in members)
+
     def belongs(box: Box) -> bool:
         if box.tag != members[0].tag or not box.size or box.hidden != members[0].hidden:
             return False
         has_name = shared <= set(box.classes) if shared else bool(box.classes) == bool(counts)
+        if has_name and has_links and (shared or box.tag == "li") and box.linked:
+            return box.size >= least
         # The parts that every row has outweigh a name, which a heading or a pager may share.
         return len(core & box.shape) >= (0.35 if has_name and shared else 0.7) * len(core)
 
     # Rows with a name of their own may go on under another heading.
     parents = {id(box.parent) for box in members}
-    places = set(map(_kind_above, members)) if shared else set()
+    places = {place for place in map(_kind_above, members) if shared or any(place[1:3])}
     peers = (box for box in boxes if id(box.parent) in parents or _kind_above(box) in places)
     return [[box] for box in peers if id(box) in known or belongs(box)]
 

@@ -155,6 +155,7 @@ def _split(by_row: dict[int, list[Box]], in_list: bool) -> list[dict[int, list[B
     sample = [box for boxes in by_row.values() for box in boxes]
     is_even = lengths.most_common(1)[0][1] >= 0.8 * len(by_row)
     is_alike = len({box.shape for box in sample}) == 1 and sample[0].tag not in ("div", "p")
+    is_alike |= sample[0].tag == "a" and bool(sample[0].classes)
     if most > 10 or (not is_even and is_alike) or (is_alike and most > 4):
         return [dict(by_row)]
     return [
