@@ -10,7 +10,7 @@ from crawlerhub.extract import Document, Page, PageError, RuleExtractor
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node, squeeze
 from crawlerhub.learn.repair.fix_links import mapping
-from crawlerhub.learn.search import candidates, rows
+from crawlerhub.learn.search import fallbacks, passages, rows
 from crawlerhub.learn.search.candidates import Sample
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.labels import Guess
@@ -21,7 +21,6 @@ from crawlerhub.rules.checks.rule import ITEM_KEYS
 from crawlerhub.rules.yaml.writer import block, short
 
 PAGE = "page"
-_MOST_FALLBACKS = 3
 _MOST_ROWS = 200  # So many of a page's rows are checked for being empty.
 
 
@@ -150,7 +149,7 @@ def _draft(
         if ways := _ways(samples, Goal(words(name), values=values, peers=peers)):
             specs = [short(spec) for _, spec in ways]
             fields[name] = specs[0] if len(specs) == 1 else specs
-            right += _count_right(specs, samples, Goal(is_sample=True)) or 1
+            right += fallbacks.count_right(specs, samples, Goal(is_sample=True)) or 1
             cost += sum(own for own, _ in ways)
     return _Draft(right, cost, {"fields": fields})
 
@@ -160,10 +159,28 @@ def _ways(samples: list[Sample], goal: Goal) -> list[Guess]:
 
     If no selector gives a wanted list exactly, the list is taken for the start of a longer one.
     """
-    chosen = _cover(samples, goal)
+    chosen = fallbacks.choose(samples, goal)
     if not chosen and any(isinstance(one.wanted, list) for one in samples):
-        chosen = _cover(samples, replace(goal, is_sample=True))
-    return [(candidate.cost, candidate.spec) for candidate in chosen] or _nested(samples)
+        chosen = fallbacks.choose(samples, replace(goal, is_sample=True))
+    return _passage(chosen, samples, goal) or chosen or _nested(samples)
+
+
+def _passage(chosen: list[Guess], samples: list[Sample], goal: Goal) -> list[Guess]:
+    """The value for long texts, if it does better than what reads one whole element or text."""
+    given = [one for one in samples if not is_empty(one.wanted)]
+    if not given or not all(passages.is_passage(one.wanted) for one in given):
+        return []
+    specs = [spec for _, spec in chosen]
+    right = fallbacks.count_right(specs, given, goal) if specs else 0
+    # Where a body starts or ends differs from page to page, so a regex is a poor way to cut it.
+    is_cut = any("regex" in spec for spec in specs) and all("\n" in one.wanted for one in given)
+    if right and not is_cut and fallbacks.count_right(specs[:1], given, goal) == len(given):
+        return []
+    passage = passages.best(given, goal)
+    if passage is None:
+        return []
+    is_exact = all(_gives(goal.read(passage[1], *one[:2]), one.wanted) for one in given)
+    return [passage] if is_exact or right < len(given) else []
 
 
 def _nested(samples: list[Sample]) -> list[Guess]:
@@ -186,27 +203,6 @@ def _wants_rows(sample: Sample) -> bool:
     return is_page and isinstance(wanted, list) and all(isinstance(one, dict) for one in wanted)
 
 
-def _cover(samples: list[Sample], goal: Goal) -> list[candidates.Candidate]:
-    """The best candidate, and fallbacks for the samples whose pages have another layout."""
-    chosen: list[candidates.Candidate] = []
-    right = 0
-    while len(chosen) < _MOST_FALLBACKS:
-        specs = [candidate.spec for candidate in chosen]
-        left = [one for one in samples if not (specs and _count_right(specs, [one], goal))]
-        if (candidate := candidates.best(left, goal)) is None:
-            break
-        orders = [[*chosen, candidate], [candidate, *chosen]]
-        counts = [_count_right([one.spec for one in order], samples, goal) for order in orders]
-        if max(counts) <= right:
-            break
-        right, chosen = max(counts), orders[counts.index(max(counts))]
-    return chosen
-
-
-def _count_right(specs: list[Any], samples: list[Sample], goal: Goal) -> int:
-    return sum(goal.agrees(goal.read(specs, *one[:2]), one.wanted) for one in samples)
-
-
 def _misses(
     text: str | None, examples: list[Example], sample_pages: list[SamplePage]
 ) -> list[Miss]:
@@ -220,7 +216,7 @@ def _misses(
     for example, sample_page in zip(examples, sample_pages, strict=True):
         items = [item.data for item in extractor.extract(example.page).items] if extractor else []
         for record in sample_page.records:
-            wrong = ([n for n in record if not equal(item.get(n), record[n])] for item in items)
+            wrong = ([n for n in record if not _gives(item.get(n), record[n])] for item in items)
             names, item = min(
                 zip(wrong, items, strict=True), key=lambda p: len(p[0]), default=(list(record), {})
             )
@@ -230,3 +226,7 @@ def _misses(
                 if not (is_empty(record[name]) and is_empty(item.get(name)))
             ]
     return misses
+
+
+def _gives(got: Any, wanted: Any) -> bool:
+    return equal(got, wanted) or passages.same_text(wanted, got)

@@ -1,7 +1,8 @@
 """Chooses the selector that is right on the most samples, and among those the most robust."""
 
-import json
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.documents.xml import XmlNode
-from crawlerhub.learn.search import in_data, in_html
+from crawlerhub.learn.search import in_data, in_html, spellings
+from crawlerhub.learn.search.costs import Hints, words
 from crawlerhub.learn.search.labels import Guess
 from crawlerhub.learn.search.targets import Goal, Target, bare
 from crawlerhub.rules import is_empty
@@ -25,6 +27,11 @@ _MOST_LOOKED_AT = 12
 _UNLIKE = 1.5
 _UNEXPLAINED = 150.0  # This would be the cost of an unexplained miss on every sample.
 _QUOTING = 4.0  # This is the cost of relying on a text that is a value of this one page.
+# This is the cost of cutting a value out of a text, with no label, on a page that also has it by
+# itself. It is shared among the different values that bear the cut out.
+_CUTTING = 4.0
+_WHOLE = frozenset({"css", "xpath", "label"})
+_UNLABELLED = re.compile(r"(?:[^:：=]|\?:)*(?<!\\)\((?!\?).*")
 _PIECE = frozenset({"attr", "regex"})
 _SEPARATORS = ",;|/>·"
 _ORDER = [field.alias or name for name, field in Spec.model_fields.items()]
@@ -46,15 +53,27 @@ class Candidate(NamedTuple):
     unexplained: int  # This counts the misses that no change of the value can explain.
 
 
+class Gathered(NamedTuple):
+    guesses: list[Guess]  # The cheapest comes first.
+    not_found: int  # So many samples are known not to hold their value.
+
+
 def best(samples: list[Sample], goal: Goal, worth: float = 100) -> Candidate | None:
     """The best candidate, or None if no wanted value is on its page.
 
     A candidate may cost `worth` more for each further sample that it gets right.
     """
-    found, not_found = _guesses(samples, goal)
+    return choose(gather(samples, goal), samples, goal, worth)
+
+
+def choose(
+    gathered: Gathered, samples: list[Sample], goal: Goal, worth: float = 100
+) -> Candidate | None:
+    """The best of the guesses, as `best` judges them."""
+    found, not_found = gathered
     shown = {number for number, sample in enumerate(samples) if is_shown(sample)}
     winner, score = None, -math.inf
-    for cost, spec in found[:_MOST_TRIED]:
+    for cost, spec in found:
         needed = max(math.floor((score + cost) / worth) + 1, 1) if winner else 1
         if needed > len(samples) - not_found:
             break
@@ -107,30 +126,48 @@ def _count_empty(spec: dict[str, Any], places: Sequence[tuple[Node, Document]], 
     return sum(is_absence(goal.read(spec, *place), goal) for place in places)
 
 
-def _guesses(samples: list[Sample], goal: Goal) -> tuple[list[Guess], int]:
-    """Guesses, cheapest first, and how many samples are known not to hold their value."""
+def gather(samples: list[Sample], goal: Goal) -> Gathered:
+    """The guesses that are worth trying on the samples."""
     costs: dict[str, Guess] = {}
+    origins_of: Counter[str] = Counter()
     not_found = origins = 0
     wanted = [index for index, one in enumerate(samples) if not is_absence(one.wanted, goal)]
+    variety = len({repr(samples[index].wanted) for index in wanted})
     for index in _spread(wanted)[:_MOST_LOOKED_AT]:
         # A field that was read from text is not sought in a piece of an attribute, such as a word
         # in a URL.
         found = [
             g for g in guesses(samples[index], goal) if not goal.unlike & g[1].keys() >= _PIECE
         ]
+        found += [(cost + 0.1, wide) for cost, spec in found if (wide := spellings.as_one(spec))]
+        own = words(value) if isinstance(value := samples[index].wanted, str) else frozenset()
+        names = set()
+        cutting = _CUTTING / variety if any(spec.keys() <= _WHOLE for _, spec in found) else 0.0
         for cost, spec in found:
-            name = json.dumps(spec, sort_keys=True)
-            cost += _UNLIKE * len(goal.unlike & spec.keys())
-            texts = "\n".join(spec.get(key, "") for key in ("label", "xpath", "regex"))
-            cost += _QUOTING * any(value in texts for value in goal.values)
+            names.add(name := repr(sorted(spec.items())))
+            cost += _UNLIKE * len(goal.unlike & spec.keys()) + len(name) / 2000
+            cost += cutting * bool(_UNLABELLED.fullmatch(spec.get("regex", "")))
+            cost += _QUOTING * _quotes(spec, own, goal)
             if name not in costs or cost < costs[name][0]:
-                costs[name] = cost + len(name) / 2000, spec
+                costs[name] = cost, spec
+        origins_of.update(names)
         not_found += not found
         origins += bool(found)
         if origins == _ORIGINS:
             break
-    ranked = sorted(costs.values(), key=lambda guess: guess[0])
-    return [(cost, in_order(spec | goal.kept)) for cost, spec in ranked], not_found
+    ranked = sorted(costs, key=lambda name: costs[name][0])
+    # A costly guess is still worth trying if several samples have led to it.
+    shared = [name for name in ranked[_MOST_TRIED:] if origins_of[name] > 1]
+    tried = (costs[name] for name in ranked[:_MOST_TRIED] + shared[:_MOST_TRIED])
+    return Gathered([(cost, in_order(spec | goal.kept)) for cost, spec in tried], not_found)
+
+
+def _quotes(spec: dict[str, Any], own: Hints, goal: Goal) -> bool:
+    """Whether a guess holds a value of the item, or a name made of the value's `own` words."""
+    if own and "css" in spec and own <= words(spec["css"]) and not own <= goal.hints:
+        return True
+    texts = "\n".join(spec.get(key, "") for key in ("label", "xpath", "regex"))
+    return len(texts) > 2 and any(value in texts for value in goal.values)
 
 
 def _spread(indexes: list[int]) -> list[int]:
@@ -203,10 +240,15 @@ def _ambiguity(
     """A cost for being right only because the value comes first among other matches."""
     if spec.get("many"):
         return 0.0
+    if "following-sibling" in spec.get("xpath", ""):
+        # The links beside one label are a list, and its first member is no chance match.
+        spec = spec | {"xpath": re.sub(r"(?<=\[1\])//a$", "", spec["xpath"])}
     ambiguities = []
     for index in sorted(right)[:_ORIGINS]:
         found = goal.read(spec, *samples[index][:2], many=True)
         others = len({repr(one) for one in found}) - 1 if isinstance(found, list) else 0
         listed = isinstance(samples[index].wanted, list)
         ambiguities.append(0.0 if listed or others < 1 else min(0.9 + 0.6 * math.log2(others), 3.5))
-    return sum(ambiguities) / len(ambiguities)
+    # Samples that share one value are no more proof than one sample.
+    is_unproven = len({repr(samples[index].wanted) for index in right}) == 1 < len(right)
+    return (1 + 0.5 * is_unproven) * sum(ambiguities) / len(ambiguities)

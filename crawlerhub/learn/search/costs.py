@@ -10,8 +10,10 @@ Hints = frozenset[str]
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_a-zA-Z]+")
 _FILLERS = frozenset({"and", "class", "css", "data", "div", "for", "span", "text", "the", "xpath"})
+_ENDING = re.compile(r"(?<=\w{4})(e[dr]?|or|ing|ion)$")
+_PROPER_NAME = re.compile(r"[A-Z][a-z.]+( [A-Z&][\w.]*)+")
 _OF_FRAME = frozenset({"app", "body", "content", "main", "page", "root"})
-_NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
+_NUMBERED = re.compile(r"\d{3}|[-_]\d+$|_ctl(?!00)\d\d")
 _OF_LOOKS = re.compile(
     r"""(col|span|grid|offset|text|font|bg|border|float|pull|align|items|justify|gap|is|has)-.*
       | (flex|rounded|shadow|opacity|overflow|leading|tracking|whitespace|cursor|transition
@@ -38,7 +40,15 @@ def words(text: str) -> Hints:
 def fit(text: str, hints: Hints) -> float:
     """A negative cost for a name that holds a hint, and the lowest if it holds nothing else."""
     own = words(text)
-    return -0.4 - 0.3 * len(own & hints) / len(own) if own & hints else 0.0
+    if own & hints:
+        return -0.4 - 0.3 * len(own & hints) / len(own)
+    return -0.3 if hints and not _roots(own).isdisjoint(_roots(hints)) else 0.0
+
+
+@lru_cache(maxsize=4096)
+def _roots(hints: Hints) -> Hints:
+    """The words without their endings, so that "Directed by" fits a field called director."""
+    return frozenset(_ENDING.sub("", word) for word in hints)
 
 
 def is_utility(name: str) -> bool:
@@ -56,7 +66,7 @@ def name_cost(name: str, hints: Hints) -> float:
     elif is_utility(name):
         oddness = 1.6
     else:
-        oddness = 0.3 * (name in _OF_FRAME)
+        oddness = 0.3 * (name in _OF_FRAME) + 0.5 * name[-1:].isdigit()
     return oddness + len(name) / 500 + fit(name, hints)
 
 
@@ -71,4 +81,5 @@ def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
     if fitting:
         return fitting
     ambiguity = 0.0 if text.endswith((":", "：")) else 0.2 if marked else 2.0
+    ambiguity += 2.0 * bool(not marked and _PROPER_NAME.fullmatch(text))
     return ambiguity + 2 * any(map(str.isdigit, text)) + 0.5 * (text.count(" ") > 2)

@@ -94,7 +94,15 @@ def _paths(line: list[Element], hints: Hints) -> Iterator[Css]:
     for free in [None, *numbered[:2]]:
         parts = [css + ("" if index == free else nth) for index, (css, nth) in enumerate(steps)]
         positions = len(numbered) - (free is not None)
-        yield 0.5 + 0.5 * len(line) + _POSITION * positions, " > ".join(reversed(parts))
+        cost = 0.5 + 0.5 * len(line) + _POSITION * positions
+        yield cost, " > ".join(reversed(parts))
+        if free is None and numbered and _is_last(line[numbered[0]]):
+            parts[numbered[0]] = f"{steps[numbered[0]][0]}:last-of-type"
+            yield cost + 0.2, " > ".join(reversed(parts))
+
+
+def _is_last(element: Element) -> bool:
+    return all(other.tag != element.tag for other in dom.after(element))
 
 
 def _step(element: Element, hints: Hints) -> tuple[str, str]:

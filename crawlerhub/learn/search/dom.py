@@ -70,6 +70,12 @@ def text_of(node: LexborNode) -> str:
     return HtmlNode(node, Tree(node)).content()
 
 
+def is_link(element: Element) -> bool:
+    """Whether all the element's text is that of one link."""
+    link = element.css_first("a")
+    return link is not None and text_of(link) == text_of(element)
+
+
 def classes(element: Element) -> list[str]:
     return (element.attributes.get("class") or "").split()
 
@@ -89,3 +95,8 @@ def quoted(text: str) -> str | None:
     if "\\" in text or "${" in text or "\n" in text or ("'" in text and '"' in text):
         return None
     return f'"{text}"' if "'" in text else f"'{text}'"
+
+
+def start(top: Element) -> str:
+    """The start of an XPath that searches a page, or a row."""
+    return "//" if top.tag == "html" else ".//"

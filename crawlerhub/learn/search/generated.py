@@ -51,6 +51,11 @@ def is_generated(name: str) -> bool:
     return bool(_BY_TOOL.fullmatch(name)) or any(map(_is_hash, _TOKEN.findall(name)))
 
 
+def has_generated(css: str) -> bool:
+    """Whether a selector relies on a generated class or id."""
+    return any(map(is_generated, re.findall(r"[.#]((?:[\w-]|\\3\d )+)", css)))
+
+
 def stem(name: str) -> str | None:
     """The start that a person chose, as `Card_title__` of `Card_title__3xKp9`, if there is one."""
     hashes = (found.start() for found in _TOKEN.finditer(name) if _is_hash(found[0]))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -9,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.data.json_text import find_json
 from crawlerhub.extract.documents.structured.jsonld import read_script
-from crawlerhub.learn.search import css_selectors, dom, in_data, labels
+from crawlerhub.learn.search import css_selectors, dom, in_data, labels, landmarks
 from crawlerhub.learn.search.costs import fit
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.labels import Guess
@@ -19,7 +20,9 @@ _MOST_OCCURRENCES = 24
 _MOST_READINGS = 14
 _WRAPPERS = 4  # So many ancestors of the innermost element that holds the value are tried too.
 _MOST_CONTEXT = 2000  # A text may hold this many characters besides the value.
-_ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 0.6, "class": 1.2}
+_ATTRIBUTES = {"content": 0.5, "href": 0.3, "src": 0.3, "datetime": 0.1, "value": 1.0, "class": 1.2}
+# These repeat a text for a picture or a tooltip, which another page may lack or cut short.
+_ATTRIBUTES |= {"alt": 1.6, "title": 1.4}
 _UNSEEN = ("script", "style", "noscript")
 
 
@@ -78,45 +81,67 @@ def _ways(occurrence: Occurrence, scope: Element, target: Target) -> Iterator[Gu
     node, hints = occurrence.node, target.goal.hints
     by_attribute = "attr" in occurrence.readings[0][1]
     if node.is_text_node:
-        yield from labels.after_label(node, scope, hints)
-        if node.parent is not None and dom.same(node.parent, scope):
-            yield 1.8, {"xpath": "./text()"}
-        elif node.parent is not None:
-            for cost, css in css_selectors.selectors(node.parent, scope, hints):
-                yield cost + 0.7, {"css": f"{css}::text"}
+        yield from _to_text(node, scope, target)
     elif dom.same(node, scope):
         yield (0.5, {}) if by_attribute else (1.6, {"xpath": "."})
+        return
     else:
         yield from (
             (cost, {"css": css}) for cost, css in css_selectors.selectors(node, scope, hints)
         )
-        yield from labels.by_label(node, scope, hints)
-        if by_attribute:
-            yield from labels.by_own_text(node, hints)
+        # A cell that holds only a link may hold several on other pages, and one is wanted.
+        more = 0.5 * (node.tag != "a" and not by_attribute and dom.is_link(node))
+        yield from ((cost + more, way) for cost, way in labels.by_label(node, scope, hints))
+        yield from () if by_attribute else landmarks.by_attributes(node, scope, hints)
+    if by_attribute:
+        yield from labels.by_own_text(node, hints)
+    elif node.is_text_node or not dom.children(node):
+        yield from landmarks.by_order(node, scope, hints)
+        if "regex" not in occurrence.readings[0][1]:  # A regex finds such a label by itself.
+            yield from landmarks.by_content(node, scope, hints)
+
+
+def _to_text(text: LexborNode, scope: Element, target: Target) -> Iterator[Guess]:
+    parent, hints = text.parent or scope, target.goal.hints
+    yield from labels.after_label(text, scope, hints)
+    ways: list[Guess] = [(1.8, {"xpath": "./text()"})]
+    if not dom.same(parent, scope):
+        found = css_selectors.selectors(parent, scope, hints)
+        ways = [(cost + 0.7, {"css": f"{css}::text"}) for cost, css in found]
+    yield from ways
+    texts = [one for one in parent.iter(include_text=True) if one.is_text_node and dom.text_of(one)]
+    number = next(number for number, one in enumerate(texts) if dom.same(one, text))
+    if number and not target.goal.kept and dom.text_of(text) == target.value:
+        for cost, way in sorted(ways, key=lambda guess: guess[0])[:_MOST_READINGS]:
+            yield cost + 2.8, way | {"many": True, "clean": [{"nth": number}]}
+            if number == len(texts) - 1:
+                yield cost + 2.7, way | {"many": True, "clean": "last"}
 
 
 def _in_texts(scope: Element, target: Target) -> Iterator[Occurrence]:
     seen: set[int] = set()
     longest = 2 * len(str(target.value)) + _MOST_CONTEXT
-    for holder in _holders(scope, target):
+    for number, holder in enumerate(_holders(scope, target)):
+        # A page states its own values first. Later ones tend to be mentions, which come and go.
+        lateness = 0.12 * min(number, 6)
         for height, element in enumerate([*dom.lineage(holder, scope), scope][: _WRAPPERS + 1]):
             if element.mem_id in seen or element.tag in ("html", "head"):
                 break
             seen.add(element.mem_id)
             text = dom.text_of(element)
+            if len(text) <= longest:
+                # An ancestor may hold more text on other pages, which spoils all but a regex.
+                readings = [
+                    (cost + lateness + height * (0.15 if "regex" in steps else 0.7), steps)
+                    for cost, steps in target.readings(text)
+                ]
+                yield Occurrence(element, readings)
+            if dom.children(element) and not target.whole and text != target.value:
+                beside = _own_texts(element, target, longest)
+                for node, readings in chain(beside, _without_children(element, target)):
+                    yield Occurrence(node, [(cost + lateness, steps) for cost, steps in readings])
             if len(text) > longest:
                 break
-            readings = target.readings(text)
-            # An ancestor may hold more text on other pages, which spoils any reading but a regex.
-            costs = [
-                cost + height * (0.15 if "regex" in steps else 0.7) for cost, steps in readings
-            ]
-            yield Occurrence(
-                element, [(c, steps) for c, (_, steps) in zip(costs, readings, strict=True)]
-            )
-            is_mixed = dom.children(element) and element.tag != "body"
-            if is_mixed and not target.whole and text != target.value:
-                yield from _beside_children(element, target)
 
 
 def _holders(scope: Element, target: Target) -> Iterator[Element]:
@@ -134,15 +159,19 @@ def _holders(scope: Element, target: Target) -> Iterator[Element]:
         waiting += reversed(inner)
 
 
-def _beside_children(element: Element, target: Target) -> Iterator[Occurrence]:
-    """The value as an element's own text, beside children that say something else."""
+def _own_texts(element: Element, target: Target, longest: int) -> Iterator[Occurrence]:
     for node in element.iter(include_text=True):
-        if node.is_text_node and (text := dom.text_of(node)) and target.may_be_in(text):
+        text = dom.text_of(node) if node.is_text_node else ""
+        if 0 < len(text) <= longest and target.may_be_in(text):
             yield Occurrence(node, target.readings(text))
+
+
+def _without_children(element: Element, target: Target) -> Iterator[Occurrence]:
+    """The value as an element's own text, beside children that say something else."""
     wanted = bare(str(target.value))
     unwanted = [child for child in dom.children(element) if bare(child.text_lexbor()) not in wanted]
     names = dict.fromkeys(css_selectors.names(child, frozenset())[0][1] for child in unwanted)
-    if isinstance(target.value, str) and 0 < len(names) <= 2:
+    if isinstance(target.value, str) and 0 < len(names) <= 2 and element.tag != "body":
         rest = "".join(
             node.text_lexbor() or ""
             for node in element.iter(include_text=True)
@@ -165,7 +194,7 @@ def _in_attributes(scope: Element, target: Target) -> Iterator[Occurrence]:
             if target.may_be_in(value) or (target.is_url and resolve(value) == target.value):
                 cost = _ATTRIBUTES.get(name, 0.9) + fit(name, hints)
                 readings = [
-                    (cost + more + 0.5 * ("regex" in steps), {"attr": name, **steps})
+                    (cost + more + 1.2 * ("regex" in steps), {"attr": name, **steps})
                     for more, steps in target.readings(value.strip())
                 ]
                 yield Occurrence(element, readings)

@@ -79,7 +79,7 @@ def _beside(holder: Element, top: Element, hints: Hints) -> Iterator[tuple[float
     text = dom.text_of(label)
     own, literal = label_cost(text, False, hints), dom.quoted(text)
     if own is not None and literal and label.parent is not None:
-        path = f"{_start(top)}{label.parent.tag}/text()[contains(., {literal})]"
+        path = f"{dom.start(top)}{label.parent.tag}/text()[contains(., {literal})]"
         yield 1.7 + own, f"{path}/following-sibling::{holder.tag}[1]"
         yield 1.8 + own, f"{path}/following-sibling::{holder.tag}"
 
@@ -95,10 +95,13 @@ def _label_before(node: LexborNode) -> LexborNode | None:
 def _named(label: Element, top: Element, hints: Hints) -> Iterator[tuple[float, str]]:
     cost, text = _cost(label, hints), dom.text_of(label)
     if cost is not None and (literal := dom.quoted(text)):
-        start = f"{_start(top)}{label.tag}"
+        start = f"{dom.start(top)}{label.tag}"
         yield cost, f"{start}[normalize-space()={literal}]"
         # normalize-space() leaves a no-break space in, so contains() is offered as well.
-        yield cost + 0.3, f"{start}[contains(., {dom.quoted(label_key(text))})]"
+        yield (
+            cost + 0.3 + 0.5 * max(cost, 0),
+            f"{start}[contains(., {dom.quoted(label_key(text))})]",
+        )
 
 
 def _cost(label: Element, hints: Hints) -> float | None:
@@ -107,8 +110,7 @@ def _cost(label: Element, hints: Hints) -> float | None:
     # An element with several texts, such as a whole row, most likely holds a value of this one
     # page.
     parts = sum(any(map(str.isalnum, dom.text_of(part))) for part in dom.children(label))
-    return cost if cost is None or parts < 2 else cost + 4
-
-
-def _start(top: Element) -> str:
-    return "//" if top.tag == "html" else ".//"
+    if cost is None:
+        return None
+    # A link leads to something of this one page, unless its text shows it to be a label.
+    return cost + 4 * (parts > 1) + 2 * (cost > 0 and dom.is_link(label))

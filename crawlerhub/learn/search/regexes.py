@@ -10,6 +10,11 @@ Piece = tuple[float, str]  # This is a cost and a part of a regex.
 _LAST_WORD = re.compile(r"[\w-]+[^\w\n]*$")
 _FIRST_WORD = re.compile(r"[^\w\n]*[^\W\d]+")
 _AFTER_LABEL = re.compile(r"[:：]\s*\w")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ][a-zß-ÿ]{2,}")
+# A separator shows the words before it to be a value, and so does the hyphen of a URL's slug.
+_ENDS_A_VALUE = re.compile(r"([,;|·•)>»]|\s[-–—/]|[^\W\dA-Z]{3}[-_]|-\w+[-_/])$")
+_SEPARATOR = re.compile(r"(, ?|; | [-–—|/·•>»] |/)$")
+_PART = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+(?![.\d])|\d+|[^\W\d]+|.")
 _SHAPES = [
     (0.0, r"\d{4}-\d\d-\d\d"),
     (0.05, r"\d+"),
@@ -20,6 +25,7 @@ _SHAPES = [
 ]
 _CONTEXT = 60  # So many characters on either side of the value are looked at.
 _MOST_PLACES = 3
+_MOST_PARTS = 10
 
 
 def places(text: str, part: str) -> list[tuple[int, int]]:
@@ -42,11 +48,45 @@ def _joined(text: str, at: int) -> bool:
 def around(text: str, start: int, end: int, hints: Hints) -> Iterator[Piece]:
     value, rest = text[start:end], text[end : end + _CONTEXT].partition("\n")[0]
     flags = "(?s)" * ("\n" in value)
-    bodies = list(_bodies(value, rest))
-    for cost, left in _lefts(text[max(start - _CONTEXT, 0) : start], hints):
+    bodies = list(_bodies(value, rest, not start))
+    lefts = [*_lefts(text[max(start - _CONTEXT, 0) : start], hints), *_counted(text[:start], rest)]
+    for cost, left in lefts:
         for more, body in bodies:
             if left or not body.startswith("(.+"):
                 yield 1.0 + cost + more, flags + left + body
+    if end == len(text) and text[:start].endswith("\n") and not flags:
+        yield 1.7, "(.+)$"
+
+
+def shape(value: str) -> str | None:
+    """A pattern for values that are written like this date, telephone number or measure."""
+    parts = _PART.findall(value)
+    numbers = sum(part[0].isdigit() for part in parts)
+    words = sum(part[0].isalpha() for part in parts)
+    if not 0 < numbers < len(parts) <= _MOST_PARTS or words > 1 or "\n" in value:
+        return None
+    # A word before a number is a month or a name, and one at the end is a unit.
+    return "".join(
+        (r"[\d,.]+" if numbers == 1 or not part.isdigit() else r"\d+")
+        if part[0].isdigit()
+        else r"[^\W\d]+"
+        if part.isalpha() and number < len(parts)
+        else _escape(part)
+        for number, part in enumerate(parts, 1)
+    )
+
+
+def _counted(before: str, rest: str) -> Iterator[Piece]:
+    """Patterns that skip the lines, or the members of a list, before a value."""
+    if before.endswith("\n"):
+        lines = before.count("\n")
+        yield (0.6, r"\n") if lines == 1 else (0.7 + 0.3 * lines, rf"^(?:.*\n){{{lines}}}")
+    elif (found := _SEPARATOR.search(before)) and "\n" not in before:
+        mark, count = _escape(found[0]), before.count(found[0])
+        if not rest:
+            yield 1.1, f".*{mark}"
+        if count > 1:
+            yield 1.2 + 0.3 * count, f"^(?:.*?{mark}){{{count}}}"
 
 
 def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
@@ -63,13 +103,20 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
     start = len(lead)
     for count in range(3):
         word = _LAST_WORD.search(lead[:start].rstrip(" "))
-        if word is None:
+        if word is None or "\n" in lead[word.start() :]:
             return
         start = word.start()
         label = lead[start:]
         whole = not lead[:start].rstrip(" ")[-1:].isalnum()
         fitting = fit(label, hints)
-        cost = 0.0 if label.rstrip("\"' ").endswith((":", "：", "=")) else 0.4 + 0.2 * count
+        if label.rstrip("\"' ").endswith((":", "：", "=")):
+            cost = 0.15 * count
+        elif fitting:
+            cost = 0.4 + 0.2 * count
+        elif before.endswith("\n") or _ENDS_A_VALUE.search(label):
+            return
+        else:
+            cost = 0.4 + 0.2 * count + _name_cost(label, whole) + 1.2 * label.endswith("/")
         # What follows another label is that label's value.
         with_mark = lead[:start].rstrip(" ")[-1:] + label
         cost += 1.0 * bool(count and _AFTER_LABEL.search(with_mark))
@@ -79,23 +126,37 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
         yield cost, edge + _escape(label) + space
 
 
-def _bodies(value: str, rest: str) -> Iterator[Piece]:
+def _name_cost(text: str, opens: bool) -> float:
+    """The cost of quoting words that may be a name. Any word has a capital if it `opens` a text."""
+    names = len(_CAPITALISED.findall(text))
+    return 0.8 if opens and names == 1 and text[0].isupper() else 3.0 * bool(names)
+
+
+def _bodies(value: str, rest: str, is_first: bool) -> Iterator[Piece]:
     """Patterns for the value and what ends it. `rest` follows the value on its line."""
-    shapes = [(cost, shape) for cost, shape in _SHAPES if re.fullmatch(shape, value)][:3]
+    shapes = [(cost, one) for cost, one in _SHAPES if re.fullmatch(one, value)][:3]
     if not rest:
         yield 0.0, "(.+)"
-    for cost, shape in shapes:
-        yield 0.1 + cost, f"({shape})"
+    if all(cost > 0.3 for cost, _ in shapes) and (own := shape(value)):
+        yield 0.45, f"({own})"
+    for cost, one in shapes:
+        yield 0.1 + cost, f"({one})"
     mark = re.match(r"\s*[^\w\s]", rest)
     if mark:
-        ending = _escape(mark[0] + " " * rest.startswith(f"{mark[0]} "))
+        written = mark[0] + " " * rest.startswith(f"{mark[0]} ")
+        ending = _escape(written)
+        if mark[0] in ",;":  # The first member of a list may also be the only one.
+            yield 0.25, rf"([^{mark[0]}\n]+)"
+        elif is_first and mark[0][0] == " " and rest.count(written) == 1:
+            yield 0.3, f"(.+){ending}"  # A title may itself hold the mark that ends it.
         yield 0.35, f"(.+?){ending}"
         yield 0.6, f"(.+?)(?:{ending}|$)"
     if word := _FIRST_WORD.match(rest):
         ending = _escape(word[0])
-        yield 0.5, f"(.+?){ending}"
+        is_label = rest.startswith((":", "："), word.end())
+        yield 0.5 + (0.0 if is_label else _name_cost(word[0], False)), f"(.+?){ending}"
         if value[0].isdigit():  # The word after a number is its unit.
-            yield from ((c - 0.5 * (not mark), f"({shape}){ending}") for c, shape in shapes[:2])
+            yield from ((c - 0.5 * (not mark), f"({one}){ending}") for c, one in shapes[:2])
 
 
 def _escape(text: str) -> str:

@@ -15,7 +15,7 @@ from crawlerhub.extract.documents.xml import XmlNode
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.types.numbers import to_number
 from crawlerhub.extract.values.value import Rows
-from crawlerhub.learn.search import dom, in_data, pick
+from crawlerhub.learn.search import dom, in_data, row_selectors
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.targets import bare, models
 from crawlerhub.rules import is_empty
@@ -175,7 +175,7 @@ def _in_html(root: HtmlNode, page: SamplePage) -> Iterator[tuple[float, str]]:
     for height, level in _levels(root, page):
         has_cells = all(row.tag == "tr" and row.css_first("td") for row in level)
         is_headed = has_cells and _is_headed(level)
-        for cost, text in pick.alike(level, root, frozenset())[:3]:
+        for cost, text in row_selectors.likeliest(level, root):
             rows = [row.node for row in select(text, page.document) if isinstance(row, HtmlNode)]
             # A row of headings is no item.
             if has_cells and not all(row.css_first("td") for row in rows):

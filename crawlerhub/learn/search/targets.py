@@ -158,6 +158,9 @@ class Target:
             yield -0.3, self.goal.old
         if equal(datum, self.value):
             yield 0.0, {}
+            # A regex passes over the matches that it does not fit, so it can spare a position.
+            if is_text and (shape := regexes.shape(datum)):
+                yield 2.2, {"regex": f"^{shape}$"}
             if self._moment is None:
                 return
         elif self._finish and (
