@@ -18,6 +18,7 @@ from crawlerhub.cli.commands import (
     run,
     serve,
     status,
+    suggest,
     try_,
     urls,
     versions,
@@ -28,7 +29,15 @@ from crawlerhub.errors import CrawlerhubError
 
 COMMANDS: dict[str, list[Any]] = {
     "Crawl": [demo.demo, run.run, run.worker, serve.serve],
-    "Write rules": [check.new, learn.learn, check.check, check.schema, try_.try_, try_.test],
+    "Write rules": [
+        suggest.suggest,
+        check.new,
+        learn.learn,
+        check.check,
+        check.schema,
+        try_.try_,
+        try_.test,
+    ],
     "Items": [items.export, items.changes, status.outputs],
     "Runs": [
         status.status,

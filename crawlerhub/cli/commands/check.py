@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawlerhub.cli.commands.suggest import Api, Render, proposed
 from crawlerhub.cli.connect import configuration
 from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.cli.output import say, warn
@@ -83,13 +84,19 @@ def _list_secrets(rule: "Rule") -> None:
 
 
 def new(
-    task: Task, url: Annotated[str, typer.Argument(metavar="URL", help="The page to start at.")]
+    task: Task,
+    url: Annotated[str, typer.Argument(metavar="URL", help="The page to start at.")],
+    suggest: Annotated[
+        bool, typer.Option("--suggest", help="Fetch the page, and write the rule that it suggests.")
+    ] = False,
+    render: Render = False,
+    api: Api = False,
 ) -> None:
-    """Start a rule file, with comments on what to fill in."""
+    """Start a rule file: with comments on what to fill in, or with --suggest ready to run."""
     from crawlerhub.connect import rule_folder
     from crawlerhub.rules import Bundle, load
     from crawlerhub.rules.files.folder import checked_task_name
-    from crawlerhub.rules.files.starter import SCHEMA_FILE, starter
+    from crawlerhub.rules.files.starter import SCHEMA_FILE, SCHEMA_LINE, starter
 
     task = checked_task_name(_RULE_ENDING.sub("", task))
     folder = rule_folder(configuration())
@@ -97,6 +104,11 @@ def new(
         raise UsageError(f"the task `{task}` exists already: edit it, or choose another name.")
     root = Path(str(folder.root))
     path, text = root / f"{task}.yaml", starter(task, _start_url(url))
+    advice = f"Edit its fields, then: crawlerhub try {task} URL"
+    if suggest or render or api:
+        proposal = proposed(url, None, render, api)
+        text = f"{SCHEMA_LINE}{proposal.rule}"
+        advice = f"Look it over, then: crawlerhub run {task} -O items.csv"
     load(Bundle(task, path.name, {path.name: text}))
     try:
         root.mkdir(parents=True, exist_ok=True)
@@ -105,7 +117,7 @@ def new(
             file.write(text)
     except OSError as error:
         raise UsageError(f"cannot write {error.filename}: {error.strerror}.") from None
-    say(f"Wrote {path}. Edit its fields, then: crawlerhub try {task} URL")
+    say(f"Wrote {path}. {advice}")
 
 
 def schema() -> None:

@@ -73,7 +73,8 @@ def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
         yield 0.0, {"css": path}
         return
     for cost, css in css_selectors.selectors(element, holder, hints):
-        yield cost, {"css": f"{path} {css}".strip()}
+        # A bare tag may hold for these rows, while a later one has another such element first.
+        yield cost + 1.5 * (css in ("a", "div", "span")), {"css": f"{path} {css}".strip()}
 
 
 def _way_to(scope: Element, element: Element) -> tuple[str, Element]:
@@ -105,9 +106,7 @@ def _faults(spec: dict[str, Any], cells: Sequence[Cell], enough: float, matches:
 
 def for_rows(rows: Sequence[Element], more: Sequence[Sequence[Element]] = ()) -> str | None:
     """The CSS that comes closest to selecting just these rows, and those of `more` pages."""
-    pages = [
-        (dom.lineage(some[0])[-1], _ids(some)) for some in (rows, *more) if some
-    ]
+    pages = [(dom.lineage(some[0])[-1], _ids(some)) for some in (rows, *more) if some]
     best, lowest, matches = None, 2.0 * len(rows), Matcher()
     for _, css in sorted(set(_row_guesses(rows, pages[0][0], matches)))[: 3 * _MOST_TRIED]:
         faults = 0.0
@@ -128,7 +127,9 @@ def for_rows(rows: Sequence[Element], more: Sequence[Sequence[Element]] = ()) ->
     return f"{best}, {rest}" if is_exact else best
 
 
-def _row_guesses(rows: Sequence[Element], root: Element, matches: Matcher) -> Iterator[css_selectors.Css]:
+def _row_guesses(
+    rows: Sequence[Element], root: Element, matches: Matcher
+) -> Iterator[css_selectors.Css]:
     """Selectors for one of the rows, also narrowed by what all rows hold or where they stand."""
     plain = {
         css: cost

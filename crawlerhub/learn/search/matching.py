@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from crawlerhub.extract import PageError
+from crawlerhub.extract import Document, PageError
 from crawlerhub.extract.documents.html import HtmlNode, Tree
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.labels import beside_label
@@ -11,6 +11,12 @@ from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
 
 _query = lru_cache(maxsize=1024)(Query)
+
+
+def html_of(document: Document) -> HtmlNode:
+    """The root of a document that is known to be HTML."""
+    assert isinstance(document.root, HtmlNode)
+    return document.root
 
 
 class Matcher:

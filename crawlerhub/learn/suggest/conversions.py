@@ -25,15 +25,19 @@ _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|2[01])\d\d(?!\d)|(?<!\d)\d\d?([/.-])\d\d?\
 _TIME = re.compile(r"\d:\d\d")
 _RANGE = re.compile(r"\s(?:[-–—]|to)\s|\d[–—]\d")
 _MOST_DATE_WORDS = 4  # A weekday, a month, "at" and "pm".
+_CODES = frozenset(
+    """sku isbn issn ean upc gtin mpn code zip postcode postal phone tel telephone fax mobile
+    version model ref reference account iban""".split()  # noqa: SIM905
+)
 _BLANK = re.compile(r"[-–—?]*|n/?a", re.I)  # Tables write these for no value.
 
 
-def conversion_for(texts: Sequence[str], document: Document) -> dict[str, Any]:
+def conversion_for(texts: Sequence[str], document: Document, name: str = "") -> dict[str, Any]:
     """The `as` and `locale` that lose nothing of any text, or no keys if they are best as text."""
     given = spread(
         [text for text in dict.fromkeys(texts) if not _BLANK.fullmatch(text)], _MOST_TEXTS
     )
-    if given and all(map(_is_amount, given)):
+    if given and all(map(_is_amount, given)) and not _is_code(name, given):
         return _settled("number", given, document, ("en", "de"))
     if given and all(map(_may_be_date, given)):
         type_ = "datetime" if any(map(_TIME.search, given)) else "date"
@@ -45,6 +49,12 @@ def is_price(text: str) -> bool:
     """Whether the text is a number with its currency, and nothing else."""
     found = _AMOUNT.fullmatch(text)
     return bool(found and (found["before"] or found["after"]) and _is_amount(text))
+
+
+def _is_code(name: str, texts: list[str]) -> bool:
+    """A code may be all digits, but it is no amount, and another may begin with a zero."""
+    is_even = len(texts) > 4 and len({len(text) for text in texts}) == 1 and len(texts[0]) > 4
+    return not _CODES.isdisjoint(name.split("_")) or (is_even and all(map(str.isdecimal, texts)))
 
 
 def _is_amount(text: str) -> bool:

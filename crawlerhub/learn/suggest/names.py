@@ -68,7 +68,9 @@ def _hints(element: Element) -> Iterator[tuple[str, bool]]:
     for one in line[:3]:
         if one.tag in ("td", "dd"):
             found = labels.by_label(one, line[-1], frozenset())
-            yield from ((slug(s["label"]), True) for cost, s in found if "label" in s and cost < 1.4)
+            yield from (
+                (slug(s["label"]), True) for cost, s in found if "label" in s and cost < 1.4
+            )
     for one in line[:3]:
         yield slug(one.attributes.get("itemprop") or ""), True
         yield from ((_meaning(name), False) for name in dom.classes(one))

@@ -3,9 +3,9 @@
 from crawlerhub.rules.yaml.hints import quoted
 
 SCHEMA_FILE = ".schema.json"
+SCHEMA_LINE = f"# yaml-language-server: $schema=./{SCHEMA_FILE}\n"
 
 _STARTER = """\
-# yaml-language-server: $schema=./{schema}
 # See what a page gives:  crawlerhub try {task} URL
 # Crawl:                  crawlerhub run {task} -O items.jsonl
 
@@ -35,4 +35,4 @@ pages:
 
 def starter(task: str, url: str) -> str:
     plain = not set(url) & set("#{}[] ") and not url.endswith(":")
-    return _STARTER.format(schema=SCHEMA_FILE, task=task, url=url if plain else quoted(url))
+    return SCHEMA_LINE + _STARTER.format(task=task, url=url if plain else quoted(url))

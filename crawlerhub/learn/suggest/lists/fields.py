@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from os.path import commonprefix
 from statistics import mean
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
-from crawlerhub.extract.documents.html import HtmlNode, Tree
+from crawlerhub.extract.documents.html import HtmlNode
 from crawlerhub.extract.links.resources import image_attribute, image_source
 from crawlerhub.learn.search import columns, css_selectors, dom
 from crawlerhub.learn.search.candidates import in_order
 from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.search.matching import html_of
 from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for, is_price
@@ -46,7 +46,7 @@ class Columns:
         self.rows, self._documents, self._goal = rows, documents, Goal()
         self.tops = tops(rows)
         self._nodes = [
-            HtmlNode(row[0].element, _tree(document))
+            HtmlNode(row[0].element, html_of(document).tree)
             for row, document in zip(rows, documents, strict=True)
         ]
 
@@ -74,7 +74,9 @@ class Columns:
             if self._is_worth_reading(part) and (column := self.text(part, label)):
                 found += [one for one in self._lines(column) if not _repeats(one, found)]
         constant = [column for column in found if is_constant(column.values)]
-        constant.sort(key=lambda column: (_is_control(column.part), not names.is_known(column.name)))
+        constant.sort(
+            key=lambda column: (_is_control(column.part), not names.is_known(column.name))
+        )
         varying = [column for column in found if not is_constant(column.values)]
         varying.sort(key=lambda column: -sum(map(bool, column.values)))
         kept = set(map(id, [*varying, *constant[:_MOST_CONSTANTS]][:MOST_FIELDS]))
@@ -91,13 +93,17 @@ class Columns:
         if not part.many and (prefix := _shared_label(values)):
             name, label = names.slug(prefix) or name, prefix
             flags = "(?s)" * any("\n" in value for value in values if value)
-            spec["regex"] = rf"{flags}{prefix.rstrip()[-1]}\s*(.+)"
+            spec["regex"] = rf"{flags}{prefix[-1]}\s*(.+)"
             values = self.read(spec)
-        return Column(name, spec, values, part, bool(label)) if any(map(_says_something, values)) else None
+        return (
+            Column(name, spec, values, part, bool(label))
+            if any(map(_says_something, values))
+            else None
+        )
 
     def typed(self, column: Column) -> dict[str, Any]:
         texts = [one for value in column.values for one in _members(value)]
-        return in_order(column.spec | conversion_for(texts, self._documents[0]))
+        return in_order(column.spec | conversion_for(texts, self._documents[0], column.name))
 
     def link(self) -> Column | None:
         """The link that leads from each row to a page about it."""
@@ -155,7 +161,9 @@ class Columns:
 
     def _lines(self, column: Column) -> list[Column]:
         """A column for each line, where `<br>` parts every row's text into the same few."""
-        counts = {value.count("\n") + 1 for value in column.values if isinstance(value, str) and value}
+        counts = {
+            value.count("\n") + 1 for value in column.values if isinstance(value, str) and value
+        }
         has_breaks = any(child.tag == "br" for child in column.part.first.children)
         if len(counts) != 1 or not 1 < (count := counts.pop()) <= 6 or not has_breaks:
             return [column]
@@ -166,7 +174,7 @@ class Columns:
         for line in range(count):
             spec = column.spec | {"regex": "^" + r".*\n" * line + "(.+)"}
             if prefix := _shared_label(self.read(spec)):
-                spec["regex"] = re.escape(prefix.rstrip()).replace("\\ ", " ") + r"\s*(.+)"
+                spec["regex"] = re.escape(prefix).replace("\\ ", " ") + r"\s*(.+)"
             if len(set(values := self.read(spec))) > 1:
                 found.append(Column(names.slug(prefix), spec, values, column.part, True))
         return found
@@ -238,16 +246,13 @@ def _is_within(part: Part | None, outer: Part) -> bool:
     return part is not None and (part is outer or _is_within(part.parent, outer))
 
 
-def _tree(document: Document) -> Tree:
-    assert isinstance(document.root, HtmlNode)
-    return document.root.tree
-
-
 def _css_within(child: Part, parent: Part) -> str:
     """CSS for a child that is left out of its parent's text."""
     cells = [(box.parent.element, box.element) for box in child.all if box.parent]
     spec = None if child.many else columns.for_column(cells)
-    return str((spec or {}).get("css") or css_selectors.names(child.first.element, frozenset())[0][1])
+    return str(
+        (spec or {}).get("css") or css_selectors.names(child.first.element, frozenset())[0][1]
+    )
 
 
 def _label_of(part: Part) -> str:
@@ -259,8 +264,10 @@ def _label_of(part: Part) -> str:
 
 def _shared_label(values: list[Any]) -> str:
     texts = [value for value in values if value]
-    found = _LABEL.match(commonprefix(texts)) if len(set(texts)) > 1 else None
-    return found[0] if found and not texts[0][found.end() :].startswith("//") else ""
+    found = _LABEL.match(texts[0]) if len(set(texts)) > 1 else None
+    label = found[0].rstrip() if found else ""
+    is_shared = all(text.startswith(label) and not text.startswith(f"{label}//") for text in texts)
+    return label if is_shared else ""
 
 
 def _members(value: Any) -> list[str]:
@@ -274,6 +281,9 @@ def _says_something(value: Any) -> bool:
 def _repeats(column: Column, others: list[Column]) -> bool:
     """Whether another column has its values, as where a page has one copy for phones."""
     return any(
-        all(is_empty(own) or own == their for own, their in zip(column.values, other.values, strict=True))
+        all(
+            is_empty(own) or own == their
+            for own, their in zip(column.values, other.values, strict=True)
+        )
         for other in others
     )

@@ -27,6 +27,7 @@ class Group:
     rows: list[Row]
     score: float = 0.0
     columns: float = 0.0  # A row has so many values that vary, on average.
+    is_aside: bool = False  # It is in a menu, a footer or the like, or is hidden.
 
 
 def ranked_groups(boxes: list[Box]) -> list[Group]:
@@ -167,9 +168,9 @@ def _with_runs(members: list[Box]) -> Iterator[list[Row]]:
     usual, count = Counter(tuple(box.tag for box in run) for run in runs[:-1]).most_common(1)[0]
     # The first of the siblings that repeat is the one that heads a row.
     earlier = parent.children[places[0] - 1] if places[0] else None
-    if usual and earlier and runs[0] and likeness(earlier.shape, runs[0][-1].shape) > 0.7:
-        if earlier.size:
-            return
+    last = runs[0][-1] if usual and runs[0] else None
+    if earlier and earlier.size and last and likeness(earlier.shape, last.shape) > 0.7:
+        return
     if usual and len(members) > 2 and count >= 0.6 * (len(runs) - 1):
         length = min(len(usual), _LONGEST_RUN)
         rows = [[box, *run[:length]] for box, run in zip(members, runs, strict=True)]
@@ -184,14 +185,17 @@ def _rated(rows: list[Row], page: Box) -> Group:
     filled = Counter(path for own in values for path in {path for path, _ in own})
     often = max(2, len(sample) / 2)
     # A column is a place that most rows fill, with texts that are not all the same.
-    varied = [[p for p in own if filled[p[0]] >= often and seen[p] < filled[p[0]]] for own in values]
+    varied = [
+        [p for p in own if filled[p[0]] >= often and seen[p] < filled[p[0]]] for own in values
+    ]
     columns = mean(len({path for path, _ in own}) for own in varied)
     if not columns:
         return Group(rows)
     length = mean(math.sqrt(min(sum(len(text) for _, text in own), _LONG)) for own in varied)
     score = min(len(rows), 40) ** 0.6 * len(rows) ** 0.15 * length * min(columns, 5) ** 0.75
-    score *= _regularity(sample) * _place(sample, page) * _content(sample, varied, columns)
-    return Group(rows, score, columns)
+    place = _place(sample, page)
+    score *= _regularity(sample) * place * _content(sample, varied, columns)
+    return Group(rows, score, columns, place < 0.4)
 
 
 def _values(row: Row) -> list[tuple[int, str]]:
@@ -238,7 +242,7 @@ def _is_most_of(page: Box, box: Box) -> bool:
 
 def _content(sample: list[Row], varied: list[list[tuple[int, str]]], columns: float) -> float:
     """Less for what menus, paragraphs and lists of lists look like."""
-    inside = [[one for box in row for one in box.within()[:300]] for row in sample]
+    inside = [[one for box in row for one in box.within(300)] for row in sample]
     links = [{one.element.attrs.get("href") for one in own if one.tag == "a"} for own in inside]
     distinct = len(set().union(*links) - {None, "#", ""}) / len(sample)
     factor = 1.0 if distinct >= 0.7 or sample[0][0].tag == "tr" else 0.4

@@ -1,5 +1,6 @@
 """A page's visible elements as boxes, each with the sums that tell lists from the rest."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -74,10 +75,10 @@ class Box:
     def text(self) -> str:
         return dom.text_of(self.element)
 
-    def within(self) -> list["Box"]:
+    def within(self, most: float = math.inf) -> list["Box"]:
         """The box and all below it, in page order."""
         found, waiting = [], [self]
-        while waiting:
+        while waiting and len(found) < most:
             found.append(box := waiting.pop())
             waiting += reversed(box.children)
         return found

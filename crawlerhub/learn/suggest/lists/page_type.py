@@ -6,8 +6,9 @@ from typing import Any
 
 from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.learn.search import columns, in_data, pick
+from crawlerhub.learn.search import columns, in_data
 from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.matching import Matcher, html_of
 from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
@@ -21,6 +22,7 @@ from crawlerhub.rules.yaml.writer import short
 
 _MOST_ROWS = 60  # So many rows of each page are lined up.
 _MOST_COLUMNS = 100
+_LEAST_SCORE = 5
 _RIVAL = 0.6  # Another list with this share of the main one's score is worth a word.
 
 
@@ -30,7 +32,7 @@ class FoundList:
 
     document: Document
     rows: list[Row]
-    score: float
+    is_main: bool = False  # It is what the page is about, and no menu or table of details.
     rival: Row | None = None
 
     @property
@@ -40,17 +42,29 @@ class FoundList:
 
 def find_list(document: Document, like: FoundList | None = None) -> FoundList | None:
     """The page's main list; or the one that is like the list of another page."""
-    assert isinstance(document.root, HtmlNode)
-    boxes = outline(document.root.node)
+    boxes = outline(html_of(document).node)
     groups = ranked_groups(boxes)
-    for group in groups[: 20 if like else 1]:
+    if like is None:
+        if not groups:
+            return None
+        rows = tables.data_rows(completed(groups[0], boxes))
+        return FoundList(document, rows, _is_main(groups[0], rows), _rival(groups, rows))
+    model = like.rows[0][0]
+    for group in groups[:20]:
         rows = tables.data_rows(completed(group, boxes))
-        if like is None:
-            return FoundList(document, rows, group.score, _rival(groups, rows))
-        own, other = rows[0][0], like.rows[0][0]
-        if own.path == other.path and likeness(own.shape, other.shape) > 0.3:
-            return FoundList(document, rows, group.score)
-    return None
+        if rows[0][0].path == model.path and likeness(rows[0][0].shape, model.shape) > 0.3:
+            return FoundList(document, rows)
+    # A last page may have a single row, which is in no group.
+    alone = [
+        box for box in boxes if box.path == model.path and likeness(box.shape, model.shape) > 0.6
+    ]
+    return FoundList(document, [alone[-1:]]) if alone and len(like.rows[0]) == 1 else None
+
+
+def _is_main(group: Group, rows: list[Row]) -> bool:
+    if group.is_aside and group.columns < 2.5:
+        return False
+    return group.score >= _LEAST_SCORE and not tables.are_labelled_values(rows)
 
 
 def _rival(groups: list[Group], rows: list[Row]) -> Row | None:
@@ -84,9 +98,18 @@ def suggest_list(found: list[FoundList]) -> Suggestion | None:
         name = names.unused(column.name, specs)
         specs[name], values[name] = column.spec, column.values
     specs = _dates_named(specs)
-    page = {"each": each} | _where(each, specs, found) | key_of(values, LINK)
+    page = {"each": each} | _where(each, specs, found) | _key(values, specs, found)
     page["fields"] = {name: short(spec) for name, spec in specs.items()}
     return Suggestion("table" if headings else "list", page, _doubts(first, each))
+
+
+def _key(values: dict[str, list[Any]], specs: dict[str, Any], found: list[FoundList]) -> Any:
+    """A key that the sample suggests, if it also differs in all the rows outside the sample."""
+    if not (key := key_of(values, LINK)):
+        return {}
+    name, rows = key["key"], [(row, one.document) for one in found for row in one.rows]
+    everywhere = Columns([row for row, _ in rows], [document for _, document in rows])
+    return key_of({name: everywhere.read(specs[name])}, name)
 
 
 def _under(headings: list[str], table: Columns) -> list[Column]:
@@ -117,11 +140,11 @@ def _where(each: str, specs: dict[str, dict[str, Any]], found: list[FoundList]) 
     """A condition that leaves out what `each` selects besides the rows."""
     goal, places = Goal(), []
     for one in found:
-        assert isinstance(root := one.document.root, HtmlNode)
+        root = html_of(one.document)
         wanted = {element.mem_id for element in one.elements}
         places += [
             (HtmlNode(element, root.tree), one.document, element.mem_id in wanted)
-            for element in pick.matches(each, root.node)
+            for element in Matcher()(each, root.node)
         ]
     if all(is_row for *_, is_row in places):
         return {}
@@ -133,8 +156,7 @@ def _where(each: str, specs: dict[str, dict[str, Any]], found: list[FoundList]) 
 
 def _spanned_table(found: FoundList) -> Suggestion | None:
     """`table: true` puts a cell in every row that it covers."""
-    table, root = tables.table_of(found.elements[0]), found.document.root
-    assert isinstance(root, HtmlNode)
+    table, root = tables.table_of(found.elements[0]), html_of(found.document)
     selects = columns.for_column([(root.node, table)])
     each = (selects or {}) | {"table": True}
     rows = Goal().read(each, root, found.document) if selects else None
@@ -150,8 +172,8 @@ def _spanned_table(found: FoundList) -> Suggestion | None:
 
 def _doubts(found: FoundList, each: str) -> list[str]:
     doubts = []
-    assert isinstance(root := found.document.root, HtmlNode)
-    selected = {element.mem_id for element in pick.matches(each, root.node)}
+    root = html_of(found.document)
+    selected = {element.mem_id for element in Matcher()(each, root.node)}
     if missed := sum(element.mem_id not in selected for element in found.elements):
         doubts.append(f"`each` misses {missed} of the {len(found.rows)} rows that look alike.")
     if found.rival:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from crawlerhub.learn.search.costs import name_cost
+from crawlerhub.learn.search.generated import is_generated
 from crawlerhub.learn.suggest.lists.groups import Row
 from crawlerhub.learn.suggest.lists.outline import Box, lasts
 
@@ -41,7 +42,9 @@ class Part:
         return _lined_up({number: self.below(number) for number in self.boxes}, self)
 
     def below(self, number: int) -> list[Box]:
-        shown = (c for box in self.boxes[number] for c in box.children if box.hidden or not c.hidden)
+        shown = (
+            c for box in self.boxes[number] for c in box.children if box.hidden or not c.hidden
+        )
         return list(shown)
 
     def within(self, depth: int = 0) -> Iterator["Part"]:
@@ -177,13 +180,22 @@ def _merged(found: list[dict[int, list[Box]]]) -> list[dict[int, list[Box]]]:
         own = {name for name in box.classes if name_cost(name, frozenset()) < 1}
         for other in merged:
             leader = next(iter(other.values()))[0]
-            is_like = leader.tag == box.tag and (own & set(leader.classes) or _is_wrapper(box, leader))
+            is_kin = (
+                own & set(leader.classes) or _is_wrapper(box, leader) or _is_renamed(box, leader)
+            )
+            is_like = leader.tag == box.tag and is_kin
             if is_like and not other.keys() & by_row.keys() and _label(box) == _label(leader):
                 other.update(by_row)
                 break
         else:
             merged.append(dict(by_row))
     return [dict(sorted(by_row.items())) for by_row in merged]
+
+
+def _is_renamed(one: Box, other: Box) -> bool:
+    """Whether the two have one place, and classes that are made anew for each page."""
+    places = [box.parent.children.index(box) for box in (one, other) if box.parent]
+    return len(set(places)) == 1 and all(any(map(is_generated, b.classes)) for b in (one, other))
 
 
 def _is_wrapper(one: Box, other: Box) -> bool:

@@ -5,6 +5,7 @@ from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.suggest.lists.groups import Row
 from crawlerhub.learn.suggest.lists.outline import Box
 
+_MOST_DETAILS = 25
 _CELLS = ("td", "th")
 
 
@@ -40,6 +41,16 @@ def headings(rows: list[Row]) -> list[str]:
     return [" ".join(dict.fromkeys(filter(None, texts))) for texts in zip(*above[-2:], strict=True)]
 
 
+def are_labelled_values(rows: list[Row]) -> bool:
+    """Whether these are the details of one thing, with a label and a value in each row."""
+    pairs = [row if len(row) > 1 else row[0].children for row in rows]
+    if len(rows) > _MOST_DETAILS or any(len(pair) != 2 for pair in pairs) or headings(rows):
+        return False
+    labels = [pair[0] for pair in pairs]
+    is_marked = all(one.tag in ("th", "dt") or one.text.endswith((":", "：")) for one in labels)
+    return is_marked and all(one.size < 40 and not one.linked for one in labels)
+
+
 def has_spans(rows: list[Row]) -> bool:
     """Whether cells cover several rows, so that a cell's place does not tell its column."""
     table = table_of(rows[0][0].element) if rows[0][0].tag == "tr" else None
@@ -71,7 +82,9 @@ def _is_header(first: Box, others: list[Box]) -> bool:
             (
                 any(map(str.isdigit, cell.text)),
                 cell.linked > 0,
-                not any(one.tag in ("b", "strong") and one.size == cell.size for one in cell.within()),
+                not any(
+                    one.tag in ("b", "strong") and one.size == cell.size for one in cell.within()
+                ),
             )
             for cell in row.children
         ]

@@ -1,0 +1,80 @@
+"""Tells what kind of page this is, and proposes its page type."""
+
+from typing import Any
+
+from crawlerhub.errors import UsageError
+from crawlerhub.extract import Document, Page, PageError
+from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.learn.search.targets import document_of
+from crawlerhub.learn.suggest.data import suggest_data
+from crawlerhub.learn.suggest.feeds import suggest_xml
+from crawlerhub.learn.suggest.lists.page_type import FoundList, find_list, suggest_list
+from crawlerhub.learn.suggest.paging.buttons import find_button
+from crawlerhub.learn.suggest.paging.links import find_next
+from crawlerhub.learn.suggest.paging.value import button_value, next_value
+from crawlerhub.learn.suggest.proposal import Suggestion
+from crawlerhub.learn.suggest.single.fields import suggest_single
+from crawlerhub.learn.suggest.single.kinds import kind_of
+
+MOST_CHARACTERS = 10_000_000
+MOST_TAGS = 100_000
+MOST_LEVELS = 200
+
+
+def readable(page: Page, name: str) -> Document:
+    """The page as a document, if it is within the limits. `name` is for the error."""
+    document = document_of(page)
+    try:
+        if len(document.source) > MOST_CHARACTERS:
+            raise PageError(f"it has over {MOST_CHARACTERS:,} characters; give a shorter page")
+        if document.kind in ("html", "xml") and document.tags > MOST_TAGS:
+            raise PageError(f"it has over {MOST_TAGS:,} elements; give a shorter page")
+        if isinstance(document.root, HtmlNode) and document.root.deeper_than(MOST_LEVELS):
+            raise PageError(f"its elements are nested over {MOST_LEVELS} levels deep")
+    except PageError as error:
+        raise UsageError(f"cannot suggest a rule for {name}: {error.reason}.") from None
+    return document
+
+
+def suggest_type(documents: list[Document]) -> Suggestion | None:
+    """The page type of a page, judged also on its next page if that is given."""
+    first = documents[0]
+    if first.kind == "xml":
+        return suggest_xml(first)
+    if first.kind != "html":
+        return suggest_data(first)
+    documents = [document for document in documents if document.kind == "html"]
+    found = find_list(first)
+    if kind_of(first) is None and found and found.is_main:
+        others = (find_list(other, like=found) for other in documents[1:])
+        if suggestion := suggest_list([found, *filter(None, others)]):
+            return _with_next(suggestion, documents, found)
+    suggestion = suggest_single(documents[:1])
+    return suggestion and _with_next(suggestion, documents, None)
+
+
+def _with_next(
+    suggestion: Suggestion, documents: list[Document], found: FoundList | None
+) -> Suggestion:
+    steps = [(document, find_next(document)) for document in documents]
+    following, page = steps[0][1], suggestion.page
+    # On a page about one thing, "next" mostly leads to another thing.
+    if following and (found or (following.is_numbered and suggestion.kind != "product")):
+        value: Any = next_value(steps)
+        if value is None:
+            suggestion.doubts.append(f"No selector for the next page holds: {following.url}")
+        elif suggestion.kind == "article" and "text" in page["fields"]:
+            page["next"] = _mapping(value) | {"merge": "text"}
+        else:
+            page["next"] = value
+    elif found and (value := button_value(find_button(documents[0], found.elements[-1]))):
+        page["next"] = {"click": value}
+        doubt = f"The button `{value}` seems to show more rows. Clicking it needs a browser."
+        suggestion.doubts.append(doubt)
+    return suggestion
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    return {"xpath" if value.startswith("/") else "css": value}

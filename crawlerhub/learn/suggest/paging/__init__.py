@@ -1,0 +1,1 @@
+"""Finds the way to the next page of a list, in any language."""
