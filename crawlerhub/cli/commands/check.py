@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawlerhub.cli.commands.suggest import Api, Render, proposed
+from crawlerhub.cli.commands.suggest import Api, Render, Rows, proposed
 from crawlerhub.cli.connect import configuration
 from crawlerhub.cli.options import ParamOptions, Task, parse_params
 from crawlerhub.cli.output import say, warn
@@ -91,6 +91,7 @@ def new(
     ] = False,
     render: Render = False,
     api: Api = False,
+    rows: Rows = None,
 ) -> None:
     """Start a rule file: with comments on what to fill in, or with --suggest ready to run."""
     from crawlerhub.connect import rule_folder
@@ -105,8 +106,8 @@ def new(
     root = Path(str(folder.root))
     path, text = root / f"{task}.yaml", starter(task, _start_url(url))
     advice = f"Edit its fields, then: crawlerhub try {task} URL"
-    if suggest or render or api:
-        proposal = proposed(url, None, render, api)
+    if suggest or render or api or rows is not None:
+        proposal = proposed(url, None, render, api, rows)
         text = f"{SCHEMA_LINE}{proposal.rule}"
         advice = f"Look it over, then: crawlerhub run {task} -O items.csv"
     load(Bundle(task, path.name, {path.name: text}))

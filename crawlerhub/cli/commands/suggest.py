@@ -18,6 +18,12 @@ Render = Annotated[
 Api = Annotated[
     bool, typer.Option("--api", help="Read the JSON request behind the page, and not the page.")
 ]
+Rows = Annotated[
+    bool | None,
+    typer.Option(
+        "--rows/--no-rows", help="Read the page as a list, or as one thing.", show_default=False
+    ),
+]
 
 
 def suggest(
@@ -29,6 +35,7 @@ def suggest(
     ] = None,
     render: Render = False,
     api: Api = False,
+    rows: Rows = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a rule file for a list, a table, a product, an article, a feed or a JSON API."""
@@ -36,7 +43,7 @@ def suggest(
     for source in sources:
         proposal = None
         try:
-            proposal = proposed(source, url, render, api)
+            proposal = proposed(source, url, render, api, rows)
         except CrawlerhubError as error:
             warn(f"error: {error}")
             status = max(status, error.exit_status)
@@ -49,18 +56,20 @@ def suggest(
     raise typer.Exit(status)
 
 
-def proposed(source: str, url: str | None, render: bool, api: bool) -> "Proposal":
+def proposed(
+    source: str, url: str | None, render: bool, api: bool, rows: bool | None
+) -> "Proposal":
     """A proposal that has a rule. Its doubts go to standard error."""
     from crawlerhub.cli import saved_page
     from crawlerhub.learn.suggest import site
 
     if "://" in source and not source.startswith("file://"):
-        proposal = site.from_api(source) if api else site.from_url(source, render)
+        proposal = site.from_api(source) if api else site.from_url(source, render, rows)
     elif render or api:
         raise UsageError(f"--render and --api need a URL, and {source} is a file.")
     else:
         page, has_url = saved_page.with_own_url(source.removeprefix("file://"), url)
-        proposal = site.from_page(page, source, has_url)
+        proposal = site.from_page(page, source, has_url, rows)
     if proposal.rule is None:
         advice = "Give a page with a list on it, or give examples to `crawlerhub learn`."
         raise CrawlerhubError(

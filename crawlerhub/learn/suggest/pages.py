@@ -19,6 +19,7 @@ from crawlerhub.learn.suggest.single.kinds import kind_of
 MOST_CHARACTERS = 10_000_000
 MOST_TAGS = 100_000
 MOST_LEVELS = 200
+_LEAST_DETAILS = 4
 
 
 def readable(page: Page, name: str) -> Document:
@@ -36,21 +37,42 @@ def readable(page: Page, name: str) -> Document:
     return document
 
 
-def suggest_type(documents: list[Document]) -> Suggestion | None:
-    """The page type of a page, judged also on its next page if that is given."""
+def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggestion | None:
+    """The page type of a page, judged also on its next page if that is given.
+
+    `rows` says whether an HTML page is a list, if the user knows.
+    """
     first = documents[0]
     if first.kind == "xml":
         return suggest_xml(first)
     if first.kind != "html":
         return suggest_data(first)
     documents = [document for document in documents if document.kind == "html"]
-    found = find_list(first)
-    if kind_of(first) is None and found and found.is_main:
+    found = None if rows is False else find_list(first)
+    if found and (rows or _is_about(found)):
         others = (find_list(other, like=found) for other in documents[1:])
         if suggestion := suggest_list([found, *filter(None, others)]):
             return _with_next(suggestion, documents, found)
-    suggestion = suggest_single(documents[:1])
+    suggestion = None if rows else suggest_single([first])
+    if (
+        suggestion
+        and found
+        and found.is_content
+        and not found.is_slight
+        and suggestion.kind != "product"
+    ):
+        suggestion.doubts.append(f"The page has a list of {len(found.rows)} rows too: see --rows.")
     return suggestion and _with_next(suggestion, documents, None)
+
+
+def _is_about(found: FoundList) -> bool:
+    """Whether the list is what its page is about."""
+    if not found.is_content or kind_of(found.document):
+        return False
+    if not found.is_slight or find_next(found.document):
+        return True
+    single = suggest_single([found.document])
+    return single is None or len(single.page["fields"]) < _LEAST_DETAILS
 
 
 def _with_next(

@@ -23,10 +23,10 @@ _LISTS = ("list", "table")
 _DRAWN = "Scripts seem to draw this page"
 
 
-def from_page(page: Page, name: str, has_url: bool = True) -> Proposal:
+def from_page(page: Page, name: str, has_url: bool = True, rows: bool | None = None) -> Proposal:
     """For a page alone, with nothing fetched. `name` is for errors."""
     document = readable(page, name)
-    suggestion = suggest_type([document])
+    suggestion = suggest_type([document], rows)
     doubts = [] if has_url else ["The page's URL is unknown, so add `start`, or give --url."]
     if _is_weak(suggestion) and needs_rendering(document):
         doubts.append(f"{_DRAWN}. Give its URL, or a copy that a browser has saved.")
@@ -34,15 +34,15 @@ def from_page(page: Page, name: str, has_url: bool = True) -> Proposal:
     return _proposal(start, suggestion, [page], doubts)
 
 
-def from_url(url: str, render: bool = False) -> Proposal:
+def from_url(url: str, render: bool = False, rows: bool | None = None) -> Proposal:
     """For a page, its next page and some of the pages that its rows link to."""
     start = probe.link_for(_fetching(None, False), url, "page")
     if render:
         drawn, answers = _render(start)
-        return _rendered(start, drawn, suggest_type([drawn]), answers)
+        return _rendered(start, drawn, suggest_type([drawn], rows), answers)
     page = probe.fetch_page(_fetching(start, False), start)
     document = readable(page, start.url)
-    suggestion = suggest_type([document])
+    suggestion = suggest_type([document], rows)
     doubts = []
     if _clicks(suggestion) or (_is_weak(suggestion) and needs_rendering(document)):
         try:
@@ -50,7 +50,7 @@ def from_url(url: str, render: bool = False) -> Proposal:
         except CrawlerhubError as error:
             doubts.append(f"{_DRAWN}, but it could not be rendered: {error}")
         else:
-            better = suggest_type([drawn])
+            better = suggest_type([drawn], rows)
             if _clicks(better) or _size(better, drawn) > 1.2 * _size(suggestion, document):
                 return _rendered(start, drawn, better, answers)
     return _Site(start, document, suggestion, False).proposal(doubts)
@@ -148,7 +148,7 @@ class _Site:
             return suggestion
         if suggestion.kind == "article":
             return suggestion
-        better = suggest_type([self._document, second]) or suggestion
+        better = suggest_type([self._document, second], suggestion.kind in _LISTS) or suggestion
         text = _draft(better)
         before, after = (_contents(text, page) for page in (pages[0], second.page))
         if after and after != before:

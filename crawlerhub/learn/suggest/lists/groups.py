@@ -200,8 +200,8 @@ def _rated(rows: list[Row], page: Box) -> Group:
 
 def _values(row: Row) -> list[tuple[int, str]]:
     """The texts of a row, each with a number that stands for its place in the row."""
-    found = []
-    waiting = [(number, box) for number, box in enumerate(row)]
+    found: list[tuple[int, str]] = []
+    waiting = list(enumerate(row))
     while waiting and len(found) < 200:
         place, box = waiting.pop()
         if len(box.own) > 1 or box.own.isalnum():
@@ -233,6 +233,12 @@ def _place(sample: list[Row], page: Box) -> float:
         return (aside if is_aside else 1) * (0.1 if box.hidden else 1) * (1.5 if box.in_main else 1)
 
     return mean(weight(row[0]) for row in sample)
+
+
+def content_size(boxes: list[Box]) -> int:
+    """How much text the page shows outside its menus and the like."""
+    own = (box for box in boxes if not box.furniture or _is_most_of(boxes[0], box.furniture))
+    return sum(len(box.own) for box in own if not box.hidden) or 1
 
 
 def _is_most_of(page: Box, box: Box) -> bool:

@@ -77,7 +77,8 @@ class Box:
 
     def within(self, most: float = math.inf) -> list["Box"]:
         """The box and all below it, in page order."""
-        found, waiting = [], [self]
+        found: list[Box] = []
+        waiting = [self]
         while waiting and len(found) < most:
             found.append(box := waiting.pop())
             waiting += reversed(box.children)

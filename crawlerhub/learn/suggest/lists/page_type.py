@@ -15,14 +15,14 @@ from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.keys import key_of
 from crawlerhub.learn.suggest.lists import tables
 from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns, named
-from crawlerhub.learn.suggest.lists.groups import Group, Row, completed, ranked_groups
+from crawlerhub.learn.suggest.lists.groups import Group, Row, completed, content_size, ranked_groups
 from crawlerhub.learn.suggest.lists.outline import likeness, outline
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.rules.yaml.writer import short
 
 _MOST_ROWS = 60  # So many rows of each page are lined up.
 _MOST_COLUMNS = 100
-_LEAST_SCORE = 5
+_LEAST_SCORE, _SLIGHT = 5, 80
 _RIVAL = 0.6  # Another list with this share of the main one's score is worth a word.
 
 
@@ -32,7 +32,8 @@ class FoundList:
 
     document: Document
     rows: list[Row]
-    is_main: bool = False  # It is what the page is about, and no menu or table of details.
+    is_content: bool = False  # It is no menu, and no table of one thing's details.
+    is_slight: bool = False  # It is so little of the page that the page may be about more.
     rival: Row | None = None
 
     @property
@@ -48,7 +49,10 @@ def find_list(document: Document, like: FoundList | None = None) -> FoundList | 
         if not groups:
             return None
         rows = tables.data_rows(completed(groups[0], boxes))
-        return FoundList(document, rows, _is_main(groups[0], rows), _rival(groups, rows))
+        share = sum(box.size for row in rows for box in row) / content_size(boxes)
+        is_slight = groups[0].score < _SLIGHT and share < 0.3
+        rival = _rival(groups, rows)
+        return FoundList(document, rows, _is_content(groups[0], rows), is_slight, rival)
     model = like.rows[0][0]
     for group in groups[:20]:
         rows = tables.data_rows(completed(group, boxes))
@@ -61,8 +65,10 @@ def find_list(document: Document, like: FoundList | None = None) -> FoundList | 
     return FoundList(document, [alone[-1:]]) if alone and len(like.rows[0]) == 1 else None
 
 
-def _is_main(group: Group, rows: list[Row]) -> bool:
-    if group.is_aside and group.columns < 2.5:
+def _is_content(group: Group, rows: list[Row]) -> bool:
+    around = rows[0][0].furniture
+    is_marked = around is None or around.tag in ("nav", "header", "footer")
+    if group.is_aside and group.columns < (3 if is_marked else 1.8):
         return False
     return group.score >= _LEAST_SCORE and not tables.are_labelled_values(rows)
 
