@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crawlerhub.learn.suggest.single import words
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, shown_in
@@ -18,6 +19,7 @@ _OF_DATE = re.compile(
     r"\b(date|datum|fecha|time|timestamp|published|posted|pubdate|dateline|meta)\b"
 )
 _OF_CHANGE = re.compile(r"updated|modified")
+_MOST_NEAR = 300
 _NEAR = 600  # So much text may stand between the heading and the byline.
 
 
@@ -28,22 +30,17 @@ def title(page: Subject) -> Iterator[Finding]:
 
 
 def author(page: Subject) -> Iterator[Finding]:
-    markup = Markup(page, "Article")
-    found = markup.read("author.name", "author")
-    for one in found:
-        if "author[0].name" in one.steps["json"] and len(markup.objects[0].get("author", ())) > 1:
-            every = one.steps | {"json": "author[].name", "clean": [{"join": ", "}]}
-            yield from declared(page, [every])
-            break
+    found = []
+    for one in Markup(page, "Article").read("author.name", "author"):
+        every = one.steps["json"].replace("[0]", "[]")
+        joined = one.steps | {"json": every, "clean": ["unique", {"join": ", "}]}
+        found += declared(page, [joined]) if "[]" in every else [one]
     found += declared(page, page.meta_values("author", "article:author", "dc.creator"))
-    names = [one for one in found if _is_name(one.value)]
-    yield from (one for one in names if one.value.casefold() in page.shown.casefold())
+    names, shown = [one for one in found if _is_name(one.value)], page.shown.casefold()
+    yield from (one for one in names if one.value.partition(",")[0].strip().casefold() in shown)
     yield from _bylines(page)
-    for one in names:
-        one.doubt = (
-            "`author` comes from the page's data for machines; its text does not confirm it."
-        )
-        yield one
+    doubt = "`author` comes from the page's data for machines; its text does not confirm it."
+    yield from (replace(one, doubt=doubt) for one in names)
 
 
 def _is_name(value: object) -> bool:
@@ -69,6 +66,11 @@ def _bylines(page: Subject) -> Iterator[Finding]:
 
 
 def date(page: Subject) -> Iterator[Finding]:
+    # Some programs write the first day of their calendar for a date that they lack.
+    return (one for one in _dates(page) if one.value[:10] not in ("0001-01-01", "1970-01-01"))
+
+
+def _dates(page: Subject) -> Iterator[Finding]:
     yield from Markup(page, "Article").read("datePublished", "dateCreated", steps=_DATE)
     yield from declared(page, (meta | _DATE for meta in page.meta_values(*_DATE_METAS.split())))
     near = sorted(_near_heading(page), key=lambda part: bool(_OF_CHANGE.search(part.names)))
@@ -79,9 +81,16 @@ def date(page: Subject) -> Iterator[Finding]:
     dated = [
         part for part in dated if not any(one is not part and part.holds(one) for one in dated)
     ]
-    dated.sort(key=lambda part: not (part.tag == "time" or _OF_DATE.search(part.names)))
-    for part in dated[:3]:
-        yield from shown_in(page, part.node, _DATE)
+    named = [part for part in dated if any(map(_is_named_date, part.nearest(3)))]
+    # A date that is not named as one may be a part of the story, or a value in its table.
+    alone = [part for part in dated if part.block.size < 100 and part.block.tag not in ("td", "dd")]
+    for part in (named or alone)[:3]:
+        if len(re.findall(r"\d+", part.text)) > 1:
+            yield from shown_in(page, part.node, _DATE)
+
+
+def _is_named_date(part: Part) -> bool:
+    return part.tag == "time" or bool(_OF_DATE.search(part.names))
 
 
 def _near_heading(page: Subject) -> list[Part]:
@@ -95,4 +104,5 @@ def _near_heading(page: Subject) -> list[Part]:
         if 0 < part.size < 100 and -_NEAR / 4 < part.start - heading.start < _NEAR + heading.size
     ]
     near = [p for p in near if not (p.hidden or p.holds(heading) or heading.holds(p))]
-    return sorted((p for p in near if not page.card_of(p)), key=lambda p: p.index < heading.index)
+    own = (part for part in near[:_MOST_NEAR] if not page.card_of(part))
+    return sorted(own, key=lambda part: part.index < heading.index)

@@ -94,10 +94,10 @@ def _named(page: Subject) -> Iterator[Rated]:
     """The first code in an element that is named for one."""
     for text, part, _ in page.texts:
         is_short = len(text) < 40 and part.size < 60 and any(map(str.isdigit, text))
-        near = [up for up in list(part.line())[:2] if up.size < 60] if is_short else []
+        near = [up for up in part.nearest(2) if up.size < 60] if is_short else []
         if any(_OF_CODE.search(up.names) for up in near) and not page.card_of(part):
             steps: Spec = {} if _CODE.fullmatch(part.text) else {"regex": _ANY_CODE}
-            yield from ((3.4 - part.hidden, one) for one in shown_in(page, part.node, steps))
+            yield from ((3.7 - part.hidden, one) for one in shown_in(page, part.node, steps))
             return
 
 

@@ -9,17 +9,22 @@ from crawlerhub.learn.suggest.single.findings import Fields
 from crawlerhub.learn.suggest.single.markup import Markup, own_type
 from crawlerhub.learn.suggest.single.pairs import Pair
 
+_MOST_PAIRS = 1000  # A page with more is a table, and each label would take long to read.
 _MOST_PROPERTIES = 15
 _LONGEST_PROPERTY = 300
 _OF_THE_PAGE = frozenset({"mainEntityOfPage", "potentialAction", "isPartOf", "review", "sameAs"})
+_CONTROLS = "select, textarea, input:not([type=hidden])"  # Their label is that of a form.
 _CODES = frozenset({"code", "ean", "gtin", "isbn", "mpn", "phone", "telephone", "upc", "zip"})
 
 
 def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
-    """Add the labelled values that at least half of the pages have, up to `most` of them."""
+    """Add the labelled values that most of the pages have, up to `most` of them."""
+    if max(map(len, pairs)) > _MOST_PAIRS:
+        fields.doubts.append("The labelled values are left out, since there are so many.")
+        return
     by_label = [_by_label(some) for some in pairs]
     counts = Counter(label for some in by_label for label in some)
-    common = [label for label, count in counts.items() if 2 * count >= len(pairs)]
+    common = [label for label, count in counts.items() if 2 * count > len(pairs)]
     common = [label for label in common if slug(label) and not label[0].isdigit()]
     # Tables and definition lists are meant for such values, and so have the first claim.
     tabled = {label for some in by_label for label, pair in some.items() if pair.is_in_table}
@@ -46,6 +51,7 @@ def _by_label(pairs: list[Pair]) -> dict[str, Pair]:
     """A label that has several values belongs to the rows of a list, and is left out."""
     shown = [pair for pair in pairs if pair.is_marked and not pair.is_in_prose]
     shown = [pair for pair in shown if pair.is_in_table or not pair.part.hidden]
+    shown = [pair for pair in shown if pair.is_bare or not pair.part.node.css_first(_CONTROLS)]
     values = Counter(label for label, _ in {(pair.label, pair.text) for pair in shown})
     found: dict[str, Pair] = {}
     for pair in shown:

@@ -10,7 +10,7 @@ from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single import article, details
 from crawlerhub.learn.suggest.single.body import body_of
 from crawlerhub.learn.suggest.single.findings import Fields, Finding
-from crawlerhub.learn.suggest.single.kinds import kind_of_subject
+from crawlerhub.learn.suggest.single.kinds import kind_of_product
 from crawlerhub.learn.suggest.single.pairs import pairs_of
 from crawlerhub.learn.suggest.single.product import FIELDS, Product
 from crawlerhub.learn.suggest.single.subject import subject_of
@@ -25,10 +25,18 @@ _EXACT = frozenset({"price", "sku", "date"})
 def suggest_single(documents: list[Document]) -> Suggestion | None:
     """A page type for pages of one type, or None if nothing is found on them."""
     pages = [page for page in map(subject_of, documents) if page]
-    kinds = Counter(filter(None, map(kind_of_subject, pages)))
+    if not pages:
+        return None
+    products = [Product(page) for page in pages]
+    kinds = Counter(filter(None, map(kind_of_product, products)))
     kind = next((kind for kind, count in kinds.most_common(1) if 2 * count >= len(pages)), "page")
     fields = Fields(pages)
-    {"product": _add_product, "article": _add_article, "page": _add_page}[kind](fields)
+    if kind == "product":
+        _add_product(fields, products)
+    elif kind == "article":
+        _add_article(fields)
+    else:
+        _add_page(fields)
     # Any page has a title, even one that says only that nothing was found.
     if not fields.specs.keys() - {"title"}:
         return None
@@ -38,8 +46,7 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
     return Suggestion(kind, page | {"fields": fields.specs}, fields.doubts)
 
 
-def _add_product(fields: Fields) -> None:
-    products = [Product(page) for page in fields.pages]
+def _add_product(fields: Fields, products: list[Product]) -> None:
     for name, find in FIELDS.items():
         _add(fields, name, [find(one) for one in products])
     if not any(one.price() for one in products):

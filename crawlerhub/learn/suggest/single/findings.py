@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
 
+from crawlerhub.learn.search import pick
 from crawlerhub.learn.search.candidates import in_order
 from crawlerhub.learn.search.columns import for_column
 from crawlerhub.learn.search.costs import words
@@ -45,6 +46,12 @@ def shown_in(page: Subject, element: Element, steps: Spec | None = None) -> Iter
     value = page.read_text(text_of(element), steps) if by_text else page.read(steps, element)
     if not is_empty(value):
         yield Finding(value, steps, element)
+
+
+def css_for(element: Element, name: str) -> list[str]:
+    """CSS whose first match on the page is the element, the best first."""
+    ways = pick.for_value(element, None, name)
+    return [way for way in ways if isinstance(way, str) and way[0] not in "/("]
 
 
 def literal(text: str) -> str:
@@ -131,4 +138,7 @@ class Fields:
             for page, some in pages
         ]
         way = for_column(cells, words(name))
+        # On one page, any text before the element may pass for its label.
+        if way and len(pages) == 1 and "xpath" in way and not re.search("[:：]['\"]", way["xpath"]):
+            way = next(({"css": css} for css in css_for(model.element, name)), way)
         return in_order(way | model.steps) if way else None

@@ -1,55 +1,78 @@
 """Tells whether a page is mainly about one product or one article, and so is no list."""
 
+import re
+
 from crawlerhub.extract import Document
 from crawlerhub.learn.suggest.single import article, prices, words
-from crawlerhub.learn.suggest.single.body import Body, body_of, is_beside_text, path_of, prose_in
+from crawlerhub.learn.suggest.single.asides import is_beside_text, prose_in
+from crawlerhub.learn.suggest.single.body import Body, body_of, path_of
 from crawlerhub.learn.suggest.single.markup import Markup, own_type
+from crawlerhub.learn.suggest.single.pairs import Pair
 from crawlerhub.learn.suggest.single.product import Product
 from crawlerhub.learn.suggest.single.subject import Subject, subject_of
 
+_OF_PRODUCT = re.compile(r"\b(product (title|name|details?|info|main|view)|single product|pdp)\b")
+_OF_FORUMS = "DiscussionForumPosting", "QAPage"
 _ENOUGH = 3  # So many points make a page that of a product.
 _LISTED_PRICES = 3
 _FARTHEST_BODY = 2000  # So much text may stand between the heading and an article's text.
 _SHORT, _LONG = 400, 1000  # An article needs so much prose with a date, and with nothing else.
-_MOST_PAIRS = 4  # A text with more labelled values beside it is that of a job or the like.
+_MOST_PAIRS = 4
 
 
 def kind_of(document: Document) -> str | None:
     """The word "product" or "article" if that is what the page is mainly about, or else None."""
     page = subject_of(document)
-    return kind_of_subject(page) if page else None
+    return kind_of_product(Product(page)) if page else None
 
 
-def kind_of_subject(page: Subject) -> str | None:
-    product = Product(page)
-    points = _product_points(product)
+def kind_of_product(product: Product) -> str | None:
+    """As `kind_of`, for a caller that goes on to read the page as that of a product."""
+    page, points = product.page, _product_points(product)
     # A review or a piece of shopping advice shows a price too, and may mark up its product.
-    is_marked = Markup(page, "Article").is_named
-    if points >= _ENOUGH + 3 * is_marked:
+    if points >= _ENOUGH + 3 * (_is_marked(page) or _is_published(page)):
         return "product"
     body = body_of(page)
-    if body and _is_article(body, product, is_marked):
+    if body and _is_article(body, product):
         return "article"
     return "product" if points >= _ENOUGH else None
 
 
+def _is_marked(page: Subject) -> bool:
+    return Markup(page, "Article").is_named
+
+
+def _is_published(page: Subject) -> bool:
+    return page.meta("og:type").lower() == "article" and bool(page.meta("article:published_time"))
+
+
 def _product_points(product: Product) -> float:
+    """Each sign of a product's page counts, and a list of other products counts against it."""
     page, markup = product.page, product.markup
-    is_typed = page.meta("og:type").lower().endswith(("product", "product.item"))
-    # A shop may mark up a whole category as a product, with the range of its prices.
-    is_offered = any(
-        one.steps.get("json", "").endswith(".price") for one in product.declared_prices
-    )
+    is_typed = page.meta("og:type").lower().endswith(("product", "item"))
     points = max(3.0 * markup.is_named, 2.0 * (is_typed or bool(product.declared_prices)))
-    points += 1.0 * (is_offered and not markup.others)
     if page.heading is None and not points:
         return 0.0
     best = max((one.score for one in product.amounts if not one.is_teaser), default=0.0)
     points += sum(best >= level for level in (prices.LIKELY, prices.SURE, prices.PLAIN))
-    points += bool(product.buttons) + any(product.stock_shown())
-    if points:
-        points += any(words.SKU.fullmatch(pair.label) for pair in product.pairs)
-    return points - (2 if is_offered and not markup.others else 4) * _lists_prices(product)
+    points += bool(product.buttons) + any(product.stock_shown()) + _is_named_product(page)
+    # A shop may mark up a whole category as a product, but then with a range of prices.
+    paths = [one.steps.get("json", "") for one in product.declared_prices]
+    is_offered = markup.others == 0 and any(path.endswith(".price") for path in paths)
+    points += is_offered - (1 if is_offered else 4) * _lists_prices(product)
+    # Labels take long to find, so they are sought only where they may decide.
+    if 0 <= points < 2 * _ENOUGH and (points or product.amounts):
+        points += any(words.BRAND.fullmatch(pair.label) for pair in product.pairs)
+        for one in product.sku()[:1]:
+            points += 0 if one.doubt else 1 + (one.value in page.document.url)
+    return points
+
+
+def _is_named_product(page: Subject) -> bool:
+    """Whether the heading, or a block that holds it, is named as that of one product."""
+    return page.heading is not None and any(
+        _OF_PRODUCT.search(up.names) for up in page.heading.line()
+    )
 
 
 def _lists_prices(product: Product) -> bool:
@@ -59,38 +82,40 @@ def _lists_prices(product: Product) -> bool:
     listed = [one.part.index for one in after if one.is_teaser and not one.is_aside]
     if len(listed) < _LISTED_PRICES:
         return False
-    own = [one.part for one in product.amounts if one.score >= prices.SURE and not one.is_teaser]
+    least = prices.LIKELY if product.buttons else prices.SURE
+    own = [one.part for one in product.amounts if one.score >= least and not one.is_teaser]
     return not any(part.index < min(listed) for part in own) or (
         len({part.text for part in own if part.index < min(listed)}) > 4 and not product.buttons
     )
 
 
-def _is_article(body: Body, product: Product, is_marked: bool) -> bool:
+def _is_article(body: Body, product: Product) -> bool:
     page, heading = product.page, product.page.heading
-    is_typed = page.meta("og:type").lower() == "article"
-    is_declared = is_marked or (is_typed and bool(page.meta("article:published_time")))
-    if _is_one_of_several(body, page):
+    is_declared = _is_marked(page) or _is_published(page)
+    if any(map(page.objects, _OF_FORUMS)) or _is_one_of_several(body, page):
         return False
     if heading is None:
         return is_declared and body.prose >= _LONG
     own = sum(prose_in(block) for block in body.kept if prose_in(block) and not page.card_of(block))
     if 2 * own < body.prose:
         # An article may itself be a list, of ten best books or the like, after its introduction.
-        return is_marked and is_typed and own >= _SHORT / 2
+        return is_declared and own >= _SHORT / 2 and page.is_titled(heading.text)
     is_near = -body.container.size < body.container.start - heading.start < _FARTHEST_BODY
-    if is_declared and (is_near or own >= _LONG):
-        return own >= _LONG or _listed(body, page) < 6 * own
-    if not is_near or own < _SHORT or own_type(page):
+    if is_declared:
+        return own >= _LONG or (is_near and (own >= _SHORT or _listed(body, page) < 15 * own))
+    if not is_near or own < _SHORT or own_type(page) or _is_record(product.pairs, body):
         return False
-    is_dated = is_typed or any(article.date(page))
-    pairs = [one for one in product.pairs if one.is_marked and not body.container.holds(one.part)]
-    if (
-        not is_typed
-        and len(pairs) > _MOST_PAIRS
-        and own < 3 * sum(p.part.size + 100 for p in pairs)
-    ):
-        return False
-    return own >= (_SHORT if is_dated else _LONG) and _listed(body, page) < own * (1 + 2 * is_dated)
+    # The introduction to a list has no date, and is short beside its list.
+    is_dated = any(article.date(page))
+    signs = is_dated + (page.meta("og:type").lower() == "article") + (own >= 3 * _LONG)
+    return (signs > 0 or own >= _LONG) and _listed(body, page) < own * (1 + signs + 4 * is_dated)
+
+
+def _is_record(pairs: list[Pair], body: Body) -> bool:
+    """Whether labelled values make up much of the page, as on that of a job or a film."""
+    labelled = [one for one in pairs if one.is_marked and not one.is_in_prose]
+    beside = [one for one in labelled if not body.container.holds(one.part)]
+    return len(beside) > _MOST_PAIRS and body.prose < _SHORT * len(beside)
 
 
 def _is_one_of_several(body: Body, page: Subject) -> bool:
@@ -104,9 +129,9 @@ def _is_one_of_several(body: Body, page: Subject) -> bool:
     ]
     twins = [part for part in twins if not body.container.holds(part) and path_of(part) == path]
     # A page may go on with further articles, but then its title is that of the first alone.
-    if twins and heading and page.is_about(heading.text) and not page.leads_away(heading):
+    if twins and heading and page.is_titled(heading.text) and not page.leads_away(heading):
         post = [*core.apart_from(twins[0])][-1:]
-        if post and post[0].holds(heading) and heading.tag == "h1":
+        if _is_marked(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
             return False
     prose = sum(prose_in(block) for twin in twins for block in page.within(twin))
     return prose > body.prose / 2 or (len(twins) >= 3 and bool(core.shape[1]) and prose > 0)

@@ -6,7 +6,7 @@ from typing import Any
 from crawlerhub.extract.documents.structured.schema_types import with_subtypes
 from crawlerhub.learn.search import in_data
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared
-from crawlerhub.learn.suggest.single.subject import Subject, overlap
+from crawlerhub.learn.suggest.single.subject import Subject, name_of, overlap
 
 
 class Markup:
@@ -15,15 +15,13 @@ class Markup:
     def __init__(self, page: Subject, type_: str) -> None:
         self._page, self._type = page, type_
         every = page.objects(type_)
-        names = {str(one["name"]) for one in every if "name" in one}
+        names = {name for name in map(name_of, every) if name}
+        own = {name for name in names if page.is_about(name)}
+        self.is_named = bool(own)
         # A page's only object is its own, even if it words the name in another way.
-        self.is_named = any(page.is_about(_name(one)) for one in every)
-        self.objects = [
-            one
-            for one in every
-            if page.is_about(_name(one)) or (len(names) <= 1 and not _name(one)) or len(every) == 1
-        ]
-        self.others = len(names - {str(one.get("name")) for one in self.objects[:1]})
+        is_alone = len(names) <= 1
+        self.objects = [one for one in every if is_alone or name_of(one) in own]
+        self.others = max(len(names) - 1, 0)  # So many other things are described beside it.
 
     def read(self, *paths: str, steps: Spec | None = None) -> list[Finding]:
         """What the paths give. Where a step is a list, its first member is taken."""
@@ -36,10 +34,6 @@ class Markup:
                     if self._page.read(spec) == value:
                         found += declared(self._page, [spec | (steps or {})])
         return found
-
-
-def _name(one: dict[str, Any]) -> Any:
-    return one.get("headline") or one.get("name") or one.get("title")
 
 
 def _follow(data: Any, keys: list[str], path: in_data.Path) -> Iterator[tuple[in_data.Path, Any]]:
@@ -56,8 +50,8 @@ def own_type(page: Subject) -> str | None:
     """The type of the object that the page is about, if that is neither an article nor a product."""
     for one in page.objects("Thing"):
         type_ = one["@type"][0] if isinstance(one["@type"], list) else one["@type"]
-        name = _name(one)
-        is_own = isinstance(name, str) and page.heading and overlap(name, page.heading.text) >= 0.6
+        name = name_of(one)
+        is_own = page.heading and overlap(name, page.heading.text) >= 0.6
         if is_own and type_.lower() not in _of_any_page() and page.is_about(name):
             return str(type_)
     return None

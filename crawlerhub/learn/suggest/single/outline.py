@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
@@ -41,6 +42,7 @@ class Part:
         self.children: list[Part] = []
         self.index = self.last = index  # The parts within it have the indexes up to `last`.
         self.start = self.size = self.linked = 0  # `start` is the size of all the text before it.
+        self.own = 0  # This is the size of its own text nodes.
         # These measure the text that runs directly in a block, through its inline elements.
         self.run = self.run_linked = 0
         self.block: Part = parent.block if parent and tag in INLINE else self
@@ -74,6 +76,9 @@ class Part:
         while step is not None:
             yield step
             step = step.parent
+
+    def nearest(self, count: int) -> list["Part"]:
+        return list(islice(self.line(), count))
 
     def apart_from(self, other: "Part | None") -> Iterator["Part"]:
         """The part and those of its ancestors that do not hold the other."""
@@ -134,6 +139,7 @@ class Outline:
         self.texts.append(Text(text, part, node))
         size = size_of(text)
         linked = size if part.link else 0
+        part.own += size
         part.size += size
         part.linked += linked
         if part.block.hidden == part.hidden:

@@ -12,7 +12,7 @@ from crawlerhub.learn.search import css_selectors, dom, labels
 from crawlerhub.learn.search.costs import words as hints_of
 from crawlerhub.learn.suggest.single import words
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, literal
-from crawlerhub.learn.suggest.single.outline import HEADINGS, Part, Text
+from crawlerhub.learn.suggest.single.outline import HEADINGS, Part, Text, size_of
 from crawlerhub.learn.suggest.single.subject import Subject
 
 _LONGEST_LABEL = 40
@@ -21,8 +21,6 @@ _COLONS = ":", "："
 _IN_ONE_TEXT = re.compile(r"\W?([^\W\d][^:：]{1,30}?)\s*(?::\s|：|#|№)\s*(\S.{0,100})")
 _CODE_IN_TEXT = re.compile(r"\W?([^\W\d][^\d:：]{1,24}?)[\s:]+((?=\S*\d)\S{3,30})")
 _OF_LABEL = re.compile(r"\b(label|lbl|key|term)\b")
-_OF_FRAME = re.compile(r"\b(footer|nav|navigation|menu|comments?|cookies?|modal|login)\b")
-_FRAME_TAGS = frozenset({"nav", "footer", "option", "button", "select", "textarea"})
 
 
 @dataclass
@@ -43,7 +41,7 @@ class Pair:
     @property
     def is_in_prose(self) -> bool:
         """Whether it is more likely a sentence or a heading with a colon in it."""
-        is_wordy = self.label.count(" ") > 2 or self.text.count(" ") > 8
+        is_wordy = self.label.count(" ") > 2 or size_of(self.text) > 60
         return (
             self.is_bare
             and not self.part.children
@@ -84,16 +82,12 @@ def pairs_of(page: Subject) -> list[Pair]:
     times = Counter(pair.label for pair in unique)
     # The rows of a table of labels may hold links as teasers do, but teasers share their labels.
     own = [pair for pair in unique if times[pair.label] == 1 or not page.card_of(pair.part)]
-    own = [pair for pair in own if not any(map(_is_frame, pair.part.apart_from(page.heading)))]
+    own = [pair for pair in own if not page.is_framing(pair.part)]
     return sorted(own, key=lambda pair: pair.part.index)
 
 
-def _is_frame(part: Part) -> bool:
-    return part.tag in _FRAME_TAGS or bool(_OF_FRAME.search(part.names))
-
-
 def _is_label(text: str) -> bool:
-    is_words = any(map(str.isalpha, text)) and text.count(" ") < 6
+    is_words = any(map(str.isalpha, text)) and size_of(text) > 1 and text.count(" ") < 6
     return is_words and len(text) <= _LONGEST_LABEL and not re.search("[\n:：]", text)
 
 

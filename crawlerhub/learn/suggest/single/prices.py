@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from crawlerhub.extract.values.types.numbers import to_number
 from crawlerhub.extract.values.types.numbers.currencies import currency_after, currency_before
@@ -18,13 +18,14 @@ SURE = 2.5  # One with this score overrules structured data that the page does n
 PLAIN = 4.0  # One with this score is named a price, and stands right by the heading.
 NUMBER = re.compile(r"\d+(?:[.,'’ ]\d{3})*(?:[.,]\d\d?)?(?!\d)")
 _ONE_AMOUNT = re.compile(r"[^\d]{0,5}\d[\d.,'’\s]*(?:[^\d]{1,3}\d\d)?[^\d]{0,6}")
+_CENTS = re.compile(r"\W*\d\d\W*|[\d\s.,]+")
 _OTHER_CURRENCY = re.compile(
     r"\s*(тг|тенге|сом|сум|din|дин|ден|lek|dh|ريال|د\.إ|تومان|[,.:][-–])", re.I
 )
 _OF_PRICE = re.compile(r"price|preis|prix|precio|prezzo|\bpreco|prijs|\b(pris|cena|amount|cost)\b")
 _OF_CURRENT = re.compile(r"\b(current|final|sale|special|now|new|our|actual|offer|main|selling)")
 _OF_FORMER = re.compile(
-    r"\b(old|was|former|previous|before|compare|rrp|msrp|uvp|(list|retail|market) ?price)"
+    r"\b((old|was)(price)?\b|former|previous|before|compare|rrp|msrp|uvp|(list|retail|market) ?price)"
     r"|strike|crossed|line through|\borig"
 )
 _OF_REGULAR = re.compile(r"\b(regular|standard|normal|base)\b")
@@ -62,10 +63,23 @@ def amounts(page: Subject, buttons: list[Part]) -> list[Amount]:
     for amount in found:
         amount.score = _by_looks(amount, page) + _by_place(amount, page, buttons)
         amount.score += 0.3 * (times[amount.value] > 1)
+    for one, other in pairwise(found):
+        # The amount beside a struck-out price is the one that replaces it.
+        if one.is_former != other.is_former and other.part.start - one.part.start < 50:
+            (other if one.is_former else one).score += 0.7
     own = [one for one in found if not (one.is_former or one.is_teaser)]
     for one, other in pairwise(own):
         _mark_higher(one, other)
     return sorted(found, key=lambda amount: -amount.score)
+
+
+def is_written(value: float, page: Subject) -> bool:
+    """Whether the text near the heading has the number, however it is grouped and marked up."""
+    whole, _, cents = f"{value:,.2f}".partition(".")
+    digits = whole.replace(",", r"\D?") + ("" if cents == "00" else rf"\D{{1,3}}{cents}")
+    start = page.heading.start if page.heading else 0
+    near = (text for text, part, _ in page.texts if abs(part.start - start) < 1500)
+    return bool(re.search(rf"(?<![\d.,]){digits}(?!\d)", " ".join(near))) and len(digits) > 2
 
 
 def buy_buttons(page: Subject) -> list[Part]:
@@ -79,7 +93,7 @@ def buy_buttons(page: Subject) -> list[Part]:
 
 
 def _is_control(part: Part) -> bool:
-    near = list(part.line())[:3]
+    near = part.nearest(3)
     return any(up.tag in ("a", "button") or re.search("btn|button", up.names) for up in near)
 
 
@@ -116,11 +130,11 @@ def _around(part: Part, index: int, page: Subject) -> tuple[str, str]:
 def _whole(part: Part) -> Part:
     """The element that holds all of an amount, whose sign and cents may have their own."""
     whole = part
-    for up in list(part.line())[1:4]:
+    for up in part.nearest(4)[1:]:
         if up.size > 20 or up.hidden != part.hidden or not _ONE_AMOUNT.fullmatch(up.text):
             break
         if up.size > whole.size:
-            if _currency(whole.text) and re.search(r"[.,]\d\d\b", whole.text):
+            if _currency(whole.text) and not _CENTS.fullmatch(up.text.replace(whole.text, "", 1)):
                 break
             whole = up
     return whole
@@ -140,7 +154,7 @@ def _read(part: Part, around: tuple[str, str], page: Subject) -> Amount | None:
     if part.size > 2 * _LONGEST or part.tag == "option":
         return None
     currency = _currency(part.text) or _currency(f"{around[0]} {part.text} {around[1]}")
-    is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:2])
+    is_named = any(_OF_PRICE.search(up.names) for up in part.nearest(2))
     if not (currency or (is_named and _ONE_AMOUNT.fullmatch(part.text))) or "%" in part.text[:5]:
         return None
     steps: Spec = {"as": "number"}
@@ -162,20 +176,20 @@ def _is_struck(part: Part) -> bool:
 def _by_looks(amount: Amount, page: Subject) -> float:
     """A score for the names and the words around an amount."""
     part = amount.part
-    near = [up for up in list(part.apart_from(page.heading))[:4] if up.size <= part.size + 40]
+    near = [up for up in islice(part.apart_from(page.heading), 4) if up.size <= part.size + 40]
     near = near or [part]
     alone = [up for up in near if len(NUMBER.findall(up.text)) <= len(NUMBER.findall(part.text))]
     names, said = " ".join(up.names for up in alone), f"{amount.label} {alone[-1].text}"
     inner = [one for one in page.within(part) if one.size == part.size]
     amount.is_former = any(map(_is_struck, alone + inner)) or bool(words.FORMER_PRICE.search(said))
-    is_named = any(_OF_PRICE.search(up.names) for up in list(part.line())[:3])
+    is_named = any(_OF_PRICE.search(up.names) for up in part.nearest(3))
     score = 1.0 * bool(amount.currency) + 1.5 * is_named + 0.5 * bool(words.PRICE.search(said))
     score += 0.7 * bool(is_named and _OF_CURRENT.search(names)) + 0.7 * (
         part.attr("itemprop") == "price"
     )
     score -= 0.3 * bool(_OF_REGULAR.search(names)) + min(part.size / 25, 1.5) + 1.5 * part.hidden
     score -= 2.5 * bool(_OF_OTHER.search(names) or words.OTHER_AMOUNT.search(said))
-    return score - 4 * amount.is_former
+    return score - 0.8 * bool(words.LESSER_PRICE.search(said)) - 4 * amount.is_former
 
 
 def _by_place(amount: Amount, page: Subject, buttons: list[Part]) -> float:

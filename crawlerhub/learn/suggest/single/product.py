@@ -1,9 +1,11 @@
 """Finds the values of a product on its page."""
 
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from crawlerhub.learn.suggest.single import codes, prices, words
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, shown_in
@@ -44,7 +46,9 @@ class Product:
 
     def name(self) -> Iterator[Finding]:
         page = self.page
-        yield from (one for one in self.markup.read("name") if page.is_about(one.value))
+        names = [one for one in self.markup.read("name") if isinstance(one.value, str)]
+        for one in (one for one in names if page.is_about(one.value)):
+            yield from _as_text(one, page)
         if page.heading:
             yield from shown_in(page, page.heading.node)
         yield from declared(page, page.meta_values("og:title"))
@@ -59,14 +63,18 @@ class Product:
         if not self.markup.objects and not self.markup.others:
             found += Markup(self.page, "Offer").read("price", steps=_NUMBER)
         found += declared(self.page, (meta | _NUMBER for meta in metas))
+        if not found:
+            # Microdata's properties are often written with no object around them.
+            for part in self.page.select("[itemprop=price][content]")[:1]:
+                if not self.page.card_of(part):
+                    found += shown_in(self.page, part.node, {"attr": "content", **_NUMBER})
         return [one for one in found if one.value > 0]
 
     def price(self) -> list[Finding]:
         likely = [one for one in self.amounts if one.score >= prices.LIKELY]
         shown = [Finding(one.value, one.steps, one.part.node) for one in likely]
-        current = [one.value for one in self.amounts if self._is_plausible(one)]
-        if agreed := [one for one in self.declared_prices if one.value in current]:
-            return sorted(agreed, key=lambda one: current.index(one.value)) + shown
+        if agreed := self._confirmed_prices():
+            return agreed + shown
         if self.declared_prices and (not likely or likely[0].score < prices.SURE):
             doubt = "`price` comes from the page's data for machines; its text does not confirm it."
             return [replace(one, doubt=doubt) for one in self.declared_prices]
@@ -75,15 +83,29 @@ class Product:
                 f"`price` is the {shown[0].value} that the page shows, though its data for "
                 f"machines says {self.declared_prices[0].value}."
             )
-        elif rival := next((one for one in likely if one.value != likely[0].value), None):
-            if rival.score > likely[0].score - 0.5:
-                shown[
-                    0
-                ].doubt = f"`price` is {shown[0].value}, but the page also shows {rival.value}."
+        elif likely:
+            shown[0].doubt = _rivalry(likely[0].value, likely, likely[0].score - 0.5)
         return shown
 
-    def _is_plausible(self, amount: prices.Amount) -> bool:
-        return not amount.is_former and amount.score > self.amounts[0].score - 4
+    def _confirmed_prices(self) -> list[Finding]:
+        """The declared prices that the page shows too, and not as a former price or another's."""
+        scores: dict[float, float] = {}
+        for one in reversed(self.amounts):
+            is_own = not one.is_former and one.score > self.amounts[0].score - 4
+            scores[one.value] = one.score if is_own else scores.get(one.value, -math.inf)
+        for found in self.declared_prices:
+            if found.value not in scores and prices.is_written(found.value, self.page):
+                scores[found.value] = prices.LIKELY
+        agreed = [
+            one for one in self.declared_prices if scores.get(one.value, -math.inf) > -math.inf
+        ]
+        return [
+            replace(
+                one,
+                doubt=_rivalry(one.value, self.amounts, max(scores[one.value] + 1, prices.SURE)),
+            )
+            for one in sorted(agreed, key=lambda one: -scores[one.value])
+        ]
 
     def currency(self) -> Iterator[Finding]:
         page = self.page
@@ -104,14 +126,13 @@ class Product:
 
     def availability(self) -> Iterator[Finding]:
         page = self.page
-        for one in self.markup.read(*(f"{offer}.availability" for offer in _OFFERS)):
+        offered = self.markup.read(*(f"{offer}.availability" for offer in _OFFERS))
+        differ = len({one.value for one in offered}) > 1
+        doubt = "`availability` is that of the first of several offers." if differ else None
+        for one in offered[:1]:
             # The value is a URL of schema.org, whose last word says it all.
-            steps = (
-                one.steps | {"clean": [{"sub": [".*/", ""]}]}
-                if "/" in str(one.value)
-                else one.steps
-            )
-            yield from declared(page, [steps])
+            steps = {"clean": [{"sub": [".*/", ""]}]} if "/" in str(one.value) else {}
+            yield from (replace(f, doubt=doubt) for f in declared(page, [one.steps | steps]))
         yield from declared(page, page.meta_values("product:availability", "og:availability"))
         yield from self._labelled(words.AVAILABILITY)
         yield from self.stock_shown()
@@ -123,9 +144,7 @@ class Product:
             part for text, part, _ in page.texts if len(text) < 50 and words.IN_OR_OUT.search(text)
         ]
         said = [part for part in said if part.size < 60 and self._is_near(part)]
-        named = [
-            part for part in said if any(_OF_STOCK.search(up.names) for up in list(part.line())[:2])
-        ]
+        named = [part for part in said if any(_OF_STOCK.search(up.names) for up in part.nearest(2))]
         for part in (named or [part for part in said if part.size < 20])[:1]:
             yield from shown_in(page, part.node)
 
@@ -148,7 +167,7 @@ class Product:
 
     def _as_picture(self, part: Part) -> float:
         heading, width = self.page.heading, part.attr("width")
-        names = " ".join(up.names for up in list(part.line())[:3])
+        names = " ".join(up.names for up in part.nearest(3))
         score = 2 * overlap(part.attr("alt"), heading.text if heading else "")
         score += bool(_OF_PICTURE.search(names)) - 2 * (width.isdecimal() and int(width[:5]) < 100)
         return score - 3 * bool(_OF_DECORATION.search(f"{part.names} {part.attr('src')[:200]}"))
@@ -156,16 +175,15 @@ class Product:
     def description(self) -> Iterator[Finding]:
         page = self.page
         for one in self.markup.read("description"):
-            has_markup = re.search(r"</|<br|&#?\w+;", str(one.value))
-            yield from declared(page, [one.steps | {"clean": "text"}]) if has_markup else [one]
-        prose = [p for p in page.parts if p.size >= 30 and p.linked < p.size / 4]
-        named = [p for p in prose if p.size < 5000 and _OF_DESCRIPTION.search(p.names)]
-        named = [
-            p for p in named if self._is_own(p) and not (page.heading and p.holds(page.heading))
-        ]
-        after = [p for p in prose if p.run >= 30 and self._is_near(p, 300) and _is_sentence(p)]
-        for part in (named or [p for p in after if p is not page.heading])[:1]:
-            yield from shown_in(page, part.node)
+            yield from _as_text(one, page)
+        later = page.parts[page.heading.last + 1 :] if page.heading else []
+        prose = [part for part in later if 30 <= part.size < 5000 and part.linked < part.size / 4]
+        named = (part for part in prose if _OF_DESCRIPTION.search(part.names))
+        first = (part for part in prose if part.run and self._is_near(part, 300))
+        for part in chain(named, filter(_is_sentence, first)):
+            if self._is_own(part):
+                yield from shown_in(page, part.node)
+                return
 
     def _labelled(self, label: re.Pattern[str]) -> Iterator[Finding]:
         for pair in self.pairs:
@@ -174,7 +192,10 @@ class Product:
                 return
 
     def _is_own(self, part: Part) -> bool:
-        return not (part.hidden or self.page.leads_away(part) or self.page.card_of(part))
+        page = self.page
+        return not (
+            part.hidden or page.leads_away(part) or page.card_of(part) or page.is_framing(part)
+        )
 
     def _is_near(self, part: Part, within: int = _NEAR) -> bool:
         heading = self.page.heading
@@ -183,11 +204,23 @@ class Product:
         ) and self._is_own(part)
 
 
+def _as_text(found: Finding, page: Subject) -> Iterable[Finding]:
+    """Structured data should hold plain text, but often holds tags and entities."""
+    has_markup = re.search(r"</|<br|&#?\w+;", str(found.value))
+    return declared(page, [found.steps | {"clean": "text"}]) if has_markup else [found]
+
+
+def _rivalry(price: float, amounts: list[prices.Amount], least: float) -> str | None:
+    """A doubt, if another amount has a score above `least`."""
+    rival = next((one.value for one in amounts if one.score > least and one.value != price), None)
+    return f"`price` is {price}, but the page also shows {rival}." if rival else None
+
+
 def _is_sentence(part: Part) -> bool:
     return part.text.endswith((".", "。", "!")) and not words.OTHER_AMOUNT.search(part.text)
 
 
-FIELDS: dict[str, Callable[[Product], list[Finding] | Iterator[Finding]]] = {
+FIELDS: dict[str, Callable[[Product], Iterable[Finding]]] = {
     "name": Product.name,
     "price": Product.price,
     "currency": Product.currency,

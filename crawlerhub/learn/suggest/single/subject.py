@@ -16,10 +16,13 @@ from crawlerhub.learn.suggest.single.outline import HEADINGS, Outline, Part
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _TITLE_PARTS = re.compile(r"\s[-–—:/]+\s|[|｜·•»_]")
 _OF_TITLE = re.compile(r"\b(title|headline|heading|name)\b")
-_OF_FRAME = re.compile(r"\b(logo|site (title|name)|breadcrumbs?|nav|navbar|menu|footer|modal)\b")
+_OF_SITE = re.compile(r"\b(logo|site (title|name)|breadcrumbs?|nav|navbar|menu|footer|modal)\b")
+_OF_FRAME = re.compile(r"\b(footer|nav|navigation|menu|comments?|modal|login)\b|cookie|consent")
+_FRAME_TAGS = frozenset({"nav", "footer", "dialog", "button", "select", "textarea"})
 _NO_HEADINGS = frozenset({"a", "button", "label", "option", "title"})
-_RANKS = {"h1": 0.6, "h2": 0.3, "h3": 0.15}
+_RANKS = {"h1": 0.6, "h2": 0.3, "h3": 0.2, "h4": 0.15, "h5": 0.15, "li": -0.2}
 _LONGEST_HEADING = 400
+_DEEPEST = 512  # Time grows with the square of the depth.
 _FEWEST_IN_LIST = 3
 _STRESS = frozenset({"b", "br", "em", "i", "mark", "span", "strong", "wbr"})
 
@@ -32,6 +35,18 @@ def overlap(one: str, other: str) -> float:
     """The share of the shorter text's words that the other has too."""
     own, others = tokens(one), tokens(other)
     return len(own & others) / (min(len(own), len(others)) or 1)
+
+
+def name_of(described: dict[str, Any]) -> str:
+    """The name of an object of structured data."""
+    name = described.get("headline") or described.get("name") or described.get("title")
+    name = name[0] if isinstance(name, list) else name
+    return name if isinstance(name, str) else ""
+
+
+def _is_within(name: str, title: str) -> bool:
+    own = tokens(name)
+    return bool(own) and len(own & tokens(title)) >= 0.6 * len(own)
 
 
 class Subject(Outline):
@@ -78,6 +93,7 @@ class Subject(Outline):
         # A title often ends with the site's name, which the heading leaves out.
         titles += [max(_TITLE_PARTS.split(title), key=len) for title in titles]
         titles += [_TITLE_PARTS.split(title)[0] for title in self.titles]
+        titles += self._declared_names()
         wanted = [words for title in dict.fromkeys(titles) if (words := tokens(title))]
         known = set().union(*wanted)
         parts = dict.fromkeys(part for part in self.parts if part.tag in HEADINGS)
@@ -94,16 +110,26 @@ class Subject(Outline):
         best = max(scores, key=lambda part: (scores[part], -part.index), default=None)
         return best if best and scores[best] >= 0.45 else None
 
+    def _declared_names(self) -> list[str]:
+        """The name of the page's only product or article, which its title may put otherwise."""
+        only = [some[0] for some in map(self.objects, ("Product", "Article")) if len(some) == 1]
+        return [name for name in map(name_of, only) if name]
+
     def _drawbacks(self, part: Part) -> float:
-        near = list(part.line())[:4]
+        near = part.nearest(4)
         framed = any(
-            up.tag in ("nav", "footer", "aside") or _OF_FRAME.search(up.names)
+            up.tag in ("nav", "footer", "aside") or _OF_SITE.search(up.names)
             for up in near
             if up.size < 3 * part.size + 300
         )
         leaves = any(map(self.leads_away, [part, *self.within(part)[1:4]]))
         is_site = tokens(part.text) == tokens(self.meta("og:site_name"))
         return 0.5 * framed + 0.5 * leaves + 0.5 * part.hidden + 0.7 * is_site
+
+    def is_framing(self, part: Part) -> bool:
+        """Whether the part is in a menu, a footer, a dialog or the like."""
+        apart = part.apart_from(self.heading)
+        return any(up.tag in _FRAME_TAGS or _OF_FRAME.search(up.names) for up in apart)
 
     def leads_away(self, part: Part) -> bool:
         """Whether the part is, or is within, a link to another page."""
@@ -112,12 +138,12 @@ class Subject(Outline):
             return False
         return _page_of(self.document.base.resolve(href) or "") != _page_of(self.document.url)
 
-    def is_about(self, name: Any) -> bool:
+    def is_titled(self, name: str) -> bool:
+        return any(_is_within(name, title) for title in self.titles)
+
+    def is_about(self, name: str) -> bool:
         """Whether a name from structured data is that of the page's subject."""
-        name = name[0] if isinstance(name, list) and name else name
-        own = tokens(name) if isinstance(name, str) else set()
-        titles = [*self.titles, *([self.heading.text] if self.heading else [])]
-        return bool(own) and any(len(own & tokens(title)) >= 0.6 * len(own) for title in titles)
+        return self.is_titled(name) or bool(self.heading and _is_within(name, self.heading.text))
 
     def card_of(self, part: Part) -> Part | None:
         """The teaser of another page that holds the part, if it is one of a list of them."""
@@ -174,5 +200,8 @@ def _page_of(url: str) -> str:
 
 
 def subject_of(document: Document) -> Subject | None:
-    """The page's subject, or None if it is not HTML."""
-    return Subject(document, document.root) if isinstance(document.root, HtmlNode) else None
+    """The page's subject, or None if it is not HTML, or is nested deeper than browsers allow."""
+    root = document.root
+    if not isinstance(root, HtmlNode) or (root.deeper_than(64) and root.deeper_than(_DEEPEST)):
+        return None
+    return Subject(document, root)

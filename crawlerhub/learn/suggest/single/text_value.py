@@ -1,14 +1,13 @@
 """Writes the value that reads a main text: a container with `remove`, or its paragraphs joined."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
 
 from crawlerhub.learn.search import css_selectors, dom, pick
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.suggest.single.body import Body
-from crawlerhub.learn.suggest.single.findings import Spec
+from crawlerhub.learn.suggest.single.findings import Spec, css_for
 from crawlerhub.learn.suggest.single.outline import Part
 from crawlerhub.learn.suggest.single.subject import Subject
 
@@ -25,32 +24,29 @@ _BY_PLACE = re.compile(r"^>|\+|:nth|(^|\s)(p|a|b|i|em|strong|span|li|ul|h[2-6])$
 _LEAD_IN = re.compile(r"[^\d:：]{3,25}[:：]")
 
 
-class _Reading(NamedTuple):
+class _Reading:
     """What a selector matches on a page."""
 
-    page: Subject
-    body: Body
-    scopes: list[Part]
+    def __init__(self, page: Subject, body: Body, scopes: list[Part]) -> None:
+        self.page, self.body, self.scopes = page, body, scopes
+        # This has each part that would be read, with the match that holds it.
+        self.parts = {part: scope for scope in scopes for part in page.within(scope)}
+        self.hidden = {part for part, scope in self.parts.items() if part.hidden != scope.hidden}
 
     def covered(self, css: str) -> set[Part]:
         """The parts that `remove` would take out."""
-        found = (part for part in self.page.select(css) if part not in self.scopes)
-        inside = (part for part in found if any(scope.holds(part) for scope in self.scopes))
-        return {inner for part in inside for inner in self.page.within(part)}
+        found = (part for part in self.page.select(css) if self.parts.get(part, part) is not part)
+        return {inner for part in found for inner in self.page.within(part)}
 
-    def parts(self, is_visible: bool) -> set[Part]:
-        return {
-            part
-            for scope in self.scopes
-            for part in self.page.within(scope)
-            if not is_visible or part.hidden == scope.hidden
-        }
+    def fit(self, read: set[Part]) -> float:
+        wanted = self.body.wanted
+        return 2 * _size(read & wanted) / (_size(wanted) + _size(read))
 
 
 def text_value(bodies: list[tuple[Subject, Body]]) -> tuple[Spec | None, float]:
     """The value that comes nearest to the texts of all the pages, and its worst fit, up to 1."""
     best: tuple[Spec | None, float] = None, 0.0
-    for css, is_joined in list(dict.fromkeys(_selectors(bodies)))[:_MOST_TRIED]:
+    for css, is_joined in islice(_selectors(bodies), _MOST_TRIED):
         most = None if is_joined else 1
         readings = [_Reading(page, body, page.select(css)[:most]) for page, body in bodies]
         if not all(one.scopes for one in readings) or any(map(_nests, readings)):
@@ -66,22 +62,17 @@ def text_value(bodies: list[tuple[Subject, Body]]) -> tuple[Spec | None, float]:
 
 def _selectors(bodies: list[tuple[Subject, Body]]) -> Iterator[tuple[str, bool]]:
     """Selectors for the text, the most readable first, and whether their matches are joined."""
-    containers = [_selecting(body.container) for _, body in bodies]
-    for rank in range(2):
-        yield from ((css, False) for some in containers for css in some[rank : rank + 1])
+    containers = [css_for(body.container.node, _HINTS) for _, body in bodies]
+    firsts = dict.fromkeys(some[rank] for rank in range(2) for some in containers if some[rank:])
+    yield from ((css, False) for css in firsts)
     body = bodies[0][1]
     for css in containers[0][:1]:
         yield f"{css} > p" if body.core is body.container else f"{css} p", True
     for css in pick.for_list([body.core.node])[:1]:
         yield from ((css, True), (f"{css} > p", True))
-    for _, body in bodies:
-        yield from ((css, False) for css in _selecting(body.container.parent or body.core)[:1])
+    if (above := body.container.parent) and above.parent:
+        yield from ((css, False) for css in css_for(above.node, _HINTS)[:1])
     yield from ((css, False) for some in containers for css in some[2:])
-
-
-def _selecting(part: Part) -> list[str]:
-    ways = pick.for_value(part.node, None, _HINTS)
-    return [way for way in ways if isinstance(way, str) and way[0] not in "/("]
 
 
 def _nests(reading: _Reading) -> bool:
@@ -89,35 +80,30 @@ def _nests(reading: _Reading) -> bool:
     return any(one.holds(other) for one, other in pairwise(reading.scopes))
 
 
-def _own_size(part: Part) -> int:
-    return part.size - sum(child.size for child in part.children if child.hidden == part.hidden)
+def _size(parts: Iterable[Part]) -> int:
+    return sum(part.own for part in parts)
 
 
 def _trimmed(readings: list[_Reading]) -> tuple[Spec, float]:
     """The steps that leave out what is unwanted, and the worst fit of what is then left."""
     least = _PER_SELECTOR * sum(one.body.prose for one in readings)
-    hidden = (part for one in readings for part in one.parts(False) - one.parts(True))
-    is_visible = sum(map(_own_size, hidden)) > least
-    left = {part for one in readings for part in one.parts(is_visible)}
-    removed = _removals(readings, left, least)
-    fits = []
-    for one in readings:
-        read = one.parts(is_visible).difference(*map(one.covered, removed))
-        right, wanted = (
-            sum(map(_own_size, some & one.body.wanted)) for some in (read, one.body.wanted)
-        )
-        fits.append(2 * right / (wanted + sum(map(_own_size, read))))
-    steps: Spec = {"remove": ", ".join(removed)} if removed else {}
-    return steps | ({"visible": True} if is_visible else {}), min(fits)
-
-
-def _removals(readings: list[_Reading], parts: set[Part], least: float) -> list[str]:
-    """The few selectors that take out the most of what is unwanted, and the least of the text."""
     worth = {
-        part: _own_size(part) * (-3 if part in one.body.wanted else 1)
+        part: part.own * (-3 if part in one.body.wanted else 1)
         for one in readings
-        for part in one.parts(False) & parts
+        for part in one.parts
     }
+    hidden = {part for one in readings for part in one.hidden}
+    gone = hidden if sum(map(worth.__getitem__, hidden)) > least else set()
+    removed = _removals(readings, {part: worth[part] for part in worth.keys() - gone}, least)
+    fits = (
+        one.fit(set(one.parts).difference(gone, *map(one.covered, removed))) for one in readings
+    )
+    steps: Spec = {"remove": ", ".join(removed)} if removed else {}
+    return steps | ({"visible": True} if gone else {}), min(fits)
+
+
+def _removals(readings: list[_Reading], worth: dict[Part, int], least: float) -> list[str]:
+    """The few selectors that take out the most of what is unwanted, and the least of the text."""
     names = dict.fromkeys(css for one in readings for css in _names(one))
     covers = {css: {part for one in readings for part in one.covered(css)} for css in names}
     chosen: list[str] = []
@@ -139,8 +125,12 @@ def _names(reading: _Reading) -> list[str]:
     beside = [one for scope in outer for one in scope.children if not one.holds(container)]
     found: list[css_selectors.Css] = []
     unwanted = sorted(reading.body.unwanted + beside, key=lambda part: -part.size)
-    for part in unwanted[:_MOST_LOOKED_AT]:
-        scope = next((scope for scope in reading.scopes if scope.holds(part)), None)
+    # Parts that look alike would give the same selectors.
+    kinds = {
+        (part.tag, part.names, part.text[:8]): part for part in unwanted[: 5 * _MOST_LOOKED_AT]
+    }
+    for part in islice(kinds.values(), _MOST_LOOKED_AT):
+        scope = reading.parts.get(part)
         if scope is None or not part.size:
             continue
         if part.tag not in _PLAIN_TAGS:

@@ -35,13 +35,17 @@ FORMER_PRICE = _within(
 )
 OTHER_AMOUNT = _within(
     """sav(e|ings?), off, shipping, delivery, postage, orders?, over, spend, month*, mo, week*,
-    instal*, payments, deposit, fee, coupon, voucher, cashback, warranty, total, subtotal, approx*,
-    estimate, starting (price|bid),
+    instal*, payments, deposit, fee, coupon, voucher, cashback, warranty, total, subtotal, approx*, estimate,
     spar(en|st), ersparnis, versand, lieferung, monat*, mtl, raten?, économi*, livraison, mois,
     ahorr*, envío, cuotas?, mes, risparmi*, spedizione, mese, economi[az]*, poup*, frete, portes,
     parcelas?, juros, verzend*, maand, dostaw*, raty, doprav*, kargo, taksit, экономия, скидка,
     доставк*, мес*, кредит*, рассрочк*, бонус*""",
     "运费, 運費, 免運, 分期, 每期, 节省, 送料, ポイント, 배송, 적립",
+)
+LESSER_PRICE = _within(
+    """starting (price|bid), members?, ex(cl|cluding)? (vat|tax|gst|btw), zzgl, netto, ht, sin iva,
+    per (kg|l|litre|liter|unit|oz|lb|100 g|100 ml), grundpreis, bez dph, без ндс""",
+    "会员, 會員, 税抜, 税別",
 )
 PRICE = _within(
     """price, now, preis, prix, precio, prezzo, preço, prijs, pris, hinta, cena, ár, preț, pret,
