@@ -4,7 +4,7 @@ from typing import Any
 
 from crawlerhub.extract import Document
 from crawlerhub.learn.search.rows import select
-from crawlerhub.learn.search.targets import Goal
+from crawlerhub.learn.search.targets import Goal, bare
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.lists.fields import LINK
 from crawlerhub.learn.suggest.proposal import Suggestion
@@ -12,6 +12,7 @@ from crawlerhub.learn.suggest.single.fields import suggest_single
 from crawlerhub.learn.suggest.writing import Types
 
 Row = dict[str, Any]
+_EXCERPT = 50
 
 
 def with_details(
@@ -40,7 +41,12 @@ def with_details(
     carry: dict[str, Any] = {}
     for field, spec in listed.page["fields"].items():
         is_copy = any(_are_same(own[field], column) for column in theirs.values())
-        if field != LINK and not (is_copy and (field in fields or _vary(own[field]))):
+        is_teaser = any(_are_within(own[field], column) for column in theirs.values())
+        if (
+            field != LINK
+            and not is_teaser
+            and not (is_copy and (field in fields or _vary(own[field])))
+        ):
             taken = [*fields, *carry, *names.RESERVED]
             carry[names.unused(f"list_{field}" if field in taken else field, taken)] = spec
     to = detail.kind if detail.kind != "page" else "detail"
@@ -68,6 +74,14 @@ def _are_same(one: list[Any], other: list[Any]) -> bool:
     return all(
         str(a or "").split() == str(b or "").split() or a == b
         for a, b in zip(one, other, strict=True)
+    )
+
+
+def _are_within(parts: list[Any], wholes: list[Any]) -> bool:
+    """Whether each is an excerpt of the other's text."""
+    return all(
+        isinstance(part, str) and len(part) > _EXCERPT and bare(part)[:_EXCERPT] in bare(str(whole))
+        for part, whole in zip(parts, wholes, strict=True)
     )
 
 

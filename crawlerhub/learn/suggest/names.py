@@ -33,6 +33,8 @@ _KNOWN = frozenset(
     status stock subtitle summary tag tags teaser time title topic total type unit updated user
     username venue version views votes weight year""".split()  # noqa: SIM905
 )
+# A link into a folder of such a name has that kind of value as its text.
+_LINKED = frozenset({"author", "brand", "category", "company", "genre", "tag", "topic", "user"})
 _SPELT_OUT = {"desc": "description", "descr": "description", "img": "image", "qty": "quantity"}
 
 
@@ -74,6 +76,8 @@ def _hints(element: Element) -> Iterator[tuple[str, bool]]:
     for one in line[:3]:
         yield slug(one.attributes.get("itemprop") or ""), True
         yield from ((_meaning(name), False) for name in dom.classes(one))
+        if (folder := folder_of(one)) in _LINKED:
+            yield folder, False
         if one.tag in _HEADINGS:
             yield "title", True
         if one.tag in ("time", "address"):
@@ -91,6 +95,13 @@ def _meaning(class_: str) -> str:
     words = [_SPELT_OUT.get(part, part) for part in parts if part not in _EMPTY_WORDS]
     known = [word for word in words if word in _KNOWN]
     return "_".join((known or [word for word in words if len(word) > 2])[-2:])
+
+
+def folder_of(link: Element) -> str:
+    """The last folder in a link's path, in the singular: /tags/tea gives `tag`."""
+    path = (link.attrs.get("href") or "").partition("?")[0].rstrip("/")
+    folder = path.rpartition("/")[0].rpartition("/")[2].lower()
+    return re.sub("ies$", "y", folder).removesuffix("s")
 
 
 def is_known(name: str) -> bool:

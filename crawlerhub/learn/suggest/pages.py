@@ -1,6 +1,7 @@
 """Tells what kind of page this is, and proposes its page type."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Document, Page, PageError
@@ -67,8 +68,15 @@ def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggest
 
 def _is_about(found: FoundList) -> bool:
     """Whether the list is what its page is about."""
-    if not found.is_content or kind_of(found.document):
+    if not found.is_content:
         return False
+    if kind := kind_of(found.document):
+        # A front page may show its latest article whole, and a long table has some text above it.
+        is_front = (
+            urlsplit(found.document.url).path == "/" and not urlsplit(found.document.url).query
+        )
+        is_table = found.rows[0][0].tag == "tr" and found.share > 0.7 and len(found.rows) > 30
+        return kind == "article" and not found.is_slight and (is_front or is_table)
     if not found.is_slight or find_next(found.document):
         return True
     single = suggest_single([found.document])

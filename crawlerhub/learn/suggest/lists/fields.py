@@ -71,6 +71,7 @@ class Columns:
         parts = [part for top in self.tops for part in text_parts(top)]
         for before, part in zip([None, *parts], parts, strict=False):
             label = _label_of(before) if before and not part.many else ""
+            label = label or _lead_in(part)
             if self._is_worth_reading(part) and (column := self.text(part, label)):
                 found += [one for one in self._lines(column) if not _repeats(one, found)]
         constant = [column for column in found if is_constant(column.values)]
@@ -102,6 +103,8 @@ class Columns:
         )
 
     def typed(self, column: Column) -> dict[str, Any]:
+        if "as" in column.spec:
+            return column.spec
         texts = [one for value in column.values for one in _members(value)]
         return in_order(column.spec | conversion_for(texts, self._documents[0], column.name))
 
@@ -260,6 +263,14 @@ def _label_of(part: Part) -> str:
     texts = {box.text for box in part.all if box.size}
     text = texts.pop() if len(texts) == 1 else ""
     return text if _LABEL.fullmatch(text) or (text and part.first.tag in ("dt", "th")) else ""
+
+
+def _lead_in(part: Part) -> str:
+    """The label that stands in its parent's own text, as in `Tags: <a>`."""
+    parent = part.parent
+    texts = {box.own.strip(" ,") for box in parent.all} if parent and parent.apart == [part] else ()
+    text = next(iter(texts)) if len(texts) == 1 else ""
+    return text if _LABEL.fullmatch(text) else "author" if text.lower() == "by" else ""
 
 
 def _shared_label(values: list[Any]) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
@@ -14,14 +15,14 @@ from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.keys import key_of
 from crawlerhub.learn.suggest.lists import tables
-from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns, named
+from crawlerhub.learn.suggest.lists.cells import MOST_COLUMNS, headed_columns
+from crawlerhub.learn.suggest.lists.fields import LINK, Columns, named
 from crawlerhub.learn.suggest.lists.groups import Group, Row, completed, content_size, ranked_groups
 from crawlerhub.learn.suggest.lists.outline import likeness, outline
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.rules.yaml.writer import short
 
 _MOST_ROWS = 60  # So many rows of each page are lined up.
-_MOST_COLUMNS = 100
 _LEAST_SCORE, _SLIGHT = 5, 80
 _RIVAL = 0.6  # Another list with this share of the main one's score is worth a word.
 
@@ -35,6 +36,7 @@ class FoundList:
     is_content: bool = False  # It is no menu, and no table of one thing's details.
     is_slight: bool = False  # It is so little of the page that the page may be about more.
     rival: Row | None = None
+    share: float = 0.0  # It holds this share of the page's text.
 
     @property
     def elements(self) -> list[Element]:
@@ -52,7 +54,7 @@ def find_list(document: Document, like: FoundList | None = None) -> FoundList | 
         share = sum(box.size for row in rows for box in row) / content_size(boxes)
         is_slight = groups[0].score < _SLIGHT and share < 0.3
         rival = _rival(groups, rows)
-        return FoundList(document, rows, _is_content(groups[0], rows), is_slight, rival)
+        return FoundList(document, rows, _is_content(groups[0], rows), is_slight, rival, share)
     model = like.rows[0][0]
     for group in groups[:20]:
         rows = tables.data_rows(completed(group, boxes))
@@ -95,14 +97,14 @@ def suggest_list(found: list[FoundList]) -> Suggestion | None:
     table = Columns([row for row, _ in sample], [document for _, document in sample])
     headings = tables.headings(first.rows)
     link, image = table.link(), table.image()
-    texts = _under(headings, table) if headings else named(table.texts(), link)
+    texts = headed_columns(headings, table) if headings else named(table.texts(), link)
     if not texts:
         return None
     specs = {column.name: table.typed(column) for column in texts}
     values = {column.name: column.values for column in texts}
     for column in filter(None, (link, image)):
-        name = names.unused(column.name, specs)
-        specs[name], values[name] = column.spec, column.values
+        if column.name not in specs:
+            specs[column.name], values[column.name] = column.spec, column.values
     specs = _dates_named(specs)
     page = {"each": each} | _where(each, specs, found) | _key(values, specs, found)
     page["fields"] = {name: short(spec) for name, spec in specs.items()}
@@ -115,20 +117,11 @@ def _key(values: dict[str, list[Any]], specs: dict[str, Any], found: list[FoundL
         return {}
     name, rows = key["key"], [(row, one.document) for one in found for row in one.rows]
     everywhere = Columns([row for row, _ in rows], [document for _, document in rows])
-    return key_of({name: everywhere.read(specs[name])}, name)
-
-
-def _under(headings: list[str], table: Columns) -> list[Column]:
-    """A column for each cell. One that is empty or the same all down may not be so further on."""
-    found: list[Column] = []
-    cells = [part for part in table.tops[0].children if part.first.tag in ("td", "th")]
-    for number, (heading, part) in enumerate(zip(headings[:_MOST_COLUMNS], cells, strict=False), 1):
-        spec = table.select(part, heading)
-        if spec and (any(values := table.read(spec)) or heading):
-            name = names.slug(heading) or f"column_{number}"
-            taken = [*names.RESERVED, *(column.name for column in found)]
-            found.append(Column(names.unused(name, taken), spec, values, part))
-    return found
+    column = everywhere.read(specs[name])
+    # A link that names the page to come back to changes when its row moves to another page.
+    path = urlsplit(found[0].document.url).path
+    leads_back = name == LINK and len(path) > 1 and path in unquote(urlsplit(column[0]).query)
+    return {} if leads_back else key_of({name: column}, name)
 
 
 def _dates_named(specs: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -169,7 +162,7 @@ def _spanned_table(found: FoundList) -> Suggestion | None:
     if not rows:
         return None
     fields: dict[str, Any] = {}
-    for number, heading in enumerate(list(rows[0])[:_MOST_COLUMNS], 1):
+    for number, heading in enumerate(list(rows[0])[:MOST_COLUMNS], 1):
         texts = [row[heading] for row in rows if row.get(heading)]
         spec = {"json": in_data.jmespath((heading,))} | conversion_for(texts, found.document)
         fields[names.unused(names.slug(heading) or f"column_{number}", fields)] = short(spec)

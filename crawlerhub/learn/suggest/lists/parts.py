@@ -9,6 +9,7 @@ from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.generated import is_generated
 from crawlerhub.learn.suggest.lists.groups import Row
 from crawlerhub.learn.suggest.lists.outline import Box, lasts
+from crawlerhub.learn.suggest.names import folder_of, is_known
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "u", "font", "sup", "sub", "wbr", "br"})
 _INLINE = _EMPHASIS | {"span", "a", "small", "abbr", "code"}
@@ -159,12 +160,18 @@ def _split(by_row: dict[int, list[Box]], in_list: bool) -> list[dict[int, list[B
     is_even = lengths.most_common(1)[0][1] >= 0.8 * len(by_row)
     is_alike = len({box.shape for box in sample}) == 1 and sample[0].tag not in ("div", "p")
     is_alike |= sample[0].tag == "a" and bool(sample[0].classes)
-    if most > 10 or (not is_even and is_alike) or (is_alike and most > 4):
+    if most > 10 or _are_tags(sample) or (not is_even and is_alike) or (is_alike and most > 4):
         return [dict(by_row)]
     return [
         {number: [boxes[place]] for number, boxes in by_row.items() if place < len(boxes)}
         for place in range(most)
     ]
+
+
+def _are_tags(boxes: list[Box]) -> bool:
+    """Whether they are links into one folder, as a row's tags or authors are."""
+    folders = {folder_of(box.element) for box in boxes}
+    return len(folders) == 1 and is_known(folders.pop())
 
 
 def _label(box: Box) -> str:

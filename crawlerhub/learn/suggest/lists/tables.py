@@ -33,7 +33,8 @@ def headings(rows: list[Row]) -> list[str]:
         if dom.same(row, first):
             break
         texts = [dom.text_of(cell) for cell in _cells(row) for _ in range(_span(cell, "colspan"))]
-        if len(texts) == width and len(set(texts)) > 1 and _is_in(row, table):
+        is_filled = len(set(texts) - {""}) >= min(2, width) and 2 * texts.count("") <= width
+        if len(texts) == width and is_filled and _is_in(row, table):
             above.append(texts)
     if not above:
         return []

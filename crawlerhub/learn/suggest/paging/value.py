@@ -63,7 +63,8 @@ def _guesses(found: NextPage) -> Iterator[css_selectors.Css]:
             if _says_next(css) and ":nth" not in css:
                 yield cost, css
         for cost, own in _by_content(link, tag):
-            yield cost, own
+            # The title of a row on a later page may hold the same word.
+            yield cost + 2 * (":contains(" in own), own
             for anchor in dom.lineage(link)[1:5]:
                 more, name = css_selectors.names(anchor, _HINTS)[0]
                 if not own.startswith("//"):
@@ -86,7 +87,7 @@ def _by_content(link: Element, tag: str) -> Iterator[css_selectors.Css]:
     if fixed and (literal := dom.quoted(fixed)):
         yield 1.6 + 0.5 * (text in words.ARROWS), f"{tag}:contains({literal})"
         if fixed == text:
-            yield 2.3, f"//{tag}[normalize-space()={literal}]"
+            yield 3.0, f"//{tag}[normalize-space()={literal}]"
     for one in [link, *link.css("img, i, span, svg")[:4]]:
         for name in ("title", "aria-label", "alt", "src"):
             value = one.attrs.get(name) or ""

@@ -1,0 +1,52 @@
+"""Reads the cells of a table as columns that are named by their headings."""
+
+from typing import Any
+
+from crawlerhub.extract.links.resources import image_attribute
+from crawlerhub.extract.values.types.truth import to_bool
+from crawlerhub.learn.search.costs import words
+from crawlerhub.learn.suggest import names
+from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns
+from crawlerhub.learn.suggest.lists.parts import Part
+
+MOST_COLUMNS = 100
+
+
+def headed_columns(headings: list[str], table: Columns) -> list[Column]:
+    """A column for each cell. One that is empty or the same all down may not be so further on."""
+    found: list[Column] = []
+    cells = [part for part in table.tops[0].children if part.first.tag in ("td", "th")]
+    for number, (heading, part) in enumerate(zip(headings[:MOST_COLUMNS], cells, strict=False), 1):
+        if (spec := _selecting(part, number, heading, table)) is None:
+            continue
+        if not any(table.read(spec)):
+            spec = _of_picture(part, spec, table) or spec
+        values = table.read(spec)
+        if heading or any(values):
+            taken = [LINK, *names.RESERVED, *(column.name for column in found)]
+            name = names.unused(names.slug(heading) or f"column_{number}", taken)
+            found.append(Column(name, spec, values, part))
+    return found
+
+
+def _selecting(part: Part, number: int, heading: str, table: Columns) -> dict[str, Any] | None:
+    """By its place, unless a class names the column. Another class may be that of some values."""
+    spec = table.select(part, heading)
+    placed = {"css": f"{part.first.tag}:nth-child({number})"}
+    if spec and words(heading).isdisjoint(words(str(spec.get("css")))):
+        return placed if table.read(placed) == table.read(spec) else spec
+    return spec
+
+
+def _of_picture(part: Part, cell: dict[str, Any], table: Columns) -> dict[str, Any] | None:
+    """For cells with no text: what their icons say, or else their pictures' URLs."""
+    images = [one.element for box in part.all for one in box.within() if one.tag == "img"]
+    if not images or "css" not in cell:
+        return None
+    selects = {"css": f"{cell['css']} img"}
+    said = set(filter(None, table.read(selects | {"attr": "alt"})))
+    if said and all(to_bool(text) is not None for text in said):
+        return selects | {"attr": "alt", "as": "bool"}
+    if said and len(said) <= len(images) / 2:
+        return selects | {"attr": "alt"}
+    return selects | {"attr": image_attribute(images[0]), "as": "url"}
