@@ -30,7 +30,7 @@ def title(page: Subject) -> Iterator[Finding]:
 
 
 def author(page: Subject) -> Iterator[Finding]:
-    found = []
+    found: list[Finding] = []
     for one in Markup(page, "Article").read("author.name", "author"):
         every = one.steps["json"].replace("[0]", "[]")
         joined = one.steps | {"json": every, "clean": ["unique", {"join": ", "}]}

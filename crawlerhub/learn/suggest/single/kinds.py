@@ -14,7 +14,7 @@ from crawlerhub.learn.suggest.single.subject import Subject, subject_of
 _OF_PRODUCT = re.compile(r"\b(product (title|name|details?|info|main|view)|single product|pdp)\b")
 _OF_FORUMS = "DiscussionForumPosting", "QAPage"
 _ENOUGH = 3  # So many points make a page that of a product.
-_LISTED_PRICES = 3
+_LISTED_PRICES = 2
 _FARTHEST_BODY = 2000  # So much text may stand between the heading and an article's text.
 _SHORT, _LONG = 400, 1000  # An article needs so much prose with a date, and with nothing else.
 _MOST_PAIRS = 4
@@ -59,7 +59,8 @@ def _product_points(product: Product) -> float:
     # A shop may mark up a whole category as a product, but then with a range of prices.
     paths = [one.steps.get("json", "") for one in product.declared_prices]
     is_offered = markup.others == 0 and any(path.endswith(".price") for path in paths)
-    points += is_offered - (1 if is_offered else 4) * _lists_prices(product)
+    is_sold = is_offered or (markup.is_named and bool(product.buttons))
+    points += is_offered - (1 if is_sold else 4) * _lists_prices(product)
     # Labels take long to find, so they are sought only where they may decide.
     if 0 <= points < 2 * _ENOUGH and (points or product.amounts):
         points += any(words.BRAND.fullmatch(pair.label) for pair in product.pairs)
@@ -83,7 +84,11 @@ def _lists_prices(product: Product) -> bool:
     if len(listed) < _LISTED_PRICES:
         return False
     least = prices.LIKELY if product.buttons else prices.SURE
-    own = [one.part for one in product.amounts if one.score >= least and not one.is_teaser]
+    own = [
+        one.part
+        for one in product.amounts
+        if one.score >= least and not (one.is_teaser or one.is_aside)
+    ]
     return not any(part.index < min(listed) for part in own) or (
         len({part.text for part in own if part.index < min(listed)}) > 4 and not product.buttons
     )
@@ -107,6 +112,8 @@ def _is_article(body: Body, product: Product) -> bool:
         return False
     # The introduction to a list has no date, and is short beside its list.
     is_dated = any(article.date(page))
+    if not is_dated and _lists_prices(product):
+        return False
     signs = is_dated + (page.meta("og:type").lower() == "article") + (own >= 3 * _LONG)
     return (signs > 0 or own >= _LONG) and _listed(body, page) < own * (1 + signs + 4 * is_dated)
 
@@ -133,7 +140,9 @@ def _is_one_of_several(body: Body, page: Subject) -> bool:
         post = [*core.apart_from(twins[0])][-1:]
         if _is_marked(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
             return False
-    prose = sum(prose_in(block) for twin in twins for block in page.within(twin))
+    # A twin may be one of a list of posts, but a box that holds a list of teasers is none.
+    blocks = ((twin, block) for twin in twins for block in page.within(twin) if prose_in(block))
+    prose = sum(prose_in(one) for twin, one in blocks if page.card_of(one) is page.card_of(twin))
     return prose > body.prose / 2 or (len(twins) >= 3 and bool(core.shape[1]) and prose > 0)
 
 

@@ -47,7 +47,7 @@ def _follow(data: Any, keys: list[str], path: in_data.Path) -> Iterator[tuple[in
 
 
 def own_type(page: Subject) -> str | None:
-    """The type of the object that the page is about, if that is neither an article nor a product."""
+    """The type of the object that the page is about, unless that is an article or a product."""
     for one in page.objects("Thing"):
         type_ = one["@type"][0] if isinstance(one["@type"], list) else one["@type"]
         name = name_of(one)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 
 from crawlerhub.extract.values.labels import label_key
@@ -19,7 +19,7 @@ _LONGEST_LABEL = 40
 _LONGEST_VALUE = 300
 _COLONS = ":", "："
 _IN_ONE_TEXT = re.compile(r"\W?([^\W\d][^:：]{1,30}?)\s*(?::\s|：|#|№)\s*(\S.{0,100})")
-_CODE_IN_TEXT = re.compile(r"\W?([^\W\d][^\d:：]{1,24}?)[\s:]+((?=\S*\d)\S{3,30})")
+_DIGIT = re.compile(r"\d")
 _OF_LABEL = re.compile(r"\b(label|lbl|key|term)\b")
 
 
@@ -63,11 +63,11 @@ class Pair:
         elif not self.is_bare:
             ways += labels.by_label(self.part.node, root, hints)
         for _, way in sorted(ways, key=itemgetter(0)):
-            if self.label in way.get("label", way.get("xpath", "")):
+            if self.label in (way.get("label") or way.get("xpath", "")):
                 yield way | steps
         holder = self.part if self.is_bare else self.part.parent
         if holder is not None and not self.is_in_table and "${" not in self.label:
-            value = steps.get("regex", "(.+)")
+            value = steps.get("regex", "(.+)" if self.is_marked else r"([\w./-]*\w)")
             marks = re.search(rf"{re.escape(self.label)}\s*([:：#№.]*)", holder.text)
             lead = marks[0] if marks else self.label
             regex = literal(lead) + r"\s*"
@@ -77,8 +77,10 @@ class Pair:
 
 def pairs_of(page: Subject) -> list[Pair]:
     """The pairs that belong to the page's subject, in page order."""
-    found = [*_in_tables(page), *_in_texts(page)]
-    unique = {(pair.part, pair.label): pair for pair in reversed(found)}.values()
+    found: dict[tuple[Part, str], Pair] = {}
+    for pair in chain(_in_tables(page), _in_texts(page)):
+        found.setdefault((pair.part, pair.label), pair)
+    unique = found.values()
     times = Counter(pair.label for pair in unique)
     # The rows of a table of labels may hold links as teasers do, but teasers share their labels.
     own = [pair for pair in unique if times[pair.label] == 1 or not page.card_of(pair.part)]
@@ -116,10 +118,11 @@ def _in_texts(page: Subject) -> Iterator[Pair]:
         if found := _IN_ONE_TEXT.fullmatch(text):
             if _is_label(found[1]) and (rest := _rest_of_line(part, found[1])):
                 yield Pair(found[1], rest, part, True)
-        elif (found := _CODE_IN_TEXT.fullmatch(text)) and words.SKU.fullmatch(found[1]):
-            yield Pair(label_key(found[1]), found[2], part, True, is_marked=False)
         elif len(text) <= _LONGEST_LABEL:
             yield from _after_label(page.texts[index], page.texts[index + 1 : index + 3])
+        # A product's code often shares a line with other values, and has no colon.
+        if _DIGIT.search(text) and (found := words.SKU_IN_TEXT.search(text)):
+            yield Pair(found["label"], found["code"], part, True, is_marked=False)
 
 
 def _after_label(one: Text, later: list[Text]) -> Iterator[Pair]:

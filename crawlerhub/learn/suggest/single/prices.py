@@ -18,6 +18,8 @@ SURE = 2.5  # One with this score overrules structured data that the page does n
 PLAIN = 4.0  # One with this score is named a price, and stands right by the heading.
 NUMBER = re.compile(r"\d+(?:[.,'’ ]\d{3})*(?:[.,]\d\d?)?(?!\d)")
 _ONE_AMOUNT = re.compile(r"[^\d]{0,5}\d[\d.,'’\s]*(?:[^\d]{1,3}\d\d)?[^\d]{0,6}")
+_CHANGE = re.compile(r"(\D+)\d[\d.,]*\D+\d[\d.,]*[^\d%]*")  # This is as in "Was $30, now $24".
+_LAST_NUMBER = r"(\d[\d.,]*)\D*$"
 _CENTS = re.compile(r"\W*\d\d\W*|[\d\s.,]+")
 _OTHER_CURRENCY = re.compile(
     r"\s*(тг|тенге|сом|сум|din|дин|ден|lek|dh|ريال|د\.إ|تومان|[,.:][-–])", re.I
@@ -25,16 +27,17 @@ _OTHER_CURRENCY = re.compile(
 _OF_PRICE = re.compile(r"price|preis|prix|precio|prezzo|\bpreco|prijs|\b(pris|cena|amount|cost)\b")
 _OF_CURRENT = re.compile(r"\b(current|final|sale|special|now|new|our|actual|offer|main|selling)")
 _OF_FORMER = re.compile(
-    r"\b((old|was)(price)?\b|former|previous|before|compare|rrp|msrp|uvp|(list|retail|market) ?price)"
-    r"|strike|crossed|line through|\borig"
+    r"\b((old|was)(price)?\b|former|previous|before|compare|rrp|msrp|uvp)"
+    r"|(list|retail|market) ?price|strike|crossed|line through|\borig"
 )
 _OF_REGULAR = re.compile(r"\b(regular|standard|normal|base)\b")
 _OF_OTHER = re.compile(
-    r"shipping|\b(deliver|sav(e|ing)|instal|month|financ|credit|(per )?unit\b|bonus|warranty|filter)"
+    r"shipping|\b(deliver|sav(e|ing)|instal|month|financ|credit|unit\b|bonus|warranty)"
 )
 _OF_ELSEWHERE = re.compile(
     r"\b(related|similar|recommend|upsell|cross ?sell|carousel|recent|accessor|bundle|sponsor"
-    r"|mini ?cart|footer|nav\b|navigation|menu|reviews\b|banner|modal|popup|popover)"
+    r"|mini ?cart|footer|nav\b|navigation|menu|reviews\b|banner|modal|popup|popover"
+    r"|filter|facet|price (slider|range))"
 )
 _STRUCK = frozenset({"del", "s", "strike"})
 _LONGEST = 60
@@ -49,7 +52,7 @@ class Amount:
     value: int | float
     currency: str | None  # This is the sign or the code beside it.
     steps: Spec
-    label: str  # This is the text before it, if that has no element in common with it alone.
+    label: str  # This is the short text before it, on its line or with a colon.
     is_former: bool = False
     is_teaser: bool = False  # It belongs to another product.
     is_aside: bool = False  # It stands in a menu, among recommendations or the like.
@@ -160,6 +163,10 @@ def _read(part: Part, around: tuple[str, str], page: Subject) -> Amount | None:
     steps: Spec = {"as": "number"}
     if unwanted := [inner for inner in part.children if inner.size and _is_struck(inner)]:
         steps = {"remove": unwanted[0].tag, **steps}
+    elif (change := _CHANGE.fullmatch(part.text)) and words.FORMER_PRICE.search(change[1]):
+        steps = {"regex": _LAST_NUMBER, **steps}
+        value = page.read_text(part.text, steps)
+        return Amount(part, value, currency, steps, "") if value else None
     value = page.read(steps, part.node) if part.children else to_number(part.text, None)
     if isinstance(value, float) and re.search(r"\d[.,]\d{3}(?![\d.,])", part.text) and value < 1000:
         # Hardly any price has three decimals.
@@ -180,6 +187,7 @@ def _by_looks(amount: Amount, page: Subject) -> float:
     near = near or [part]
     alone = [up for up in near if len(NUMBER.findall(up.text)) <= len(NUMBER.findall(part.text))]
     names, said = " ".join(up.names for up in alone), f"{amount.label} {alone[-1].text}"
+    said = "" if "regex" in amount.steps else said  # Its first words are of the former price.
     inner = [one for one in page.within(part) if one.size == part.size]
     amount.is_former = any(map(_is_struck, alone + inner)) or bool(words.FORMER_PRICE.search(said))
     is_named = any(_OF_PRICE.search(up.names) for up in part.nearest(3))

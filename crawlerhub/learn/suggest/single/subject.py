@@ -23,8 +23,9 @@ _NO_HEADINGS = frozenset({"a", "button", "label", "option", "title"})
 _RANKS = {"h1": 0.6, "h2": 0.3, "h3": 0.2, "h4": 0.15, "h5": 0.15, "li": -0.2}
 _LONGEST_HEADING = 400
 _DEEPEST = 512  # Time grows with the square of the depth.
-_FEWEST_IN_LIST = 3
 _STRESS = frozenset({"b", "br", "em", "i", "mark", "span", "strong", "wbr"})
+
+Form = set[tuple[str, str]]
 
 
 def tokens(text: str) -> set[str]:
@@ -156,23 +157,17 @@ class Subject(Outline):
         key = parent.index, shape
         if key not in self._lists:
             alike = [one for one in parent.children if one.size and one.shape == shape]
-            is_many = len(alike) >= _FEWEST_IN_LIST
-            forms = {one: self._form(one) for one in alike if is_many and self._teases(one)}
+            forms = {one: self._form(one) for one in alike if alike[1:2] and self._teases(one)}
             # The columns of a layout have one shape too, but what they hold differs.
             models = list(forms.values())[:: len(forms) // 8 + 1]
-            found = {
-                one
-                for one, form in forms.items()
-                if sum(2 * len(form & other) >= len(form | other) for other in models)
-                >= _FEWEST_IN_LIST
-            }
+            found = {one for one, form in forms.items() if _is_repeated(form, models)}
             self._lists[key] = found if 3 * len(found) >= len(alike) else set()
         return self._lists[key]
 
-    def _form(self, part: Part) -> set[tuple[str, str]]:
+    def _form(self, part: Part) -> Form:
         """The shapes with which a part begins, less those that only stress a word."""
         first = self.parts[part.index : min(part.last + 1, part.index + 30)]
-        return {one.shape for one in first if one.shape[1] or one.tag not in _STRESS}
+        return {part.shape} | {one.shape for one in first if one.shape[1] or one.tag not in _STRESS}
 
     def _teases(self, part: Part) -> bool:
         """Whether the part has a link to another page that is not just words of a sentence."""
@@ -189,6 +184,13 @@ def _fit(part: Part, titles: list[set[str]]) -> float:
     own = tokens(part.text)
     alike = max((2 * len(own & title) / (len(own) + len(title)) for title in titles), default=0)
     return alike + _RANKS.get(part.tag, 0) + 0.15 * bool(_OF_TITLE.search(part.names))
+
+
+def _is_repeated(form: Form, models: list[Form]) -> bool:
+    """Whether three are much alike, or two are all but the same. The models may hold the form."""
+    likeness = [len(form & other) / len(form | other) for other in models]
+    is_pair = len(form) > 3 and sum(share >= 0.9 for share in likeness) >= 2
+    return is_pair or sum(share >= 0.5 for share in likeness) >= 3
 
 
 def _ends_line(link: Part) -> bool:

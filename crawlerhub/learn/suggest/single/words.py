@@ -25,7 +25,8 @@ BUY = _within(
     ao carrinho, winkelwagen, winkelmand*, bestellen, do koszyka, kup teraz, do košíku, koupit,
     kosárba, în coș, in cos, sepete ekle, satın al, varukorg*, köp, kjøp, køb, i kurv*, ostoskoriin,
     в корзину, купить, купити, в кошик, купи, στο καλάθι, keranjang, beli, mua ngay, vào giỏ""",
-    "加入购物车, 加入購物車, 立即购买, 立即購買, カートに, 購入, 장바구니, 구매, ใส่ตะกร้า, السلة, لسل",
+    """加入购物车, 加入購物車, 立即购买, 立即購買, カートに, 購入, 장바구니, 구매, ใส่ตะกร้า,
+    السلة, לסל""",
 )
 FORMER_PRICE = _within(
     """was, rrp, msrp, srp, list price, (regular|original|old|retail|previous) price, compare at,
@@ -35,11 +36,11 @@ FORMER_PRICE = _within(
 )
 OTHER_AMOUNT = _within(
     """sav(e|ings?), off, shipping, delivery, postage, orders?, over, spend, month*, mo, week*,
-    instal*, payments, deposit, fee, coupon, voucher, cashback, warranty, total, subtotal, approx*, estimate,
+    instal*, payments, deposit, fee, coupon, voucher, cashback, warranty, total, subtotal, approx*,
     spar(en|st), ersparnis, versand, lieferung, monat*, mtl, raten?, économi*, livraison, mois,
     ahorr*, envío, cuotas?, mes, risparmi*, spedizione, mese, economi[az]*, poup*, frete, portes,
     parcelas?, juros, verzend*, maand, dostaw*, raty, doprav*, kargo, taksit, экономия, скидка,
-    доставк*, мес*, кредит*, рассрочк*, бонус*""",
+    доставк*, мес, месяц*, кредит*, рассрочк*, бонус*, estimate, \\d+ x""",
     "运费, 運費, 免運, 分期, 每期, 节省, 送料, ポイント, 배송, 적립",
 )
 LESSER_PRICE = _within(
@@ -53,15 +54,18 @@ PRICE = _within(
     "价, 價, 価格, 가격, 판매가, ราคา, السعر, מחיר",
 )
 _THING = "(item|article|art|product|prod|catalog(ue)?|cat|stock|style|order|listing|lot|ad|post)"
-SKU = _label(
-    rf"""(product |item )?sku( code| number| id)?, {_THING} (number|num|no|nr|code|id|ref*|\#),
+_SKU_LABELS = rf"""(product |item )?sku( code| number| id)?, {_THING} (number|num|no|nr|code|id|ref*|\#),
     (art|artikel|bestell|produkt|anzeigen|vare|varu|tuote) (nummer|numero|nr|code|id|koodi),
-    ref, r[eé]f[eé]rence( produit| article)?, réf( produit| article)?, refer[eê]ncia( d[eo])?( produ*)?,
+    r[eé]f([eé]rence)?( produit| article)?, refer[eê]ncia( d[eo])?( produ*)?,
     c[oó]d(e|igo|ice)?( d[eou]l?)? (produ*|prodotto|art[ií]c*), n(um[eé]ro|°|º) d.article, rif,
     (kod|kód|numer|nr|číslo) (produktu|towaru|zboží|artykułu|katalogowy), cikkszám, termékkód,
     (ürün|stok) kodu, артикул, арт, код (товара|товару|продукта|на продукта), κωδικός( προϊόντος)?,
     kode produk, mã (sản phẩm|sp), 商品(编号|編號|货号|貨號|编码|番号|コード), 货号, 貨號, 品番,
     상품 (번호|코드), รหัสสินค้า, מק.ט"""
+SKU = _label(_SKU_LABELS)
+SKU_IN_TEXT = re.compile(
+    rf"(?<!\w)(?P<label>{_any_of(_SKU_LABELS)})[\s.:：#№°º]+(?P<code>(?=[\w./-]*\d)\w[\w./-]*\w)",
+    re.I,
 )
 CODE = _label("code, c[oó]d(igo|ice)?, k[oó]d, код, id, item, art, 编号, 編號")
 MAKERS_CODE = _label(
