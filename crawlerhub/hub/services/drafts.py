@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
 from crawlerhub.errors import NotFoundError, UsageError
@@ -14,16 +15,9 @@ MOST_PAGES = 50
 MEGABYTES_EACH, MEGABYTES_IN_ALL = 128, 512
 
 
-class NewPage(NamedTuple):
-    response: bytes
-    peer: bytes | None
-    frame: bytes
-
-
-class PageRow(TypedDict):
+class _PageRow(TypedDict):
     name: str
     response: bytes
-    peer: bytes | None
 
 
 class _DraftRow(TypedDict):
@@ -40,7 +34,7 @@ class _Size(TypedDict):
 class Stored(NamedTuple):
     revision: int
     state: str
-    pages: list[PageRow]
+    pages: dict[str, bytes]
 
 
 class DraftStore:
@@ -49,7 +43,7 @@ class DraftStore:
     def __init__(self, hub: LocalHub) -> None:
         self._context = hub.context
 
-    def add(self, state: str, pages: Mapping[str, NewPage]) -> str:
+    def add(self, state: str, pages: Mapping[str, bytes]) -> str:
         key = secrets.token_urlsafe(9)
 
         def write(tx: Tx) -> None:
@@ -67,22 +61,35 @@ class DraftStore:
                     f"This draft has gone: the hub keeps the last {MOST}, for {DAYS} days. "
                     "Begin again at New task."
                 )
-            sql = "SELECT name, response, peer FROM draft_pages WHERE draft = ?"
-            return Stored(row["revision"], row["state"], tx.all(PageRow, sql, key))
+            sql = "SELECT name, response FROM draft_pages WHERE draft = ?"
+            pages = {page["name"]: page["response"] for page in tx.all(_PageRow, sql, key)}
+            return Stored(row["revision"], row["state"], pages)
 
         key = line(key)
         # The row's lock keeps a step from changing the pages between the two queries.
         return self._context.database.write(read)
 
-    def frame(self, key: str, page: str) -> bytes:
+    def frame(self, key: str, page: str) -> bytes | None:
         sql = "SELECT frame FROM draft_pages WHERE draft = ? AND name = ?"
         frame: bytes | None = self._context.database.read(lambda tx: tx.value(sql, key, page))
-        if frame is None:
-            raise NotFoundError("The draft has no such page.")
         return frame
 
+    def keep_frame(self, key: str, page: str, frame: bytes) -> None:
+        """A draft that has no room for it goes without, since a frame can be made again."""
+
+        def write(tx: Tx) -> None:
+            state = tx.value("SELECT state FROM drafts WHERE id = ?" + tx.lock, key)
+            if state is not None:
+                sql = "UPDATE draft_pages SET frame = ?, bytes = bytes + ?"
+                where = "draft = ? AND name = ? AND frame IS NULL"
+                tx.run(f"{sql} WHERE {where}", frame, len(frame), key, page)
+                self._add_pages(tx, key, state, {})
+
+        with suppress(UsageError):
+            self._context.database.write(write)
+
     def update(
-        self, key: str, revision: int, state: str, kept: Collection[str], new: Mapping[str, NewPage]
+        self, key: str, revision: int, state: str, kept: Collection[str], new: Mapping[str, bytes]
     ) -> bool:
         """Gives False, and changes nothing, if the draft is no longer at this revision."""
         if len(kept) + len(new) > MOST_PAGES:
@@ -101,15 +108,14 @@ class DraftStore:
 
         return self._context.database.write(write)
 
-    def _add_pages(self, tx: Tx, key: str, state: str, pages: Mapping[str, NewPage]) -> None:
-        sizes = {name: sum(len(part or b"") for part in page) for name, page in pages.items()}
+    def _add_pages(self, tx: Tx, key: str, state: str, pages: Mapping[str, bytes]) -> None:
         sql = "SELECT COALESCE(SUM(bytes), 0) FROM draft_pages WHERE draft = ?"
-        size = int(tx.value(sql, key)) + sum(sizes.values()) + len(state)
+        size = int(tx.value(sql, key)) + sum(map(len, pages.values())) + len(state)
         if size > MEGABYTES_EACH * 2**20:
             raise UsageError(f"A draft's pages may have {MEGABYTES_EACH} MB. Choose smaller ones.")
         for name, page in pages.items():
-            sql = "INSERT INTO draft_pages VALUES (?, ?, ?, ?, ?, ?)"
-            tx.run(sql, key, name, *page, sizes[name])
+            sql = "INSERT INTO draft_pages (draft, name, response, bytes) VALUES (?, ?, ?, ?)"
+            tx.run(sql, key, name, page, len(page))
         tx.run("UPDATE drafts SET bytes = ? WHERE id = ?", size, key)
         sql = "SELECT id, bytes, used FROM drafts WHERE id <> ? ORDER BY used DESC"
         for count, row in enumerate(tx.all(_Size, sql, key), 2):

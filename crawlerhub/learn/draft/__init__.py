@@ -1,1 +1,1 @@
-"""Builds a rule from the elements that were picked on example pages."""
+"""Edits a rule's text by what is picked on its sample pages."""

@@ -28,5 +28,11 @@ def button(tab, name):
     return tab.get_by_role("button", name=name, exact=True)
 
 
+def framed(tab, type):
+    """The picker's page, once it listens for clicks."""
+    tab.locator(f"#window[data-ready$='={type}']").wait_for()
+    return tab.frame_locator("iframe")
+
+
 def _nodes(response, css):
     return LexborHTMLParser(response.text).css(css)

@@ -11,15 +11,9 @@ from tests.cluster.servers import Served, ended
 from tests.hub.driver import bundle, done
 from tests.programs import wait_for
 from tests.sites import Reply
-from tests.web.dashboard.helpers import SMALL_SHOP, button
+from tests.web.dashboard.helpers import SMALL_SHOP, button, framed
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'><b id=injected>"
-
-
-def framed(tab, type):
-    """The picker's page, once it listens for clicks."""
-    tab.locator(f"#window[data-ready$='={type}']").wait_for()
-    return tab.frame_locator("iframe")
 
 
 def add_field(tab, element, name):

@@ -64,8 +64,7 @@ CREATE TABLE draft_pages (
     draft TEXT NOT NULL REFERENCES drafts (id) ON DELETE CASCADE,
     name TEXT NOT NULL,
     response {blob} NOT NULL,
-    peer {blob},  -- another response of the same page type
-    frame {blob} NOT NULL,  -- the copy that the browser shows
+    frame {blob},  -- the copy that the browser shows, once it has been asked for
     bytes BIGINT NOT NULL,
     PRIMARY KEY (draft, name)
 );

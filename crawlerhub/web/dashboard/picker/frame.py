@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from crawlerhub.extract import Document, Page
 from crawlerhub.extract.documents.base_url import Base
 from crawlerhub.extract.links.resources import IMPORT, image_source, is_stylesheet, stylesheet_text
-from crawlerhub.learn.draft.page import DraftPage
+from crawlerhub.learn.draft.sample import Sample
 from crawlerhub.web.dashboard.static_files import files
 
 POLICY = (
@@ -32,7 +32,8 @@ _VOID = frozenset({"area", "br", "col", "hr", "img", "input", "wbr"})
 _NAME = re.compile(r"[a-zA-Z][\w-]*", re.ASCII)
 _ACTIVE = re.compile(
     r"on.*|.*(src|srcset|href|action)|srcdoc|ping|poster|background|manifest|name|is|target"
-    rf"|autofocus|accesskey|tabindex|contenteditable|inert|popover.*|command.*|{_NUMBER}.*",
+    rf"|autofocus|accesskey|tabindex|contenteditable|draggable|disabled|inert"
+    rf"|popover.*|command.*|{_NUMBER}.*",
     re.I,
 )
 _CSS_URL = re.compile(r"""url\(\s*+(?!["']?(?:data:|#))(?:"[^"]*"|'[^']*'|[^)]*+)\s*\)?""", re.I)
@@ -42,13 +43,8 @@ _IMPORT_DEPTH = 4
 _INLINED = 30 * 2**20
 
 
-class FramedPage(DraftPage):
-    """A draft's page, with the copy of it that the picker's frame shows."""
-
-    def __init__(self, page: Page, assets: Mapping[str, Page], peer: Page | None = None) -> None:
-        super().__init__(page, peer)
-        self.peer = peer
-        self.frame = _Writer(self.document, self.number_by_id, assets).write(self.elements[0])
+def framed(sample: Sample, assets: Mapping[str, Page]) -> bytes:
+    return _Writer(sample.document, sample.number_by_id, assets).write(sample.root)
 
 
 class _Writer:
@@ -93,6 +89,7 @@ class _Writer:
             yield "tabindex", "-1"
         if node.tag == "a" and "href" in attributes:
             yield "href", "#"
+            yield "draggable", "false"
         if node.tag == "details":
             yield "open", ""
         if node.tag == "img":

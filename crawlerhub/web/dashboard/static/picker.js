@@ -1,138 +1,123 @@
-// The picker: sends clicks on the framed page to the hub, and shows what it makes of them.
+// The picker: sends each step to the hub, and shows what it makes of them.
 
-import { ask, busy, fieldsOf, parse } from "./hub.js";
+import { steer, updateFrame, watchFrame } from "./frame.js";
+import { ask, busy, fieldsOf, notify, parse } from "./hub.js";
 import { morph } from "./morph.js";
 import { coloured } from "./yaml.js";
 
-const NUMBER = "data-crawlerhub";
 const TOUCH = matchMedia("(pointer: coarse)").matches;
-const plain = document.getElementById("plain");
+const SELECTING = ["click", "widen", "piece", "heading"];
+const main = document.querySelector("main");
 const pane = document.getElementById("window");
-const frame = pane.querySelector("iframe");
 const bar = document.getElementById("bar");
 let steps = Promise.resolve();
-let cursor = null;
-
-const all = (selector) => [...frame.contentDocument.querySelectorAll(selector)];
+let waiting = 0;
 
 /** Steps reach the hub in the order in which they were taken. */
-function take(fields) {
-  steps = steps.catch(() => {}).then(async () => {
-    const fresh = parse(await (await ask(location.pathname, fields)).text());
-    const shown = bar.dataset.frame;
-    for (const id of ["bar", "panel", "save", "outcome"]) {
-      morph(document.getElementById(id), fresh.getElementById(id));
-    }
-    if (bar.dataset.frame === shown) mark();
-    else frame.contentWindow.location.replace(bar.dataset.frame);
-    colourRule();
+function queue(work) {
+  waiting++;
+  steps = steps.catch(() => {}).then(work).finally(() => --waiting || resetParts());
+  return steps;
+}
+
+async function show(response) {
+  const fresh = parse(await response.text());
+  for (const id of ["bar", "unclickable", "panel", "save", "outcome"]) {
+    morph(document.getElementById(id), fresh.getElementById(id));
+  }
+  if (bar.dataset.told) notify(bar.dataset.told);
+  updateFrame();
+  draw();
+}
+
+function draw() {
+  const rule = document.getElementById("rule-text");
+  rule.replaceChildren(...rule.textContent.trimEnd().split("\n").map(coloured));
+  for (const input of document.querySelectorAll("[data-keep]")) {
+    const typed = sessionStorage.getItem(keyOf(input)) ?? input.defaultValue;
+    if (input.value !== typed) input.value = typed;
+    checkName(input);
+  }
+}
+
+/** Once no step is under way, the list's ticks and types are the rule's, even after a refusal. */
+function resetParts() {
+  for (const box of document.querySelectorAll(".parts [type=checkbox]")) box.checked = box.defaultChecked;
+  for (const list of document.querySelectorAll(".parts select")) list.selectedIndex = 0;
+}
+
+/** What is typed but not yet sent is kept under this key, so that it outlasts a reload. */
+function keyOf(input) {
+  return `${location.pathname} ${input.id}`;
+}
+
+function checkName(input) {
+  if (!input.hasAttribute("data-name")) return;
+  const name = input.value.trim().split(/\s+/).join("_");
+  const ticked = [...document.querySelectorAll(".parts li:not(.unticked) [data-name]")];
+  let problem = "";
+  if (name === input.defaultValue || !name) problem = "";
+  else if (bar.dataset.reserved.split(" ").includes(name)) problem = `The name ${name} is reserved. Choose another.`;
+  else if (ticked.some((other) => other.defaultValue === name)) problem = `This page has a field ${name} already.`;
+  else if (!/^\p{L}[\p{L}\p{N}_-]*$/u.test(name)) problem = "Begin with a letter, and use letters, digits, _ and -.";
+  input.setCustomValidity(problem);
+  input.form.querySelector(".refusal").textContent = problem;
+}
+
+function focusAfter(action) {
+  if (SELECTING.includes(action)) {
+    document.getElementById("panel").scrollTop = 0;
     // On a touch screen, a focused input would raise the keyboard over the page.
     const name = TOUCH ? null : document.querySelector(".naming input");
     (name ?? pane).focus({ preventScroll: true });
     name?.select();
-  });
-  return steps;
-}
-
-function select(element) {
-  moveCursor(element, false);
-  const fields = new URLSearchParams({ action: "click", number: element.getAttribute(NUMBER) });
-  busy(null, () => take(fields));
-}
-
-function mark() {
-  for (const tag of all("crawlerhub-tag")) tag.remove();
-  for (const element of all(`[${NUMBER}-mark]`)) element.removeAttribute(`${NUMBER}-mark`);
-  const elements = new Map(all(`[${NUMBER}]`).map((one) => [+one.getAttribute(NUMBER), one]));
-  const labels = new Map();
-  for (const { kind, label, numbers } of JSON.parse(bar.dataset.marks)) {
-    const found = numbers.map((number) => elements.get(number)).filter(Boolean);
-    for (const element of found) element.setAttribute(`${NUMBER}-mark`, kind);
-    if (!label || !found[0]) continue;
-    const [, earlier] = labels.get(found[0]) ?? [];
-    labels.set(found[0], [kind, earlier ? `${earlier} · ${label}` : label]);
+  } else if (document.activeElement === document.body) {
+    pane.focus({ preventScroll: true });
   }
-  for (const [element, [kind, label]] of labels) pin(element, kind, label);
 }
 
-function pin(element, kind, label) {
-  const { contentDocument: page, contentWindow: view } = frame;
-  const { top, right } = element.getBoundingClientRect();
-  const tag = page.createElement("crawlerhub-tag");
-  tag.setAttribute(`${NUMBER}-kind`, kind);
-  tag.textContent = label;
-  tag.style.left = `${right + view.scrollX}px`;
-  tag.style.top = `${top + view.scrollY}px`;
-  page.documentElement.append(tag);
-}
-
-function moveCursor(element, visibly) {
-  cursor?.removeAttribute(`${NUMBER}-cursor`);
-  cursor = element;
-  if (!visibly) return;
-  cursor.setAttribute(`${NUMBER}-cursor`, "");
-  cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
-  document.getElementById("cursor").textContent = cursor.innerText?.slice(0, 200) || cursor.localName;
-}
-
-/** The arrow keys stop at images, and at elements with text of their own. */
-function stops() {
-  const says = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
-  const stop = (one) => one === cursor || one.localName === "img" || [...one.childNodes].some(says);
-  return all(`body [${NUMBER}]`).filter((one) => stop(one) && one.getClientRects().length);
-}
-
-function steer(event) {
-  const stride = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 10, PageUp: -10 };
-  if (event.key in stride) {
-    const list = stops();
-    const index = Math.min(Math.max(list.indexOf(cursor) + stride[event.key], 0), list.length - 1);
-    if (list[index]) moveCursor(list[index], true);
-  } else if ((event.key === "Enter" || event.key === " ") && cursor) {
-    select(cursor);
-  } else {
-    return;
-  }
-  event.preventDefault();
-}
-
-function restyle() {
-  for (const style of all("style[media]")) style.disabled = plain.ariaPressed === "true";
-  mark();
-}
-
-function colourRule() {
-  const rule = document.getElementById("rule-text");
-  rule.replaceChildren(...rule.textContent.trimEnd().split("\n").map(coloured));
-}
-
-function attach() {
-  const page = frame.contentDocument;
-  cursor = null;
-  for (const kind of ["mousedown", "auxclick", "dragstart"]) {
-    page.addEventListener(kind, (event) => event.preventDefault());
-  }
-  page.addEventListener("click", (event) => {
-    event.preventDefault();
-    const element = (event.target.closest("svg") ?? event.target).closest(`body [${NUMBER}]`);
-    if (element) select(element);
-  });
-  page.addEventListener("mouseover", ({ target }) => target.setAttribute(`${NUMBER}-hover`, ""));
-  page.addEventListener("mouseout", ({ target }) => target.removeAttribute(`${NUMBER}-hover`));
-  frame.contentWindow.addEventListener("resize", mark);
-  pane.dataset.ready = bar.dataset.frame;
-  restyle();
-}
-
-document.querySelector("main").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const { target: form, submitter: button } = event;
+function send(form, button) {
   const fields = fieldsOf(form, button);
-  busy(button, async () => {
-    if (form.id !== "save") return take(fields);
-    await steps.catch(() => {});
-    location.assign((await ask(form.action, fields)).headers.get("Location"));
-  });
+  const kept = [...form.querySelectorAll("[data-keep]")].map(keyOf);
+  busy(button, () => queue(async () => {
+    const response = await ask(location.pathname, fields);
+    for (const key of kept) sessionStorage.removeItem(key);
+    document.getElementById("pages").open = false;
+    await show(response);
+    focusAfter(fields.getAll("action").pop());
+  }));
+}
+
+function save(form, button) {
+  const fields = fieldsOf(form, button);
+  busy(button, () => queue(async () => {
+    const response = await ask(form.getAttribute("action"), fields, true);
+    if (response.headers.has("Location")) location.assign(response.headers.get("Location"));
+    else await show(response);
+  }));
+}
+
+watchFrame((number, text) => busy(null, () => queue(async () => {
+  await show(await ask(location.pathname, new URLSearchParams({ action: "click", number, text })));
+  focusAfter("click");
+})));
+
+main.addEventListener("submit", (event) => {
+  const { target: form, submitter: button } = event;
+  if (form.id === "outdated") return;
+  event.preventDefault();
+  // Enter in such a form's box is a change as well, which has sent it.
+  if (!form.hasAttribute("data-on-change")) (form.id === "save" ? save : send)(form, button);
+});
+
+main.addEventListener("change", ({ target: { form } }) => {
+  if (form?.hasAttribute("data-on-change") && form.checkValidity()) send(form, null);
+});
+
+main.addEventListener("input", ({ target }) => {
+  if (!target.hasAttribute("data-keep")) return;
+  sessionStorage.setItem(keyOf(target), target.value);
+  checkName(target);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -143,12 +128,8 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-plain.addEventListener("click", () => {
-  plain.ariaPressed = String(plain.ariaPressed !== "true");
-  restyle();
-});
-
-pane.addEventListener("keydown", steer);
-frame.addEventListener("load", attach);
-if (frame.contentDocument.readyState === "complete" && all(`[${NUMBER}]`).length) attach();
-colourRule();
+draw();
+// A new name that was typed before a reload has not been sent yet.
+for (const input of document.querySelectorAll(".parts [data-keep]")) {
+  if (input.value !== input.defaultValue && input.checkValidity()) send(input.form, null);
+}
