@@ -172,9 +172,9 @@ def _passage(chosen: list[Guess], samples: list[Sample], goal: Goal) -> list[Gue
         return []
     specs = [spec for _, spec in chosen]
     right = fallbacks.count_right(specs, given, goal) if specs else 0
-    # Where a body starts or ends differs from page to page, so a regex is a poor way to cut it.
-    is_cut = any("regex" in spec for spec in specs) and all("\n" in one.wanted for one in given)
-    if right and not is_cut and fallbacks.count_right(specs[:1], given, goal) == len(given):
+    # Bodies differ in where they start and end, so a regex or a fallback for each is a poor way.
+    is_body = all("\n" in one.wanted for one in given)
+    if right == len(given) and not (is_body and (len(specs) > 1 or "regex" in specs[0])):
         return []
     passage = passages.best(given, goal)
     if passage is None:

@@ -162,6 +162,16 @@ def test_an_id_that_is_made_of_the_value_is_not_relied_on():
     check("publisher", bodies, PRESSES, 1)
 
 
+@pytest.mark.parametrize("id_", ["author_{}", "list_ctl{}_lblWho"])
+def test_an_id_is_used_without_its_number(id_):
+    numbers = ["101", "102", "103", "104"] if "author" in id_ else ["01", "02", "03", "04"]
+    cells = (
+        f"<span id={id_.format(n)}>{name}</span>" for n, name in zip(numbers, PEOPLE, strict=True)
+    )
+    bodies = ["<span>New</span>" * (1 + (n > 2)) + cell for n, cell in enumerate(cells)]
+    check("author", bodies, PEOPLE, 3)
+
+
 RESULTS = [{"name": f"Thing {word}", "price": f"${n + 3}.50"} for n, word in enumerate("abcdef")]
 
 

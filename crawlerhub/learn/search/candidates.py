@@ -164,10 +164,11 @@ def gather(samples: list[Sample], goal: Goal) -> Gathered:
 
 def _quotes(spec: dict[str, Any], own: Hints, goal: Goal) -> bool:
     """Whether a guess holds a value of the item, or a name made of the value's `own` words."""
-    if own and "css" in spec and own <= words(spec["css"]) and not own <= goal.hints:
+    css = spec.get("css", "")
+    if own and min(own) in css.lower() and own <= words(css) and not own <= goal.hints:
         return True
-    texts = "\n".join(spec.get(key, "") for key in ("label", "xpath", "regex"))
-    return len(texts) > 2 and any(value in texts for value in goal.values)
+    texts = f"{spec.get('label', '')}\n{spec.get('xpath', '')}\n{spec.get('regex', '')}"
+    return any(map(texts.__contains__, goal.values))
 
 
 def _spread(indexes: list[int]) -> list[int]:

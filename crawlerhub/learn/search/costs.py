@@ -79,7 +79,7 @@ def label_cost(text: str, marked: bool, hints: Hints) -> float | None:
         return None
     fitting = fit(text, hints)
     if fitting:
-        return fitting
+        return fitting + 2 * bool(re.search(r"\d{3}", text))  # A year or a price is of one page.
     ambiguity = 0.0 if text.endswith((":", "：")) else 0.2 if marked else 2.0
     ambiguity += 2.0 * bool(not marked and _PROPER_NAME.fullmatch(text))
     return ambiguity + 2 * any(map(str.isdigit, text)) + 0.5 * (text.count(" ") > 2)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
@@ -85,6 +86,7 @@ def kind(element: Element) -> tuple[str | None, str | None]:
     return element.tag, next(iter(classes(element)), None)
 
 
+@lru_cache(maxsize=4096)
 def css_name(name: str) -> str:
     escaped = re.sub(r"[^\w-]", lambda found: "\\" + found[0], name)
     return re.sub(r"^(-?)(\d)", lambda found: f"{found[1]}\\{ord(found[2]):x} ", escaped)

@@ -18,6 +18,7 @@ Spec = dict[str, Any]
 
 _MOST_FALLBACKS = 3
 _PLAIN = 3.5  # A value that costs more relies on more than a name or a label.
+_SURE = 2.8  # One that costs less relies on no number and no generated name.
 _MOST_SPARES = 100  # So many guesses are tried as a fallback that no example needs.
 _POSITION = re.compile(r":nth-|:last-| \+ |'nth'|'last'")
 _NAMED_LINK = re.compile(r"(.*[\w\]]) (?:> )?a")
@@ -29,7 +30,7 @@ def choose(samples: list[Sample], goal: Goal) -> list[Guess]:
     chosen = _cover(gathered, samples, goal, gather_anew=True)
     if len(samples) > 1 and len(chosen) == 1 and chosen[0][0] > _PLAIN:
         # Where the examples name a value in different ways, those names outlast its position.
-        named = [one for one in gathered.guesses if one[0] < _PLAIN and _is_named(one[1], goal)]
+        named = [one for one in gathered.guesses if one[0] < _SURE and _is_named(one[1], goal)]
         others = _cover(Gathered(named, 0), samples, goal, gather_anew=False)
         if len(others) > 1 and _count(others, samples, goal) == len(samples):
             chosen = others + chosen * (not _is_positional(chosen[0][1]))
@@ -127,20 +128,21 @@ def _independent(
         is_likely = varies or fit(" ".join(anchors), goal.hints)
         is_plain = not _is_positional(spec) and ("regex" not in spec or own_cost > _PLAIN)
         is_apart = anchors and anchors.isdisjoint(used)
-        if is_likely and is_plain and is_apart and not _is_same_element(first, spec, samples[0]):
+        if is_likely and is_plain and is_apart and not _fail_together(first, spec, samples[0]):
             yield cost, spec
 
 
-def _is_same_element(one: Spec, other: Spec, sample: Sample) -> bool:
-    """Whether two selectors name one element, or one within the other, and so fail together."""
-    texts = (spec["css"].removesuffix("::text") for spec in (one, other) if "css" in spec)
+def _fail_together(first: Spec, spare: Spec, sample: Sample) -> bool:
+    """Whether two selectors name one element, or one within the other."""
+    texts = (spec["css"].removesuffix("::text") for spec in (first, spare) if "css" in spec)
     found = (sample.scope.select(css(text), True) for text in texts)
-    nodes = [matches[0].node for matches in found if matches and isinstance(matches[0], HtmlNode)]
-    return len(nodes) == 2 and any(
-        dom.same(outer, above)
-        for outer, inner in (nodes, nodes[::-1])
-        for above in dom.lineage(inner)
-    )
+    lines = [dom.lineage(one[0].node) for one in found if one and isinstance(one[0], HtmlNode)]
+    if len(lines) < 2:
+        return False
+    own, other = lines
+    # The element around a link is still there on a page that does not link the value.
+    is_around = own[0].tag != "a" and any(dom.same(other[0], one) for one in own)
+    return is_around or any(dom.same(own[0], one) for one in other)
 
 
 def _anchors(spec: Spec) -> frozenset[str]:

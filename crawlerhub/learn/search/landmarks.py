@@ -7,13 +7,17 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawlerhub.learn.search import css_selectors, dom
-from crawlerhub.learn.search.costs import Hints, fit, label_cost, words
+from crawlerhub.learn.search.costs import Hints, fit, label_cost, name_cost, words
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.labels import Guess
 
 _OWN_LABEL = re.compile(r"([^\W\d][^:：\n]{1,24}[:：])\s*\S|([^\W\d]{3,})\W+\S")
 _UNIT = re.compile(r"\d ?([^\W\d]{2,10})\b")
-_LINK_PART = re.compile(r"^(?:mailto|tel):|(?<!/)/[a-zA-Z_-]{3,20}(?=[/.?])/?|[a-zA-Z_]{3,20}=")
+_LINK_PART = re.compile(r"^(?:mailto|tel):|(?<!/)/[a-zA-Z_]{1,20}(?=[/.?])|[a-zA-Z_]{3,20}=")
+_AROUND_NUMBER = {
+    "^": re.compile(r"([a-zA-Z][a-zA-Z_-]{2,})\d{3}.*"),
+    "$": re.compile(r".*(?:\d{3}|ctl\d\d)(_[a-zA-Z_-]{3,})"),
+}
 _OF_LOOKS = ("size", "color", "bgcolor", "width", "colspan", "style")
 _FARTHEST = 40  # A label is sought among so many nodes before the value.
 
@@ -73,20 +77,35 @@ def _earlier(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def by_attributes(element: Element, top: Element, hints: Hints) -> Iterator[Guess]:
-    """Guesses from where a link leads, and from the looks that a page without classes sets."""
+    """Guesses from a link's target, from a part of an id, and from looks that the markup sets."""
     line = dom.lineage(element, top)
     anchors = sorted(css_selectors.names(one, hints)[0] for one in line[1:5])[:2]
-    for cost, css in [*_by_target(element, hints), *_by_looks(line)]:
+    for cost, css in [*_by_target(element, hints), *_by_id(line, hints), *_by_looks(line)]:
         yield cost, {"css": css}
         for more, anchor in anchors:
             yield cost + 0.3 + 0.2 * more, {"css": f"{anchor} {css}"}
 
 
 def _by_target(link: Element, hints: Hints) -> Iterator[css_selectors.Css]:
-    own = words(dom.text_of(link)) if link.tag == "a" else None
-    for part in _LINK_PART.findall(link.attributes.get("href") or "")[:4] if own else ():
-        if own and not own & words(part):
-            yield (2.0 if fit(part, hints) else 2.9) + fit(part, hints), f"a[href*='{part}']"
+    """CSS from the parts of a URL that say what kind of thing it is, which mostly come first."""
+    href = link.attributes.get("href") or "" if link.tag == "a" else ""
+    own = words(dom.text_of(link))
+    for number, found in enumerate(islice(_LINK_PART.finditer(href), 4)):
+        part = found[0] + "/" * href.startswith("/", found.end())
+        if fitting := fit(part, hints):
+            yield 2.0 + fitting, f"a[href*='{part}']"
+        elif part.islower() and own.isdisjoint(words(part)):  # A capital may begin a name.
+            yield 2.8 + 0.4 * number, f"a[href*='{part}']"
+
+
+def _by_id(line: list[Element], hints: Hints) -> Iterator[css_selectors.Css]:
+    """CSS from the part of an id that stays when its number changes, as in `price_1589`."""
+    for height, element in enumerate(line[:2]):
+        inside = f" {dom.css_name(line[0].tag or '')}" * height
+        for operator, pattern in _AROUND_NUMBER.items():
+            if found := pattern.fullmatch(element.attributes.get("id") or ""):
+                cost = 1.8 + 0.9 * height + name_cost(found[1], hints)
+                yield cost, f"[id{operator}={found[1]}]{inside}"
 
 
 def _by_looks(line: list[Element]) -> Iterator[css_selectors.Css]:

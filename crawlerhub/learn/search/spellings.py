@@ -42,6 +42,8 @@ def in_both_numbers(spec: dict[str, Any]) -> list[dict[str, Any]]:
 
 def as_one(spec: dict[str, Any]) -> dict[str, Any] | None:
     """A single value that finds the label in either number, if it differs from this one."""
+    if "xpath" not in spec and ":" not in spec.get("regex", ""):
+        return None
     both = in_both_numbers(spec)
     if both[-1].get("regex") != spec.get("regex"):
         return spec | {"regex": _IN_REGEX.sub(_either_word, spec["regex"], 1)}
