@@ -1,5 +1,6 @@
 """Chooses a selector for known elements: the rows of a list, or one value in each of them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ _MOST_TRIED = 120
 _MOST_CELLS = 60
 _LABELLED = 2.0  # A guess by a label that costs more than this may quote a value of one row.
 _OF_ROWS = frozenset({"result", "item", "product", "row", "card", "post", "entry", "listing"})
+_LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]")
 _WRONG = 3  # Another element in a cell is worse than none, by this factor.
 
 
@@ -69,6 +71,9 @@ def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
     if not path:
         found = labels.by_label(element, scope, hints)
         yield from (guess for guess in found if guess[0] <= _LABELLED + 0.5 * (scope.tag == "html"))
+        label = _LABEL.match(dom.text_of(element))
+        if label and (literal := dom.quoted(label[0])):
+            yield 2.6, {"css": f"{dom.css_name(element.tag or '')}:contains({literal})"}
     if dom.same(holder, element):
         yield 0.0, {"css": path}
         return
@@ -165,7 +170,9 @@ def _tests(rows: Sequence[Element]) -> Iterator[css_selectors.Css]:
     own = {name for row in rows for name in dom.classes(row)}
     for name in {name for peer in others for name in dom.classes(peer)} - own:
         yield 1.2 + name_cost(name, frozenset()), f":not(.{dom.css_name(name)})"
-    first = next(number for number, peer in enumerate(peers) if peer.mem_id in wanted)
+    first, *later = (number for number, peer in enumerate(peers) if peer.mem_id in wanted)
+    if later and (step := later[0] - first) > 1:
+        yield 2.2, f":nth-child({step}n+{first + 1})"
     if first:
         test = ":not(:first-child)" if first == 1 else f":nth-child(n+{first + 1})"
         yield 1.4 + 0.3 * first, test

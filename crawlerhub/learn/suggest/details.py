@@ -34,9 +34,8 @@ def with_details(
         for field, values in theirs.items()
         if not any(_are_same(values, column) for column in own.values()) and _vary(values)
     ]
-    if not set(added) - {"title"} or (
-        detail.kind == "page" and len(added) < 2 and "text" not in added
-    ):
+    news = set(added) - {"title", "name"}
+    if not news or (detail.kind == "page" and len(added) < 2 and "text" not in added):
         return None
     carry: dict[str, Any] = {}
     for field, spec in listed.page["fields"].items():
@@ -79,10 +78,11 @@ def _are_same(one: list[Any], other: list[Any]) -> bool:
 
 def _are_within(parts: list[Any], wholes: list[Any]) -> bool:
     """Whether each is an excerpt of the other's text."""
-    return all(
-        isinstance(part, str) and len(part) > _EXCERPT and bare(part)[:_EXCERPT] in bare(str(whole))
-        for part, whole in zip(parts, wholes, strict=True)
-    )
+    cut = [str(part or "").rstrip(" .…") for part in parts]
+    is_long = all(len(part) > _EXCERPT for part in cut)
+    is_cut = any(str(part).endswith(("…", "...")) for part in parts)
+    pairs = zip(cut, wholes, strict=True)
+    return (is_long or is_cut) and all(bare(a)[:_EXCERPT] in bare(str(b)) for a, b in pairs)
 
 
 def _vary(values: list[Any]) -> bool:

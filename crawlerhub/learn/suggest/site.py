@@ -20,6 +20,7 @@ from crawlerhub.rules import Link, Rule, scope_host
 DETAILS = 3  # So many detail pages are fetched.
 _TYPE_NAMES = {"table": "list", "api": "data"}
 _LISTS = ("list", "table")
+_ANY_HOST = {"hosts": "*"}  # The URL that the user gives may redirect to where the site now is.
 _DRAWN = "Scripts seem to draw this page"
 
 
@@ -40,7 +41,7 @@ def from_url(url: str, render: bool = False, rows: bool | None = None) -> Propos
     if render:
         drawn, answers = _render(start)
         return _rendered(start, drawn, suggest_type([drawn], rows), answers)
-    page = probe.fetch_page(_fetching(start, False), start)
+    page = probe.fetch_page(_fetching(start, False, _ANY_HOST), start)
     document = readable(page, start.url)
     suggestion = suggest_type([document], rows)
     doubts = []
@@ -69,7 +70,7 @@ def _of_data(data: Document, suggestion: Suggestion) -> Proposal:
 
 
 def _render(start: Link) -> tuple[Document, list[Page]]:
-    page, answers = probe.fetch_with_data(_fetching(start, True), start)
+    page, answers = probe.fetch_with_data(_fetching(start, True, _ANY_HOST), start)
     return readable(page, start.url), answers
 
 
@@ -181,10 +182,12 @@ def _proposal(
     return Proposal(suggestion.kind, text, doubts, samples, bool(fetch))
 
 
-def _fetching(start: Link | None, render: bool) -> Rule:
+def _fetching(start: Link | None, render: bool, scope: dict[str, str] | None = None) -> Rule:
     """A rule that only fetches, with a crawl's guards and delay. It keeps the `Link` header."""
     types = {"page": {"next": {"header": "Link"}}}
-    return loaded(rule_text(start, types, [], fetch={"render": True} if render else {}))
+    return loaded(
+        rule_text(start, types, [], scope=scope, fetch={"render": True} if render else {})
+    )
 
 
 def _draft(suggestion: Suggestion) -> str:

@@ -1,4 +1,4 @@
-"""Turns the columns of a list into named and typed fields."""
+"""Reads the columns of a list: its texts, the link to each row's page, and its image."""
 
 import re
 from collections import Counter
@@ -15,19 +15,18 @@ from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.matching import html_of
 from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
-from crawlerhub.learn.suggest.conversions import conversion_for, is_price
-from crawlerhub.learn.suggest.lists.groups import Row
+from crawlerhub.learn.suggest.conversions import conversion_for
+from crawlerhub.learn.suggest.lists.outline import Row
 from crawlerhub.learn.suggest.lists.parts import Part, text_parts, tops
 from crawlerhub.rules import is_empty
 
 LINK = "link"
 MOST_FIELDS = 16
-_TITLES = ("title", "name", "headline")
+TITLES = ("title", "name", "headline")
 _MOST_CONSTANTS = 2
 _LINE = 45
 _RARE = 0.1  # A column in a smaller share of the rows is left out.
 _LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]\s*")
-_STRUCK = re.compile(r"\b(old|was|regular|original|strike\w*|compare|rrp|msrp|list)\b")
 
 
 class Column(NamedTuple):
@@ -75,9 +74,7 @@ class Columns:
             if self._is_worth_reading(part) and (column := self.text(part, label)):
                 found += [one for one in self._lines(column) if not _repeats(one, found)]
         constant = [column for column in found if is_constant(column.values)]
-        constant.sort(
-            key=lambda column: (_is_control(column.part), not names.is_known(column.name))
-        )
+        constant.sort(key=lambda column: (is_control(column.part), not names.is_known(column.name)))
         varying = [column for column in found if not is_constant(column.values)]
         varying.sort(key=lambda column: -sum(map(bool, column.values)))
         kept = set(map(id, [*varying, *constant[:_MOST_CONSTANTS]][:MOST_FIELDS]))
@@ -105,7 +102,7 @@ class Columns:
     def typed(self, column: Column) -> dict[str, Any]:
         if "as" in column.spec:
             return column.spec
-        texts = [one for value in column.values for one in _members(value)]
+        texts = [one for value in column.values for one in members(value)]
         return in_order(column.spec | conversion_for(texts, self._documents[0], column.name))
 
     def link(self) -> Column | None:
@@ -122,7 +119,7 @@ class Columns:
             length = sum(min(box.size, 60) for box in part.all) / len(self.rows)
             repeats = sum(shared[url] for url in urls.values()) / len(urls)
             spread = len(set(urls.values())) / len(self.rows)
-            is_title = is_heading(part) or names.field_name([part.first.element], ()) in _TITLES
+            is_title = is_heading(part) or names.field_name([part.first.element], ()) in TITLES
             return spread**3 * (1 + length / 20 + min(repeats, 3) + 3 * is_title)
 
         return self._attribute(LINK, max(found, key=merit)[0], "href") if found else None
@@ -160,7 +157,7 @@ class Columns:
         text, is_one_page = texts.pop(), self._documents[0] is self._documents[-1]
         if _label_of(part) or (len(text) < 4 and text.isalpha() and text.islower()):
             return False
-        return not _is_control(part) or (is_one_page and part.first.tag != "button")
+        return not is_control(part) or (is_one_page and part.first.tag != "button")
 
     def _lines(self, column: Column) -> list[Column]:
         """A column for each line, where `<br>` parts every row's text into the same few."""
@@ -183,54 +180,6 @@ class Columns:
         return found
 
 
-def named(found: list[Column], link: Column | None) -> list[Column]:
-    """The columns with names of their own. What the page leaves unnamed is named by its values."""
-    title = _title(found, link)
-    taken = [LINK, "image", "title"]
-    renamed = []
-    for column in found:
-        name = "title" if column is title else names.unused(_name(column), taken)
-        taken.append(name)
-        renamed.append(column._replace(name=name))
-    return renamed
-
-
-def _name(column: Column) -> str:
-    texts = [one for value in column.values for one in _members(value)]
-    if all(map(is_price, texts)):
-        line = dom.lineage(column.part.first.element)[:2]
-        marks = " ".join(" ".join(words(" ".join(dom.classes(one)))) for one in line)
-        is_struck = any(one.tag in ("del", "s", "strike") for one in line) or _STRUCK.search(marks)
-        return "old_price" if is_struck else column.name if "price" in column.name else "price"
-    own = "" if column.name == "title" else column.name
-    if own and (column.is_labelled or names.is_known(own)):
-        return own
-    if all(re.match(r"https?://|www\.", text) for text in texts):
-        return "shown_url"
-    units = {re.sub(r"^[\d.,]+[KMk]? |s$", "", text) for text in texts if text[0].isdigit()}
-    if len(units) == 1 and all(text[0].isdigit() for text in texts) and units.pop().isalpha():
-        return names.slug(max(texts, key=len).rpartition(" ")[2])
-    if sum(map(len, texts)) > 70 * len(texts):
-        return "description"
-    if is_constant(column.values) and len(texts[0]) < 20 and _is_control(column.part):
-        return names.slug(texts[0]) or "text"
-    return own or ("tags" if column.part.many else "text")
-
-
-def _title(found: list[Column], link: Column | None) -> Column | None:
-    def merit(column: Column) -> float:
-        texts = [value for value in column.values if isinstance(value, str)]
-        if not any(sign.isalpha() for text in texts for sign in text) or all(map(is_price, texts)):
-            return 0
-        is_linked = link is not None and _is_within(column.part, link.part)
-        is_named = column.name in _TITLES
-        marks = 2 * is_heading(column.part) + 1.5 * is_linked + 2 * is_named
-        return marks * len(set(texts)) / len(column.values)
-
-    best = max(found, key=merit, default=None)
-    return best if best and merit(best) >= 1 else None
-
-
 def is_heading(part: Part) -> bool:
     line = dom.lineage(part.first.element)[:3]
     around = [one.tag for one in line] + [child.tag for child in part.first.children]
@@ -241,12 +190,8 @@ def is_constant(values: list[Any]) -> bool:
     return len(values) > 2 and all(value == values[0] for value in values)
 
 
-def _is_control(part: Part) -> bool:
+def is_control(part: Part) -> bool:
     return any(one.tag in ("a", "button", "label") for one in dom.lineage(part.first.element)[:2])
-
-
-def _is_within(part: Part | None, outer: Part) -> bool:
-    return part is not None and (part is outer or _is_within(part.parent, outer))
 
 
 def _css_within(child: Part, parent: Part) -> str:
@@ -281,12 +226,12 @@ def _shared_label(values: list[Any]) -> str:
     return label if is_shared else ""
 
 
-def _members(value: Any) -> list[str]:
+def members(value: Any) -> list[str]:
     return [one for one in (value if isinstance(value, list) else [value]) if one]
 
 
 def _says_something(value: Any) -> bool:
-    return any(sign.isalnum() for text in _members(value) for sign in text)
+    return any(sign.isalnum() for text in members(value) for sign in text)
 
 
 def _repeats(column: Column, others: list[Column]) -> bool:

@@ -1,16 +1,13 @@
-"""Finds the groups of like boxes on a page, and rates each as the page's main list."""
+"""Finds the groups of like boxes on a page, which may be its lists."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import mean, median
 
 from crawlerhub.learn.search.columns import spread
-from crawlerhub.learn.suggest.lists.outline import Box, likeness
-
-Row = list[Box]  # A row is a box, and the siblings that it runs on into.
+from crawlerhub.learn.suggest.lists.outline import Box, Row, likeness
+from crawlerhub.learn.suggest.lists.rating import SAMPLE, Group, rated
 
 _NO_ROWS = frozenset(
     {"html", "body", "b", "i", "em", "strong", "br", "th", "thead", "tfoot", "label", "button"}
@@ -18,16 +15,6 @@ _NO_ROWS = frozenset(
 _ALIKE = 0.45  # Boxes of one group have at least this likeness.
 _MOST_CLUSTERS = 12
 _LONGEST_RUN = 3
-_SAMPLE = 24
-_LONG = 300  # More text than this makes a box no likelier to be a row.
-
-
-@dataclass
-class Group:
-    rows: list[Row]
-    score: float = 0.0
-    columns: float = 0.0  # A row has so many values that vary, on average.
-    is_aside: bool = False  # It is in a menu, a footer or the like, or is hidden.
 
 
 def ranked_groups(boxes: list[Box]) -> list[Group]:
@@ -37,7 +24,7 @@ def ranked_groups(boxes: list[Box]) -> list[Group]:
         if box.size and box.tag not in _NO_ROWS:
             by_path[box.path].append(box)
     groups = [
-        _rated(rows, boxes[0])
+        rated(rows, boxes[0])
         for peers in by_path.values()
         if len(peers) > 1
         for cluster in _clusters(peers)
@@ -102,7 +89,7 @@ def _size(boxes: list[Box]) -> int:
 
 
 def _core(members: list[Box]) -> frozenset[str]:
-    sample = spread(members, _SAMPLE)
+    sample = spread(members, SAMPLE)
     counts = Counter(part for box in sample for part in box.shape)
     return frozenset(part for part, count in counts.items() if count >= 0.7 * len(sample))
 
@@ -147,8 +134,20 @@ def _by_place(cluster: list[Box]) -> Iterator[list[Box]]:
         by_parent[id(box.parent)].append(box)
         by_kind[_kind_above(box)].append(box)
     largest = sorted(by_parent.values(), key=len, reverse=True)[:3]
-    yield from (members for members in largest if len(members) > 1)
+    for members in (members for members in largest if len(members) > 1):
+        yield members[:: _period(members)]
     yield from (found for found in by_kind.values() if found[0].parent is not found[-1].parent)
+
+
+def _period(members: list[Box]) -> int:
+    """How many of the members make one item, where they take turns as a title and its text do."""
+
+    def alike(step: int) -> float:
+        pairs = zip(members[:SAMPLE], members[step:], strict=False)
+        return mean(likeness(one.shape, other.shape) for one, other in pairs)
+
+    steps = (step for step in range(2, _LONGEST_RUN + 2) if len(members) >= 3 * step)
+    return next((step for step in steps if alike(step) > 0.9 and alike(1) < 0.7), 1)
 
 
 def _kind_above(box: Box) -> tuple[object, ...]:
@@ -176,88 +175,3 @@ def _with_runs(members: list[Box]) -> Iterator[list[Row]]:
         rows = [[box, *run[:length]] for box, run in zip(members, runs, strict=True)]
         if sum(any(box.size for box in row[1:]) for row in rows) >= 0.6 * len(rows):
             yield rows
-
-
-def _rated(rows: list[Row], page: Box) -> Group:
-    sample: list[Row] = spread(rows, _SAMPLE)
-    values = [_values(row) for row in sample]
-    seen = Counter(pair for own in values for pair in set(own))
-    filled = Counter(path for own in values for path in {path for path, _ in own})
-    often = max(2, len(sample) / 2)
-    # A column is a place that most rows fill, with texts that are not all the same.
-    varied = [
-        [p for p in own if filled[p[0]] >= often and seen[p] < filled[p[0]]] for own in values
-    ]
-    columns = mean(len({path for path, _ in own}) for own in varied)
-    if not columns:
-        return Group(rows)
-    length = mean(math.sqrt(min(sum(len(text) for _, text in own), _LONG)) for own in varied)
-    score = min(len(rows), 40) ** 0.6 * len(rows) ** 0.15 * length * min(columns, 5) ** 0.75
-    place = _place(sample, page)
-    score *= _regularity(sample) * place * _content(sample, varied, columns)
-    return Group(rows, score, columns, place < 0.4)
-
-
-def _values(row: Row) -> list[tuple[int, str]]:
-    """The texts of a row, each with a number that stands for its place in the row."""
-    found: list[tuple[int, str]] = []
-    waiting = list(enumerate(row))
-    while waiting and len(found) < 200:
-        place, box = waiting.pop()
-        if len(box.own) > 1 or box.own.isalnum():
-            found.append((place, box.own))
-        for number, child in enumerate(box.children):
-            if child.size and (box.hidden or not child.hidden):
-                step = number if child.tag in ("td", "th") else child.name
-                is_mark = child.tag in ("b", "em", "strong", "mark") and box.own
-                waiting.append((place if is_mark else hash((place, child.tag, step)), child))
-    return found
-
-
-def _regularity(sample: list[Row]) -> float:
-    alike = mean(likeness(one[0].shape, other[0].shape) for one, other in pairwise(sample))
-    sizes = [sum(box.size for box in row) for row in sample]
-    # The parts of a page's layout may look alike, but one of them holds most of the text.
-    even = min(1.0, 2 * (sum(sizes) - max(sizes)) / (len(sizes) - 1) / max(sizes) + 0.3)
-    return alike * even
-
-
-def _place(sample: list[Row], page: Box) -> float:
-    def weight(box: Box) -> float:
-        around = box.furniture
-        # A wrapper of most of the page may be named for the sidebar or header that it holds.
-        is_aside = around is not None and not _is_most_of(page, around)
-        is_own_name = around is box and box.tag not in ("nav", "header", "footer")
-        is_own_name = is_own_name and not (box.parent and box.parent.furniture)
-        aside = 0.6 if is_own_name else 0.15
-        return (aside if is_aside else 1) * (0.1 if box.hidden else 1) * (1.5 if box.in_main else 1)
-
-    return mean(weight(row[0]) for row in sample)
-
-
-def content_size(boxes: list[Box]) -> int:
-    """How much text the page shows outside its menus and the like."""
-    own = (box for box in boxes if not box.furniture or _is_most_of(boxes[0], box.furniture))
-    return sum(len(box.own) for box in own if not box.hidden) or 1
-
-
-def _is_most_of(page: Box, box: Box) -> bool:
-    plain = page.size - page.linked
-    return box.tag != "nav" and (box.size > 0.6 * page.size or box.size - box.linked > 0.5 * plain)
-
-
-def _content(sample: list[Row], varied: list[list[tuple[int, str]]], columns: float) -> float:
-    """Less for what menus, paragraphs and lists of lists look like."""
-    inside = [[one for box in row for one in box.within(300)] for row in sample]
-    links = [{one.element.attrs.get("href") for one in own if one.tag == "a"} for own in inside]
-    distinct = len(set().union(*links) - {None, "#", ""}) / len(sample)
-    factor = 1.0 if distinct >= 0.7 or sample[0][0].tag == "tr" else 0.4
-    if any(one.tag in ("h2", "h3", "h4", "h5", "img") for one in inside[len(inside) // 2]):
-        factor *= 1.3
-    if mean(any(one.tag == "input" for one in own) for own in inside) > 0.5 and columns < 3:
-        factor *= 0.4
-    if sample[0][0].tag in ("td", "p", "span", "dd") and columns < 2.5:
-        factor *= 0.3
-    # A row that fills each of its places many times holds a list, and is no item itself.
-    repeats = mean(len(own) / (len({path for path, _ in own}) or 1) for own in varied)
-    return factor / max(1.0, repeats / 1.5)

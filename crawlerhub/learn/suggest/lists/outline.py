@@ -85,6 +85,9 @@ class Box:
         return found
 
 
+Row = list[Box]  # A row is a box, and the siblings that it runs on into.
+
+
 def outline(root: Element) -> list[Box]:
     """The boxes of a page, in page order."""
     boxes, waiting = [], [Box(root, None)]

@@ -16,9 +16,11 @@ from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.keys import key_of
 from crawlerhub.learn.suggest.lists import tables
 from crawlerhub.learn.suggest.lists.cells import MOST_COLUMNS, headed_columns
-from crawlerhub.learn.suggest.lists.fields import LINK, Columns, named
-from crawlerhub.learn.suggest.lists.groups import Group, Row, completed, content_size, ranked_groups
-from crawlerhub.learn.suggest.lists.outline import likeness, outline
+from crawlerhub.learn.suggest.lists.fields import LINK, Columns
+from crawlerhub.learn.suggest.lists.groups import completed, ranked_groups
+from crawlerhub.learn.suggest.lists.naming import named
+from crawlerhub.learn.suggest.lists.outline import Row, likeness, outline
+from crawlerhub.learn.suggest.lists.rating import Group, content_size
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.rules.yaml.writer import short
 

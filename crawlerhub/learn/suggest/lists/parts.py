@@ -7,8 +7,7 @@ from functools import cached_property
 
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.generated import is_generated
-from crawlerhub.learn.suggest.lists.groups import Row
-from crawlerhub.learn.suggest.lists.outline import Box, lasts
+from crawlerhub.learn.suggest.lists.outline import Box, Row, lasts
 from crawlerhub.learn.suggest.names import folder_of, is_known
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "u", "font", "sup", "sub", "wbr", "br"})
@@ -76,9 +75,11 @@ def text_parts(part: Part, depth: int = 0) -> Iterator[Part]:
     inner = [child for child in part.children if any(box.size for box in child.all)]
     if has_own:
         part.apart = [child for child in inner if _stands_apart(child, part, is_label)]
+    labels = [child for child in part.apart[:1] if child.first.text.endswith((":", "："))]
+    yield from labels
     if has_own and (not is_label or not part.apart):
         yield part
-    for child in part.apart if has_own else inner:
+    for child in part.apart[len(labels) :] if has_own else inner:
         yield from text_parts(child, depth + 1)
 
 

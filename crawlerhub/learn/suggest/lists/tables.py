@@ -2,8 +2,7 @@
 
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
-from crawlerhub.learn.suggest.lists.groups import Row
-from crawlerhub.learn.suggest.lists.outline import Box
+from crawlerhub.learn.suggest.lists.outline import Box, Row
 
 _MOST_DETAILS = 25
 _CELLS = ("td", "th")
