@@ -20,6 +20,8 @@ _MOST_CELLS = 60
 _LABELLED = 2.0  # A guess by a label that costs more than this may quote a value of one row.
 _OF_ROWS = frozenset({"result", "item", "product", "row", "card", "post", "entry", "listing"})
 _LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]")
+_OF_TITLES = frozenset({"title", "name"})
+_OF_PARTS = {"td": 1.0, "h2": 2.2, "h3": 2.2, "h4": 2.2, "a": 2.6}
 _WRONG = 3  # Another element in a cell is worse than none, by this factor.
 
 
@@ -158,12 +160,11 @@ def _tests(rows: Sequence[Element]) -> Iterator[css_selectors.Css]:
     sample = spread(rows, 12)
     for name in set.intersection(*map(_held, sample)):
         tag, _, class_ = name.partition(".")
-        yield (
-            1.0 + (name_cost(class_, frozenset()) if class_ else 0.1 * (tag != "td")),
-            (f":has({f'.{dom.css_name(class_)}' if class_ else dom.css_name(tag)})"),
-        )
+        # A later row may lack such a part, so a selector by the rows' place is safer.
+        cost = 3.0 + name_cost(class_, _OF_TITLES) if class_ else _OF_PARTS.get(tag, 3.2)
+        yield cost, f":has({f'.{dom.css_name(class_)}' if class_ else dom.css_name(tag)})"
     if (cells := min(len(dom.children(row)) for row in rows)) > 1:
-        yield 1.6, f":has(> :nth-child({cells}))"
+        yield 2.0, f":has(> :nth-child({cells}))"
     peers = dom.children(rows[0].parent or rows[0])
     wanted = _ids(rows)
     others = [peer for peer in peers if peer.mem_id not in wanted]

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from urllib.parse import urlsplit
 
+import regex
+
 from crawlerhub.learn.search import dom, labels
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.dom import Element
@@ -41,7 +43,7 @@ _SPELT_OUT = {"desc": "description", "descr": "description", "img": "image", "qt
 def slug(text: str) -> str:
     """The text as a field's name: `Net weight (g)` is `net_weight_g`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|I[Dd]\b)", " ", text)
-    found = "_".join(re.findall(r"[^\W_]+", spaced.lower()))[:40].rstrip("_")
+    found = "_".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", spaced.lower()))[:40].rstrip("_")
     return re.sub(r"^[\d_]+", "", found)
 
 

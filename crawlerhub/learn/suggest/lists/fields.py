@@ -18,6 +18,7 @@ from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.lists.outline import Row
 from crawlerhub.learn.suggest.lists.parts import Part, text_parts, tops
+from crawlerhub.learn.suggest.paging.words import MORE, plain
 from crawlerhub.rules import is_empty
 
 LINK = "link"
@@ -26,6 +27,7 @@ TITLES = ("title", "name", "headline")
 _MOST_CONSTANTS = 2
 _LINE = 45
 _RARE = 0.1  # A column in a smaller share of the rows is left out.
+_ONWARD = re.compile(r"(?i)\b(read|details|continu)|[»›→]")
 _LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]\s*")
 
 
@@ -157,7 +159,8 @@ class Columns:
         text, is_one_page = texts.pop(), self._documents[0] is self._documents[-1]
         if _label_of(part) or (len(text) < 4 and text.isalpha() and text.islower()):
             return False
-        return not is_control(part) or (is_one_page and part.first.tag != "button")
+        is_idle = part.first.tag == "button" or MORE.search(plain(text)) or _ONWARD.search(text)
+        return not is_control(part) or (is_one_page and not is_idle)
 
     def _lines(self, column: Column) -> list[Column]:
         """A column for each line, where `<br>` parts every row's text into the same few."""

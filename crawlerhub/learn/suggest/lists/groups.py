@@ -32,8 +32,16 @@ def ranked_groups(boxes: list[Box]) -> list[Group]:
         for rows in _with_runs(members)
     ]
     ranked = sorted((group for group in groups if group.score), key=lambda group: -group.score)
-    inner = next((group for group in ranked[1:8] if _fills(group, ranked[0])), None)
-    return [inner, *(group for group in ranked if group is not inner)] if inner else ranked
+    best = next((group for group in ranked[1:15] if _is_better(group, ranked[0])), None)
+    return [best, *(group for group in ranked if group is not best)] if best else ranked
+
+
+def _is_better(group: Group, top: Group) -> bool:
+    """Whether the top group is only the paragraphs of its rows, or only sections around them."""
+    if top.rows[0][0].tag != "p":
+        return not top.is_titled and _fills(group, top)
+    inside = {id(one) for row in group.rows for one in row[0].within()}
+    return group.is_titled and id(top.rows[0][0]) in inside
 
 
 def _fills(inner: Group, outer: Group) -> bool:
@@ -61,7 +69,7 @@ def completed(group: Group, boxes: list[Box]) -> list[Row]:
             break
         members = above
     known = set(map(id, members))
-    counts = Counter(name for box in members for name in box.classes)
+    counts = Counter(name for box in members for name in box.names)
     shared = {name for name, count in counts.items() if count >= 0.9 * len(members)}
     core = _core(members)
 
@@ -71,9 +79,9 @@ def completed(group: Group, boxes: list[Box]) -> list[Row]:
     def belongs(box: Box) -> bool:
         if box.tag != members[0].tag or not box.size or box.hidden != members[0].hidden:
             return False
-        has_name = shared <= set(box.classes) if shared else bool(box.classes) == bool(counts)
+        has_name = shared <= set(box.names) if shared else bool(box.names) == bool(counts)
         if has_name and has_links and (shared or box.tag == "li") and box.linked:
-            return box.size >= least
+            return bool(shared) or box.size >= least
         # The parts that every row has outweigh a name, which a heading or a pager may share.
         return len(core & box.shape) >= (0.35 if has_name and shared else 0.7) * len(core)
 
@@ -119,10 +127,10 @@ def _clusters(peers: list[Box]) -> list[list[Box]]:
 def _fit(box: Box, leader: Box) -> float:
     """Siblings of one class are rows of one list, even where some lack a picture or a price."""
     fit = likeness(box.shape, leader.shape)
-    if box.classes and leader.classes:
-        shared = likeness(frozenset(box.classes), frozenset(leader.classes))
+    if box.names and leader.names:
+        shared = likeness(frozenset(box.names), frozenset(leader.names))
         return fit + (0.25 if shared >= 0.5 else 0.1 if shared else -0.15)
-    if box.classes or leader.classes:
+    if box.names or leader.names:
         return fit - 0.05
     return fit + 0.15 * (box.tag in ("li", "tr", "article") and box.parent is leader.parent)
 

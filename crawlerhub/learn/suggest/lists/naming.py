@@ -23,13 +23,15 @@ _STRUCK = re.compile(r"\b(old|was|regular|original|strike\w*|compare|rrp|msrp|li
 def named(found: list[Column], link: Column | None) -> list[Column]:
     """The columns with names of their own. What the page leaves unnamed is named by its values."""
     title = _title(found, link)
-    taken = [LINK, "image", "title"]
-    renamed = []
-    for column in found:
-        name = "title" if column is title else names.unused(_name(column), taken)
-        taken.append(name)
-        renamed.append(column._replace(name=name))
-    return renamed
+    wanted = ["title" if column is title else _name(column) for column in found]
+    if "old_price" in wanted and not any("price" in name != "old_price" for name in wanted):
+        wanted[wanted.index("old_price")] = "price"  # A "regular" price may be the only one.
+    chosen: dict[int, str] = {}
+    # Of several columns with one name, the fullest keeps it as it is.
+    for number in sorted(range(len(found)), key=lambda n: -sum(map(bool, found[n].values))):
+        taken = [LINK, "image", *["title"] * (found[number] is not title), *chosen.values()]
+        chosen[number] = names.unused(wanted[number], taken)
+    return [column._replace(name=chosen[number]) for number, column in enumerate(found)]
 
 
 def _name(column: Column) -> str:

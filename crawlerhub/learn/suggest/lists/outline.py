@@ -32,25 +32,27 @@ class Box:
 
     __slots__ = (
         "_shape", "children", "classes", "element", "furniture", "hidden", "in_main", "linked",
-        "own", "parent", "path", "size", "tag",
+        "names", "own", "parent", "path", "size", "tag",
     )  # fmt: skip
 
     def __init__(self, element: Element, parent: "Box | None") -> None:
         self.element, self.parent, self.tag = element, parent, element.tag or ""
         attributes = element.attributes
         self.classes = (attributes.get("class") or "").split()
+        # These are the classes that it may share with like boxes, as `row0` does with `row1`.
+        self.names = [name.rstrip("0123456789") for name in self.classes if lasts(name)]
         self.children: list[Box] = []
         self.own, self.size, self.linked = "", 0, 0
         # Boxes with the same tags above them have the same path.
         self.path: int = hash((parent and parent.path, self.tag))
         self.hidden = _is_hidden(attributes)
-        names = _names(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
+        said = _words(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
         is_main = self.tag == "main" or attributes.get("role") == "main"
-        self.in_main: bool = bool(parent and parent.in_main) or is_main or bool(names & _MAIN)
+        self.in_main: bool = bool(parent and parent.in_main) or is_main or bool(said & _MAIN)
         # This is the nearest box, from here upwards, that is a menu, a footer or the like.
         self.furniture: Box | None = parent.furniture if parent and not is_main else None
         is_marked = self.tag in _FURNITURE_TAGS or attributes.get("role") in _FURNITURE_ROLES
-        if is_marked or (names & _FURNITURE and self.tag not in ("html", "body")):
+        if is_marked or (said & _FURNITURE and self.tag not in ("html", "body")):
             self.furniture = self
         self._shape: frozenset[str] | None = None
 
@@ -61,15 +63,14 @@ class Box:
             parts, level = set(), [(self.tag, self)]
             for _ in range(_DEPTH):
                 parts |= {path for path, _ in level}
-                parts |= {f".{name}" for _, box in level for name in box.classes[:2] if lasts(name)}
+                parts |= {f".{name}" for _, box in level for name in box.names[:2]}
                 level = [(f"{path}/{c.tag}", c) for path, box in level for c in box.children[:30]]
             self._shape = frozenset(parts)
         return self._shape
 
     @property
     def name(self) -> str:
-        """Its first class that like boxes share, without a number at its end."""
-        return next(filter(lasts, self.classes), "").rstrip("0123456789")
+        return next(iter(self.names), "")
 
     @property
     def text(self) -> str:
@@ -133,7 +134,7 @@ def _is_hidden(attributes: dict[str, str | None]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _names(text: str) -> frozenset[str]:
+def _words(text: str) -> frozenset[str]:
     """The words of classes and ids, except those of a state such as `has-sidebar`."""
     names = (name for name in text.split() if not re.match("(has|with|no|is)[-_A-Z]", name))
     return frozenset(word.lower() for name in names for word in _WORDS.findall(name))
@@ -142,4 +143,4 @@ def _names(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def lasts(name: str) -> bool:
     """Whether a class may be that of every row, and not of some by their place or number."""
-    return not re.search(r"\d\d|odd|even|first|last", name)
+    return not re.search(r"\d\d|odd|even|first|last|^alt$", name)

@@ -88,7 +88,8 @@ def _is_one_text(part: Part, boxes: list[Box]) -> bool:
     inside = [one for box in boxes for one in box.within()[1:] if one.size]
     if all(one.tag in _EMPHASIS and not one.classes for one in inside):
         # A label in bold is no part of its value.
-        return not any(one.own.endswith((":", "：")) for one in inside)
+        has_label = any(one.own.endswith((":", "：")) for one in inside)
+        return not has_label and not any(_is_stressed_value(child, part) for child in part.children)
     if max(box.size for box in boxes) < 16 and all(one.tag in _INLINE for one in inside):
         return any(len(one.own) == 1 and not one.own.isalnum() for one in inside + boxes)
     paragraphs = [[c for c in box.children if c.tag == "p" and not c.classes] for box in boxes]
@@ -108,12 +109,23 @@ def _stands_apart(child: Part, parent: Part, after_label: bool) -> bool:
         return False
     texts = {one.text.casefold() for one in child.all}
     if box.tag in _EMPHASIS and not box.classes:
-        return all(text.endswith((":", "：")) for text in texts)
+        is_label = all(text.endswith((":", "：")) for text in texts)
+        return is_label or _is_stressed_value(child, parent)
     # A search marks its words wherever they stand, and they are the same in each row.
     if len(texts) <= 4 < len(child.boxes) and not all(map(_is_at_edge, child.all)):
         return False
     own = sum(len(one.own) for one in parent.all) / len(parent.all)
     return own < _SENTENCE or all(map(_is_at_edge, child.all))
+
+
+def _is_stressed_value(child: Part, parent: Part) -> bool:
+    """Whether every row has it once, with a text of its own, as in `<b>12</b> answers`."""
+    texts = [box.text.casefold() for box in child.all]
+    if child.many or len(child.boxes) < len(parent.boxes) or not all(texts):
+        return False
+    is_varied = all(map(str.isdecimal, texts)) or len(set(texts)) > max(4, len(texts) / 2)
+    has_rest = all(any(map(str.isalpha, box.own)) for box in parent.all)
+    return is_varied and has_rest and child.first.tag not in ("sup", "sub")
 
 
 def _is_at_edge(box: Box) -> bool:

@@ -19,6 +19,7 @@ class Group:
     score: float = 0.0
     columns: float = 0.0  # A row has so many values that vary, on average.
     is_aside: bool = False  # It is in a menu, a footer or the like, or is hidden.
+    is_titled: bool = False  # Each row has one heading that is a link.
 
 
 def rated(rows: list[Row], page: Box) -> Group:
@@ -37,8 +38,13 @@ def rated(rows: list[Row], page: Box) -> Group:
     length = mean(math.sqrt(min(sum(len(text) for _, text in own), _LONG)) for own in varied)
     score = min(len(rows), 40) ** 0.6 * len(rows) ** 0.15 * length * min(columns, 5) ** 0.75
     place = _place(sample, page)
-    score *= _regularity(sample) * place * _content(sample, varied, columns)
-    return Group(rows, score, columns, place < 0.4)
+    inside = [[one for box in row for one in box.within(300)] for row in sample]
+    is_titled = mean(map(_has_linked_title, inside)) > 0.8
+    # A row that fills each of its places many times holds a list, unless it is a whole post.
+    repeats = max(1.0, mean(len(own) / (len({at for at, _ in own}) or 1) for own in varied) / 1.5)
+    score *= 1.3 / min(repeats, 2) if is_titled else 1 / repeats
+    score *= _regularity(sample) * place * _content(inside, columns)
+    return Group(rows, score, columns, place < 0.4, is_titled)
 
 
 def _values(row: Row) -> list[tuple[int, str]]:
@@ -89,18 +95,20 @@ def _is_most_of(page: Box, box: Box) -> bool:
     return box.tag != "nav" and (box.size > 0.6 * page.size or box.size - box.linked > 0.5 * plain)
 
 
-def _content(sample: list[Row], varied: list[list[tuple[int, str]]], columns: float) -> float:
-    """Less for what menus, paragraphs and lists of lists look like."""
-    inside = [[one for box in row for one in box.within(300)] for row in sample]
+def _content(inside: list[list[Box]], columns: float) -> float:
+    """Less for rows that look like menus, filters or paragraphs, by all the boxes in each."""
     links = [{one.element.attrs.get("href") for one in own if one.tag == "a"} for own in inside]
-    distinct = len(set().union(*links) - {None, "#", ""}) / len(sample)
-    factor = 1.0 if distinct >= 0.7 or sample[0][0].tag == "tr" else 0.4
+    distinct = len(set().union(*links) - {None, "#", ""}) / len(inside)
+    factor = 1.0 if distinct >= 0.7 or inside[0][0].tag == "tr" else 0.4
     if any(one.tag in ("h2", "h3", "h4", "h5", "img") for one in inside[len(inside) // 2]):
         factor *= 1.3
     if mean(any(one.tag == "input" for one in own) for own in inside) > 0.5 and columns < 3:
         factor *= 0.4
-    if sample[0][0].tag in ("td", "p", "span", "dd") and columns < 2.5:
+    if inside[0][0].tag in ("td", "p", "span", "dd") and columns < 2.5:
         factor *= 0.3
-    # A row that fills each of its places many times holds a list, and is no item itself.
-    repeats = mean(len(own) / (len({path for path, _ in own}) or 1) for own in varied)
-    return factor / max(1.0, repeats / 1.5)
+    return factor
+
+
+def _has_linked_title(row: list[Box]) -> bool:
+    titles = [box for box in row if box.tag in ("h1", "h2", "h3", "h4") and box.linked]
+    return bool(titles) and sum(box.tag == titles[0].tag for box in titles) == 1

@@ -12,9 +12,9 @@ def data_rows(rows: list[Row]) -> list[Row]:
     """Of a table's rows, those that are no header, no title and no pager."""
     if rows[0][0].tag != "tr" or len(rows[0]) > 1:
         return rows
-    widths = sorted(len(_cells(row[0].element)) for row in rows)
-    usual = widths[len(widths) // 2]
-    boxes = [box for [box] in rows if usual < 2 or len(_cells(box.element)) > 1]
+    by_width = sorted((box for [box] in rows), key=lambda box: len(_cells(box.element)))
+    usual = by_width[len(by_width) // 2]
+    boxes = [box for [box] in rows if len(usual.children) < 2 or not _spans_table(box, usual)]
     boxes = [box for box in boxes if any(cell.tag == "td" for cell in box.children)]
     if len(boxes) > 2 and _is_first(boxes[0].element) and _is_header(boxes[0], boxes[1:]):
         boxes = [box for box in boxes if box.text != boxes[0].text]
@@ -32,7 +32,7 @@ def headings(rows: list[Row]) -> list[str]:
         if dom.same(row, first):
             break
         texts = [dom.text_of(cell) for cell in _cells(row) for _ in range(_span(cell, "colspan"))]
-        is_filled = len(set(texts) - {""}) >= min(2, width) and 2 * texts.count("") <= width
+        is_filled = len(set(texts) - {""}) >= 2 and 2 * texts.count("") <= width
         if len(texts) == width and is_filled and _is_in(row, table):
             above.append(texts)
     if not above:
@@ -61,6 +61,13 @@ def has_spans(rows: list[Row]) -> bool:
 
 def table_of(row: Element) -> Element | None:
     return next((one for one in dom.lineage(row) if one.tag == "table"), None)
+
+
+def _spans_table(row: Box, usual: Box) -> bool:
+    """Whether it is a title or a pager, and no row that only has fewer parts than usual."""
+    cells = _cells(row.element)
+    is_named = row.linked and row.names and row.names == usual.names
+    return len(cells) == 1 and not is_named
 
 
 def _is_in(row: Element, table: Element) -> bool:

@@ -47,6 +47,24 @@ def test_the_cards_of_a_grid_are_the_rows_and_not_its_lines():
     assert suggested(framed("".join(lines))).column("title") == TEAS
 
 
+@pytest.mark.parametrize("stripes", [("row0", "row1"), ("odd", "even"), ("", "alt")])
+def test_striped_rows_are_one_list(stripes):
+    def row(n, name):
+        return f'<div class="{stripes[n % 2]}"><a href="/tea/{n}">{name}</a><p>{n} left</p></div>'
+
+    assert suggested(framed(f'<div id="all">{rows(row)}</div>')).column("title") == TEAS
+
+
+def test_posts_that_are_shown_whole_are_the_rows_and_not_their_paragraphs():
+    def post(n, name):
+        text = rows(
+            '<p><a href="/see/{n}">{name}</a> is a <b>fine</b> tea, number {n}.</p>', TEAS * n
+        )
+        return f'<article><h2><a href="/tea/{n}">{name}</a></h2><div>{text}</div></article>'
+
+    assert suggested(framed(rows(post, TEAS[:5])), rows=True).column("title") == TEAS[:5]
+
+
 def test_a_list_goes_on_under_another_heading():
     card = '<li class="hit"><a href="/tea/{name}">{name}</a> <i>{n} left</i></li>'
     parts = (

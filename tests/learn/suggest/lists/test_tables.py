@@ -81,8 +81,8 @@ def test_a_repeated_header_and_a_pager_in_the_table_give_no_items():
 
 def test_headings_in_any_script_are_names():
     row = "<tr><td>{name}<td>{n}.5"
-    found = suggested(framed(f"<table><tr><th>名称<th>Цена{rows(row)}</table>"))
-    assert found.items[0] == {"名称": "Assam", "цена": 1.5}
+    found = suggested(framed(f"<table><tr><th>名称<th>মূল্য{rows(row)}</table>"))
+    assert found.items[0] == {"名称": "Assam", "মূল্য": 1.5}
 
 
 def test_the_details_of_one_thing_are_one_item_unless_rows_are_asked_for():
