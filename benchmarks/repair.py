@@ -161,7 +161,7 @@ def trial(site: Site, bodies: list[bytes], seed: int, gone: str) -> Counter[str]
     for name in site.fields:
         is_broken = share_right(name, before, truths) < RIGHT
         is_right = share_right(name, after, truths) >= RIGHT
-        counts.update(broken=is_broken, apply_findings=is_broken and is_right)
+        counts.update(broken=is_broken, mended=is_broken and is_right)
         counts.update(wrong=name in proposed and not is_right)
         if not is_right:
             print(f"  {site.name}, seed {seed}: {name} got {proposed.get(name, 'no proposal')}")
