@@ -10,7 +10,10 @@ from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, sh
 from crawlerhub.learn.suggest.single.pairs import Pair
 from crawlerhub.learn.suggest.single.subject import Subject
 
-_CODE = re.compile(r"(?=\S*\d)\w[\w./-]{1,38}\w|[A-Z][A-Z_-]{3,30}")
+# A code is one word, or up to three that each have a digit or are in capitals.
+_CODE = re.compile(r"\w[\w./+-]{0,38}\w|(?:(?:[A-Z][A-Z.-]*|[\w./-]*\d[\w./-]*)(?: |$)){2,3}")
+_NO_CODE = re.compile(r"n/?a|n/d|none|null|undefined|sku|0+", re.I)
+_LONGEST = 40
 _ANY_CODE = r"([\w./-]*\d[\w./-]*)"
 _OF_CODE = re.compile(
     r"\bsku\b|\b(product|item|article|art) (code|number|no|nr|ref)\b|\breference\b"
@@ -39,7 +42,7 @@ def skus(page: Subject, pairs: list[Pair], marked: dict[str, list[Finding]]) -> 
         *_in_attributes(page, in_url),
         *_in_url(page),
     ]
-    rated = [(score, one) for score, one in rated if _CODE.fullmatch(str(one.value))]
+    rated = [(score, one) for score, one in rated if _is_code(one.value)]
     sources: dict[str, set[float]] = {}
     for score, one in rated:
         sources.setdefault(one.value, set()).add(score)
@@ -50,6 +53,10 @@ def skus(page: Subject, pairs: list[Pair], marked: dict[str, list[Finding]]) -> 
         return score + 0.6 * (len(sources[one.value]) > 1) + 0.6 * is_in_url
 
     return [one for _, one in sorted(rated, key=rating, reverse=True)]
+
+
+def _is_code(text: str) -> bool:
+    return len(text) <= _LONGEST and bool(_CODE.fullmatch(text)) and not _NO_CODE.fullmatch(text)
 
 
 def _declared(page: Subject, marked: dict[str, list[Finding]]) -> Iterator[Rated]:
@@ -76,9 +83,11 @@ def _labelled(page: Subject, pairs: list[Pair], in_url: set[str]) -> Iterator[Ra
             score = 3.2
         else:
             score = 1.2 * bool(words.MAKERS_CODE.fullmatch(pair.label))
-        if score and pair.label not in seen:
+        # A plain word may be a SKU, but after a looser label it is more likely anything else.
+        is_likely = "sku" in pair.label.lower() or any(map(str.isdigit, pair.text))
+        if score and is_likely and pair.label not in seen:
             seen.add(pair.label)
-            steps: Spec = {} if _CODE.fullmatch(pair.text) else {"regex": _ANY_CODE}
+            steps: Spec = {} if _is_code(pair.text) else {"regex": _ANY_CODE}
             for one in pair.findings(page, steps) if len(pair.text) < 60 else ():
                 if score < 2:
                     one.doubt = _GUESS.format(f'the value of "{pair.label}"')
@@ -96,7 +105,9 @@ def _named(page: Subject) -> Iterator[Rated]:
         is_short = len(text) < 40 and part.size < 60 and any(map(str.isdigit, text))
         near = [up for up in part.nearest(2) if up.size < 60] if is_short else []
         if any(_OF_CODE.search(up.names) for up in near) and not page.card_of(part):
-            steps: Spec = {} if _CODE.fullmatch(part.text) else {"regex": _ANY_CODE}
+            steps: Spec = (
+                {} if " " not in part.text and _is_code(part.text) else {"regex": _ANY_CODE}
+            )
             yield from ((3.7 - part.hidden, one) for one in shown_in(page, part.node, steps))
             return
 

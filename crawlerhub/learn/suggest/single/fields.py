@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from crawlerhub.extract import Document
-from crawlerhub.learn.suggest.names import unused
+from crawlerhub.learn.suggest.names import slug, unused
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single import article, details
 from crawlerhub.learn.suggest.single.body import body_of
@@ -51,7 +51,9 @@ def _add_product(fields: Fields, products: list[Product]) -> None:
         _add(fields, name, [find(one) for one in products])
     if not any(one.price() for one in products):
         fields.doubts.append("No price was found. The page may have to be rendered to show one.")
-    details.add_labelled(fields, [one.pairs for one in products], _MOST_OF_PRODUCT)
+    # A value that was not good enough for one of those fields must not come back under its name.
+    pairs = [[pair for pair in one.pairs if slug(pair.label) not in FIELDS] for one in products]
+    details.add_labelled(fields, pairs, _MOST_OF_PRODUCT)
 
 
 def _add_article(fields: Fields) -> None:

@@ -30,7 +30,7 @@ def kind_of_product(product: Product) -> str | None:
     """As `kind_of`, for a caller that goes on to read the page as that of a product."""
     page, points = product.page, _product_points(product)
     # A review or a piece of shopping advice shows a price too, and may mark up its product.
-    if points >= _ENOUGH + 3 * (_is_marked(page) or _is_published(page)):
+    if points >= _ENOUGH + 3 * _is_declared(page):
         return "product"
     body = body_of(page)
     if body and _is_article(body, product):
@@ -38,12 +38,10 @@ def kind_of_product(product: Product) -> str | None:
     return "product" if points >= _ENOUGH else None
 
 
-def _is_marked(page: Subject) -> bool:
-    return Markup(page, "Article").is_named
-
-
-def _is_published(page: Subject) -> bool:
-    return page.meta("og:type").lower() == "article" and bool(page.meta("article:published_time"))
+def _is_declared(page: Subject) -> bool:
+    """Whether the page's data says that it is an article. Many lists have the type alone."""
+    is_published = page.meta("og:type").lower() == "article" and page.meta("article:published_time")
+    return bool(is_published) or Markup(page, "Article").is_named
 
 
 def _product_points(product: Product) -> float:
@@ -96,7 +94,7 @@ def _lists_prices(product: Product) -> bool:
 
 def _is_article(body: Body, product: Product) -> bool:
     page, heading = product.page, product.page.heading
-    is_declared = _is_marked(page) or _is_published(page)
+    is_declared = _is_declared(page)
     if any(map(page.objects, _OF_FORUMS)) or _is_one_of_several(body, page):
         return False
     if heading is None:
@@ -138,7 +136,7 @@ def _is_one_of_several(body: Body, page: Subject) -> bool:
     # A page may go on with further articles, but then its title is that of the first alone.
     if twins and heading and page.is_titled(heading.text) and not page.leads_away(heading):
         post = [*core.apart_from(twins[0])][-1:]
-        if _is_marked(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
+        if _is_declared(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
             return False
     # A twin may be one of a list of posts, but a box that holds a list of teasers is none.
     blocks = ((twin, block) for twin in twins for block in page.within(twin) if prose_in(block))

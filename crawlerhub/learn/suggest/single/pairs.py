@@ -84,7 +84,8 @@ def pairs_of(page: Subject) -> list[Pair]:
     times = Counter(pair.label for pair in unique)
     # The rows of a table of labels may hold links as teasers do, but teasers share their labels.
     own = [pair for pair in unique if times[pair.label] == 1 or not page.card_of(pair.part)]
-    own = [pair for pair in own if not page.is_framing(pair.part)]
+    title = page.heading.text if page.heading else None
+    own = [pair for pair in own if pair.label != title and not page.is_framing(pair.part)]
     return sorted(own, key=lambda pair: pair.part.index)
 
 
@@ -94,8 +95,11 @@ def _is_label(text: str) -> bool:
 
 
 def _in_tables(page: Subject) -> Iterator[Pair]:
+    across = [pair for part in page.parts if part.tag == "table" for pair in _across(part)]
+    yield from across
+    rows = {pair.part.parent for pair in across}
     for part in page.parts:
-        cells = part.children
+        cells = [] if part in rows else part.children
         if part.tag == "tr" and len(cells) != 2:
             cells = [cell for cell in cells if cell.size > 1 or cell.text.isalnum()]
         for label, value in pairwise(cells):
@@ -109,6 +113,15 @@ def _in_tables(page: Subject) -> Iterator[Pair]:
             if is_pair and _is_label(text := label_key(label.text)):
                 is_marked = label.tag != "td" or has_colon or not label.linked
                 yield Pair(text, value.text, value, is_marked=is_marked)
+
+
+def _across(table: Part) -> Iterator[Pair]:
+    """The pairs of a table that has one row under its header, as that of a database's row has."""
+    rows = [row.children for group in table.children for row in group.children if row.tag == "tr"]
+    if len(rows) == 2 and len(rows[0]) == len(rows[1]) and all(one.tag == "th" for one in rows[0]):
+        for label, value in zip(*rows, strict=True):
+            if value.tag == "td" and value.size and _is_label(text := label_key(label.text)):
+                yield Pair(text, value.text, value)
 
 
 def _in_texts(page: Subject) -> Iterator[Pair]:

@@ -17,7 +17,8 @@ _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _TITLE_PARTS = re.compile(r"\s[-–—:/]+\s|[|｜·•»_]")
 _OF_TITLE = re.compile(r"\b(title|headline|heading|name)\b")
 _OF_SITE = re.compile(r"\b(logo|site (title|name)|breadcrumbs?|nav|navbar|menu|footer|modal)\b")
-_OF_FRAME = re.compile(r"\b(footer|nav|navigation|menu|comments?|modal|login)\b|cookie|consent")
+_OF_FRAME = re.compile(r"\b(footer|comments?|modal|login)\b|cookie|consent")
+_OF_MENU = re.compile(r"\b(nav|navigation|menu)\b")
 _FRAME_TAGS = frozenset({"nav", "footer", "dialog", "button", "select", "textarea"})
 _NO_HEADINGS = frozenset({"a", "button", "label", "option", "title"})
 _RANKS = {"h1": 0.6, "h2": 0.3, "h3": 0.2, "h4": 0.15, "h5": 0.15, "li": -0.2}
@@ -129,8 +130,7 @@ class Subject(Outline):
 
     def is_framing(self, part: Part) -> bool:
         """Whether the part is in a menu, a footer, a dialog or the like."""
-        apart = part.apart_from(self.heading)
-        return any(up.tag in _FRAME_TAGS or _OF_FRAME.search(up.names) for up in apart)
+        return any(map(_is_frame, part.apart_from(self.heading)))
 
     def leads_away(self, part: Part) -> bool:
         """Whether the part is, or is within, a link to another page."""
@@ -184,6 +184,12 @@ def _fit(part: Part, titles: list[set[str]]) -> float:
     own = tokens(part.text)
     alike = max((2 * len(own & title) / (len(own) + len(title)) for title in titles), default=0)
     return alike + _RANKS.get(part.tag, 0) + 0.15 * bool(_OF_TITLE.search(part.names))
+
+
+def _is_frame(part: Part) -> bool:
+    # A side column may be named for its menu, and yet hold the subject's values.
+    is_menu = 2 * part.linked > part.size and _OF_MENU.search(part.names)
+    return part.tag in _FRAME_TAGS or bool(is_menu or _OF_FRAME.search(part.names))
 
 
 def _is_repeated(form: Form, models: list[Form]) -> bool:

@@ -54,7 +54,8 @@ PRICE = _within(
     "价, 價, 価格, 가격, 판매가, ราคา, السعر, מחיר",
 )
 _THING = "(item|article|art|product|prod|catalog(ue)?|cat|stock|style|order|listing|lot|ad|post)"
-_SKU_LABELS = rf"""(product |item )?sku( code| number| id)?, {_THING} (number|num|no|nr|code|id|ref*|\#),
+_SKU_LABELS = rf"""(product |item )?sku( code| number| id)?,
+    {_THING} (number|num|no|nr|code|id|ref*|\#),
     (art|artikel|bestell|produkt|anzeigen|vare|varu|tuote) (nummer|numero|nr|code|id|koodi),
     r[eé]f([eé]rence)?( produit| article)?, refer[eê]ncia( d[eo])?( produ*)?,
     c[oó]d(e|igo|ice)?( d[eou]l?)? (produ*|prodotto|art[ií]c*), n(um[eé]ro|°|º) d.article, rif,

@@ -43,7 +43,7 @@ def test_an_article_has_its_four_fields():
         f"<div>{'<br><br>'.join(TEXT)}</div>",
         "<div>" + "".join(f'<div class="block"><p>{text}</p></div>' for text in TEXT) + "</div>",
         f"<div>{START}{LINKS}{END}</div>",
-        f'<div>{START}<p>Read more: <a href="/b">Another story that you may like</a></p>{END}</div>',
+        f'<div>{START}<p>Read more: <a href="/b">Another story for you to read</a></p>{END}</div>',
         f"<div>{START}<p hidden>{sentences(1, 'form')[0]}</p>{END}</div>",
         f'<div>{paragraphs(TEXT[:3])}<div style="display: none">{paragraphs(TEXT[3:])}</div></div>',
         f"<div>{paragraphs(TEXT[:2])}{paragraphs(TEXT[2:], '<p class=paywall>')}</div>",

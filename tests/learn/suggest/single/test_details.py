@@ -49,6 +49,15 @@ def test_a_value_that_a_page_lacks_is_empty_there_and_doubted(form):
     assert suggestion.doubts == ["Some of the pages have no `director`, `phone`."]
 
 
+def test_a_table_of_one_row_has_its_labels_along_the_top():
+    table = "<table><tr><th>city</th><th>seats</th></tr><tr><td>Oslo</td><td>80</td></tr></table>"
+    assert suggested(record({}, more=table))[1] == {
+        "title": "Low Tide",
+        "city": "Oslo",
+        "seats": 80,
+    }
+
+
 def test_a_value_of_several_links_is_read_whole():
     cast = '<a href="/ann">Ann Lee</a>, <a href="/bo">Bo Chen</a>'
     assert suggested(record({"Cast": cast}, FORMS[3]))[1]["cast"] == "Ann Lee, Bo Chen"

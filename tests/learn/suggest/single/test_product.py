@@ -141,6 +141,13 @@ def test_the_sku_is_text_in_any_language(shown):
     assert suggested(product(f'<p class="price">$24.50</p>{shown}'))[1]["sku"] == "00-5512"
 
 
+@pytest.mark.parametrize(
+    ("code", "sku"), [("TP 55 12", "TP 55 12"), ("tea-blue", "tea-blue"), ("N/A", None)]
+)
+def test_a_sku_is_read_whole_or_not_at_all(code, sku):
+    assert suggested(product(f'<p class="price">$24.50</p><p>SKU: {code}</p>'))[1].get("sku") == sku
+
+
 def test_an_id_from_the_url_is_a_doubted_sku_and_no_key():
     page = product('<p class="price">$24.50</p>')
     suggestion, item = suggested(page, url="http://shop.test/blue-teapot-p551234.html")
