@@ -84,7 +84,7 @@ class Choices:
     def column(self) -> Column:
         """For a list, these are its members on the shown page."""
         if self.is_list:
-            rows, members, _ = self.listing
+            rows, members = self.listing.rows, self.listing.members
             first = next((m for m in members if dom.same(m, self.element)), members[0])
             return Column(first, self.samples[:1], lambda _: rows)
         return Column(self.element, self.samples, self.rows_on)

@@ -22,6 +22,7 @@ RowsOn = Callable[[Sample], list[Element]]
 SELECTING = ("css", "xpath", "label")
 _MOST_CELLS = 40
 _MOST_REGEXES = 40
+_COUNTING = 9.0  # This is the cost of a regex that counts words.
 _NOT_SINGLED_OUT = "No selector singles this out. Try the element around it."
 
 
@@ -74,6 +75,10 @@ class Column:
         text, cut = dom.text_of(self.element), self.samples[0].cut
         places = regexes.places(text, piece) or [(at := text.find(piece), at + len(piece))]
         found = sorted(one for place in places for one in regexes.around(text, *place, hints))
+        # Where no mark or label sets it off, the words before it can still be counted.
+        before, inside = len(text[: places[0][0]].split()), len(piece.split()) - 1
+        more = rf"(?:\s+\S+){{{inside}}}" * bool(inside)
+        found.append((_COUNTING, rf"^(?:\S+\s+){{{before}}}(\S+{more})"))
         right = [(cost, regex) for cost, regex in found if cut(text, regex) == piece]
         if not right:
             raise UsageError("This part cannot be told from the rest of the text. Take more of it.")
@@ -125,7 +130,8 @@ class Column:
     def link_selector(self) -> Keys:
         """Every match of a link is followed, and not only the first, so it must find no other."""
         row = self._place[0]
-        specs = [*pick.for_value(self.element, row), *pick.for_list([self.element], row)]
+        specs = pick.for_value(self.element, row)
+        specs += [] if dom.same(row, self.element) else pick.for_list([self.element], row)
 
         def misses(keys: Keys) -> int:
             return sum(
@@ -147,9 +153,9 @@ def css_for(found: list[list[Element]], samples: list[Sample]) -> str:
 
 def css_for_members(found: list[lists.Listing], samples: list[Sample]) -> str:
     """CSS for the members of a list. It names their rows too, where that leaves out others."""
-    rows, members, _ = found[0]
+    rows, members = found[0].rows, found[0].members
     ways = [css_for([one.members for one in found], samples)]
-    inner = columns.for_column(list(zip(rows, members, strict=True))) or {}
+    inner = columns.for_column(found[0].cells) or {}
     if "css" in inner and (each := columns.for_rows(rows, [one.rows for one in found[1:]])):
         ways.append(f"{each} {inner['css']}")
     wanted = set(samples[0].numbers(members))

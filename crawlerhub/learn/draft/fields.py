@@ -66,7 +66,7 @@ def add_field(draft: Draft, typed: str, reading: str, as_rows: bool = False) -> 
     choices, data = Choices(draft), draft.data()
     ways = [candidates.in_order(keys | steps) for keys in _readers(choices, name, steps, piece)]
     for group in choices.in_rows or choices.outline.on_page:
-        if any(keys_of(way).keys() - {*SELECTING} for way in as_list(group.each or [])):
+        if _is_data(group.each):
             raise UsageError("This type's rows are no elements. Add the field in the editor.")
         is_outside = group.each and not choices.in_rows
         usable = (from_the_top(keys, choices.samples) if is_outside else keys for keys in ways)
@@ -76,6 +76,10 @@ def add_field(draft: Draft, typed: str, reading: str, as_rows: bool = False) -> 
         edits.put_field(*holder, name, short(keys))
     draft.edit(data)
     draft.selection = Selection()
+
+
+def _is_data(each: Any) -> bool:
+    return any(keys_of(way).keys() - {*SELECTING} for way in as_list(each or []))
 
 
 def _readers(choices: Choices, name: str, steps: Keys, piece: str | None) -> list[Keys]:
@@ -187,9 +191,12 @@ def rename(draft: Draft, old: str, typed: str) -> None:
 
 
 def conversions_of(draft: Draft, written: Any) -> dict[str, readings.Reading]:
-    """The types that a field can be given, led by its own. One that is no plain text has none."""
+    """The types that a field can be given, led by its own. One that is no plain text has none.
+
+    Nor has any without a sample, which alone tells whether a bare string is a selector or a path.
+    """
     keys = keys_of(as_list(written)[0])
-    if keys.keys() & {"fields", "table", "html", "markdown", "download"}:
+    if draft.shown is None or keys.keys() & {"fields", "table", "html", "markdown", "download"}:
         return {}
     return readings.conversions(keys, draft.rule.spec.locale)
 
@@ -201,7 +208,8 @@ def convert(draft: Draft, name: str, reading: str) -> None:
             continue
         if (way := conversions_of(draft, written).get(reading)) is None:
             raise UsageError("This field cannot be read in that way.")
-        is_data = sample is not None and sample.document.kind not in ("html", "xml")
+        is_markup = sample is not None and sample.document.kind in ("html", "xml")
+        is_data = not is_markup or _is_data(holder.get("each"))
         specs = [_converted(one, way.steps, is_data) for one in as_list(written)]
         holder[key][name] = specs if isinstance(written, list) else specs[0]
     draft.edit(data)

@@ -15,9 +15,16 @@ _NEIGHBOURS = 8
 
 
 class Listing(NamedTuple):
-    rows: list[Element]
-    members: list[Element]
+    cells: list[tuple[Element, Element | None]]  # Each is a row, and its member if it has one.
     has_heading: bool = False  # A first row was left out.
+
+    @property
+    def rows(self) -> list[Element]:
+        return [row for row, _ in self.cells]
+
+    @property
+    def members(self) -> list[Element]:
+        return [member for _, member in self.cells if member is not None]
 
 
 def are_alike(one: Element, other: Element) -> bool:
@@ -34,19 +41,22 @@ def listing(picks: list[Element], has_heading: bool | None = None) -> Listing:
     parting = next((n for n, level in enumerate(levels) if _distinct(level) > 1), None)
     depth = _repeating(lines[0]) if parting is None else _row_depth(levels, parting)
     if depth is None:
-        return Listing(picks, picks)
-    own = {row.mem_id: one for row, one in zip(levels[depth], picks, strict=True)}
-    model, found = Model(picks[0], lines[0][depth]), []
+        return Listing([(one, one) for one in picks])
+    picked = levels[depth]
+    own = {row.mem_id: one for row, one in zip(picked, picks, strict=True)}
+    model, is_named = Model(picks[0], picked[0]), bool(_shared_classes(picked))
+    cells = []
     for row in _rows(levels, depth if parting is None else parting, depth):
-        if row.mem_id in own:
-            found.append((row, own[row.mem_id]))
-        elif _is_row(row, levels[depth]) and (member := model.counterpart(row)) is not None:
-            found.append((row, member))
-    rows = [row for row, _ in found]
+        if row.mem_id in own or _is_row(row, picked):
+            member = own[row.mem_id] if row.mem_id in own else model.counterpart(row)
+            # A row that lacks just this value is a row all the same.
+            if member is not None or is_named or _similarity(row, picked[0]) >= _ALIKE:
+                cells.append((row, member))
+    first, *others = (row for row, _ in cells)
     if has_heading is None:
-        has_heading = rows[0].mem_id not in own and _is_heading(rows[0], rows[1 : _NEIGHBOURS + 1])
-    found = found[has_heading:] or found
-    return Listing([row for row, _ in found], [member for _, member in found], has_heading)
+        has_heading = first.mem_id not in own and _is_heading(first, others[:_NEIGHBOURS])
+    has_heading = has_heading and any(member is not None for _, member in cells[1:])
+    return Listing(cells[has_heading:], has_heading)
 
 
 def _distinct(level: list[Element]) -> int:

@@ -38,11 +38,6 @@ def for_list(elements: list[Element], row: Element | None = None) -> list[str]:
     return [text for _, text in alike(elements, _scope(elements[0], row), frozenset())[:_MOST]]
 
 
-def for_rows(elements: list[Element]) -> list[str]:
-    """CSS for `each`: the rows that hold the elements, one in each, and their like."""
-    return for_list(outermost(elements))
-
-
 def outermost(elements: list[Element]) -> list[Element]:
     """The elements' highest ancestors that are still apart, and equally far above them."""
     level = elements

@@ -89,8 +89,12 @@ def test_a_json_rule_file_stays_json():
     assert json.loads(picking.text)["pages"]["list"]["fields"] == {"name": "h3", "cost": cost}
 
 
-def test_a_path_into_json_stays_a_path_when_it_is_given_a_type():
-    text = f"start: {START}\nfetch: {{type: json}}\npages: {{list: {{fields: {{n: a.b}}}}}}"
-    picking = Picking('{"a": {"b": "12"}}', text=text)
+@pytest.mark.parametrize(
+    ("rows", "body"),
+    [("fetch: {type: json}", "%s"), ("each: {css: script, json: '@'}", "<script>[%s]</script>")],
+)
+def test_a_path_into_json_stays_a_path_when_it_is_given_a_type(rows, body):
+    text = f"start: {START}\npages: {{list: {{{rows}, fields: {{n: a.b}}}}}}"
+    picking = Picking(body % '{"a": {"b": "12"}}', text=text)
     fields.convert(picking.draft, "n", "number")
     assert picking.values() == [[12]]

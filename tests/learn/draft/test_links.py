@@ -29,6 +29,13 @@ def test_a_value_beside_a_followed_link_is_carried_from_its_row(
     assert found == [(f"http://shop.test/p/{n}", {"cost": n + 0.5}) for n in (1, 2, 3, 4)]
 
 
+def test_a_row_may_be_its_own_link():
+    picking = Picking("".join(f"<a href=/p/{n}><b>N{n}</b> <i>x</i></a>" for n in (1, 2)))
+    picking.add("b", 0, 1, as_rows=True, name="name")
+    picking.follow("i")
+    assert picking.carried() == [{"name": "N1"}, {"name": "N2"}]
+
+
 def test_a_link_that_is_followed_already_is_not_followed_twice():
     picking = Picking()
     picking.follow("h3 a")

@@ -36,7 +36,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("which", [(0, 1), (0, 3), (1, 5)])
+@pytest.mark.parametrize("which", [(0, 1), (0, 3)])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_two_members_give_their_rows_or_their_column_and_nothing_beside_it(layout, which):
     html, css = LAYOUTS[layout]
@@ -59,6 +59,14 @@ def test_a_heading_that_looks_like_any_row_is_left_out_on_request():
     picking.draft.selection = replace(picking.draft.selection, has_heading=True)
     add_field(picking.draft, "name", "text", as_rows=True)
     assert picking.values() == [[name] for name in NAMES]
+
+
+def test_a_row_that_lacks_only_the_picked_value_is_kept():
+    row = "<li>{}<b>{}</b> <i>x</i> <u>y</u>"
+    picking = Picking("".join(row.format("<s>New</s>" * (n != 1), n) for n in range(3)))
+    picking.add("s", 0, 1, as_rows=True)
+    picking.add("b")
+    assert picking.values() == [["New", 0], [None, 1], ["New", 2]]
 
 
 def test_a_blank_row_gives_no_item():

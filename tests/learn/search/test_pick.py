@@ -22,4 +22,4 @@ def test_two_like_things_give_their_list_and_their_rows_without_a_double_elsewhe
     root = parse_html(PAGE).node
     picked = root.css("main h3")[:2]
     assert [one.text() for one in root.css(pick.for_list(picked)[0])] == ["One", "Two", "Three"]
-    assert [row.css_first("p").text() for row in root.css(pick.for_rows(picked)[0])] == list("123")
+    assert [row.css_first("p").text() for row in pick.outermost(picked)] == ["1", "2"]

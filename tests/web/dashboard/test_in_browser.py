@@ -16,14 +16,7 @@ from tests.web.dashboard.helpers import SMALL_SHOP, button, framed
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>\"'><b id=injected>"
 
 
-def add_field(tab, element, name):
-    element.click()
-    expect(tab.get_by_label("Name", exact=True)).to_have_value(name)
-    button(tab, "Add field").click()
-    expect(tab.locator(".parts b").filter(has_text=name)).to_be_visible()
-
-
-def test_a_paginated_task_of_two_levels_is_made_by_clicking_alone(tab, project):
+def test_a_paginated_task_of_two_levels_is_made_from_its_proposal_and_runs(tab, project):
     with demo.serving() as shop, closing(Served(project)) as served:
         served.start(workers=1)
         tab.goto(served.url)
@@ -31,20 +24,16 @@ def test_a_paginated_task_of_two_levels_is_made_by_clicking_alone(tab, project):
         tab.get_by_label("Start URL").fill(f"{shop}/category/kitchen")
         button(tab, "Open the page").click()
 
-        page = framed(tab, "category")
+        page = framed(tab, "list")
+        tab.get_by_label("Keep Next page").uncheck()
+        expect(tab.locator("#outcome h2").first).to_have_text("0 items, 6 links")
         page.get_by_text("Next").click()
         button(tab, "This is “next”").click()
-        page.locator(".price").nth(0).click()
+        expect(tab.get_by_label("Keep Next page")).to_be_checked()
         page.locator(".price").nth(1).click()
-        expect(page.locator("[data-crawlerhub-mark=like]")).to_have_count(4)
-        button(tab, "An item for each").click()
-        expect(tab.locator("#outcome h2").first).to_have_text("6 items, 1 link")
-        page.locator("h2 a").nth(2).click()
-        button(tab, "Follow 6 links").click()
-
-        page = framed(tab, "product")
-        add_field(tab, page.locator("h1"), "name")
-        add_field(tab, page.locator("td").nth(1), "material")
+        expect(page.locator("[data-crawlerhub-mark=like]")).to_have_count(5)
+        tab.get_by_label("Name", exact=True).fill("listed")
+        button(tab, "Add field").click()
         button(tab, "Save and run").click()
         expect(tab.locator("#task-head .badge")).to_have_text("finished")
         tab.get_by_role("link", name="Items").click()
@@ -52,12 +41,11 @@ def test_a_paginated_task_of_two_levels_is_made_by_clicking_alone(tab, project):
             tab.get_by_role("link", name="CSV").click()
 
     with download.value.path().open(newline="", encoding="utf-8-sig") as file:
-        rows = [(r["name"], float(r["price"]), r["material"]) for r in csv.DictReader(file)]
+        rows = [(r["name"], float(r["listed"]), r["material"]) for r in csv.DictReader(file)]
     kitchen = [(p.name, p.price, p.material) for p in PRODUCTS if p.category == "Kitchen"]
     assert sorted(rows) == sorted(kitchen)
     lines = (project.folder / "rules/site.yaml").read_text().splitlines()
-    assert len(lines) == 14
-    assert {"      each: .product", "      material: {label: Material}"} < set(lines)
+    assert "        listed: {css: .price, as: number}" in lines
 
 
 def test_a_hostile_site_stays_text_and_is_picked_by_keyboard(tab, project, site, sites):
@@ -67,7 +55,7 @@ def test_a_hostile_site_stays_text_and_is_picked_by_keyboard(tab, project, site,
         <script>document.body.innerHTML = "ran"</script><body onload="alert(4)">
         <style>h1 {{background: url({other.url}/a), image-set("{other.url}/b" 1x)}}</style>
         <iframe src="{other.url}/c"></iframe><link rel=prefetch href="{other.url}/d">
-        <a href='/gone?q="><b id=injected>'>link</a>"""
+        <a href='/gone?q="><b id=injected>'>link</a><p>{"No script draws this text. " * 20}</p>"""
     site["/gone"] = Reply("", 404)
     tab.on("dialog", lambda dialog: (dialogs.append(dialog.message), dialog.dismiss()))
     tab.on("response", lambda response: requests.append(response.url))
@@ -75,15 +63,15 @@ def test_a_hostile_site_stays_text_and_is_picked_by_keyboard(tab, project, site,
         hub = served.start(workers=1)
         tab.goto(f"{served.url}/new")
         tab.keyboard.type(f"{site.url}/\n")
-        expect(framed(tab, "home").locator("h1")).to_have_text(HOSTILE)
-        tab.locator("#window").focus()
-        for name in ("title", "home"):
+        tab.locator("#window[data-ready]").focus()
+        expect(tab.frame_locator("iframe").locator("h1")).to_have_text(HOSTILE)
+        for name in ("heading", "address"):
             tab.keyboard.press("ArrowDown")
             tab.keyboard.press("Enter")
             expect(tab.get_by_label("Name", exact=True)).to_be_focused()
-            tab.keyboard.press("Enter")
-            expect(tab.locator(".parts b").last).to_have_text(name)
-        expect(tab.locator("#outcome dd").first).to_have_text(HOSTILE)
+            tab.keyboard.type(f"{name}\n")
+            expect(tab.get_by_label(f"Rename {name}")).to_be_visible()
+        expect(tab.locator("#outcome dd").nth(-2)).to_have_text(HOSTILE)
         button(tab, "Save and run").click()
         tab.wait_for_url("**/tasks/site")
         ended(hub, "site")

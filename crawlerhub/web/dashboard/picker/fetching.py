@@ -154,7 +154,8 @@ def _rule(draft: Draft) -> Rule:
 
 
 def _literal(url: str) -> str:
-    return url.replace("${", "$${")
+    """Braces would be read as a range of numbers, or as a template."""
+    return url.replace("{", "%7B").replace("}", "%7D")
 
 
 def _loaded(bundle: Bundle, data: dict[str, Any], params: dict[str, str]) -> Rule:

@@ -7,9 +7,9 @@ from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.learn.suggest import site
 from crawlerhub.learn.suggest.names import type_name
 from crawlerhub.learn.suggest.proposal import Proposal
+from crawlerhub.learn.suggest.writing import rule_text
 from crawlerhub.protocol.calls import checked_url
-from crawlerhub.rules import scope_host
-from crawlerhub.rules.yaml.writer import block
+from crawlerhub.rules import Link, scope_host
 from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.picker.drafts import Origin, new_draft
 from crawlerhub.web.dashboard.picker.fetching import SAMPLES
@@ -39,8 +39,8 @@ def _empty(url: str, proposal: Proposal) -> Proposal:
     pages = next(iter(proposal.samples.values()), [])
     # A redirect to another host moves the start, or the page's links would be out of scope.
     start = pages[0].url if pages and scope_host(pages[0].url) != scope_host(url) else url
-    name, fetch = type_name(start, ()), {"fetch": {"render": True}} if proposal.render else {}
-    rule = block({"start": start.replace("${", "$${"), **fetch, "pages": {name: {}}}, 2)
+    name, fetch = type_name(start, ()), {"render": True} if proposal.render else {}
+    rule = rule_text(Link(start, ""), {name: {}}, [], fetch=fetch)
     return replace(proposal, rule=rule, doubts=[_NOTHING, *proposal.doubts], samples={name: pages})
 
 

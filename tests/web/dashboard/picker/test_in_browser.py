@@ -7,10 +7,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from crawlerhub import probe
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
 from crawlerhub.extract import Page, RuleExtractor
-from crawlerhub.probe import fetch_page
 from crawlerhub.rules import RuleFolder, load
 from tests.learn.draft.helpers import table
 from tests.sites import Site
@@ -50,7 +50,7 @@ class Picker:
         start = f"{self.serve(*pages)}{{0..{len(pages) - 1}}}"
         self.file.write_text(f"start: '{start}'\nfetch: {{delay: 0}}\n{rule}")
         self._world.hub.publish(RuleFolder(self._world.rules).read(self.task))
-        self.tab.goto(f"{self._world.address}/tasks/{self.task}")
+        self.tab.goto(f"{self._world.address}/tasks/{self.task}/logs")
         button(self.tab, "Open in the picker").click()
         return framed(self.tab, "page")
 
@@ -93,12 +93,12 @@ class Picker:
 
 @pytest.fixture
 def picker(tab, world, request, monkeypatch):
-    def fetch_pages(_rule, links):
+    def fetch(_rule, link):
         """Spares the child process that each fetch would start. Other tests use the real one."""
-        bodies = (httpx.get(link.url, trust_env=False, verify=False).content for link in links)
-        return [Page(link.url, body, "", link) for link, body in zip(links, bodies, strict=True)]
+        return Page(link.url, httpx.get(link.url, trust_env=False, verify=False).content, "", link)
 
-    monkeypatch.setattr("crawlerhub.probe.fetch_pages", fetch_pages)
+    monkeypatch.setattr(probe, "fetch_page", fetch)
+    monkeypatch.setattr(probe, "fetch_pages", lambda rule, links: [fetch(rule, k) for k in links])
     return Picker(tab, world, request.node.name[5:40].strip("_"))
 
 
@@ -212,9 +212,11 @@ def test_a_more_button_is_pointed_out_and_can_be_marked(picker, tab):
     picker.click(page.get_by_text("More"))
     picker.press("This loads more")
     picker.save()
-    fetched = fetch_page(picker.rule, next(picker.rule.start_links()))
-    names = {item.data["name"] for item in RuleExtractor(picker.rule).extract(fetched).items}
-    assert names == {f"Tool {n}" for n in range(12)}
+    assert picker.rule.fetch_for("page").render
+    tab.goto(next(picker.rule.start_links()).url)
+    for _ in range(2):
+        tab.locator(picker.rule.pages["page"].next.click).click()
+    assert picker.values(tab.content()) == [(f"Tool {n}",) for n in range(12)]
 
 
 def test_a_list_that_scripts_draw_is_rendered_unasked(picker, tab):

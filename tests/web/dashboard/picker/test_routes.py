@@ -48,7 +48,7 @@ def test_a_proposal_comes_with_its_doubts_and_the_offer_of_its_api(web, begin, m
 def test_where_nothing_is_found_the_rule_starts_empty_and_says_so(begin):
     page = begin(Proposal(None, None, [], {"page": [page_of("<p>Hello")]}))
     assert texts(page, "#doubts li")[0].startswith("Nothing was found")
-    assert texts(page, "#rule-text") == [f"start: {START} pages: page: {{}}"]
+    assert texts(page, "#rule-text") == [f"start: {START} pages: page:"]
     assert texts(page, "#save [disabled]") == ["Save and run", "Save"]
 
 
