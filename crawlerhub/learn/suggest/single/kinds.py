@@ -102,11 +102,14 @@ def _is_article(body: Body, product: Product) -> bool:
     own = sum(prose_in(block) for block in body.kept if prose_in(block) and not page.card_of(block))
     if 2 * own < body.prose:
         # An article may itself be a list, of ten best books or the like, after its introduction.
-        return is_declared and own >= _SHORT / 2 and page.is_titled(heading.text)
+        is_introduced = (
+            own >= _SHORT / 2 if is_declared else own >= _LONG and any(article.date(page))
+        )
+        return is_introduced and page.is_titled(heading.text)
     is_near = -body.container.size < body.container.start - heading.start < _FARTHEST_BODY
     if is_declared:
         return own >= _LONG or (is_near and (own >= _SHORT or _listed(body, page) < 15 * own))
-    if not is_near or own < _SHORT or own_type(page) or _is_record(product.pairs, body):
+    if not is_near or own < _SHORT * 0.75 or own_type(page) or _is_record(product.pairs, body):
         return False
     # The introduction to a list has no date, and is short beside its list.
     is_dated = any(article.date(page))
