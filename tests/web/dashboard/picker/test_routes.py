@@ -41,6 +41,7 @@ def test_a_proposal_comes_with_its_doubts_and_the_offer_of_its_api(web, begin, m
     page = web.post(page.url.path, data={"action": "api"})
     assert "is JSON, so it has nothing to click" in texts(page, "#unclickable p")[0]
     assert texts(page, "#outcome dd") == ["<b>Anvil</b>"]
+    assert texts(page, "#unclickable pre") == [DATA.body.decode()]
     page = web.post(page.url.path, data={"action": "undo"})
     assert texts(page, "#outcome h2")[0] == "4 items, 0 links"
 
