@@ -9,8 +9,8 @@ from cssselect import HTMLTranslator, SelectorError
 
 from crawlerhub.errors import UsageError
 from crawlerhub.learn.draft import lists
-from crawlerhub.learn.draft.likeness import counterparts, place_of, shape
-from crawlerhub.learn.draft.sample import Sample, keys_of
+from crawlerhub.learn.draft.likeness import counterparts, place_of, position, shape
+from crawlerhub.learn.draft.sample import Sample, is_rooted, keys_of
 from crawlerhub.learn.search import candidates, columns, dom, labels, pick, regexes
 from crawlerhub.learn.search.costs import Hints
 from crawlerhub.learn.search.dom import Element
@@ -177,7 +177,7 @@ def listings(
 
 def from_the_top(keys: Keys, samples: list[Sample]) -> Keys | None:
     """A page's value as a row can read it. Only an XPath reaches outside a row."""
-    if str(keys.get("xpath", "")).lstrip("(").startswith("/"):
+    if is_rooted(keys):
         return keys
     steps = {key: step for key, step in keys.items() if key not in SELECTING}
     wanted = [sample.read(keys, sample.root) for sample in samples]
@@ -188,15 +188,28 @@ def from_the_top(keys: Keys, samples: list[Sample]) -> Keys | None:
 
 
 def _paths(keys: Keys, sample: Sample) -> Iterator[str]:
+    """Every row runs the XPath, so it must be quick."""
     for element in sample.select(keys)[:1]:
         if len(sample.select(element.tag)) == 1:
             yield f"//{element.tag}"
-        for name in ("id", "class"):
-            if (text := element.attributes.get(name)) and (literal := dom.quoted(text)):
-                yield f"//{element.tag}[@{name}={literal}]"
+        yield from _named(element)
         if "label" in keys:
             ways = sorted(labels.by_label(element, sample.root, frozenset()), key=lambda g: g[0])
             yield from (way["xpath"] for _, way in ways if "xpath" in way)
         for spec in map(keys_of, [keys, *pick.for_value(element)]):
-            with suppress(SelectorError, KeyError):
-                yield spec.get("xpath") or HTMLTranslator().css_to_xpath(spec["css"], "//")
+            # The translation of a position counts each element's siblings anew.
+            if "xpath" in spec or "nth-" not in spec.get("css", "nth-"):
+                with suppress(SelectorError):
+                    path = spec.get("xpath") or HTMLTranslator().css_to_xpath(spec["css"], "//")
+                    yield path.replace("/descendant-or-self::*/", "/descendant::")
+        steps = ""
+        for one in dom.lineage(element):
+            yield from (path + steps for path in _named(one) if steps)
+            steps = f"/{one.tag}[{position(one) + 1}]{steps}"
+        yield steps
+
+
+def _named(element: Element) -> Iterator[str]:
+    for name in ("id", "class"):
+        if (text := element.attributes.get(name)) and (literal := dom.quoted(text)):
+            yield f"//{element.tag}[@{name}={literal}]"

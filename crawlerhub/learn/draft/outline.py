@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from crawlerhub.learn.draft import edits
 from crawlerhub.learn.draft.likeness import place_of
 from crawlerhub.learn.draft.model import Draft
-from crawlerhub.learn.draft.sample import Sample, keys_of
+from crawlerhub.learn.draft.sample import Sample, is_rooted, keys_of
 from crawlerhub.learn.search import pick
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.rules.schema.models import Follow, Next
@@ -111,6 +111,8 @@ class Outline:
 
 def _read_from(sample: Sample | None, spec: Any, scopes: list[Element]) -> list[Element]:
     most = None if any(keys_of(one).get("many") for one in as_list(spec)) else 1
+    if all(is_rooted(keys_of(one)) for one in as_list(spec)):
+        scopes = scopes[:1]
     return [one for scope in scopes if sample for one in sample.select(spec, scope)[:most]]
 
 

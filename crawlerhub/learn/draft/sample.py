@@ -122,3 +122,8 @@ def keys_of(spec: Any) -> dict[str, Any]:
     if isinstance(spec, Value):
         return spec.model_dump(exclude_defaults=True, by_alias=True, warnings=False)
     return dict(spec) if isinstance(spec, dict) else {language(str(spec)): str(spec)}
+
+
+def is_rooted(keys: dict[str, Any]) -> bool:
+    """Whether a value selects the same in every row."""
+    return str(keys.get("xpath", "")).lstrip("(").startswith("/")

@@ -109,6 +109,14 @@ def test_what_stands_beside_every_row_is_read_from_each_and_what_ends_the_list_i
     assert carried == [(str(n), f"T{n}", f"M{n}", "Fine print") for n in range(3)], picking.text
 
 
+def test_rows_reach_a_value_that_has_only_its_place_by_a_plain_path():
+    picking = Picking("<div><p>Menu</p><p>Tools</p><p>Help</p></div>" + table(("A", 1), ("B", 2)))
+    picking.add("td", 0, 2, as_rows=True)
+    picking.add("p", 1)
+    assert picking.values() == [["A", "Tools"], ["B", "Tools"]]
+    assert "count(" not in picking.text
+
+
 def test_other_rows_take_the_place_of_the_present_ones():
     picking = Picking("<ul><li>Home<li>Help</ul>" + table(("A", 1), ("B", 2)))
     picking.add("li", 0, 1, as_rows=True)

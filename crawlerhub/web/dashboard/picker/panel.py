@@ -73,9 +73,13 @@ class Panel:
 
     @cached_property
     def lines(self) -> list[Line]:
-        found = [self._extractor.extract(page) for page in self._pages]
-        items = [item.data for one in found for item in one.items]
-        carried = [link.carry or {} for one in found for link in one.links]
+        shown = [self.preview] if self.preview else []
+        pages = (page for page in self._pages if all(page is not one.page for one in shown))
+        others = [self._extractor.extract(page) for page in pages]
+        items = [data for one in shown for data in one.items]
+        items += [item.data for one in others for item in one.items]
+        links = [one.links for one in shown] + [one.links for one in others]
+        carried = [link.carry or {} for some in links for link in some]
 
         def line(part: Part) -> Line:
             is_field, name = part.kind == "field", part.name
