@@ -1,4 +1,4 @@
-"""Measures the CPU that `suggest` takes for a page: on real pages, and on the worst that it accepts.
+"""Measures the CPU that `suggest` takes for real pages, and for the worst that it accepts.
 
     python benchmarks/suggest.py [FILE...]
 
@@ -7,10 +7,11 @@ Without files, it reads every fifth page of Debian's PostgreSQL and Python manua
 
 import json
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 from crawlerhub.errors import UsageError
 from crawlerhub.extract import Page, RuleExtractor
@@ -50,28 +51,34 @@ def made_pages() -> Iterator[tuple[str, str]]:
         "classes that never repeat",
         many("<div class=a#x><span class=b#y>Text #</span></div>", 45000),
     )
+    lines = many(f"<div>{many('<p><a href=/#>Item #</a>', 210)}</div>", 210)
+    yield "210 lists of 210 links", lines
     prose = "<p>" + "Tea is picked by hand, and left to wither for night number #. " * 3
     yield "an article of 45,000 paragraphs", f"<article><h1>Tea</h1>{many(prose, 45000)}</article>"
     prices = many("<span class=price>$#.99</span> ", 90000)
     yield "a product with 90,000 prices", f"<h1>Tea</h1><button>Add to cart</button>{prices}"
     records = [{f"key{key}": f"{number}.5" for key in range(30)} for number in range(15000)]
     yield "JSON of 15,000 records", json.dumps({"rows": records})
-    yield (
-        "a feed of 30,000 items",
-        f"<rss><channel>{many('<item><title>T#</title><link>/#</link></item>', 30000)}</channel></rss>",
-    )
+    entries = many("<item><title>T#</title><link>/#</link></item>", 30000)
+    yield "a feed of 30,000 items", f"<rss><channel>{entries}</channel></rss>"
     yield "a page past the limits", many(card, 30000)
+
+
+def cpu() -> float:
+    """The seconds that this process has used, with the child that extracts large pages."""
+    own = psutil.Process()
+    return sum(sum(one.cpu_times()[:4]) for one in [own, *own.children(recursive=True)])
 
 
 def measure(body: bytes) -> tuple[float, str]:
     """The seconds of CPU, and what became of the page."""
     page = Page(URL, body, "", Link(URL, "page"))
-    began = time.process_time()
+    began = cpu()
     try:
         proposal = from_page(page, "it")
     except UsageError as error:
-        return time.process_time() - began, str(error)
-    seconds = time.process_time() - began
+        return cpu() - began, str(error)
+    seconds = cpu() - began
     if proposal.rule:
         RuleExtractor(loaded(proposal.rule))  # A rule that does not compile would be no result.
     return seconds, proposal.kind or "nothing"

@@ -4,9 +4,10 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from crawlerhub.learn.search import css_selectors, dom, pick
+from crawlerhub.learn.search import css_selectors, dom
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.matching import Matcher
 
 LABEL = re.compile(r"([^\W\d][^:：\n]{0,39}?)\s*(?::\s|：)\s*(?=\S)")
 
@@ -129,7 +130,7 @@ class Model:
 
 
 def _only(css: str, scope: Element) -> list[Element]:
-    found = pick.matches(css, scope)
+    found = Matcher()(css, scope)
     return found if len(found) == 1 else []
 
 

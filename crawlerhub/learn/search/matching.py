@@ -8,6 +8,7 @@ from crawlerhub.extract.documents.html import HtmlNode, Tree
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.labels import beside_label
 from crawlerhub.learn.search import dom
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.dom import Element
 
 _query = lru_cache(maxsize=1024)(Query)
@@ -28,6 +29,7 @@ class Matcher:
 
     def __call__(self, spec: Any, within: Element) -> list[Element]:
         """The elements that a selector, or a value with a `label`, selects in a page or a row."""
+        check_time()
         scope = self.scope(within)
         try:
             if isinstance(spec, dict) and "label" in spec:

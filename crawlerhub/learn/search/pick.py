@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from crawlerhub.extract import PageError
 from crawlerhub.extract.documents.html import HtmlNode, Tree
-from crawlerhub.extract.selectors.query import Query, css
-from crawlerhub.extract.values.labels import beside_label
+from crawlerhub.extract.selectors.query import css
 from crawlerhub.learn.search import css_selectors, dom, labels
 from crawlerhub.learn.search.costs import Hints, words
 from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.matching import Matcher
 from crawlerhub.rules.yaml.writer import short
 
 _MOST = 5
@@ -22,7 +21,7 @@ def for_value(element: Element, row: Element | None = None, name: str = "") -> l
     ways = [
         (cost, {"css": text}) for cost, text in css_selectors.selectors(element, scope.node, hints)
     ]
-    ranked = []
+    ranked, matches = [], Matcher()
     for cost, way in [*ways, *labels.by_label(element, scope.node, hints)]:
         spec = short(way)
         found = matches(spec, scope.node)
@@ -74,16 +73,3 @@ def _ancestry(element: Element) -> tuple[Any, ...]:
 def _scope(element: Element, row: Element | None) -> HtmlNode:
     root = dom.lineage(element)[-1]
     return HtmlNode(root if row is None else row, Tree(root))
-
-
-def matches(spec: Any, within: Element) -> list[Element]:
-    """The elements that one of these specs selects in a page or a row."""
-    scope = _scope(within, within)
-    try:
-        if isinstance(spec, dict) and "label" in spec:
-            found: list[Any] = beside_label(scope, spec["label"])
-        else:
-            found = scope.select(Query(spec))
-    except PageError:
-        return []
-    return [match.node for match in found if isinstance(match, HtmlNode)]

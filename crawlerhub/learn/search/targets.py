@@ -12,6 +12,7 @@ from crawlerhub.extract.documents.data.node import DataNode, parse_fragment
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.values.context import Context
 from crawlerhub.learn.search import regexes
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.costs import Hints
 from crawlerhub.learn.search.labels import Guess
 from crawlerhub.rules import Rule, is_empty
@@ -77,6 +78,7 @@ class Goal:
 
     def read(self, spec: Any, scope: Node, document: Document, many: bool = False) -> Any:
         """What the extractor makes of a value as it would stand in a rule file."""
+        check_time()
         try:
             return self._value(spec, many)(scope, document)
         except PageError:

@@ -3,12 +3,10 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from crawlerhub.errors import UsageError
-from crawlerhub.extract import Document, Page, PageError
-from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.learn.search.targets import document_of
+from crawlerhub.extract import Document
 from crawlerhub.learn.suggest.data import suggest_data
 from crawlerhub.learn.suggest.feeds import suggest_xml
+from crawlerhub.learn.suggest.limits import limited
 from crawlerhub.learn.suggest.lists.page_type import FoundList, find_list, suggest_list
 from crawlerhub.learn.suggest.paging.buttons import find_button
 from crawlerhub.learn.suggest.paging.links import find_next
@@ -17,25 +15,7 @@ from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single.fields import suggest_single
 from crawlerhub.learn.suggest.single.kinds import kind_of
 
-MOST_CHARACTERS = 10_000_000
-MOST_TAGS = 100_000
-MOST_LEVELS = 200
 _LEAST_DETAILS = 4
-
-
-def readable(page: Page, name: str) -> Document:
-    """The page as a document, if it is within the limits. `name` is for the error."""
-    document = document_of(page)
-    try:
-        if len(document.source) > MOST_CHARACTERS:
-            raise PageError(f"it has over {MOST_CHARACTERS:,} characters; give a shorter page")
-        if document.kind in ("html", "xml") and document.tags > MOST_TAGS:
-            raise PageError(f"it has over {MOST_TAGS:,} elements; give a shorter page")
-        if isinstance(document.root, HtmlNode) and document.root.deeper_than(MOST_LEVELS):
-            raise PageError(f"its elements are nested over {MOST_LEVELS} levels deep")
-    except PageError as error:
-        raise UsageError(f"cannot suggest a rule for {name}: {error.reason}.") from None
-    return document
 
 
 def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggestion | None:
@@ -43,6 +23,11 @@ def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggest
 
     `rows` says whether an HTML page is a list, if the user knows.
     """
+    with limited(documents[0].url):
+        return _page_type(documents, rows)
+
+
+def _page_type(documents: list[Document], rows: bool | None) -> Suggestion | None:
     first = documents[0]
     if first.kind == "xml":
         return suggest_xml(first)
@@ -62,7 +47,7 @@ def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggest
         and not found.is_slight
         and suggestion.kind != "product"
     ):
-        suggestion.doubts.append(f"The page has a list of {len(found.rows)} rows too: see --rows.")
+        suggestion.doubts.append("The page has a list too, which --rows would read.")
     return suggestion and _with_next(suggestion, documents, None)
 
 

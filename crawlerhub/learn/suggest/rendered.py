@@ -7,7 +7,7 @@ from crawlerhub.extract import Document, Page
 from crawlerhub.learn.search.in_data import walk
 from crawlerhub.learn.search.targets import bare
 from crawlerhub.learn.suggest.data import suggest_data
-from crawlerhub.learn.suggest.pages import readable
+from crawlerhub.learn.suggest.limits import readable
 from crawlerhub.learn.suggest.proposal import Suggestion
 
 _LEAST_SHOWN = 2  # The page shows at least so many of the answer's texts.

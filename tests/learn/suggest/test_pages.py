@@ -3,6 +3,7 @@
 import pytest
 
 from crawlerhub.errors import UsageError
+from crawlerhub.learn.suggest import limits
 from tests.learn.suggest.helpers import cards, framed, suggested
 
 
@@ -33,6 +34,12 @@ def test_a_page_past_the_limits_is_refused_with_the_reason(body, reason):
 def test_a_page_that_scripts_draw_is_noticed(main):
     assert "Scripts seem to draw" in suggested(framed(main + "<script>draw()</script>")).doubts[0]
     assert not any("Scripts" in doubt for doubt in suggested(framed(main)).doubts)
+
+
+def test_a_page_that_takes_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS", 0)
+    with pytest.raises(UsageError, match="takes over 0 s of CPU; give a shorter page"):
+        suggested(framed(cards()))
 
 
 def test_a_list_that_is_there_needs_no_browser():

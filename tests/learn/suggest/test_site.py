@@ -102,3 +102,13 @@ def test_a_drawn_page_is_rendered_and_its_json_request_is_offered(site):
     assert "next: {param: page}" in proposal.api_rule
     found = tried(proposal.api_rule, page_of({"hits": [{"id": 9, "name": "Uva"}]}))
     assert found.items[0].data["name"] == "Uva"
+
+
+def test_a_password_in_the_url_is_sent_with_every_page(site):
+    def private(answer):
+        refusal = Reply("", 401, {"WWW-Authenticate": "Basic"})
+        return lambda hit: answer(hit) if hit.headers["Authorization"] else refusal
+
+    site["/teas"], site["/tea/*"] = private(lambda _: framed(cards())), private(detail)
+    proposal = from_url(site.url.replace("//", "//ann:sesame@") + "/teas")
+    assert list(loaded(proposal.rule).pages) == ["list", "detail"]

@@ -4,6 +4,7 @@ from typing import Any
 
 from crawlerhub.extract.links.resources import image_attribute
 from crawlerhub.extract.values.types.truth import to_bool
+from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns
@@ -16,8 +17,10 @@ def headed_columns(headings: list[str], table: Columns) -> list[Column]:
     """A column for each cell. One that is empty or the same all down may not be so further on."""
     found: list[Column] = []
     cells = [part for part in table.tops[0].children if part.first.tag in ("td", "th")]
-    for number, (heading, part) in enumerate(zip(headings[:MOST_COLUMNS], cells, strict=False), 1):
-        if (spec := _selecting(part, number, heading, table)) is None:
+    for part in cells[:MOST_COLUMNS]:
+        number = _place(part)
+        heading = headings[number - 1] if number <= len(headings) else ""
+        if (spec := _selecting(part, heading, table)) is None:
             continue
         if not any(table.read(spec)):
             spec = _of_picture(part, spec, table) or spec
@@ -29,13 +32,23 @@ def headed_columns(headings: list[str], table: Columns) -> list[Column]:
     return found
 
 
-def _selecting(part: Part, number: int, heading: str, table: Columns) -> dict[str, Any] | None:
+def _selecting(part: Part, heading: str, table: Columns) -> dict[str, Any] | None:
     """By its place, unless a class names the column. Another class may be that of some values."""
-    spec = table.select(part, heading)
-    placed = {"css": f"{part.first.tag}:nth-child({number})"}
-    if spec and words(heading).isdisjoint(words(str(spec.get("css")))):
-        return placed if table.read(placed) == table.read(spec) else spec
-    return spec
+    is_named = any(words(heading) & words(name) for name in part.first.classes)
+    is_simple = len({box.tag for box in part.all}) == 1 and not any(
+        box.element.css_first("table") for box in table.tops[0].all
+    )
+    if is_simple and not is_named:
+        return {"css": f"{part.first.tag}:nth-child({_place(part)})"}
+    return table.select(part, heading)
+
+
+def _place(part: Part) -> int:
+    """The cell's number in its row, in which hidden cells and scripts count too."""
+    cell = part.first.element
+    return next(
+        n for n, one in enumerate(dom.children(cell.parent or cell), 1) if dom.same(one, cell)
+    )
 
 
 def _of_picture(part: Part, cell: dict[str, Any], table: Columns) -> dict[str, Any] | None:

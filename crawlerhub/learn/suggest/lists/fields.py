@@ -16,7 +16,7 @@ from crawlerhub.learn.search.matching import html_of
 from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
-from crawlerhub.learn.suggest.lists.outline import Row
+from crawlerhub.learn.suggest.lists.boxes import Row
 from crawlerhub.learn.suggest.lists.parts import Part, text_parts, tops
 from crawlerhub.learn.suggest.paging.words import MORE, plain
 from crawlerhub.rules import is_empty
@@ -70,7 +70,10 @@ class Columns:
         """The columns of text in page order, but for labels and rare ones."""
         found: list[Column] = []
         parts = [part for top in self.tops for part in text_parts(top)]
+        fullest = sorted(parts, key=lambda part: -len(part.boxes))[: 3 * MOST_FIELDS]
         for before, part in zip([None, *parts], parts, strict=False):
+            if part not in fullest:
+                continue
             label = _label_of(before) if before and not part.many else ""
             label = label or _lead_in(part)
             if self._is_worth_reading(part) and (column := self.text(part, label)):

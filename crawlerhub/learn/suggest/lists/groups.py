@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import mean, median
 
 from crawlerhub.learn.search.columns import spread
-from crawlerhub.learn.suggest.lists.outline import Box, Row, likeness
+from crawlerhub.learn.suggest.lists.boxes import Box, Row, likeness
 from crawlerhub.learn.suggest.lists.rating import SAMPLE, Group, rated
 
 _NO_ROWS = frozenset(

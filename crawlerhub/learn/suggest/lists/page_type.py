@@ -15,11 +15,11 @@ from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.keys import key_of
 from crawlerhub.learn.suggest.lists import tables
+from crawlerhub.learn.suggest.lists.boxes import Row, boxes_of, likeness
 from crawlerhub.learn.suggest.lists.cells import MOST_COLUMNS, headed_columns
 from crawlerhub.learn.suggest.lists.fields import LINK, Columns
 from crawlerhub.learn.suggest.lists.groups import completed, ranked_groups
 from crawlerhub.learn.suggest.lists.naming import named
-from crawlerhub.learn.suggest.lists.outline import Row, likeness, outline
 from crawlerhub.learn.suggest.lists.rating import Group, content_size
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.rules.yaml.writer import short
@@ -47,7 +47,7 @@ class FoundList:
 
 def find_list(document: Document, like: FoundList | None = None) -> FoundList | None:
     """The page's main list; or the one that is like the list of another page."""
-    boxes = outline(html_of(document).node)
+    boxes = boxes_of(html_of(document).node)
     groups = ranked_groups(boxes)
     if like is None:
         if not groups:
@@ -108,22 +108,16 @@ def suggest_list(found: list[FoundList]) -> Suggestion | None:
         if column.name not in specs:
             specs[column.name], values[column.name] = column.spec, column.values
     specs = _dates_named(specs)
-    page = {"each": each} | _where(each, specs, found) | _key(values, specs, found)
+    page = {"each": each} | _where(each, specs, found) | _key(values, first.document.url)
     page["fields"] = {name: short(spec) for name, spec in specs.items()}
     return Suggestion("table" if headings else "list", page, _doubts(first, each))
 
 
-def _key(values: dict[str, list[Any]], specs: dict[str, Any], found: list[FoundList]) -> Any:
-    """A key that the sample suggests, if it also differs in all the rows outside the sample."""
-    if not (key := key_of(values, LINK)):
-        return {}
-    name, rows = key["key"], [(row, one.document) for one in found for row in one.rows]
-    everywhere = Columns([row for row, _ in rows], [document for _, document in rows])
-    column = everywhere.read(specs[name])
-    # A link that names the page to come back to changes when its row moves to another page.
-    path = urlsplit(found[0].document.url).path
-    leads_back = name == LINK and len(path) > 1 and path in unquote(urlsplit(column[0]).query)
-    return {} if leads_back else key_of({name: column}, name)
+def _key(values: dict[str, list[Any]], url: str) -> dict[str, str]:
+    """A link that names the page to come back to changes when its row moves to another page."""
+    path, link = urlsplit(url).path, next(filter(None, values.get(LINK, ())), "")
+    leads_back = len(path) > 1 and path in unquote(urlsplit(link).query)
+    return key_of(values) if leads_back else key_of(values, LINK)
 
 
 def _dates_named(specs: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -176,7 +170,7 @@ def _doubts(found: FoundList, each: str) -> list[str]:
     root = html_of(found.document)
     selected = {element.mem_id for element in Matcher()(each, root.node)}
     if missed := sum(element.mem_id not in selected for element in found.elements):
-        doubts.append(f"`each` misses {missed} of the {len(found.rows)} rows that look alike.")
+        doubts.append(f"`each` misses {missed} of the rows that look alike.")
     if found.rival:
         text = " ".join(found.rival[0].text.split())[:60]
         doubts.append(f"The page has another list, which begins with {text!r}.")

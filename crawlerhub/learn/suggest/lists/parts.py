@@ -7,7 +7,7 @@ from functools import cached_property
 
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.generated import is_generated
-from crawlerhub.learn.suggest.lists.outline import Box, Row, lasts
+from crawlerhub.learn.suggest.lists.boxes import Box, Row, lasts
 from crawlerhub.learn.suggest.names import folder_of, is_known
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "u", "font", "sup", "sub", "wbr", "br"})

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import mean
 
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.columns import spread
-from crawlerhub.learn.suggest.lists.outline import Box, Row, likeness
+from crawlerhub.learn.suggest.lists.boxes import Box, Row, likeness
 
 SAMPLE = 24  # So many of a group's rows are looked at.
 _LONG = 300  # More text than this makes a box no likelier to be a row.
@@ -23,6 +24,7 @@ class Group:
 
 
 def rated(rows: list[Row], page: Box) -> Group:
+    check_time()
     sample: list[Row] = spread(rows, SAMPLE)
     values = [_values(row) for row in sample]
     seen = Counter(pair for own in values for pair in set(own))

@@ -2,7 +2,7 @@
 
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
-from crawlerhub.learn.suggest.lists.outline import Box, Row
+from crawlerhub.learn.suggest.lists.boxes import Box, Row
 
 _MOST_DETAILS = 25
 _CELLS = ("td", "th")

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawlerhub.learn.search import dom
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.suggest.paging import words
 
@@ -40,27 +41,30 @@ def numbered(links: dict[int, tuple[Element, str]], here: str) -> Iterator[Numbe
     for link, _ in links.values():
         if number_of(dom.text_of(link)) is None:
             continue
+        check_time()
         for pager in dom.lineage(link)[1 : _HIGHEST + 1]:
             if pager.mem_id in seen:
                 break
             entries = _entries(pager, links)
-            if len(entries) > 1 or _is_named(pager):
+            if entries is None or len(entries) > 1:
                 seen.add(pager.mem_id)
-                if found := _after_current(entries, pager, links, here):
-                    yield found
-                if len(entries) > 1:
-                    break
+            is_pager = entries and (len(entries) > 1 or _is_named(pager))
+            if entries and is_pager and (found := _after_current(entries, pager, links, here)):
+                yield found
+            if pager.mem_id in seen:
+                break
 
 
 def _is_named(element: Element) -> bool:
     return bool(words.NAMED_PAGER.search(f"{element.attrs.get('class')} {element.attrs.get('id')}"))
 
 
-def _entries(pager: Element, links: dict[int, tuple[Element, str]]) -> list[_Entry]:
+def _entries(pager: Element, links: dict[int, tuple[Element, str]]) -> list[_Entry] | None:
+    """The numbers in an element, or None if it is too large to be a pager."""
     found = []
     for count, node in enumerate(pager.traverse(include_text=True)):
         if count > _MOST_NODES:
-            return []
+            return None
         if node.is_text_node and node.parent and node.parent.tag not in ("option", "script"):
             text = (node.text_content or "").strip(" \t\r\n\xa0|·•-")
             if (number := number_of(text)) is not None:

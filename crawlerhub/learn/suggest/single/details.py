@@ -8,13 +8,13 @@ from crawlerhub.learn.suggest.names import RESERVED, slug, unused
 from crawlerhub.learn.suggest.single.findings import Fields
 from crawlerhub.learn.suggest.single.markup import Markup, own_type
 from crawlerhub.learn.suggest.single.pairs import Pair
+from crawlerhub.learn.suggest.single.subject import Subject
 
 _MOST_PAIRS = 1000  # A page with more is a table, and each label would take long to read.
 _MOST_PROPERTIES = 15
 _LONGEST_PROPERTY = 300
 _OF_THE_PAGE = frozenset({"mainEntityOfPage", "potentialAction", "isPartOf", "review", "sameAs"})
 _CONTROLS = "select, textarea, input:not([type=hidden])"  # Their label is that of a form.
-_CODES = frozenset({"code", "ean", "gtin", "isbn", "mpn", "phone", "telephone", "upc", "zip"})
 
 
 def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
@@ -32,12 +32,13 @@ def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
     for label in filter(chosen.__contains__, common):
         own = [some.get(label) for some in by_label]
         texts = [pair and pair.text for pair in own]
-        # A link that every page has belongs to the site, and not to the page's subject.
-        is_of_site = len(own) > 1 and len(set(texts)) == 1 and all(p and p.part.linked for p in own)
+        # What every page has, as a link or above its heading, belongs to the site.
+        is_same = len(own) > 1 and len(set(texts)) == 1
+        is_of_site = is_same and all(map(_is_apart, own, fields.pages))
         if (is_of_site and label not in tabled) or _is_known(fields, label, texts):
             continue
         name = unused(slug(label), RESERVED)
-        steps = _conversion(fields, name, [pair.text for pair in own if pair])
+        steps = conversion_for([text for text in texts if text], fields.pages[0].document, name)
         found = [
             pair.findings(page, steps) if pair else ()
             for page, pair in zip(fields.pages, own, strict=True)
@@ -45,6 +46,11 @@ def add_labelled(fields: Fields, pairs: list[list[Pair]], most: int) -> None:
         fields.add(name, found)
     if len(common) > most:
         fields.doubts.append(f"Only {most} of the {len(common)} labelled values are read.")
+
+
+def _is_apart(pair: Pair | None, page: Subject) -> bool:
+    is_above = pair and page.heading and pair.part.last < page.heading.index
+    return bool(pair and (pair.part.linked or is_above))
 
 
 def _by_label(pairs: list[Pair]) -> dict[str, Pair]:
@@ -67,12 +73,6 @@ def _is_known(fields: Fields, label: str, texts: list[Any]) -> bool:
     return is_copy or slug(label) in fields.specs
 
 
-def _conversion(fields: Fields, name: str, texts: list[str]) -> dict[str, Any]:
-    # A code may be all digits, but it is no amount.
-    is_code = bool(_CODES.intersection(name.split("_")))
-    return {} if is_code else conversion_for(texts, fields.pages[0].document)
-
-
 def add_structured(fields: Fields) -> None:
     """Add the short properties of the object that the pages are about."""
     type_ = next(filter(None, map(own_type, fields.pages)), None)
@@ -89,7 +89,7 @@ def add_structured(fields: Fields) -> None:
             continue
         name = unused(slug(label), RESERVED)
         texts = [value for value in values if isinstance(value, str)]
-        steps = _conversion(fields, name, texts)
+        steps = conversion_for(texts, fields.pages[0].document, name)
         fields.add(name, [markup.read(path, steps=steps) for markup in markups])
 
 

@@ -10,8 +10,9 @@ from crawlerhub.extract import Document
 from crawlerhub.extract.documents.data.node import DataNode
 from crawlerhub.extract.documents.hidden import hidden_within
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.learn.search import dom, pick
+from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.search.matching import Matcher
 from crawlerhub.learn.search.targets import Goal
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -103,7 +104,7 @@ class Outline:
         self.document, self.root = document, root
         self.parts = [Part(root.node, "html", None, 0)]
         self.texts: list[Text] = []
-        self._goal = Goal()
+        self._goal, self._matches = Goal(), Matcher()
         self._measure()
 
     def _measure(self) -> None:
@@ -152,7 +153,7 @@ class Outline:
         return self.parts[part.index : part.last + 1]
 
     def select(self, css: str) -> list[Part]:
-        found = (self._by_id.get(node.mem_id) for node in pick.matches(css, self.root.node))
+        found = (self._by_id.get(node.mem_id) for node in self._matches(css, self.root.node))
         return [part for part in found if part]
 
     def read(self, spec: Any, element: Element | None = None) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
+from crawlerhub.learn.search import dom
 from crawlerhub.learn.suggest.single import codes, prices, words
 from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, shown_in
 from crawlerhub.learn.suggest.single.markup import Markup
@@ -180,7 +181,7 @@ class Product:
         prose = [part for part in later if 30 <= part.size < 5000 and part.linked < part.size / 4]
         named = (part for part in prose if _OF_DESCRIPTION.search(part.names))
         first = (part for part in prose if part.run and self._is_near(part, 300))
-        for part in chain(named, filter(_is_sentence, first)):
+        for part in chain(named, filter(_is_headed, prose), filter(_is_sentence, first)):
             if self._is_own(part):
                 yield from shown_in(page, part.node)
                 return
@@ -214,6 +215,13 @@ def _rivalry(price: float, amounts: list[prices.Amount], least: float) -> str | 
     """A doubt, if another amount has a score above `least`."""
     rival = next((one.value for one in amounts if one.score > least and one.value != price), None)
     return f"`price` is {price}, but the page also shows {rival}." if rival else None
+
+
+def _is_headed(part: Part) -> bool:
+    """Whether it follows a heading that calls it the description."""
+    before = dom.before(part.node)
+    title = dom.text_of(before).lower() if before is not None and before.is_element_node else ""
+    return len(title) < 30 and bool(_OF_DESCRIPTION.search(title))
 
 
 def _is_sentence(part: Part) -> bool:

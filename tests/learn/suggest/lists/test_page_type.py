@@ -156,8 +156,8 @@ def test_the_link_is_that_of_the_title_and_not_of_the_seller():
 
 
 def test_a_link_that_two_rows_share_is_no_key():
-    names = [f"Tea {number}" for number in range(200)]
-    body = cards(names).replace("/tea/Tea 101", "/tea/Tea 100")
+    names = [f"Tea {number}" for number in range(600)]
+    body = cards(names).replace("/tea/Tea 301", "/tea/Tea 300")
     found = suggested(framed(body))
     assert "key" not in found.type
     assert found.column("title") == names

@@ -41,6 +41,12 @@ def test_columns_that_are_empty_or_the_same_on_this_page_are_kept():
     assert found.type["key"] == "id"
 
 
+def test_a_hidden_column_moves_no_heading():
+    row = "<tr><td hidden>x{n}<td>{name}<td>{n}.5"
+    found = suggested(framed(f"<table><tr><th hidden>Key<th>Tea<th>Price{rows(row)}</table>"))
+    assert found.items[0] == {"tea": "Assam", "price": 1.5}
+
+
 def test_codes_stay_text():
     row = "<tr><td>{name}<td>1234{n}<td>{n}"
     found = suggested(framed(f"<table><tr><th>Tea<th>Shelf<th>Zip{rows(row)}</table>"))

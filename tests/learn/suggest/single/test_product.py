@@ -159,3 +159,18 @@ def test_an_id_from_the_url_is_a_doubted_sku_and_no_key():
 def test_a_sku_that_two_pages_share_is_no_key():
     shown = '<p class="price">$24.50</p><p>SKU: A-100</p>'
     assert "key" not in suggested(product(shown), product(shown, name="Red Jug"))[0].page
+
+
+def test_the_description_follows_its_heading_and_the_site_header_gives_no_field():
+    top = "<div><b>Basket total:</b> $0.00</div>"
+    about = "<div><h2>Description</h2></div><p>It holds {} cups, and pours well to the last</p>"
+    notice = "<p>You can get a message when it is back in stock.</p>"
+    pages = [
+        product(f'<p class="price">$2{cups}.50</p>{notice}{about.format(cups)}').replace(
+            "<header>", f"{top}<header>"
+        )
+        for cups in (4, 6)
+    ]
+    _, item, *_ = suggested(*pages)
+    assert item["description"].startswith("It holds 4 cups")
+    assert "basket_total" not in item

@@ -89,7 +89,7 @@ class Box:
 Row = list[Box]  # A row is a box, and the siblings that it runs on into.
 
 
-def outline(root: Element) -> list[Box]:
+def boxes_of(root: Element) -> list[Box]:
     """The boxes of a page, in page order."""
     boxes, waiting = [], [Box(root, None)]
     while waiting:
