@@ -81,7 +81,7 @@ def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
         return
     for cost, css in css_selectors.selectors(element, holder, hints):
         # A bare tag may hold for these rows, while a later one has another such element first.
-        yield cost + 1.5 * (css in ("a", "div", "span")), {"css": f"{path} {css}".strip()}
+        yield cost + 2.0 * (css in ("a", "div", "span")), {"css": f"{path} {css}".strip()}
 
 
 def _way_to(scope: Element, element: Element) -> tuple[str, Element]:
