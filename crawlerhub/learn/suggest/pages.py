@@ -1,5 +1,6 @@
 """Tells what kind of page this is, and proposes its page type."""
 
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,9 +14,14 @@ from crawlerhub.learn.suggest.paging.links import find_next
 from crawlerhub.learn.suggest.paging.value import button_value, next_value
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single.fields import suggest_single
-from crawlerhub.learn.suggest.single.kinds import kind_of
+from crawlerhub.learn.suggest.single.kinds import is_declared_article, kind_of
 
 _LEAST_DETAILS = 4
+# This finds the path and query of a front page, a search, a category or a later page.
+_OF_LISTS = re.compile(
+    r"^/\?$|/(search|results?|page/\d+|(category|tags?|collections)/[^/]+)(\.\w+)?/?\?"
+    r"|[?&](q|s|query|search|keywords?)=[^&]+(&page=\d+)?$"
+)
 
 
 def suggest_type(documents: list[Document], rows: bool | None = None) -> Suggestion | None:
@@ -56,16 +62,25 @@ def _is_about(found: FoundList) -> bool:
     if not found.is_content:
         return False
     if kind := kind_of(found.document):
-        # A front page may show its latest article whole, and a long table has some text above it.
-        is_front = (
-            urlsplit(found.document.url).path == "/" and not urlsplit(found.document.url).query
-        )
-        is_table = found.rows[0][0].tag == "tr" and found.share > 0.7 and len(found.rows) > 30
-        return kind == "article" and not found.is_slight and (is_front or is_table)
+        return not found.is_slight and _outweighs(found, kind)
     if not found.is_slight or find_next(found.document):
         return True
     single = suggest_single([found.document])
     return single is None or len(single.page["fields"]) < _LEAST_DETAILS
+
+
+def _outweighs(found: FoundList, kind: str) -> bool:
+    """Whether a page that also reads as an article or a product is more of a list."""
+    url = urlsplit(found.document.url)
+    if _OF_LISTS.search(f"{url.path}?{url.query}"):
+        return True
+    if kind != "article":
+        return False
+    # A long table has some text above it, and a blog's index may show its latest post whole.
+    is_table = found.rows[0][0].tag == "tr" and found.share > 0.7 and len(found.rows) > 30
+    following = find_next(found.document)
+    is_paged = following is not None and following.is_numbered and len(found.rows) > 4
+    return is_table or (is_paged and not is_declared_article(found.document))
 
 
 def _with_next(

@@ -4,7 +4,7 @@ import pytest
 
 from crawlerhub.errors import UsageError
 from crawlerhub.learn.suggest import limits
-from tests.learn.suggest.helpers import cards, framed, suggested
+from tests.learn.suggest.helpers import TEAS, cards, framed, rows, suggested
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,21 @@ def test_a_page_that_takes_too_long_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0)
     with pytest.raises(UsageError, match="takes over 0 s of CPU; give a shorter page"):
         suggested(framed(cards()))
+
+
+@pytest.mark.parametrize(
+    ("path", "after", "kind"),
+    [
+        ("/on-tea", "", "article"),
+        ("/search?q=tea", "", "list"),
+        ("/on-tea", '<a href="?page=2">Next page</a>', "list"),
+    ],
+)
+def test_the_url_or_a_pager_tells_a_list_with_an_introduction_from_an_article(path, after, kind):
+    text = "<p>Tea is picked by hand, and then it is left to wither for a night or two.</p>" * 50
+    card = '<li><h3><a href="/{n}">{name}</a></h3><p>A tea from slope {n}</p><i>{n} cups</i></li>'
+    body = framed(f"<div>{text}</div><ul>{rows(card, TEAS * 3)}</ul>{after}")
+    assert suggested(body, f"http://shop.test{path}").kind == kind
 
 
 def test_a_list_that_is_there_needs_no_browser():

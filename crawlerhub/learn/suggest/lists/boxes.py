@@ -31,8 +31,8 @@ class Box:
     """An element. `own` is the text that stands directly in it, and `size` counts all its text."""
 
     __slots__ = (
-        "_shape", "children", "classes", "element", "furniture", "hidden", "in_main", "linked",
-        "names", "own", "parent", "path", "size", "tag",
+        "_shape", "_text", "children", "classes", "element", "furniture", "hidden", "in_main",
+        "linked", "names", "own", "parent", "path", "size", "tag",
     )  # fmt: skip
 
     def __init__(self, element: Element, parent: "Box | None") -> None:
@@ -55,6 +55,7 @@ class Box:
         if is_marked or (said & _FURNITURE and self.tag not in ("html", "body")):
             self.furniture = self
         self._shape: frozenset[str] | None = None
+        self._text: str | None = None
 
     @property
     def shape(self) -> frozenset[str]:
@@ -74,7 +75,9 @@ class Box:
 
     @property
     def text(self) -> str:
-        return dom.text_of(self.element)
+        if self._text is None:
+            self._text = dom.text_of(self.element)
+        return self._text
 
     def within(self, most: float = math.inf) -> list["Box"]:
         """The box and all below it, in page order."""

@@ -17,7 +17,8 @@ from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.lists.boxes import Row
-from crawlerhub.learn.suggest.lists.parts import Part, text_parts, tops
+from crawlerhub.learn.suggest.lists.parts import Part, tops
+from crawlerhub.learn.suggest.lists.texts import text_parts
 from crawlerhub.learn.suggest.paging.words import MORE, plain
 from crawlerhub.rules import is_empty
 

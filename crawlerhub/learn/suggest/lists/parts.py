@@ -1,4 +1,4 @@
-"""Lines up the parts of a list's rows, and finds the columns of text among them."""
+"""Lines up the parts of a list's rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,11 +10,7 @@ from crawlerhub.learn.search.generated import is_generated
 from crawlerhub.learn.suggest.lists.boxes import Box, Row, lasts
 from crawlerhub.learn.suggest.names import folder_of, is_known
 
-_EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "u", "font", "sup", "sub", "wbr", "br"})
-_INLINE = _EMPHASIS | {"span", "a", "small", "abbr", "code"}
-_PROSE = frozenset({"p", "blockquote", "ul", "ol", "pre", "br", "div", "h2", "h3", "h4"})
-_DEEPEST = 30
-_SENTENCE = 60
+DEEPEST = 30
 
 
 @dataclass(eq=False)
@@ -49,7 +45,7 @@ class Part:
 
     def within(self, depth: int = 0) -> Iterator["Part"]:
         yield self
-        for child in self.children if depth < _DEEPEST else ():
+        for child in self.children if depth < DEEPEST else ():
             yield from child.within(depth + 1)
 
 
@@ -59,78 +55,6 @@ def tops(rows: list[Row]) -> list[Part]:
         Part({number: [row[place]] for number, row in enumerate(rows) if place < len(row)})
         for place in range(max(map(len, rows)))
     ]
-
-
-def text_parts(part: Part, depth: int = 0) -> Iterator[Part]:
-    """The parts that each hold one text, in page order."""
-    boxes = [box for box in part.all if box.size]
-    if not boxes:
-        return
-    worded = [box for box in boxes if any(map(str.isalnum, box.own))]
-    if depth >= _DEEPEST or _is_one_text(part, boxes):
-        yield part
-        return
-    has_own = len(worded) > 0.2 * len(boxes)
-    is_label = has_own and len({box.own.strip(" ,|·•") for box in worded}) == 1 < len(worded)
-    inner = [child for child in part.children if any(box.size for box in child.all)]
-    if has_own:
-        part.apart = [child for child in inner if _stands_apart(child, part, is_label)]
-    labels = [child for child in part.apart[:1] if child.first.text.endswith((":", "："))]
-    yield from labels
-    if has_own and (not is_label or not part.apart):
-        yield part
-    for child in part.apart[len(labels) :] if has_own else inner:
-        yield from text_parts(child, depth + 1)
-
-
-def _is_one_text(part: Part, boxes: list[Box]) -> bool:
-    """Whether the part is a text with stressed words, a price in pieces, or several paragraphs."""
-    inside = [one for box in boxes for one in box.within()[1:] if one.size]
-    if all(one.tag in _EMPHASIS and not one.classes for one in inside):
-        # A label in bold is no part of its value.
-        has_label = any(one.own.endswith((":", "：")) for one in inside)
-        return not has_label and not any(_is_stressed_value(child, part) for child in part.children)
-    if max(box.size for box in boxes) < 16 and all(one.tag in _INLINE for one in inside):
-        return any(len(one.own) == 1 and not one.own.isalnum() for one in inside + boxes)
-    paragraphs = [[c for c in box.children if c.tag == "p" and not c.classes] for box in boxes]
-    is_prose = all(c.tag in _PROSE | _INLINE for box in boxes for c in box.children)
-    size = sum(one.size for found in paragraphs for one in found)
-    counts = {len(found) for found in paragraphs}
-    is_most = size > 0.8 * sum(box.size for box in boxes) and size > _SENTENCE * len(boxes)
-    return part.parent is not None and is_prose and is_most and len(counts) > 1
-
-
-def _stands_apart(child: Part, parent: Part, after_label: bool) -> bool:
-    """Whether a child of a text is a value of its own, and not some words within that text."""
-    box = child.first
-    if box.tag not in _INLINE or after_label:
-        return box.tag != "br"
-    if len(child.boxes) < 0.6 * len(parent.boxes):
-        return False
-    texts = {one.text.casefold() for one in child.all}
-    if box.tag in _EMPHASIS and not box.classes:
-        is_label = all(text.endswith((":", "：")) for text in texts)
-        return is_label or _is_stressed_value(child, parent)
-    # A search marks its words wherever they stand, and they are the same in each row.
-    if len(texts) <= 4 < len(child.boxes) and not all(map(_is_at_edge, child.all)):
-        return False
-    own = sum(len(one.own) for one in parent.all) / len(parent.all)
-    return own < _SENTENCE or all(map(_is_at_edge, child.all))
-
-
-def _is_stressed_value(child: Part, parent: Part) -> bool:
-    """Whether every row has it once, with a text of its own, as in `<b>12</b> answers`."""
-    texts = [box.text.casefold() for box in child.all]
-    if child.many or len(child.boxes) < len(parent.boxes) or not all(texts):
-        return False
-    is_varied = all(map(str.isdecimal, texts)) or len(set(texts)) > max(4, len(texts) / 2)
-    has_rest = all(any(map(str.isalpha, box.own)) for box in parent.all)
-    return is_varied and has_rest and child.first.tag not in ("sup", "sub")
-
-
-def _is_at_edge(box: Box) -> bool:
-    whole, own = box.parent.text if box.parent else "", box.text
-    return whole.startswith(own) or whole.endswith(own)
 
 
 def _lined_up(children: dict[int, list[Box]], parent: Part) -> list[Part]:

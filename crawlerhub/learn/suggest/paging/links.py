@@ -50,10 +50,9 @@ class NextPage:
     @property
     def is_numbered(self) -> bool:
         """Whether it is a later page of the same thing, by its number and by its URL."""
-        is_marked = bool(self.signs & {"number", "page word"})
-        return ("counts up" in self.signs and (is_marked or "pager" in self.signs)) or (
-            is_marked and bool(self.signs & {"same list", "pager"}) and "number" in self.signs
-        )
+        is_counted = "number" in self.signs and bool(self.signs & {"same list", "pager"})
+        is_said = bool(self.signs & {"page word", "pager"})
+        return is_counted or (is_said and "counts up" in self.signs)
 
 
 def find_next(document: Document) -> NextPage | None:

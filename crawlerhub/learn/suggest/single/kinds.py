@@ -12,6 +12,10 @@ from crawlerhub.learn.suggest.single.product import Product
 from crawlerhub.learn.suggest.single.subject import Subject, subject_of
 
 _OF_PRODUCT = re.compile(r"\b(product (title|name|details?|info|main|view)|single product|pdp)\b")
+_IN_URL = re.compile(
+    r"(?i)[/_?&-](p|pd|dp|prod|produ[ck]t[eos]?|produits?|produtos?|prodotto|items?|goods|sku|tovar"
+    r"|urun|artikel|details?)(_?id)?[/=._-]\w"
+)
 _OF_FORUMS = "DiscussionForumPosting", "QAPage"
 _ENOUGH = 3  # So many points make a page that of a product.
 _LISTED_PRICES = 2
@@ -35,7 +39,13 @@ def kind_of_product(product: Product) -> str | None:
     body = body_of(page)
     if body and _is_article(body, product):
         return "article"
-    return "product" if points >= _ENOUGH else None
+    # With no article to compete, a price of its own by the heading is enough.
+    return "product" if points >= _ENOUGH - 1 and (points >= _ENOUGH or product.price()) else None
+
+
+def is_declared_article(document: Document) -> bool:
+    page = subject_of(document)
+    return page is not None and _is_declared(page)
 
 
 def _is_declared(page: Subject) -> bool:
@@ -54,6 +64,7 @@ def _product_points(product: Product) -> float:
     best = max((one.score for one in product.amounts if not one.is_teaser), default=0.0)
     points += sum(best >= level for level in (prices.LIKELY, prices.SURE, prices.PLAIN))
     points += bool(product.buttons) + any(product.stock_shown()) + _is_named_product(page)
+    points += best >= prices.LIKELY and bool(_IN_URL.search(page.document.url))
     # A shop may mark up a whole category as a product, but then with a range of prices.
     paths = [one.steps.get("json", "") for one in product.declared_prices]
     is_offered = markup.others == 0 and any(path.endswith(".price") for path in paths)

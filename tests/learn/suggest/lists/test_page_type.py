@@ -102,10 +102,11 @@ def test_a_row_may_run_on_into_its_siblings(row):
     assert "Grown on slope 8" in found.items[7].values()
 
 
-def test_marked_search_words_stay_within_their_text():
+@pytest.mark.parametrize("mark", ["<b>", '<span class="highlight">', '<span class="x">', "<a>"])
+def test_marked_search_words_stay_within_their_text(mark):
     def hit(n, name):
         words = ["A", "fine", "and", "rare", "leaf", "from", "slope", str(n)]
-        words.insert(n % 5, "<b>tea</b>")
+        words.insert(n % 5, f"{mark}tea</{mark[1:].split()[0].rstrip('>')}>")
         return f'<li><a href="/tea/{n}">{name}</a><p>{" ".join(words)}</p></li>'
 
     item = suggested(framed(f"<ol>{rows(hit)}</ol>")).items[1]
