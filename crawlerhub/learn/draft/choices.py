@@ -59,22 +59,22 @@ def is_button(element: Element) -> bool:
 
 
 class Choices:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, ignores_rows: bool = False) -> None:
+        """With `ignores_rows`, the selection is seen as it would be if the type had no rows."""
         if not draft.selection.numbers:
             raise UsageError("Click something on the page first.")
         self.draft, self.outline, self.sample = draft, Outline(draft), _clickable(draft)
         self.samples = draft.samples
         self.selected = [self.sample.elements[number] for number in draft.selection.numbers]
         self.element = self.selected[0]
-        self.in_rows = self.outline.in_rows(self.element, self.sample)
+        self.in_rows = [] if ignores_rows else self.outline.in_rows(self.element, self.sample)
         self.rows_on: RowsOn | None = self.in_rows[0].rows if self.in_rows else None
         rows = self.rows_on(self.sample) if self.rows_on else []
         places = [place_of(one, rows) for one in self.selected]
         # Like elements in several rows are one field of each row, and no list.
-        is_spread = len({place[0].mem_id for place in places if place}) > 1
-        self.picks = self.selected[:1] if is_spread else self.selected
+        self.is_spread = len({place[0].mem_id for place in places if place}) > 1
+        self.picks = self.selected[:1] if self.is_spread else self.selected
         self.is_list = len(self.picks) > 1
-        self.can_be_rows = self.is_list and not self.in_rows
 
     @cached_property
     def listing(self) -> lists.Listing:
@@ -105,7 +105,7 @@ class Choices:
     def piece(self) -> str | None:
         """The part of the text that is wanted, or None for all of it."""
         chosen = self.draft.selection.piece
-        if chosen is None and not self.is_list:
+        if chosen is None and dom.same(self.column.element, self.element):
             return readings.likely_piece(self.column, self.sample.document)
         return None if chosen == self.text else chosen
 
@@ -127,11 +127,18 @@ class Choices:
     def name(self) -> str:
         taken = set(self.draft.rule.columns) | set(self.outline.names)
         label = LABEL.match(self.text) if self.piece else None
-        if label and (name := names.slug(label[1])) and name not in names.RESERVED:
+        name = names.slug(label[1] if label else lists.heading_over(self.element, self._rows))
+        if name and name not in names.RESERVED:
             return names.unused(name, taken)
         kind = str(next(iter(self.readings.values())).steps.get("as", "text"))
         default = {"datetime": "date", "url": "link"}.get(kind, kind)
         return names.field_name(self.column.elements, taken, default)
+
+    @property
+    def _rows(self) -> list[Element]:
+        if self.rows_on:
+            return self.rows_on(self.sample)
+        return self.listing.rows if self.is_list else []
 
     @property
     def trail(self) -> list[tuple[int, str]]:

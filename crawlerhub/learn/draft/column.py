@@ -67,10 +67,10 @@ class Column:
         texts = [None if one is None else dom.text_of(one) for *_, one in self.cells]
         if piece is None:
             return texts
-        regex = self._regex(piece, frozenset())
+        regex = self.regex(piece, frozenset())
         return [piece, *(text and self.samples[0].cut(text, regex) for text in texts[1:])]
 
-    def _regex(self, piece: str, hints: Hints) -> str:
+    def regex(self, piece: str, hints: Hints) -> str:
         """The one that cuts out the piece, and most often something like it from other cells."""
         text, cut = dom.text_of(self.element), self.samples[0].cut
         places = regexes.places(text, piece) or [(at := text.find(piece), at + len(piece))]
@@ -110,7 +110,7 @@ class Column:
 
         ways: list[Keys] = []
         with suppress(UsageError):
-            cutting = {} if piece is None else {"regex": self._regex(piece, hints)}
+            cutting = {} if piece is None else {"regex": self.regex(piece, hints)}
             ways.append(self.selector(hints) | cutting)
         # A label within the text may tell what no selector does, where the elements shift.
         if piece is not None or not ways or any(misses(ways[0])):

@@ -51,20 +51,58 @@ def _free(draft: Draft, name: str) -> None:
     draft.tick("field", name)
 
 
-def add_field(draft: Draft, typed: str, reading: str, as_rows: bool = False) -> None:
-    choices, name = Choices(draft), checked_name(draft, typed)
+def add_field(draft: Draft, typed: str, reading: str) -> None:
+    _add(draft, typed, *_chosen(draft, reading))
+
+
+def add_rows(draft: Draft, typed: str, reading: str) -> None:
+    """Make an item of each of the selected things and their like, with that thing as a field."""
+    steps, piece = _chosen(draft, reading)
+    choices, listed = Choices(draft), _listed(draft)
+    present = choices.rows_on(choices.sample) if choices.rows_on else []
+    # Rows that are right already keep their fields and links.
+    if choices.sample.numbers(present) != choices.sample.numbers(listed.listing.rows):
+        _make_rows(draft, listed)
+    _add(draft, typed, steps, piece)
+
+
+def add_column(draft: Draft, typed: str, reading: str) -> None:
+    """Put the selected things of all rows into one field of the page, which then has no rows."""
+    steps, piece = _chosen(draft, reading)
+    keys = _list_reader(_listed(draft), steps, piece) | steps
+    remove_rows(draft)
+    name = checked_name(draft, typed)
+    _free(draft, name)
+    _put(draft, name, [keys], Choices(draft, ignores_rows=True))
+
+
+def _listed(draft: Draft) -> Choices:
+    if not (choices := Choices(draft, ignores_rows=True)).is_list:
+        raise UsageError("Click two like things first.")
+    return choices
+
+
+def _chosen(draft: Draft, reading: str) -> tuple[Keys, str | None]:
+    """The steps of a reading, and the part of the text that they are for."""
+    choices = Choices(draft)
     if reading not in choices.readings:
         raise UsageError("This element cannot be read in that way.")
-    steps, piece = choices.readings[reading].steps, choices.piece
-    if as_rows and choices.can_be_rows:
-        _make_rows(draft, choices)
-        choices = Choices(draft)
-    for group in choices.in_rows:
+    return choices.readings[reading].steps, choices.piece
+
+
+def _add(draft: Draft, typed: str, steps: Keys, piece: str | None) -> None:
+    name = checked_name(draft, typed)
+    for group in Choices(draft).in_rows:
         if not group.each:
             _give_rows(draft, group)
     _free(draft, name)
-    choices, data = Choices(draft), draft.data()
-    ways = [candidates.in_order(keys | steps) for keys in _readers(choices, name, steps, piece)]
+    choices = Choices(draft)
+    _put(draft, name, [keys | steps for keys in _readers(choices, name, steps, piece)], choices)
+
+
+def _put(draft: Draft, name: str, readers: list[Keys], choices: Choices) -> None:
+    """Each group that the field joins gets the first of the readers that it can use."""
+    data, ways = draft.data(), [candidates.in_order(keys) for keys in readers]
     for group in choices.in_rows or choices.outline.on_page:
         if _is_data(group.each):
             raise UsageError("This type's rows are no elements. Add the field in the editor.")
@@ -83,16 +121,28 @@ def _is_data(each: Any) -> bool:
 
 
 def _readers(choices: Choices, name: str, steps: Keys, piece: str | None) -> list[Keys]:
-    is_link = steps.get("attr") == "href"
-    picks, samples = choices.links if is_link else choices.picks, choices.samples
-    if not picks:
-        raise UsageError("Not all of these are links.")
     if choices.is_list:
-        return [{"css": _list_css(choices, picks), "many": True}]
-    column = Column(picks[0], samples, choices.rows_on)
+        return [_list_reader(choices, steps, piece)]
+    column = Column(_picks(choices, steps)[0], choices.samples, choices.rows_on)
     if steps.keys() & {"attr", "html"}:
         return [column.selector(words(name))]
     return column.text_readers(piece, words(name))
+
+
+def _picks(choices: Choices, steps: Keys) -> list[Element]:
+    if not (picks := choices.links if steps.get("attr") == "href" else choices.picks):
+        raise UsageError("Not all of these are links.")
+    return picks
+
+
+def _list_reader(choices: Choices, steps: Keys, piece: str | None) -> Keys:
+    keys: Keys = {"css": _list_css(choices, _picks(choices, steps)), "many": True}
+    if piece is not None:
+        sample, keys["regex"] = choices.sample, choices.column.regex(piece, frozenset())
+        # Under `many` a regex gives all its matches, which would put the list out of step.
+        if len(sample.read(keys, sample.root) or ()) > len(sample.select(keys)):
+            raise UsageError("This part stands in a text more than once. Take more of the text.")
+    return keys
 
 
 def _list_css(choices: Choices, picks: list[Element]) -> str:
@@ -111,6 +161,7 @@ def _make_rows(draft: Draft, choices: Choices) -> None:
     remove_rows(draft)
     data = draft.data()
     page = edits.page_of(data, draft.showing)
+    page.pop("key", None)  # It told pages apart, and so all rows of a page would share it.
     set_rows(page, "fields", each, samples)
     rows, wanted = samples[0].select({"css": each}), {row.mem_id for row in own.rows}
     # Rows that no selector can tell from the others are told by having no value.

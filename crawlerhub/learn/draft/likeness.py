@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawlerhub.learn.search import css_selectors, dom
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.matching import Matcher
@@ -16,6 +17,7 @@ _GOOD_NAME = 2.0  # A selector of a lower cost names an element for what it hold
 _LABEL_TAGS = ("th", "dt", "label")
 # These weigh what two elements have in common. A cell's column says more than its text does.
 _SAME_LABEL, _SAME_CLASSES, _SAME_COLUMN, _SAME_SHAPE = 8.0, 3.0, 4.0, 1.5
+_SAME_TEXT = 0.25  # It only settles a tie, since two fields may hold one value by chance.
 
 
 def shape(text: str) -> str:
@@ -39,6 +41,7 @@ def named_classes(element: Element) -> set[str]:
 
 def position(element: Element) -> int:
     """Its place among the siblings that have its tag, from 0."""
+    check_time()
     peers = (one for one in dom.children(element.parent or element) if one.tag == element.tag)
     return next((number for number, one in enumerate(peers) if dom.same(one, element)), 0)
 
@@ -82,12 +85,14 @@ class _Place:
             score += _SAME_LABEL
         if self.beside[0] and self.beside == other.beside:
             score += _SAME_LABEL if self.beside[1] else _SAME_LABEL / 4
+        score += _SAME_TEXT * (self.text == other.text)
         has_digits = ("9" in self.shape) == ("9" in other.shape)
         return score + _SAME_SHAPE * (self.shape == other.shape) + has_digits
 
 
 def _places(scope: Element, tags: list[str | None]) -> list[_Place]:
     """The elements to which these tags lead down from the scope."""
+    check_time()
     level = [_Place(scope, ())]
     for tag in tags:
         level = [

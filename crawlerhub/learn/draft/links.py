@@ -33,6 +33,8 @@ def follow(draft: Draft) -> str:
         renamed = edits.carry_fields(data, source, link)
     elif carrying := [holder["carry"] for holder in beside if holder.get("carry")]:
         link["carry"] = dict(carrying[0])
+    if link.get("carry"):
+        _keep_items_apart(link, data["pages"][to], choices.samples)
     edits.set_follows(page, [*edits.follows_of(page), link])
     draft.edit(data)
     for old, new in renamed.items():
@@ -43,6 +45,17 @@ def follow(draft: Draft) -> str:
         f"{old} is now {new}, since no link can carry that name." for old, new in renamed.items()
     )
     return " ".join(f"The field {sentence}" for sentence in said)
+
+
+def _keep_items_apart(link: Keys, target: edits.Data, samples: list[Sample]) -> None:
+    """Rows and their links may not pair off, and then a crawl would make one item of several."""
+    for sample in samples:
+        rows = sample.select(link["each"]) if "each" in link else [sample.root]
+        found = [{*map(sample.address, sample.select(link, row))} - {None} for row in rows]
+        if any(len(urls) > 1 for urls in found):
+            target.pop("key", None)
+        if sum(map(len, found)) > len(set().union(*found)):
+            link["distinct"] = list(link["carry"])
 
 
 def _link(choices: Choices, page: edits.Data) -> Keys:

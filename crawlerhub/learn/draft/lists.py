@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crawlerhub.learn.draft.likeness import Model, named_classes, position
 from crawlerhub.learn.search import dom
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.dom import Element
 
 # Siblings with one of these tags are a list even if they hold nothing but a text.
@@ -57,6 +58,19 @@ def listing(picks: list[Element], has_heading: bool | None = None) -> Listing:
         has_heading = first.mem_id not in own and _is_heading(first, others[:_NEIGHBOURS])
     has_heading = has_heading and any(member is not None for _, member in cells[1:])
     return Listing(cells[has_heading:], has_heading)
+
+
+def heading_over(element: Element, rows: list[Element]) -> str:
+    """The text over the element's column, if a table's first row heads the given rows."""
+    line = dom.lineage(element)
+    cell, table = (next((one for one in line if one.tag == tag), None) for tag in ("td", "table"))
+    if cell is None or cell.parent is None or table is None:
+        return ""
+    top, known = table.css_first("tr") or table, {row.mem_id for row in rows}
+    headings, cells = dom.children(top), [one.mem_id for one in dom.children(cell.parent)]
+    if top.mem_id in known or cell.parent.mem_id not in known or len(headings) != len(cells):
+        return ""
+    return dom.text_of(headings[cells.index(cell.mem_id)])
 
 
 def _distinct(level: list[Element]) -> int:
@@ -155,6 +169,7 @@ def _is_compound(element: Element) -> bool:
 
 def _structure(element: Element) -> frozenset[tuple[str | None, str | None]]:
     """The tags within it, each with that of its parent."""
+    check_time()
     inside = (one for one in islice(element.traverse(), 1, _LOOKED_AT) if one.is_element_node)
     return frozenset([(None, element.tag), *(((one.parent or one).tag, one.tag) for one in inside)])
 

@@ -13,6 +13,7 @@ from crawlerhub.extract.links.targets import read_link
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.labels import beside_label
 from crawlerhub.learn.search import dom
+from crawlerhub.learn.search.budget import check_time
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.targets import Goal, document_of
 from crawlerhub.rules import Rule
@@ -80,6 +81,7 @@ class Sample:
         return []
 
     def _selected(self, keys: dict[str, Any], scope: Element) -> list[Element]:
+        check_time()
         node = self.node(scope)
         found: list[Any]
         if "request" in keys or keys.keys() & _WITHOUT_ELEMENT:

@@ -47,13 +47,13 @@ class Picking:
             click(self.draft, sample.numbers(sample.select(css))[index])
         return Choices(self.draft)
 
-    def add(self, css, *which, name=None, piece=None, reading=None, as_rows=False):
+    def add(self, css, *which, name=None, piece=None, reading=None, step=fields.add_field):
         self.click(css, *which)
         if piece is not None:
             choose_piece(self.draft, piece)
         choices = Choices(self.draft)
         reading = reading or next(iter(choices.readings))
-        fields.add_field(self.draft, name or choices.name, reading, as_rows)
+        step(self.draft, name or choices.name, reading)
 
     def follow(self, css, *which):
         """Gives the notice, and goes back to the list."""

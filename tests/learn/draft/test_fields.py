@@ -9,7 +9,7 @@ from tests.learn.draft.helpers import EMPTY, Picking, table
 def test_two_like_things_make_rows_with_fields_inside_and_outside_them():
     picking = Picking()
     picking.add("h1")
-    picking.add("h3 a", 0, 3, as_rows=True, name="name")
+    picking.add("h3 a", 0, 3, step=fields.add_rows, name="name")
     picking.add(".cost", 2)
     picking.add(".tag", 2, 3)
     picking.add("img")
@@ -82,7 +82,7 @@ def test_a_part_that_is_not_in_the_text_is_refused():
 def test_a_value_that_some_rows_lack_is_not_stood_in_for():
     rows = ["<b>A</b><span>New</span><span>£1</span>", "<b>B</b><span>£2</span>"] * 2
     picking = Picking("<ul><li>" + "<li>".join(rows) + "</ul>")
-    picking.add("b", 0, 1, as_rows=True)
+    picking.add("b", 0, 1, step=fields.add_rows)
     picking.add("span", 1)
     assert picking.values() == [["A", 1], ["B", 2]] * 2, picking.text
 
@@ -90,7 +90,7 @@ def test_a_value_that_some_rows_lack_is_not_stood_in_for():
 def test_dates_have_the_order_that_any_sample_shows_until_it_is_changed():
     first = table(("A", "03/01/2024"), ("B", "04/01/2024"))
     picking = Picking(first, table(("C", "25/01/2024"), ("D", "05/02/2024")))
-    picking.add("td", 0, 2, as_rows=True)
+    picking.add("td", 0, 2, step=fields.add_rows)
     assert next(iter(picking.click("td", 1).readings)) == "day first"
     picking.add("td", 1, name="day")
     assert picking.values() == [["A", "2024-01-03"], ["B", "2024-01-04"]]
@@ -101,7 +101,7 @@ def test_dates_have_the_order_that_any_sample_shows_until_it_is_changed():
 def test_what_stands_beside_every_row_is_read_from_each_and_what_ends_the_list_is_not():
     entries = "".join(f"<dt><b>T{n}</b><dd><i>M{n}</i> <a href=/{n}>More</a>" for n in range(3))
     picking = Picking(f"<dl>{entries}</dd><p id=note>Fine print</dl>")
-    picking.add("b", 0, 1, as_rows=True)
+    picking.add("b", 0, 1, step=fields.add_rows)
     picking.add("i", 1, 2)
     picking.add("#note")
     picking.follow("a")
@@ -111,7 +111,7 @@ def test_what_stands_beside_every_row_is_read_from_each_and_what_ends_the_list_i
 
 def test_rows_reach_a_value_that_has_only_its_place_by_a_plain_path():
     picking = Picking("<div><p>Menu</p><p>Tools</p><p>Help</p></div>" + table(("A", 1), ("B", 2)))
-    picking.add("td", 0, 2, as_rows=True)
+    picking.add("td", 0, 2, step=fields.add_rows)
     picking.add("p", 1)
     assert picking.values() == [["A", "Tools"], ["B", "Tools"]]
     assert "count(" not in picking.text
@@ -119,8 +119,8 @@ def test_rows_reach_a_value_that_has_only_its_place_by_a_plain_path():
 
 def test_other_rows_take_the_place_of_the_present_ones():
     picking = Picking("<ul><li>Home<li>Help</ul>" + table(("A", 1), ("B", 2)))
-    picking.add("li", 0, 1, as_rows=True)
-    picking.add("td", 0, 2, as_rows=True)
+    picking.add("li", 0, 1, step=fields.add_rows)
+    picking.add("td", 0, 2, step=fields.add_rows)
     assert picking.values() == [["A"], ["B"]]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlerhub.learn.draft import links
+from crawlerhub.learn.draft import fields, links
 from tests.learn.draft.helpers import EMPTY, LIST, START, Picking, table
 
 TABLE = table(
@@ -31,7 +31,7 @@ def test_a_value_beside_a_followed_link_is_carried_from_its_row(
 
 def test_a_row_may_be_its_own_link():
     picking = Picking("".join(f"<a href=/p/{n}><b>N{n}</b> <i>x</i></a>" for n in (1, 2)))
-    picking.add("b", 0, 1, as_rows=True, name="name")
+    picking.add("b", 0, 1, step=fields.add_rows, name="name")
     picking.follow("i")
     assert picking.carried() == [{"name": "N1"}, {"name": "N2"}]
 
@@ -78,3 +78,25 @@ def test_a_button_that_loads_more_is_not_named_by_its_place_and_brings_rendering
     rule = picking.draft.result()
     [button] = Picking(page(5)).draft.shown.select(rule.pages["list"].next.click)
     assert (button.text(), rule.fetch_for("list").render) == ("More", True)
+
+
+def test_rows_that_share_a_link_each_keep_their_values():
+    html = table(*((f"N{n}", f"<a href=/maker/{n % 2}>M{n % 2}</a>") for n in range(4)))
+    picking = Picking(html, text=EMPTY.replace("{}", "{each: tr, fields: {name: td}}"))
+    picking.follow("a")
+    rule, found = picking.draft.result(), picking.extract().links
+    assert [link.carry for link in found] == [{"name": f"N{n}"} for n in range(4)]
+    assert len(set(map(rule.key, found))) == 4
+
+
+def test_pages_that_are_linked_from_one_item_do_not_share_its_key():
+    picking = Picking(text=EMPTY.replace("{}", "{key: title, fields: {title: h1}}"))
+    picking.follow("h3 a", 0, 1)
+    assert picking.carried() == [{"title": "Tools"}] * 4
+    assert not picking.draft.result().pages["page"].key
+
+
+def test_of_links_that_look_alike_the_one_with_the_same_text_is_found_on_another_page():
+    data, further = "<p><a href=/a>Data</a>", "<p><a href=?p=2>Next page</a>"
+    picking = Picking(f"<p>Tools{further}", f"{data}<p>Toys<p>Tins{further}")
+    assert picking.click("a").elsewhere == ["Next page"]

@@ -1,6 +1,6 @@
 """A served hub that tests fill by playing workers, and a real browser to look at it."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
@@ -67,7 +67,13 @@ def browser():
 
 @pytest.fixture
 def tab(browser):
-    """Fails the test on an error in a script, or a breach of the dashboard's own policy."""
+    with watched_tab(browser) as page:
+        yield page
+
+
+@contextmanager
+def watched_tab(browser):
+    """Fails on an error in a script, or a breach of the dashboard's own policy."""
     faults = []
 
     def note(message):

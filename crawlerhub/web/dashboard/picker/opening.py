@@ -1,5 +1,6 @@
 """Begins a draft: from the proposal for a URL, or from a saved task."""
 
+import re
 from dataclasses import replace
 
 from crawlerhub.learn.draft.model import Draft, State
@@ -16,6 +17,8 @@ from crawlerhub.web.dashboard.picker.fetching import SAMPLES
 from crawlerhub.web.dashboard.view import TaskView, View
 
 _NOTHING = "Nothing was found to propose, so the rule starts empty. Click what you want."
+_LIST_TOO = "The page has a list too. To read it, click two like things in it."
+_NOTES = re.compile(r"\A(?:#.*\n)+")
 
 
 def typed_url(text: str) -> str:
@@ -28,11 +31,17 @@ def proposed(view: View, text: str, render: bool) -> Draft:
     proposal = site.from_url(url, render)
     if proposal.rule is None:
         proposal = _empty(url, proposal)
-    state = State(proposal.rule or "", doubts=proposal.doubts, api_rule=proposal.api_rule)
-    draft = new_draft(view, state, Origin())
+    draft = new_draft(view, _state_of(proposal), Origin())
     for page_type in draft.rule.pages:
         draft.set_pages(page_type, proposal.samples.get(page_type, []))
     return draft
+
+
+def _state_of(proposal: Proposal) -> State:
+    """The panel shows the doubts. As comments they would outlast the parts that they are about."""
+    rule, api_rule = (_NOTES.sub("", text or "") for text in (proposal.rule, proposal.api_rule))
+    doubts = [_LIST_TOO if "--rows" in doubt else doubt for doubt in proposal.doubts]
+    return State(rule, doubts=doubts, api_rule=api_rule or None)
 
 
 def _empty(url: str, proposal: Proposal) -> Proposal:

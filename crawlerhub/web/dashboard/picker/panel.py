@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Page
@@ -79,17 +79,21 @@ class Panel:
         items = [data for one in shown for data in one.items]
         items += [item.data for one in others for item in one.items]
         links = [one.links for one in shown] + [one.links for one in others]
-        carried = [link.carry or {} for some in links for link in some]
+        # A row with links to two types carries its values twice, and counts once.
+        carried: dict[str, list[dict[str, Any]]] = {}
+        for link in chain.from_iterable(links):
+            carried.setdefault(link.page, []).append(link.carry or {})
 
         def line(part: Part) -> Line:
             is_field, name = part.kind == "field", part.name
-            records = [one for one in items if name in one] or carried
+            holding = ([one for one in some if name in one] for some in (items, *carried.values()))
+            records = next(filter(None, holding), [])
             return Line(
                 part,
                 flow(part.written),
                 self._draft.is_ticked(part.kind, name),
                 fields.conversions_of(self._draft, part.written) if is_field else {},
-                [record[name] for record in records if is_field and name in record],
+                [record[name] for record in records if is_field],
             )
 
         return [line(part) for part in self.outline.parts]

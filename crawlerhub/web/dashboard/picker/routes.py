@@ -67,7 +67,8 @@ def act(view: Here, key: str, step: Annotated[Step, Form()]) -> Response:
     """A step that fails is not stored. One that another has come before is taken again after it."""
     while True:
         opened = OpenDraft(view, key)
-        response = _picker(view, opened, told=steps.take(opened.draft, step))
+        with steps.limited():
+            response = _picker(view, opened, told=steps.take(opened.draft, step))
         if opened.store():
             return response
 

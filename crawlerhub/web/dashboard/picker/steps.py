@@ -1,5 +1,7 @@
 """What each of the picker's buttons does to a draft."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
@@ -10,14 +12,17 @@ from crawlerhub.learn.draft import choices, fields, links
 from crawlerhub.learn.draft.choices import Choices
 from crawlerhub.learn.draft.model import Draft, Selection, State
 from crawlerhub.learn.draft.outline import Outline
+from crawlerhub.learn.search.budget import OutOfTimeError, time_limit
 from crawlerhub.web.dashboard.picker import fetching
 from crawlerhub.web.dashboard.picker.opening import typed_url
+
+SECONDS = 10
 
 
 class Step(BaseModel):
     action: Literal[
         "click", "widen", "piece", "heading", "clear",
-        "field", "rows", "follow", "next", "more", "drop", "tick", "rename", "convert",
+        "field", "rows", "column", "follow", "next", "more", "drop", "tick", "rename", "convert",
         "show", "sample", "fetch", "render", "api", "undo",
     ]  # fmt: skip
     number: int = Field(0, ge=0)
@@ -25,6 +30,17 @@ class Step(BaseModel):
     reading: str = "text"
     part: str = ""  # This is the kind of a part, such as `field`.
     text: str = ""
+
+
+@contextmanager
+def limited() -> Iterator[None]:
+    """Bounds the CPU of a step and of showing its outcome. Waiting for a page takes none."""
+    try:
+        with time_limit(SECONDS):
+            yield
+    except OutOfTimeError:
+        advice = "Begin with a shorter page, or save the task and use the editor"
+        raise UsageError(f"This step takes over {SECONDS} s on these pages. {advice}.") from None
 
 
 def take(draft: Draft, step: Step) -> str:
@@ -66,8 +82,12 @@ def _select(draft: Draft, step: Step) -> None:
 
 def _edit(draft: Draft, step: Step) -> None:
     match step.action:
-        case "field" | "rows":
-            fields.add_field(draft, step.name, step.reading, as_rows=step.action == "rows")
+        case "field":
+            fields.add_field(draft, step.name, step.reading)
+        case "rows":
+            fields.add_rows(draft, step.name, step.reading)
+        case "column":
+            fields.add_column(draft, step.name, step.reading)
         case "next":
             for url in Choices(draft).addresses[:1]:
                 fetching.add_next_page(draft, url)

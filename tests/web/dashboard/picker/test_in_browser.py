@@ -14,6 +14,7 @@ from crawlerhub.extract import Page, RuleExtractor
 from crawlerhub.rules import RuleFolder, load
 from tests.learn.draft.helpers import table
 from tests.sites import Site
+from tests.web.dashboard.conftest import client_of, watched_tab
 from tests.web.dashboard.helpers import button, framed
 from tests.web.servers import served
 
@@ -33,6 +34,14 @@ def world(tmp_path_factory):
         yield SimpleNamespace(hub=hub, address=address, site=site, rules=rules)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab serves them too, since a new one starts a process and has nothing cached."""
+    with watched_tab(browser) as page:
+        page.emulate_media(reduced_motion="reduce")  # A spinner would be drawn without a GPU.
+        yield page
+
+
 class Picker:
     def __init__(self, tab, world, task):
         self.tab, self.site, self.task, self._world = tab, world.site, task, world
@@ -45,13 +54,17 @@ class Picker:
             self.site[f"/{self.task}/{number}"] = html
         return f"{self.site.url}/{self.task}/"
 
-    def reopen(self, *pages, rule="pages:\n  page:\n"):
-        """Opens a saved task that starts at these pages. By default it reads nothing yet."""
+    def publish(self, *pages, rule="pages:\n  page:\n"):
+        """Saves a task that starts at these pages. By default it reads nothing yet."""
         start = f"{self.serve(*pages)}{{0..{len(pages) - 1}}}"
         self.file.write_text(f"start: '{start}'\nfetch: {{delay: 0}}\n{rule}")
         self._world.hub.publish(RuleFolder(self._world.rules).read(self.task))
-        self.tab.goto(f"{self._world.address}/tasks/{self.task}/logs")
-        button(self.tab, "Open in the picker").click()
+        return f"{self._world.address}/tasks/{self.task}"
+
+    def reopen(self, *pages, **rule):
+        with client_of(self._world.address) as web:
+            opened = web.post(f"{self.publish(*pages, **rule)}/picker", follow_redirects=False)
+        self.tab.goto(self._world.address + opened.headers["Location"], wait_until="commit")
         return framed(self.tab, "page")
 
     def begin(self, *pages):
@@ -80,7 +93,7 @@ class Picker:
 
     def save(self):
         button(self.tab, "Save").click()
-        self.tab.wait_for_url(f"**/tasks/{self.task}/rules")
+        self.tab.wait_for_url(f"**/tasks/{self.task}/rules", wait_until="commit")
         self.rule = load(RuleFolder(self._world.rules).read(self.task))
 
     def extract(self, html):
@@ -113,10 +126,11 @@ def test_two_cells_of_a_plain_table_give_its_rows_without_the_heading(picker):
     assert picker.values(TABLE) == [(town, people) for town, _, people in TOWNS]
 
 
-def test_all_in_one_field_takes_the_clicked_column_alone(picker):
-    cells = picker.reopen(TABLE).locator("td")
+def test_all_in_one_field_takes_the_clicked_column_in_place_of_the_rows(picker):
+    rule = "pages: {page: {each: tr + tr, fields: {town: td, shire: td + td}}}"
+    cells = picker.reopen(TABLE, rule=rule).locator("td")
     picker.click(cells.nth(4), cells.nth(10))
-    picker.press("All in one field")
+    picker.press("All in one field", "shire")
     picker.save()
     assert picker.values(TABLE) == [([shire for _, shire, _ in TOWNS],)]
 
@@ -263,7 +277,9 @@ pages:
     fields:
       name: td  # the first cell
 """
-    page = picker.reopen(TABLE, rule=rule)
+    tab.goto(f"{picker.publish(TABLE, rule=rule)}/logs")
+    button(tab, "Open in the picker").click()
+    page = framed(tab, "page")
     picker.rename("name", "town")
     picker.click(page.get_by_text("105"))
     picker.name.fill("people")

@@ -9,8 +9,10 @@ from crawlerhub import probe
 from crawlerhub.extract import Page
 from crawlerhub.learn.suggest import site as suggesting
 from crawlerhub.learn.suggest.proposal import Proposal
+from crawlerhub.learn.suggest.writing import rule_text
 from crawlerhub.protocol.messages import Snapshot
 from crawlerhub.rules import Bundle, Link
+from crawlerhub.web.dashboard.picker import steps
 from tests.hub.driver import done
 from tests.learn.draft.helpers import LIST, START, page_of
 from tests.sites import Reply, redirect
@@ -44,6 +46,32 @@ def test_a_proposal_comes_with_its_doubts_and_the_offer_of_its_api(web, begin, m
     assert texts(page, "#unclickable pre") == [DATA.body.decode()]
     page = web.post(page.url.path, data={"action": "undo"})
     assert texts(page, "#outcome h2")[0] == "4 items, 0 links"
+
+
+def test_doubts_are_worded_for_the_picker_and_stay_out_of_the_saved_rule(web, begin, rules):
+    doubts = ["The page has a list too, which --rows would read.", "Check `name`. " * 9]
+    text = rule_text(Link(START, ""), {"list": {"fields": {"name": "h1"}}}, doubts)
+    page = begin(Proposal("page", text, doubts, {"list": [page_of(LIST)]}))
+    assert texts(page, "#doubts li")[0].endswith("click two like things in it.")
+    web.post(f"{page.url.path}/save", data={"task": "shop"})
+    assert (rules / "shop.yaml").read_text().startswith("start:")
+
+
+def test_a_step_that_takes_too_long_is_refused_and_changes_nothing(web, begin, monkeypatch):
+    draft = begin(Proposal("list", RULE, [], {"list": [page_of(LIST)]})).url.path
+    monkeypatch.setattr(steps, "SECONDS", 0)
+    refusal = web.post(draft, data={"action": "rename", "name": "name", "text": "tool"})
+    assert (refusal.status_code, "This step takes over 0 s" in refusal.text) == (400, True)
+    assert texts(web.get(draft), "#outcome th") == ["name"]
+
+
+def test_a_row_with_links_to_two_types_counts_once(begin):
+    row = {"each": ".card", "carry": {"name": "h3"}}
+    links = [row | {"css": "h3 a", "to": "a"}, row | {"css": "i + a", "to": "b"}]
+    kind = {"fields": {"title": "h1"}}
+    text = rule_text(Link(START, ""), {"list": {"follow": links}, "a": kind, "b": kind}, [])
+    page = begin(Proposal("list", text, [], {"list": [page_of(LIST)]}))
+    assert texts(page, ".field .found small") == ["4 of 4"]
 
 
 def test_where_nothing_is_found_the_rule_starts_empty_and_says_so(begin):
