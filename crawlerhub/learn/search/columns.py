@@ -163,8 +163,7 @@ def _tests(rows: Sequence[Element]) -> Iterator[css_selectors.Css]:
         # A later row may lack such a part, so a selector by the rows' place is safer.
         cost = 3.0 + name_cost(class_, _OF_TITLES) if class_ else _OF_PARTS.get(tag, 3.2)
         yield cost, f":has({f'.{dom.css_name(class_)}' if class_ else dom.css_name(tag)})"
-    if (cells := min(len(dom.children(row)) for row in rows)) > 1:
-        yield 2.0, f":has(> :nth-child({cells}))"
+    cells = min(len(dom.children(row)) for row in rows)
     peers = dom.children(rows[0].parent or rows[0])
     wanted = _ids(rows)
     others = [peer for peer in peers if peer.mem_id not in wanted]
@@ -174,11 +173,20 @@ def _tests(rows: Sequence[Element]) -> Iterator[css_selectors.Css]:
     first, *later = (number for number, peer in enumerate(peers) if peer.mem_id in wanted)
     if later and (step := later[0] - first) > 1:
         yield 2.2, f":nth-child({step}n+{first + 1})"
+    # The last row is never told by its place: on the last page, no pager or total follows it.
+    shapes = [(2.0, f":has(> :nth-child({cells}))")] * (cells > 1) + list(_unlike(rows, others))
+    yield from shapes
     if first:
         test = ":not(:first-child)" if first == 1 else f":nth-child(n+{first + 1})"
         yield 1.4 + 0.3 * first, test
-        yield 2.4 + 0.3 * first, f"{test}:not(:last-child)"
-    yield 1.9, ":not(:last-child)"
+        yield from ((1.4 + 0.3 * first + cost, test + shape) for cost, shape in shapes)
+
+
+def _unlike(rows: Sequence[Element], others: list[Element]) -> Iterator[css_selectors.Css]:
+    """Tests against what only the last of the other siblings has, as a pager does."""
+    for other in others[-1:]:
+        if other.css_first("[colspan]") and not any(row.css_first("[colspan]") for row in rows):
+            yield 1.8, ":not(:has([colspan]))"
 
 
 def _held(row: Element) -> set[str]:

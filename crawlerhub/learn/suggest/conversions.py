@@ -27,8 +27,9 @@ _RANGE = re.compile(r"\s(?:[-–—]|to)\s|\d[–—]\d")
 _MOST_DATE_WORDS = 4  # A weekday, a month, "at" and "pm".
 _CODES = frozenset(
     """sku isbn issn ean upc gtin mpn code zip postcode postal phone tel telephone fax mobile
-    version model ref reference account iban""".split()  # noqa: SIM905
+    version release room model ref reference account iban""".split()  # noqa: SIM905
 )
+_DEGREES = ("lat", "latitude", "lng", "lon", "longitude")  # They have a point in any language.
 _BLANK = re.compile(r"[-–—?]*|n/?a", re.I)  # Tables write these for no value.
 
 
@@ -38,6 +39,10 @@ def conversion_for(texts: Sequence[str], document: Document, name: str = "") -> 
         [text for text in dict.fromkeys(texts) if not _BLANK.fullmatch(text)], _MOST_TEXTS
     )
     if given and all(map(_is_amount, given)) and not _is_code(name, given):
+        if len({re.sub(r"[\d\s.,'+−-]", "", text) for text in given} - {""}) > 1:
+            return {}  # A number alone would not say which currency it is in.
+        if name in _DEGREES:
+            return {"as": "number"}
         return _settled("number", given, document, ("en", "de"))
     if given and all(map(_may_be_date, given)):
         type_ = "datetime" if any(map(_TIME.search, given)) else "date"
@@ -103,6 +108,9 @@ def _settled(
 def _fits(type_: str, texts: list[str], locale: str, plain: Guesses) -> bool:
     if type_ == "number":
         mark = number_marks(locale)[0]
+        # A currency says more of its marks than the page's language does.
+        if any(is_price(t) and to_number(t, locale) != to_number(t, None) for t in texts):
+            return False
         return all(mark in (column.possible or ()) for column in plain.columns.values())
     guesses = _read(type_, texts, locale)
     return guesses is not None and not any(column.unfit for column in guesses.columns.values())

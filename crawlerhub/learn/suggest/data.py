@@ -1,17 +1,20 @@
-"""Proposes the page type of JSON, or of a CSV file: its rows, fields and next page."""
+"""Proposes the page type of JSON or CSV: its rows, fields and next page."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 from crawlerhub.extract import Document
+from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.columns import spread
 from crawlerhub.learn.search.in_data import Path, jmespath
+from crawlerhub.learn.search.matching import html_of
+from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
 from crawlerhub.learn.suggest.keys import key_of
+from crawlerhub.learn.suggest.paging.cursors import next_in, tells_of_more
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.rules.yaml.writer import short
 
@@ -19,9 +22,11 @@ MOST_FIELDS = 40
 _SAMPLE = 200
 _DEPTH = 8
 _URL_NAME = re.compile(r"(^|_)(url|uri|href|link|image|thumbnail|photo)$")
-_NEXT = re.compile(r"next|after|cursor|continuation|scroll_id")
-_NOT_NEXT = re.compile(r"prev|before|start|has_|current")
-_COUNTERS = {"page": 1, "page_number": 1, "p": 1, "offset": 0, "skip": 0, "start": 0, "from": 0}
+_AMOUNT_NAME = re.compile(r"price|amount|cost|total|rating|score|salary|net\b|gross")
+_MAIN = re.compile(r"results?|items|data|hits|records|rows|content|docs|list")
+_BESIDE = re.compile(r"facet|filter|aggregat|menu|navigation|breadcrumb|sort|option|links")
+
+Rows = tuple[Path, str, list[Any]]  # These are the place of a list, its `each` and its records.
 
 
 def suggest_data(document: Document) -> Suggestion | None:
@@ -30,11 +35,22 @@ def suggest_data(document: Document) -> Suggestion | None:
     if (found := main_rows(data)) is None:
         fields = fields_of([data], document) if isinstance(data, dict) else {}
         return Suggestion(kind, {"fields": fields}) if fields else None
+    if (page := _rows(data, found, document)) is None:
+        return None
+    doubts = [f"Only the first {MOST_FIELDS} fields are listed."] * (
+        len(page["fields"]) >= MOST_FIELDS
+    )
+    if following := next_in(data, document, len(found[2])):
+        page["next"] = following
+    elif tells_of_more(data, len(found[2])):
+        doubts.append("The data says that there are more rows, but not how to ask: add `next`.")
+    return Suggestion(kind, page, doubts)
+
+
+def _rows(data: Any, found: Rows, document: Document) -> dict[str, Any] | None:
     path, each, rows = found
-    page: dict[str, Any] = {"each": each}
     headings = _headings(data, path, rows[0])
-    fields = fields_of(spread(rows, _SAMPLE), document, headings)
-    if not fields:
+    if not (fields := fields_of(spread(rows, _SAMPLE), document, headings)):
         return None
     top = dict(enumerate(headings)) if headings else {key: key for key in rows[0]}
     values = {
@@ -42,14 +58,14 @@ def suggest_data(document: Document) -> Suggestion | None:
         for key, name in top.items()
         if isinstance(name, str) and names.slug(name) in fields
     }
-    page |= key_of(values, "url", "link") | {"fields": fields}
-    doubts = [f"Only the first {MOST_FIELDS} fields are listed."] * (len(fields) == MOST_FIELDS)
-    if following := _next(data, document, len(rows)):
-        page["next"] = following
-    return Suggestion(kind, page, doubts)
+    key = key_of(values, "url", "link")
+    if each.endswith("*") and not key:
+        key = {"key": names.unused("id", fields)}
+        fields = {key["key"]: {"expr": "row_key"}} | fields
+    return {"each": each} | key | {"fields": fields}
 
 
-def main_rows(data: Any) -> tuple[Path, str, list[Any]] | None:
+def main_rows(data: Any) -> Rows | None:
     """The largest list of records in the data: its place, its `each`, and the records."""
     found = []
     for path, part in _parts(data):
@@ -62,12 +78,16 @@ def main_rows(data: Any) -> tuple[Path, str, list[Any]] | None:
             each, part = f"{each}[].node".removeprefix("@"), [one["node"] for one in part]
         if all(isinstance(one, dict) for one in part) or all(isinstance(one, list) for one in part):
             size = sum(1 for one in part[:20] for _ in _leaves(one)) * max(1, len(part) / 20)
-            found.append((size, -len(path), path, each, part))
+            name = names.slug(str(path[-1])) if path else ""
+            weight = 0.01 if _BESIDE.search(name) else 3 if _MAIN.fullmatch(name) else 1
+            found.append((size * weight, -len(path), path, each, part))
     if not found:
         return None
     size, _, path, each, rows = max(found, key=lambda entry: entry[:2])
-    # A record with a name of its own is one thing, even if it has a long list in it.
-    is_record = isinstance(data, dict) and "id" in data and len(data) > 3
+    # One thing may hold a list, such as of its sizes, but has names of its own beside it.
+    own = {names.slug(str(key)) for key in data} if isinstance(data, dict) and path else set()
+    is_named = len(own & {"id", "name", "title", "sku", "price"}) > 1
+    is_record = is_named and not _MAIN.fullmatch(names.slug(str(path[0])))
     return None if is_record or not size else (path, each, rows)
 
 
@@ -98,7 +118,7 @@ def _steps(name: str, texts: list[str], document: Document) -> dict[str, Any]:
     steps = conversion_for(texts, document, name)
     # JSON has numbers of its own, so digits in quotes may be meant as text.
     is_quoted = document.kind != "csv" and steps.get("as") == "number"
-    return {} if is_quoted and all(map(str.isdecimal, texts)) else steps
+    return {} if is_quoted and not _AMOUNT_NAME.search(name) else steps
 
 
 def _parts(data: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
@@ -140,45 +160,16 @@ def _headings(data: Any, path: Path, row: Any) -> list[str]:
     return [""] * len(row)
 
 
-def _next(data: Any, document: Document, rows: int) -> Any:
-    """A URL in the data or in the `Link` header, or else a cursor, or else a counter."""
-    beside = [
-        ((*path, key), value)
-        for path, part in _parts(data)
-        if isinstance(part, dict) and all(isinstance(step, str) for step in path)
-        for key, value in part.items()
-        if isinstance(value, str | int) and not isinstance(value, bool) and value != ""
-    ]
-    named = [(names.slug("_".join(map(str, path[-2:]))), path, value) for path, value in beside]
-    onward = [entry for entry in named if _NEXT.search(entry[0]) and not _NOT_NEXT.search(entry[0])]
-    for _, path, value in onward:
-        if re.match(r"https?://|[/?]", str(value)):
-            return jmespath(path)
-    if re.search(r"""rel=["']?next""", (document.page.headers or {}).get("link", "")):
-        return {"header": "Link"}
-    asked = _params(document)
-    if onward:
-        _, path, _ = min(onward, key=lambda entry: "next" not in entry[0])
-        return {"json": jmespath(path), "param": _param_for(str(path[-1]), asked)}
-    told = [path[-1] for name, path, _ in named if len(path) <= 2]
-    for param in map(str, [*asked, *told]):
-        name = names.slug(param).removeprefix("current_")
-        if name in _COUNTERS and rows > 1:
-            step = {} if _COUNTERS[name] else {"step": rows}
-            return {"param": param if param in asked or name != "page" else name} | step
+def suggest_embedded(document: Document) -> Suggestion | None:
+    """For the records that a page holds as JSON in a script, for its code to draw."""
+    for script in html_of(document).node.css("script[id][type='application/json']"):
+        selects = {"css": f"script#{dom.css_name(script.attrs.get('id') or '')}"}
+        data = Goal().read(selects | {"json": "@"}, document.root, document)
+        if (
+            (found := main_rows(data))
+            and len(found[2]) > 2
+            and (page := _rows(data, found, document))
+        ):
+            doubt = "The rows come from data in a script, and may be only the first of them."
+            return Suggestion("list", page | {"each": selects | {"json": page["each"]}}, [doubt])
     return None
-
-
-def _params(document: Document) -> list[str]:
-    """The names in the request's query, and in its JSON or form body."""
-    body = (document.page.link.extra or {}).get("body")
-    sent = re.findall(r'(?:^|[&"])(\w+)(?:"\s*:|=)', body) if isinstance(body, str) else []
-    return [*(name for name, _ in parse_qsl(urlsplit(document.url).query, True)), *sent]
-
-
-def _param_for(key: str, asked: list[str]) -> str:
-    """The parameter that takes a cursor: `nextPageToken` goes into `pageToken`."""
-    own = re.sub(r"(?i)^(next|end)[_-]?", "", key)
-    own = "after" if key == "endCursor" else own[:1].lower() + own[1:] or "cursor"
-    like = (name for name in asked if names.slug(name) == names.slug(own) or _NEXT.search(name))
-    return next(like, own)

@@ -86,6 +86,10 @@ def _parts(root: Any, each: str) -> dict[str, list[dict[str, Any]]]:
         counts = Counter(
             _path(leaf, record) for leaf in record.iterdescendants(etree.Element) if not len(leaf)
         )
+        for inner in record.iterdescendants(etree.Element):
+            for name in map(_name, inner.attrib):
+                path = _path(inner, record)
+                specs[f"{path} {name}"] = {"xpath": f"./{path}", "attr": name}
         for path, count in counts.items():
             specs.setdefault(path, {"xpath": f"./{path}"}).update(
                 {"many": True} if count > 1 else {}

@@ -1,6 +1,5 @@
 """Chooses the field that identifies a row from run to run."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,8 +12,7 @@ def key_of(values: Mapping[str, Sequence[Any]], *links: str) -> dict[str, str]:
     Any other field may differ on these pages by chance, and rows that share a key are one item.
     """
     named = [name for name in _IDENTIFIERS if name in values]
-    first = [name for name in list(values)[:1] if re.search(r"_id$", name)]
-    for name in [*named, *first, *(link for link in links if link in values)]:
+    for name in [*named, *(link for link in links if link in values)]:
         column = values[name]
         is_plain = all(isinstance(one, str | int) and one != "" for one in column)
         if is_plain and len(set(column)) == len(column):

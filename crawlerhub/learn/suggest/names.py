@@ -44,7 +44,9 @@ def slug(text: str) -> str:
     """The text as a field's name: `Net weight (g)` is `net_weight_g`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|I[Dd]\b)", " ", text)
     found = "_".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", spaced.lower()))[:40].rstrip("_")
-    return re.sub(r"^[\d_]+", "", found)
+    # A name begins with a letter, so `2023 Q1` is `q1_2023`.
+    rest = re.sub(r"^[\d_]+", "", found)
+    return f"{rest}_{found.removesuffix(rest)}".rstrip("_") if rest else ""
 
 
 def unused(name: str, taken: Container[str]) -> str:
@@ -55,7 +57,11 @@ def unused(name: str, taken: Container[str]) -> str:
 def field_name(elements: Sequence[Element], taken: Container[str], default: str = "text") -> str:
     """A name for the value that these elements hold, on several pages or in several rows."""
     named = Counter(_best(one) or default for one in elements[:8])
-    return unused(named.most_common(1)[0][0], taken)
+    # What differs from row to row is a neighbouring value, and no name.
+    name, times = named.most_common(1)[0]
+    return unused(
+        name if 2 * times >= named.total() and times > (len(named) > 1) else default, taken
+    )
 
 
 def _best(element: Element) -> str:

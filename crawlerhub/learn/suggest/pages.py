@@ -5,16 +5,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from crawlerhub.extract import Document
-from crawlerhub.learn.suggest.data import suggest_data
+from crawlerhub.learn.search.dom import Element
+from crawlerhub.learn.suggest.data import suggest_data, suggest_embedded
 from crawlerhub.learn.suggest.feeds import suggest_xml
 from crawlerhub.learn.suggest.limits import limited
 from crawlerhub.learn.suggest.lists.page_type import FoundList, find_list, suggest_list
-from crawlerhub.learn.suggest.paging.buttons import find_button
+from crawlerhub.learn.suggest.paging.buttons import find_button, has_unread_pager, submits
 from crawlerhub.learn.suggest.paging.links import find_next
 from crawlerhub.learn.suggest.paging.value import button_value, next_value
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single.fields import suggest_single
-from crawlerhub.learn.suggest.single.kinds import is_declared_article, kind_of
+from crawlerhub.learn.suggest.single.kinds import is_declared_article, is_priced_within, kind_of
 
 _LEAST_DETAILS = 4
 # This finds the path and query of a front page, a search, a category or a later page.
@@ -46,6 +47,8 @@ def _page_type(documents: list[Document], rows: bool | None) -> Suggestion | Non
         if suggestion := suggest_list([found, *filter(None, others)]):
             return _with_next(suggestion, documents, found)
     suggestion = None if rows else suggest_single([first])
+    if suggestion is None or len(suggestion.page["fields"]) < _LEAST_DETAILS - 1:
+        suggestion = (rows is not False and suggest_embedded(first)) or suggestion
     if (
         suggestion
         and found
@@ -74,8 +77,12 @@ def _outweighs(found: FoundList, kind: str) -> bool:
     url = urlsplit(found.document.url)
     if _OF_LISTS.search(f"{url.path}?{url.query}"):
         return True
-    if kind != "article":
-        return False
+    if kind == "product":
+        return (
+            len(found.rows) > 3
+            and found.share > 0.5
+            and is_priced_within(found.document, found.elements)
+        )
     # A long table has some text above it, and a blog's index may show its latest post whole.
     is_table = found.rows[0][0].tag == "tr" and found.share > 0.7 and len(found.rows) > 30
     following = find_next(found.document)
@@ -97,11 +104,22 @@ def _with_next(
             page["next"] = _mapping(value) | {"merge": "text"}
         else:
             page["next"] = value
-    elif found and (value := button_value(find_button(documents[0], found.elements[-1]))):
-        page["next"] = {"click": value}
-        doubt = f"The button `{value}` seems to show more rows. Clicking it needs a browser."
-        suggestion.doubts.append(doubt)
+    elif found and (button := find_button(documents[0], found.elements[-1])):
+        page |= _by_button(button, suggestion.doubts)
+    elif found and has_unread_pager(documents[0]):
+        suggestion.doubts.append(
+            "The page has a pager that gives no URL: try --render, or add `next`."
+        )
     return suggestion
+
+
+def _by_button(button: Element, doubts: list[str]) -> dict[str, Any]:
+    if (value := button_value(button)) is None:
+        return {}
+    if submits(button) and not value.startswith("/"):
+        return {"next": {"submit": value}}
+    doubts.append(f"The button `{value}` seems to show more rows. Clicking it needs a browser.")
+    return {"next": {"click": value}}
 
 
 def _mapping(value: Any) -> dict[str, Any]:

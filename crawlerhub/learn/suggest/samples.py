@@ -6,7 +6,7 @@ from crawlerhub import probe
 from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Document, Page
 from crawlerhub.learn.search.columns import spread
-from crawlerhub.learn.suggest.compose import composed
+from crawlerhub.learn.suggest.compose import UNLINKED, composed
 from crawlerhub.learn.suggest.limits import readable
 from crawlerhub.learn.suggest.lists.fields import LINK
 from crawlerhub.learn.suggest.pages import suggest_type
@@ -61,7 +61,7 @@ class Site:
         if suggestion.kind not in _LISTS or self._document.kind != "html" or not any(urls):
             return []
         if not all(urls) or len(set(urls)) < len(urls):
-            doubts.append("The links are not followed, since not every row has one of its own.")
+            doubts.append(UNLINKED)
         elif any(rule.refusal(str(url)) for url in urls):
             doubts.append("The links are not followed, since they lead to other hosts.")
         else:

@@ -6,6 +6,7 @@ from typing import Any
 
 from crawlerhub.extract import Extraction, Page, RuleExtractor
 from crawlerhub.rules import Bundle, Link, Rule, load
+from crawlerhub.rules.urls.link import Extra
 from crawlerhub.rules.yaml.writer import block, flow
 from crawlerhub.text import printable
 
@@ -52,7 +53,10 @@ def loaded(text: str) -> Rule:
 def tried(text: str, page: Page) -> Extraction:
     """What the rule's first page type makes of the page alone."""
     rule = loaded(text)
-    typed = replace(page, link=page.link._replace(page=next(iter(rule.pages))))
+    # A page that repeats an earlier one would give no items, if its link remembered that one.
+    extra = (page.link.extra or Extra()).copy()
+    extra.pop("paging", None)
+    typed = replace(page, link=page.link._replace(page=next(iter(rule.pages)), extra=extra or None))
     return RuleExtractor(rule, ordered=True).extract_one(typed)
 
 

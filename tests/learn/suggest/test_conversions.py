@@ -12,7 +12,9 @@ NUMBER, DATE = {"as": "number"}, {"as": "date"}
 @pytest.mark.parametrize(
     ("texts", "language", "steps"),
     [
-        (["$1,299.00", "AU $5", "-"], "", NUMBER),
+        (["AU $1,299.00", "AU $5", "-"], "", NUMBER),
+        (["$10", "€17"], "", {}),
+        (["1.299 €"], "en", NUMBER | {"locale": "de"}),
         (["1.250 €", "2,50 €"], "en", NUMBER | {"locale": "de"}),
         (["1.250"], "de", NUMBER | {"locale": "de"}),
         (["1.250"], "", NUMBER),

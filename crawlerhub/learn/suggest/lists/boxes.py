@@ -12,6 +12,7 @@ _UNSEEN = frozenset(
     canvas map math""".split()  # noqa: SIM905
 )
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_FOR_SCREEN_READERS = re.compile(r"(?<![\w-])(sr-only|screen-?reader[\w-]*|visually-?hidden)\b")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "header", "aside", "menu", "dialog"})
 _FURNITURE_ROLES = frozenset(
@@ -133,7 +134,12 @@ def _weight(text: str) -> int:
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    return "hidden" in attributes or bool(_HIDING.search(attributes.get("style") or ""))
+    is_spoken = _FOR_SCREEN_READERS.search(attributes.get("class") or "")
+    return (
+        bool(is_spoken)
+        or "hidden" in attributes
+        or bool(_HIDING.search(attributes.get("style") or ""))
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,9 @@ def headed_columns(headings: list[str], table: Columns) -> list[Column]:
         values = table.read(spec)
         if heading or any(values):
             taken = [LINK, *names.RESERVED, *(column.name for column in found)]
-            name = names.unused(names.slug(heading) or f"column_{number}", taken)
+            name = names.unused(
+                names.slug(heading) or names.slug(f"column {heading or number}"), taken
+            )
             found.append(Column(name, spec, values, part))
     return found
 

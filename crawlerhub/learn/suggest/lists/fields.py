@@ -1,14 +1,11 @@
-"""Reads the columns of a list: its texts, the link to each row's page, and its image."""
+"""Reads the columns of text in a list's rows."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
 from statistics import mean
 from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.extract.links.resources import image_attribute, image_source
 from crawlerhub.learn.search import columns, css_selectors, dom
 from crawlerhub.learn.search.candidates import in_order
 from crawlerhub.learn.search.costs import words
@@ -16,6 +13,7 @@ from crawlerhub.learn.search.matching import html_of
 from crawlerhub.learn.search.targets import Goal
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.conversions import conversion_for
+from crawlerhub.learn.suggest.lists import prices
 from crawlerhub.learn.suggest.lists.boxes import Row
 from crawlerhub.learn.suggest.lists.parts import Part, tops
 from crawlerhub.learn.suggest.lists.texts import text_parts
@@ -45,7 +43,7 @@ class Columns:
 
     def __init__(self, rows: list[Row], documents: list[Document]) -> None:
         """Each row has its document at the same place."""
-        self.rows, self._documents, self._goal = rows, documents, Goal()
+        self.rows, self.documents, self._goal = rows, documents, Goal()
         self.tops = tops(rows)
         self._nodes = [
             HtmlNode(row[0].element, html_of(document).tree)
@@ -53,7 +51,7 @@ class Columns:
         ]
 
     def read(self, spec: dict[str, Any]) -> list[Any]:
-        places = zip(self._nodes, self._documents, strict=True)
+        places = zip(self._nodes, self.documents, strict=True)
         return [self._goal.read(spec, node, document) for node, document in places]
 
     def select(self, part: Part, name: str = "") -> dict[str, Any] | None:
@@ -77,8 +75,11 @@ class Columns:
                 continue
             label = _label_of(before) if before and not part.many else ""
             label = label or _lead_in(part)
-            if self._is_worth_reading(part) and (column := self.text(part, label)):
+            if prices.is_price_block(part) and not label:
+                found += [one for one in self._prices(part) if not _repeats(one, found)]
+            elif self._is_worth_reading(part) and (column := self.text(part, label)):
                 found += [one for one in self._lines(column) if not _repeats(one, found)]
+        found += self._beside()
         constant = [column for column in found if is_constant(column.values)]
         constant.sort(key=lambda column: (is_control(column.part), not names.is_known(column.name)))
         varying = [column for column in found if not is_constant(column.values)]
@@ -93,6 +94,7 @@ class Columns:
             return None
         if removed := [_css_within(child, part) for child in part.apart]:
             spec["remove"] = ", ".join(dict.fromkeys(removed))
+        spec |= self._fuller(part, spec)
         values = self.read(spec)
         if not part.many and (prefix := _shared_label(values)):
             name, label = names.slug(prefix) or name, prefix
@@ -109,48 +111,39 @@ class Columns:
         if "as" in column.spec:
             return column.spec
         texts = [one for value in column.values for one in members(value)]
-        return in_order(column.spec | conversion_for(texts, self._documents[0], column.name))
+        return in_order(column.spec | conversion_for(texts, self.documents[0], column.name))
 
-    def link(self) -> Column | None:
-        """The link that leads from each row to a page about it."""
-        found = []
-        for part in self._parts("a"):
-            urls = {n: self._address(boxes[0].element, n) for n, boxes in part.boxes.items()}
-            if len(set(urls.values()) - {None}) >= max(0.7 * len(self.rows), 2) and not part.many:
-                found.append((part, urls))
-        shared = Counter(url for _, urls in found for url in urls.values())
+    def _fuller(self, part: Part, spec: dict[str, Any]) -> dict[str, Any]:
+        """The step to an attribute that has the whole of a shortened text, or a time's own date."""
+        values = [box.text for box in part.all]
+        is_cut = any(text.endswith(("…", "...")) for text in values)
+        name = "datetime" if part.first.tag == "time" else "title" if is_cut else None
+        fuller = [box.element.attrs.get(name) or "" for box in part.all] if name else [""]
+        starts = (text.rstrip(" .…") for text in values)
+        is_same = name == "datetime" or all(map(str.startswith, fuller, starts))
+        return {"attr": name} if all(fuller) and is_same and "remove" not in spec else {}
 
-        def merit(entry: tuple[Part, dict[int, str | None]]) -> float:
-            part, urls = entry
-            length = sum(min(box.size, 60) for box in part.all) / len(self.rows)
-            repeats = sum(shared[url] for url in urls.values()) / len(urls)
-            spread = len(set(urls.values())) / len(self.rows)
-            is_title = is_heading(part) or names.field_name([part.first.element], ()) in TITLES
-            return spread**3 * (1 + length / 20 + min(repeats, 3) + 3 * is_title)
+    def _prices(self, part: Part) -> list[Column]:
+        """The price that a block shows, and the former one if any row has that."""
+        if (selects := self.select(part, "price")) is None:
+            return []
+        name = names.field_name([box.element for box in part.all], (), "")
+        specs = [(name, selects | {"remove": prices.left_out(part)})]
+        if "css" in selects:
+            found = prices.struck_tags(part)[:1]
+            specs += [("old_price", {"css": f"{selects['css']} {tag}"}) for tag in found]
+        return [Column(name, spec, self.read(spec), part) for name, spec in specs]
 
-        return self._attribute(LINK, max(found, key=merit)[0], "href") if found else None
-
-    def image(self) -> Column | None:
-        for part in self._parts("img"):
-            sources = {image_source(boxes[0].element) for boxes in part.boxes.values()}
-            if len({one for one in sources if not one.startswith("data:")}) > len(self.rows) / 2:
-                first = Part({number: boxes[:1] for number, boxes in part.boxes.items()})
-                attributes = Counter(image_attribute(box.element) for box in first.all)
-                return self._attribute("image", first, attributes.most_common(1)[0][0])
-        return None
-
-    def _attribute(self, name: str, part: Part, attribute: str) -> Column | None:
-        if (found := self.select(part)) is None:
-            return None
-        spec = ({} if found == {"xpath": "."} else found) | {"attr": attribute, "as": "url"}
-        return Column(name, spec, self.read(spec), part)
-
-    def _parts(self, tag: str) -> Iterator[Part]:
-        return (part for top in self.tops for part in top.within() if part.first.tag == tag)
-
-    def _address(self, link: dom.Element, number: int) -> str | None:
-        href = (link.attrs.get("href") or "").strip()
-        return self._documents[number].base.resolve(href) if href[:1] not in ("", "#") else None
+    def _beside(self) -> list[Column]:
+        """The bare texts before and after rows that are links, each on a line of its own."""
+        found: list[Column] = []
+        for axis in ("preceding", "following") if self.tops[0].first.tag == "a" else ():
+            spec = {"xpath": f"./{axis}-sibling::node()[1][self::text()]", "regex": r"\S.*\S"}
+            values = self.read(spec)
+            is_new = not (found and found[0].values[1:] == values[:-1])
+            if sum(map(_says_something, values)) >= 0.7 * len(values):
+                found = [*found[: int(is_new)], Column("", spec, values, self.tops[0])]
+        return found
 
     def _is_worth_reading(self, part: Part) -> bool:
         """Not if it is rare or a label. A text that all rows share may differ on later pages."""
@@ -160,7 +153,7 @@ class Columns:
         texts = {" ".join(box.text for box in boxes) for boxes in filled}
         if len(texts) > 1:
             return True
-        text, is_one_page = texts.pop(), self._documents[0] is self._documents[-1]
+        text, is_one_page = texts.pop(), self.documents[0] is self.documents[-1]
         if _label_of(part) or (len(text) < 4 and text.isalpha() and text.islower()):
             return False
         is_idle = part.first.tag == "button" or MORE.search(plain(text)) or _ONWARD.search(text)

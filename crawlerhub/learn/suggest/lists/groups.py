@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import mean, median
 
 from crawlerhub.learn.search.columns import spread
+from crawlerhub.learn.suggest.lists import tables
 from crawlerhub.learn.suggest.lists.boxes import Box, Row, likeness
 from crawlerhub.learn.suggest.lists.rating import SAMPLE, Group, rated
 
@@ -37,11 +38,17 @@ def ranked_groups(boxes: list[Box]) -> list[Group]:
 
 
 def _is_better(group: Group, top: Group) -> bool:
-    """Whether the top group is only the paragraphs of its rows, or only sections around them."""
-    if top.rows[0][0].tag != "p":
-        return not top.is_titled and _fills(group, top)
-    inside = {id(one) for row in group.rows for one in row[0].within()}
-    return group.is_titled and id(top.rows[0][0]) in inside
+    """Whether the top group is only paragraphs or tables within its rows, or sections of them."""
+    is_whole = group.is_titled if top.rows[0][0].tag == "p" else _is_table(group, top)
+    if is_whole and any(top.rows[0][0] in row[0].within()[1:] for row in group.rows):
+        return True
+    return not (top.is_titled or _is_table(top, group)) and _fills(group, top)
+
+
+def _is_table(group: Group, other: Group) -> bool:
+    """Whether the group is a table under a header of its own, which the other one is not."""
+    own, others = (tables.headings(tables.data_rows(one.rows)) for one in (group, other))
+    return len(group.rows) > 2 and bool(own) and not others
 
 
 def _fills(inner: Group, outer: Group) -> bool:
@@ -154,6 +161,10 @@ def _period(members: list[Box]) -> int:
         pairs = zip(members[:SAMPLE], members[step:], strict=False)
         return mean(likeness(one.shape, other.shape) for one, other in pairs)
 
+    # Items that begin alike are each an item, though every other one may have a part more.
+    firsts = [next((one.path for one in box.within(50) if one.own), 0) for box in members[:2]]
+    if firsts[0] == firsts[1] and members[0].linked and members[1].linked:
+        return 1
     steps = (step for step in range(2, _LONGEST_RUN + 2) if len(members) >= 3 * step)
     return next((step for step in steps if alike(step) > 0.9 and alike(1) < 0.7), 1)
 

@@ -40,7 +40,9 @@ def _name(column: Column) -> str:
         line = dom.lineage(column.part.first.element)[:2]
         marks = " ".join(" ".join(words(" ".join(dom.classes(one)))) for one in line)
         is_struck = any(one.tag in ("del", "s", "strike") for one in line) or _STRUCK.search(marks)
-        return "old_price" if is_struck else column.name if "price" in column.name else "price"
+        is_own = "price" in column.name and names.is_known(column.name.replace("price", ""))
+        is_own = is_own and not column.name.endswith("amount")
+        return "old_price" if is_struck else column.name if is_own else "price"
     has_digits = any(sign.isdigit() for text in texts for sign in text)
     own = (
         "" if column.name == "title" or ("price" in column.name and not has_digits) else column.name

@@ -19,6 +19,7 @@ from crawlerhub.learn.suggest.lists.boxes import Row, boxes_of, likeness
 from crawlerhub.learn.suggest.lists.cells import MOST_COLUMNS, headed_columns
 from crawlerhub.learn.suggest.lists.fields import LINK, Columns
 from crawlerhub.learn.suggest.lists.groups import completed, ranked_groups
+from crawlerhub.learn.suggest.lists.links import image_of, link_of
 from crawlerhub.learn.suggest.lists.naming import named
 from crawlerhub.learn.suggest.lists.rating import Group, content_size
 from crawlerhub.learn.suggest.proposal import Suggestion
@@ -98,18 +99,21 @@ def suggest_list(found: list[FoundList]) -> Suggestion | None:
     sample = [(row, one.document) for one in found for row in columns.spread(one.rows, _MOST_ROWS)]
     table = Columns([row for row, _ in sample], [document for _, document in sample])
     headings = tables.headings(first.rows)
-    link, image = table.link(), table.image()
+    link, image = link_of(table), image_of(table)
     texts = headed_columns(headings, table) if headings else named(table.texts(), link)
     if not texts:
         return None
     specs = {column.name: table.typed(column) for column in texts}
     values = {column.name: column.values for column in texts}
-    for column in filter(None, (link, image)):
-        if column.name not in specs:
-            specs[column.name], values[column.name] = column.spec, column.values
     specs = _dates_named(specs)
-    page = {"each": each} | _where(each, specs, found) | _key(values, first.document.url)
+    if link:
+        specs[LINK], values[LINK] = link.spec, link.values
+    page: dict[str, Any] = (
+        {"each": each} | _where(each, specs, found) | _key(values, first.document.url)
+    )
     page["fields"] = {name: short(spec) for name, spec in specs.items()}
+    if image:
+        page["fields"].setdefault("image", image)
     return Suggestion("table" if headings else "list", page, _doubts(first, each))
 
 
@@ -146,6 +150,18 @@ def _where(each: str, specs: dict[str, dict[str, Any]], found: list[FoundList]) 
     for spec in specs.values():
         if all(goal.holds(spec, node, page) == is_row for node, page, is_row in places):
             return {"where": short(spec)}
+    # A row of totals has the parts of any other, and differs only by its first word.
+    texts = {
+        is_row: {node.content() for node, _, own in places if own == is_row}
+        for is_row in (True, False)
+    }
+    starts = {re.split(r"[^\w]|\d", text)[0] for text in texts[False]}
+    if (
+        len(starts) == 1
+        and (word := starts.pop())
+        and not any(t.startswith(word) for t in texts[True])
+    ):
+        return {"where": {"xpath": ".", "regex": f"^(?!{word})."}}
     return {}
 
 

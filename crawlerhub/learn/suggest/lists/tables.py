@@ -1,10 +1,13 @@
 """Finds the headings over the columns of a table."""
 
+import re
+
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.suggest.lists.boxes import Box, Row
 
 _MOST_DETAILS = 25
+_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|итого|[合总總小]\s*[计計])[:：]?")
 _CELLS = ("td", "th")
 
 
@@ -18,7 +21,7 @@ def data_rows(rows: list[Row]) -> list[Row]:
     boxes = [box for box in boxes if any(cell.tag == "td" for cell in box.children)]
     if len(boxes) > 2 and _is_first(boxes[0].element) and _is_header(boxes[0], boxes[1:]):
         boxes = [box for box in boxes if box.text != boxes[0].text]
-    return [[box] for box in boxes] or rows
+    return [[box] for box in boxes if box is not boxes[-1] or not _is_total(box)] or rows
 
 
 def headings(rows: list[Row]) -> list[str]:
@@ -26,19 +29,35 @@ def headings(rows: list[Row]) -> list[str]:
     first = rows[0][0].element
     if first.tag != "tr" or len(rows[0]) > 1 or (table := table_of(first)) is None:
         return []
-    width = len(_cells(first))
-    above = []
-    for row in table.css("tr"):
+    width = sum(_span(cell, "colspan") for cell in _cells(first))
+    above: list[list[str]] = []
+    hanging: dict[int, tuple[str, int]] = {}  # By column, a heading and how many rows it has left.
+    for row in (row for row in table.css("tr") if _is_in(row, table)):
         if dom.same(row, first):
             break
-        texts = [dom.text_of(cell) for cell in _cells(row) for _ in range(_span(cell, "colspan"))]
-        is_filled = len(set(texts) - {""}) >= 2 and 2 * texts.count("") <= width
-        if len(texts) == width and is_filled and _is_in(row, table):
+        texts = _texts(row, hanging)
+        if len(texts) == width and len(set(texts) - {""}) >= 2 and 2 * texts.count("") <= width:
             above.append(texts)
     if not above:
         return []
     # A heading may cover several columns, which the row below it tells apart.
     return [" ".join(dict.fromkeys(filter(None, texts))) for texts in zip(*above[-2:], strict=True)]
+
+
+def _texts(row: Element, hanging: dict[int, tuple[str, int]]) -> list[str]:
+    """The text over each column, with that of the cells which reach down from the rows above."""
+    texts: list[str] = []
+    own = [cell for cell in _cells(row) for _ in range(_span(cell, "colspan"))]
+    while own or len(texts) in hanging:
+        place = len(texts)
+        if place not in hanging:
+            cell = own.pop(0)
+            hanging[place] = dom.text_of(cell), _span(cell, "rowspan")
+        text, left = hanging.pop(place)
+        texts.append(text)
+        if left > 1:
+            hanging[place] = text, left - 1
+    return texts
 
 
 def are_labelled_values(rows: list[Row]) -> bool:
@@ -52,11 +71,16 @@ def are_labelled_values(rows: list[Row]) -> bool:
 
 
 def has_spans(rows: list[Row]) -> bool:
-    """Whether cells cover several rows, so that a cell's place does not tell its column."""
-    table = table_of(rows[0][0].element) if rows[0][0].tag == "tr" else None
-    cells = table.css("tbody > tr > td[rowspan]") if table else []
-    spanning = [cell for cell in cells if _span(cell, "rowspan") > 1 and dom.text_of(cell)]
-    return bool(table and table.css_first("th") and spanning)
+    """Whether cells cover several rows or columns, so that their places do not tell columns."""
+    if not headings(rows):
+        return False
+    cells = [cell for row in rows for cell in _cells(row[0].element)]
+    wide = sum(_span(cell, "colspan") > 1 for cell in cells)
+    return 0 < wide < len(rows) or any(_span(cell, "rowspan") > 1 for cell in cells)
+
+
+def _is_total(row: Box) -> bool:
+    return bool(_TOTAL.fullmatch(next((cell.text for cell in row.children if cell.size), "")))
 
 
 def table_of(row: Element) -> Element | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from crawlerhub.learn.suggest.lists.boxes import Box
 from crawlerhub.learn.suggest.lists.parts import DEEPEST, Part
+from crawlerhub.learn.suggest.lists.prices import is_price_block
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "u", "font", "sup", "sub", "wbr", "br"})
 _INLINE = _EMPHASIS | {"span", "a", "small", "abbr", "code"}
@@ -20,7 +21,7 @@ def text_parts(part: Part, depth: int = 0) -> Iterator[Part]:
     boxes = [box for box in part.all if box.size]
     if not boxes:
         return
-    if depth >= DEEPEST or _is_one_text(part, boxes):
+    if depth >= DEEPEST or is_price_block(part) or _is_one_text(part, boxes):
         yield part
         return
     inner = [child for child in part.children if any(box.size for box in child.all)]
@@ -47,6 +48,12 @@ def _is_one_text(part: Part, boxes: list[Box]) -> bool:
     if all(map(_is_stress, inside)):
         # A label in bold is no part of its value.
         has_label = any(one.own.endswith(_COLONS) and _opens(one) for one in inside)
+        if (
+            inside
+            and not any(box.own for box in boxes)
+            and len({len(b.children) for b in boxes}) == 1
+        ):
+            return len(boxes[0].children) == 1
         return not has_label and not any(_is_stressed_value(child, part) for child in part.children)
     if all(one.tag in _INLINE for one in inside):
         if max(box.size for box in boxes) < 16:

@@ -11,7 +11,7 @@ from crawlerhub.learn.search.matching import html_of
 from crawlerhub.learn.suggest.paging import words
 from crawlerhub.learn.suggest.paging.links import names_of, signs_of
 
-_BUTTONS = "button, a, [role=button], input[type=button], [onclick], [class*=more], [id*=more]"
+_BUTTONS = "button, a, [role=button], input[type=button], [type=submit], [onclick], [class*=more]"
 _HEIGHT = 6  # The button follows an element that is at most so many levels above the rows.
 _MOST_AFTER = 3  # So many siblings of each are searched.
 _NO_ROWS = re.compile("read|learn|info|detail|filter|option")
@@ -30,6 +30,19 @@ def find_button(document: Document, last_row: Element) -> Element | None:
             if found and sibling.tag not in ("footer", "aside"):
                 return next((one for one in found if one.tag in ("button", "a")), found[0])
     return None
+
+
+def submits(button: Element) -> bool:
+    """Whether the button sends its form, for which no browser is needed."""
+    kind = button.attrs.get("type") or ("submit" if button.tag == "button" else "")
+    return kind.lower() == "submit" and any(one.tag == "form" for one in dom.lineage(button))
+
+
+def has_unread_pager(document: Document) -> bool:
+    """Whether a script writes the page's pager, or the pager is a form."""
+    holders = html_of(document).node.css("[class*=pag i], [id*=pag i]")
+    small = (one for one in holders if len(dom.children(one)) < 20 and len(dom.text_of(one)) < 80)
+    return any(one.css_first("script, select, [onclick]") for one in small)
 
 
 def _is_onward(element: Element) -> bool:

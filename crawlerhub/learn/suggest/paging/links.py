@@ -25,6 +25,7 @@ _WEIGHTS = {
     "more": 1.2,
     "number": 3.0,
     "unmarked number": 1.2,
+    "run": 1.8,  # Several numbers in a row lead to pages of this list.
     "pager": 1.4,
     "same list": 1.0,
     "counts up": 2.0,
@@ -60,10 +61,8 @@ def find_next(document: Document) -> NextPage | None:
     here = urldefrag(document.url).url
     links: dict[int, tuple[Element, str]] = {}
     for element in root.node.css(_LINKS):
-        href = read_link(HtmlNode(element, root.tree), document)
-        url = document.base.resolve(href) if isinstance(href, str) and href[:1] != "#" else None
-        if url and scope_host(url) == scope_host(here):
-            links[element.mem_id] = element, urldefrag(url).url
+        if (url := address_of(element, document)) and scope_host(url) == scope_host(here):
+            links[element.mem_id] = element, url
     found: dict[str, NextPage] = defaultdict(lambda: NextPage(""))
     pagers: set[int] = set()
     for number in numbered(links, here):
@@ -83,13 +82,24 @@ def find_next(document: Document) -> NextPage | None:
     for url, one in found.items():
         one.url = url
         one.signs |= _kinship(here, url)
+        if "same list" in one.signs and one.number and one.number.is_run:
+            one.signs.add("run")
     likely = [one for one in found.values() if one.score >= _ENOUGH and not _is_stray(one, here)]
     return max(likely, key=lambda one: one.score, default=None)
 
 
+def address_of(link: Element, document: Document) -> str | None:
+    """Where a link leads. A postback has no URL, so its script stands in as a fragment."""
+    href = read_link(HtmlNode(link, html_of(document).tree), document)
+    if isinstance(href, HtmlNode):
+        return f"{urldefrag(document.url).url}#{href.attr('href')}{href.attr('onclick') or ''}"
+    url = document.base.resolve(href) if href and href[0] != "#" else None
+    return url and urldefrag(url).url
+
+
 def signs_of(link: Element, is_twin: bool) -> set[str] | None:
     """What says that the link leads to the next page. None if nothing does, or it is denied."""
-    shown = words.plain(dom.text_of(link))
+    shown = words.plain(dom.text_of(link) or link.attrs.get("value") or "")
     inside = [link, *link.css("img, i, span, svg, use")[:4]]
     told = (one.attrs.get(name) for one in inside for name in ("title", "aria-label", "alt"))
     texts = [text for text in (shown, *map(words.plain, filter(None, told))) if text]

@@ -22,6 +22,7 @@ class Numbered(NamedTuple):
     current: Element | None  # This holds the current page's number, if an element does.
     is_marked: bool  # The pager shows which page is the current one.
     pager: Element
+    is_run: bool = False  # The pager has several numbers in a row, though it marks none.
 
 
 class _Entry(NamedTuple):
@@ -99,7 +100,11 @@ def _after_current(
     gaps = [after for before, after in pairwise(numbers) if after == before + 2]
     number = 2 if numbers[0] == 2 else gaps[0] if gaps else 2
     is_run = len(numbers) == 1 or any(after == before + 1 for before, after in pairwise(numbers))
-    return Numbered(linked[number], None, False, pager) if number in linked and is_run else None
+    return (
+        Numbered(linked[number], None, False, pager, len(numbers) > 1)
+        if number in linked and is_run
+        else None
+    )
 
 
 def _is_current(entry: _Entry, pager: Element) -> bool:

@@ -6,13 +6,11 @@ from typing import Any
 from urllib.parse import parse_qsl, urldefrag, urlsplit
 
 from crawlerhub.extract import Document
-from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.extract.links.targets import read_link
 from crawlerhub.learn.search import columns, css_selectors, dom
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.search.matching import Matcher, html_of
 from crawlerhub.learn.suggest.paging import words
-from crawlerhub.learn.suggest.paging.links import NextPage
+from crawlerhub.learn.suggest.paging.links import NextPage, address_of
 from crawlerhub.learn.suggest.paging.numbers import Numbered
 
 # A page, and its next page as its own signs show it.
@@ -29,25 +27,18 @@ def next_value(steps: list[Step]) -> Any:
     for _, selector in sorted(_guesses(found)):
         if all(_leads_to(selector, *step, matches) for step in steps):
             return selector
-    return _counter(document.url, found.url)
+    return None if "#" in found.url else _counter(document.url, found.url)
 
 
-def button_value(button: Element | None) -> str | None:
+def button_value(button: Element) -> str | None:
     """A selector whose first match is the button."""
-    if button is None:
-        return None
     spec = columns.for_column([(dom.lineage(button)[-1], button)], _HINTS | {"more", "load"}) or {}
     return spec.get("css") or spec.get("xpath")
 
 
 def _leads_to(selector: str, document: Document, found: NextPage | None, matches: Matcher) -> bool:
-    root = html_of(document)
-    written = (
-        read_link(HtmlNode(one, root.tree), document) for one in matches(selector, root.node)
-    )
-    resolved = (document.base.resolve(href) for href in written if isinstance(href, str))
-    urls = [urldefrag(url).url for url in resolved if url]
-    urls = [url for url in urls if url != urldefrag(document.url).url]
+    linked = (address_of(one, document) for one in matches(selector, html_of(document).node))
+    urls = [url for url in linked if url and url != urldefrag(document.url).url]
     # On the last page, a selector that also matches other links would lead back.
     return set(urls) == {found.url} if found else not urls
 

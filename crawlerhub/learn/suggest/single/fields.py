@@ -49,6 +49,10 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
 def _add_product(fields: Fields, products: list[Product]) -> None:
     for name, find in FIELDS.items():
         _add(fields, name, [find(one) for one in products])
+    price = fields.specs.get("price")
+    if isinstance(price, dict) and "css" in price and price.keys() <= {"css", "as", "locale"}:
+        # Another product may be on sale, with its former price struck out in the same place.
+        fields.specs["price"] = {"css": price["css"], "remove": "del, s"} | price
     if not any(one.price() for one in products):
         fields.doubts.append("No price was found. The page may have to be rendered to show one.")
     # A value that was not good enough for one of those fields must not come back under its name.

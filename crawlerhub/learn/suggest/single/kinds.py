@@ -3,6 +3,7 @@
 import re
 
 from crawlerhub.extract import Document
+from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.suggest.single import article, prices, words
 from crawlerhub.learn.suggest.single.asides import is_beside_text, prose_in
 from crawlerhub.learn.suggest.single.body import Body, body_of, path_of
@@ -41,6 +42,17 @@ def kind_of_product(product: Product) -> str | None:
         return "article"
     # With no article to compete, a price of its own by the heading is enough.
     return "product" if points >= _ENOUGH - 1 and (points >= _ENOUGH or product.price()) else None
+
+
+def is_priced_within(document: Document, rows: list[Element]) -> bool:
+    """Whether the price that the page would be given is only that of one of these rows."""
+    page = subject_of(document)
+    product = Product(page) if page else None
+    if product is None or product.markup.is_named or not product.amounts:
+        return False
+    line = {up.node.mem_id for up in product.amounts[0].part.line()}
+    has_own_button = 0 < len(product.buttons) < 3
+    return any(row.mem_id in line for row in rows) and not has_own_button
 
 
 def is_declared_article(document: Document) -> bool:

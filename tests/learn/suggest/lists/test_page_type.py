@@ -187,3 +187,50 @@ def test_scraped_text_stays_text_in_the_rule():
     found = suggested(framed(f"<div>{news}</div><hr><section>{news}</section>"))
     assert found.items[0]["title"].startswith("${secret.KEY}")
     assert "\x1b" not in found.rule
+
+
+def priced(price):
+    row = '<li><a href="/{n}">{name}</a> <p class="price">%s</p></li>'
+    return framed(f"<ul>{rows(lambda n, name: (row % price(n)).format(n=n, name=name))}</ul>")
+
+
+def test_a_struck_out_price_is_passed_over_though_the_sample_had_no_sale():
+    plain = '<span class="amount"><i>$</i>{n}.50</span>'
+    said = '<span class="screen-reader-text">It was $99</span>'
+    sale = f'<del><span class="amount"><i>$</i>99</span></del> <ins>{plain}</ins>'
+    prices = [number + 0.5 for number in range(1, 9)]
+    assert suggested(priced(lambda _: plain)).on(priced(lambda _: sale)).column("price") == prices
+    mixed = suggested(priced(lambda n: plain if n % 2 else sale + said))
+    assert (mixed.column("price"), mixed.column("old_price")) == (prices, [None, 99] * 4)
+
+
+def test_attributes_give_what_the_text_cuts_short():
+    def card(n, name):
+        image = f'<img src="/{n}.jpg">' if n < 3 else f'<img src="/0.gif" data-src="/{n}.jpg">'
+        link = f'<a href="/{n}" title="{name} in a tin">{name} in...</a>'
+        return f'<div>{image}<h3>{link}</h3><time datetime="2024-03-0{n}">{n} days ago</time></div>'
+
+    found = suggested(framed(f"<div>{rows(card)}</div>"))
+    assert found.column("image") == [f"http://shop.test/{n}.jpg" for n in range(1, 9)]
+    assert (found.items[0]["title"], found.items[0]["date"]) == ("Assam in a tin", "2024-03-01")
+
+
+def test_links_on_lines_of_their_own_get_the_text_beside_them():
+    line = '2024-03-1{n} <a href="/{n}">News of {name}</a><br>'
+    assert suggested(framed(f"<p>{rows(line)}</p>")).column("date")[-1] == "2024-03-18"
+
+
+def test_a_menu_of_prices_with_no_links_is_no_product():
+    card = '<div class="card"><h2>{name}</h2><div class="price">${n}.50</div></div>'
+    assert suggested(framed(f"<div>{rows(card)}</div>")).column("title") == TEAS
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<ul>{rows('<li><b>{name}</b> <i>{n} March 2024</i>')}</ul>",
+        f"<table>{rows('<tr><td>{name}<td>{n} March 2024')}</table>",
+    ],
+)
+def test_bare_parts_are_fields_and_none_is_named_after_its_neighbour(body):
+    assert suggested(framed(body)).items[0] == {"text": "Assam", "date": "2024-03-01"}

@@ -95,3 +95,46 @@ def test_the_details_of_one_thing_are_one_item_unless_rows_are_asked_for():
     body = framed(f"<table>{rows('<tr><th>{name} grade<td>Grade number {n}')}</table>")
     assert [item["assam_grade"] for item in suggested(body).items] == ["Grade number 1"]
     assert len(suggested(body, rows=True).items) == len(TEAS)
+
+
+def test_a_pager_in_the_table_is_told_by_its_shape_so_the_last_page_keeps_its_last_row():
+    table = f"<table><tr><td>Tea<td>Price<td>Day{rows(ROW)}"
+    found = suggested(framed(f'{table}<tr><td colspan="3">Page 1 of 2</table>'))
+    assert found.column("tea") == found.on(framed(f"{table}</table>")).column("tea") == TEAS
+
+
+def test_a_row_of_totals_is_no_item():
+    total = "<tr><td>Total<td>9,000.00<td>-"
+    assert (
+        suggested(framed(f"<table><tr><th>Tea<th>Price<th>Day{rows(ROW)}{total}</table>")).column(
+            "tea"
+        )
+        == TEAS
+    )
+
+
+def test_a_cell_that_covers_two_columns_moves_no_later_one():
+    row = "<tr><td>{name}<td>{n}.5<td>{n}.6<td>90{n}"
+    body = rows(row).replace("<td>3.5<td>3.6", "<td colspan=2>closed")
+    found = suggested(framed(f"<table><tr><th>Tea<th>Open<th>Close<th>Volume{body}</table>"))
+    assert found.column("volume") == list(range(901, 909))
+
+
+def test_a_header_of_two_rows_names_each_column():
+    header = "<tr><th rowspan=2>Tea<th colspan=2>2024<tr><th>Q1<th>Q2"
+    found = suggested(framed(f"<table>{header}{rows('<tr><td>{name}<td>{n}<td>1{n}')}</table>"))
+    assert found.items[0] == {"tea": "Assam", "q1_2024": 1, "q2_2024": 11}
+
+
+def test_tables_within_the_cells_are_no_rows():
+    lines = "<table><tr><td>{name}<td>2<td>$5<tr><td>Mug {n}<td>1<td>$7</table>"
+    row = f"<tr><td>A{{n}}<td>{lines}<td>$10{{n}}"
+    found = suggested(framed(f"<table><tr><th>Order<th>Lines<th>Sum{rows(row)}</table>"))
+    assert found.column("sum") == list(range(101, 109))
+
+
+def test_numbers_that_only_the_language_settles_come_with_a_doubt():
+    body = f"<table><tr><th>Ort<th>Breite{rows('<tr><td>{name}<td>5{n}.520')}</table>"
+    assert suggested(framed(body, "de")).doubts == [
+        "`breite` is read as de writes it. Check its first values."
+    ]

@@ -118,3 +118,26 @@ def test_the_pages_of_an_article_are_merged():
     found = suggested(body)
     assert (found.kind, found.type["next"]["merge"]) == ("article", "text")
     assert found.next == f"{URL}?seite=2"
+
+
+def test_a_pager_that_links_to_the_current_page_too_is_counted_through():
+    pager = " ".join(f'<a href="?start={5 * n}">{n + 1}</a>' for n in range(4))
+    assert suggested(framed(cards() + pager)).type["next"] == {"param": "start", "step": 5}
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        """<p><b>1</b> <a href="javascript:__doPostBack('list','Page$2')">2</a></p>""",
+        '<p><input type="submit" value="Next"></p>',
+        '<p><button name="go" value="on">Next</button></p>',
+    ],
+)
+def test_a_form_is_sent_for_the_next_page(pager):
+    found = suggested(framed(f'<form method="post" action="/again">{cards()}{pager}</form>'))
+    assert (found.next, found.doubts) == ("http://shop.test/again", [])
+
+
+def test_a_pager_that_a_script_writes_is_mentioned():
+    pager = '<div class="page"><script>writePager(3, 0)</script></div>'
+    assert "pager that gives no URL" in suggested(framed(cards() + pager)).doubts[-1]
