@@ -124,7 +124,7 @@ class Columns:
         return {"attr": name} if all(fuller) and is_same and "remove" not in spec else {}
 
     def _prices(self, part: Part) -> list[Column]:
-        """The price that a block shows, and the former one if any row has that."""
+        """The price that a block shows, and its former one and currency if they stand apart."""
         if (selects := self.select(part, "price")) is None:
             return []
         name = names.field_name([box.element for box in part.all], (), "")
@@ -132,6 +132,8 @@ class Columns:
         if "css" in selects:
             found = prices.struck_tags(part)[:1]
             specs += [("old_price", {"css": f"{selects['css']} {tag}"}) for tag in found]
+        if (sign := prices.currency_of(part)) and (found_by := self.select(sign, "currency")):
+            specs.append(("currency", found_by))
         return [Column(name, spec, self.read(spec), part) for name, spec in specs]
 
     def _beside(self) -> list[Column]:

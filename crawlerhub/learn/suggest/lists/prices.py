@@ -24,6 +24,14 @@ def left_out(part: Part) -> str:
     return ", ".join(dict.fromkeys(["del", "s", *struck_tags(part), *hidden]))
 
 
+def currency_of(part: Part) -> Part | None:
+    """The part within the block that the page calls its currency, in every row."""
+    inner = (
+        one for one in part.within() if one is not part and one.boxes.keys() == part.boxes.keys()
+    )
+    return next((one for one in inner if "currency" in one.first.name and not one.children), None)
+
+
 def struck_tags(part: Part) -> list[str]:
     inside = (one for box in part.all for one in box.within() if one.size)
     return list(dict.fromkeys(one.tag for one in inside if one.tag in STRUCK))

@@ -79,8 +79,7 @@ def _after_current(
     entries: list[_Entry], pager: Element, links: dict[int, tuple[Element, str]], here: str
 ) -> Numbered | None:
     linked = {entry.number: entry.link for entry in reversed(entries) if entry.link is not None}
-    is_calendar = pager.tag in ("table", "tbody", "tr") and len(entries) - len(linked) > 3
-    if is_calendar or not linked:
+    if not linked or _is_calendar(pager):
         return None
     marked = [
         entry
@@ -105,6 +104,11 @@ def _after_current(
         if number in linked and is_run
         else None
     )
+
+
+def _is_calendar(pager: Element) -> bool:
+    table = next((one for one in dom.lineage(pager)[:3] if one.tag == "table"), None)
+    return table is not None and sum(len(dom.children(row)) == 7 for row in table.css("tr")) > 3
 
 
 def _is_current(entry: _Entry, pager: Element) -> bool:

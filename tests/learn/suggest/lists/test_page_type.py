@@ -234,3 +234,8 @@ def test_a_menu_of_prices_with_no_links_is_no_product():
 )
 def test_bare_parts_are_fields_and_none_is_named_after_its_neighbour(body):
     assert suggested(framed(body)).items[0] == {"text": "Assam", "date": "2024-03-01"}
+
+
+def test_a_currency_that_the_page_marks_is_kept_beside_the_number():
+    item = suggested(priced(lambda _: '<i class="currency">CA$</i><i>{n}.50</i>')).items[0]
+    assert (item["price"], item["currency"]) == (1.5, "CA$")

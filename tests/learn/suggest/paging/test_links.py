@@ -91,6 +91,9 @@ def test_numbers_that_no_selector_can_follow_become_a_counter(url, links, counte
         '<a href="http://other.test/teas?page=2">Next page</a>',
         'Show <a href="?size=10">10</a> <a href="?size=20">20</a> <a href="?size=50">50</a>',
         '<a href="/about">More</a>',
+        '<table><tr><td>1<td><a href="?day=2">2</a><td><a href="?day=3">3</a><td>4<td>5<td>6<td>7'
+        + ("<tr>" + "<td>" * 7) * 4
+        + "</table>",
     ],
 )
 def test_other_links_are_no_next_page(other):
