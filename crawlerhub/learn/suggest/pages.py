@@ -15,7 +15,12 @@ from crawlerhub.learn.suggest.paging.links import find_next
 from crawlerhub.learn.suggest.paging.value import button_value, next_value
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single.fields import suggest_single
-from crawlerhub.learn.suggest.single.kinds import is_declared_article, is_priced_within, kind_of
+from crawlerhub.learn.suggest.single.kinds import (
+    is_declared_article,
+    is_priced_within,
+    is_sure_product,
+    kind_of,
+)
 
 _LEAST_DETAILS = 4
 # This finds the path and query of a front page, a search, a category or a later page.
@@ -74,6 +79,8 @@ def _is_about(found: FoundList) -> bool:
 
 def _outweighs(found: FoundList, kind: str) -> bool:
     """Whether a page that also reads as an article or a product is more of a list."""
+    if kind == "product" and is_sure_product(found.document):
+        return False
     url = urlsplit(found.document.url)
     if _OF_LISTS.search(f"{url.path}?{url.query}"):
         return True

@@ -44,15 +44,18 @@ def kind_of_product(product: Product) -> str | None:
     return "product" if points >= _ENOUGH - 1 and (points >= _ENOUGH or product.price()) else None
 
 
+def is_sure_product(document: Document) -> bool:
+    """Whether the signs of a product are so many that no list on its page counts against them."""
+    page = subject_of(document)
+    return page is not None and _product_points(Product(page)) >= _ENOUGH + 2
+
+
 def is_priced_within(document: Document, rows: list[Element]) -> bool:
     """Whether the price that the page would be given is only that of one of these rows."""
     page = subject_of(document)
-    product = Product(page) if page else None
-    if product is None or product.markup.is_named or not product.amounts:
-        return False
-    line = {up.node.mem_id for up in product.amounts[0].part.line()}
-    has_own_button = 0 < len(product.buttons) < 3
-    return any(row.mem_id in line for row in rows) and not has_own_button
+    amounts = Product(page).amounts if page else []
+    line = {up.node.mem_id for amount in amounts[:1] for up in amount.part.line()}
+    return any(row.mem_id in line for row in rows)
 
 
 def is_declared_article(document: Document) -> bool:
