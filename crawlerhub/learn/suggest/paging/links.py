@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 from urllib.parse import unquote, urldefrag, urlsplit
 
 from crawlerhub.extract import Document
@@ -34,6 +35,7 @@ _ENOUGH = 4.0
 _POINTING = frozenset(_WEIGHTS) - {"pager", "same list", "counts up"}
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_TEXT = 40
+_MOST_WRAPPED = 3
 _LINKS = "a[href], a[onclick], link[rel~=next], button[onclick], [data-href], button[data-url]"
 
 
@@ -100,6 +102,8 @@ def address_of(link: Element, document: Document) -> str | None:
 def signs_of(link: Element, is_twin: bool) -> set[str] | None:
     """What says that the link leads to the next page. None if nothing does, or it is denied."""
     shown = words.plain(dom.text_of(link) or link.attrs.get("value") or "")
+    if len(shown) > _LONGEST_TEXT:
+        return set() if is_twin else None  # It is the title of another page.
     inside = [link, *link.css("img, i, span, svg, use")[:4]]
     told = (one.attrs.get(name) for one in inside for name in ("title", "aria-label", "alt"))
     texts = [text for text in (shown, *map(words.plain, filter(None, told))) if text]
@@ -119,8 +123,8 @@ def signs_of(link: Element, is_twin: bool) -> set[str] | None:
         return None
     if not is_twin and any(words.NAMED_SLIDES.search(names_of(o)) for o in dom.lineage(link)[:3]):
         return None
-    if len(shown) > _LONGEST_TEXT or (len(shown.split()) > 2 and not signs - {"rel", "name"}):
-        return set() if is_twin else None  # It is the title of another page.
+    if len(shown.split()) > 2 and not signs - {"rel", "name"}:
+        signs = set()  # A shorter title may be named "next" too.
     return signs if signs or is_twin else None
 
 
@@ -148,7 +152,9 @@ def names_of(element: Element | None) -> str:
 
 def _is_alone(link: Element) -> bool:
     """Whether the link's parent is only its wrapper, so that the parent's names are the link's."""
-    return link.parent is not None and len(link.parent.css("a")) == 1
+    others = islice(link.parent.iter(), _MOST_WRAPPED + 1) if link.parent else ()
+    tags = [one.tag for one in others]
+    return len(tags) <= _MOST_WRAPPED and tags.count("a") <= 1
 
 
 def _is_in_pager(link: Element, pagers: set[int]) -> bool:
