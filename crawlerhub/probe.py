@@ -16,12 +16,17 @@ from crawlerhub.rules.urls.userinfo import inherit_userinfo, split_userinfo, use
 _STARTS_SEARCHED = 1_000
 
 
-def link_for(rule: Rule, url: str, page: str | None) -> Link:
-    """The request for a URL. A start URL brings its type, carried values, method and body."""
+def given_url(url: str) -> str:
+    """A URL that the user has typed, made absolute."""
     try:
-        asked = split_userinfo(Link(absolute(url), ""))
+        return absolute(url)
     except ValueError as error:
         raise UsageError(f"cannot use {url!r}: {error}.") from None
+
+
+def link_for(rule: Rule, url: str, page: str | None) -> Link:
+    """The request for a URL. A start URL brings its type, carried values, method and body."""
+    asked = split_userinfo(Link(given_url(url), ""))
     starts = islice(rule.start_links(), _STARTS_SEARCHED)
     same = (link for link in starts if link.url == asked.url and page in (None, link.page))
     link = next(same, None) or asked._replace(page=page or rule.page_for(asked.url))
@@ -45,9 +50,10 @@ def fetch_pages(rule: Rule, links: Sequence[Link]) -> list[Page | CrawlerhubErro
     return _in_child(rule, links[0].url, {}, "linked_pages", links) if links else []
 
 
-def fetch_assets(rule: Rule, pages: Sequence[Page]) -> dict[str, Page]:
-    """By URL, those of the pages' stylesheets and images that the rule's scope lets in."""
-    return _in_child(rule, pages[0].url, {}, "assets", pages) if pages else {}
+def fetch_assets(rule: Rule, page: Page) -> dict[str, Page]:
+    """By URL, those of the page's stylesheets and images that the rule's scope lets in."""
+    assets: dict[str, Page] = _in_child(rule, page.url, {}, "assets", page)
+    return assets
 
 
 def _in_child(rule: Rule, url: str, settings: dict[str, str], method: str, argument: Any) -> Any:

@@ -5,7 +5,6 @@ import os
 import pickle
 import sys
 from contextlib import suppress
-from itertools import chain, zip_longest
 from typing import Any
 
 from crawlerhub.config import Config
@@ -72,8 +71,8 @@ class ProbeSpider(OneOffSpider):
                 found.append(error)
         return found
 
-    async def assets(self, pages: list[Page]) -> dict[str, Page]:
-        return await _assets(self._added_lease(pages[0].link), pages)
+    async def assets(self, page: Page) -> dict[str, Page]:
+        return await _assets(self._added_lease(page.link), page)
 
     def _added_lease(self, link: Link) -> ActiveLease:
         self._added = scope_host(link.url)
@@ -104,20 +103,19 @@ async def _read(lease: ActiveLease, link: Link) -> Page:
     return page
 
 
-async def _assets(lease: ActiveLease, pages: list[Page]) -> dict[str, Page]:
+async def _assets(lease: ActiveLease, page: Page) -> dict[str, Page]:
     """For the picker, the stylesheets and images that came in time, by URL."""
     assets: dict[str, Page] = {}
     asked: set[str] = set()
 
     def ask_for(urls: list[str], room: int) -> None:
-        new = [url for url in dict.fromkeys(urls) if url not in asked]
-        for url in new[: max(room - len(asked), 0)]:
+        for url in [url for url in urls if url not in asked][: max(room - len(asked), 0)]:
             asked.add(url)
             group.create_task(get(Link(url, "")))
 
     async def get(link: Link) -> None:
         with suppress(PageFailure):
-            asset = await Fetch.of_link(lease, link, IN_SCOPE, pages[0].url).get()
+            asset = await Fetch.of_link(lease, link, IN_SCOPE, page.url).get()
             room = IN_ALL - sum(len(kept.body) for kept in assets.values())
             if len(asset.body) <= min(LARGEST, room):
                 assets[link.url] = asset
@@ -126,10 +124,7 @@ async def _assets(lease: ActiveLease, pages: list[Page]) -> dict[str, Page]:
 
     with suppress(TimeoutError):
         async with asyncio.timeout(SECONDS), asyncio.TaskGroup() as group:
-            # The pages take turns, so that each gets its stylesheets, which come first.
-            turns = chain.from_iterable(zip_longest(*map(assets_of, pages)))
-            # The rest of the room is for what stylesheets import.
-            ask_for(list(filter(None, turns)), MOST * 4 // 5)
+            ask_for(assets_of(page), MOST * 4 // 5)  # The rest is for what stylesheets import.
     return assets
 
 

@@ -13,6 +13,7 @@ from crawlerhub.learn.draft.sample import Sample
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.learn.suggest import names
+from crawlerhub.rules.base.templates import RESERVED
 
 _TRAIL = 4
 _BUTTONS = ("button", "a", "summary")
@@ -128,7 +129,7 @@ class Choices:
         taken = set(self.draft.rule.columns) | set(self.outline.names)
         label = LABEL.match(self.text) if self.piece else None
         name = names.slug(label[1] if label else lists.heading_over(self.element, self._rows))
-        if name and name not in names.RESERVED:
+        if name and name not in RESERVED:
             return names.unused(name, taken)
         kind = str(next(iter(self.readings.values())).steps.get("as", "text"))
         default = {"datetime": "date", "url": "link"}.get(kind, kind)

@@ -19,7 +19,7 @@ _MOST_TRIED = 120
 _MOST_CELLS = 60
 _LABELLED = 2.0  # A guess by a label that costs more than this may quote a value of one row.
 _OF_ROWS = frozenset({"result", "item", "product", "row", "card", "post", "entry", "listing"})
-_LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]")
+LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]")
 _OF_TITLES = frozenset({"title", "name"})
 _OF_PARTS = {"td": 1.0, "h2": 2.2, "h3": 2.2, "h4": 2.2, "a": 2.6}
 _WRONG = 3  # Another element in a cell is worse than none, by this factor.
@@ -73,7 +73,7 @@ def _ways(scope: Element, element: Element, hints: Hints) -> Iterator[Guess]:
     if not path:
         found = labels.by_label(element, scope, hints)
         yield from (guess for guess in found if guess[0] <= _LABELLED + 0.5 * (scope.tag == "html"))
-        label = _LABEL.match(dom.text_of(element))
+        label = LABEL.match(dom.text_of(element))
         if label and (literal := dom.quoted(label[0])):
             yield 2.6, {"css": f"{dom.css_name(element.tag or '')}:contains({literal})"}
     if dom.same(holder, element):

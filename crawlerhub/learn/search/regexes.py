@@ -71,7 +71,7 @@ def shape(value: str) -> str | None:
         if part[0].isdigit()
         else r"[^\W\d]+"
         if part.isalpha() and number < len(parts)
-        else _escape(part)
+        else escape(part)
         for number, part in enumerate(parts, 1)
     )
 
@@ -82,7 +82,7 @@ def _counted(before: str, rest: str) -> Iterator[Piece]:
         lines = before.count("\n")
         yield (0.6, r"\n") if lines == 1 else (0.7 + 0.3 * lines, rf"^(?:.*\n){{{lines}}}")
     elif (found := _SEPARATOR.search(before)) and "\n" not in before:
-        mark, count = _escape(found[0]), before.count(found[0])
+        mark, count = escape(found[0]), before.count(found[0])
         if not rest:
             yield 1.1, f".*{mark}"
         if count > 1:
@@ -99,7 +99,7 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
     if lead and not lead[-1].isalnum():
         # A lone mark, such as a colon, is what remains of a label that has its own element.
         alone = len(lead) == 1
-        yield (-0.6 if alone else 0.6 + len(lead) / _CONTEXT), _escape(lead[-1]) + space
+        yield (-0.6 if alone else 0.6 + len(lead) / _CONTEXT), escape(lead[-1]) + space
     start = len(lead)
     for count in range(3):
         word = _LAST_WORD.search(lead[:start].rstrip(" "))
@@ -123,7 +123,7 @@ def _lefts(before: str, hints: Hints) -> Iterator[Piece]:
         cost += 0.25 * (not whole) + (fitting or 2.0 * any(map(str.isdigit, label)))
         # A short word may also be the end of a longer one.
         edge = r"\b" * (label.isascii() and label.isalpha() and len(label) < 4)
-        yield cost, edge + _escape(label) + space
+        yield cost, edge + escape(label) + space
 
 
 def _name_cost(text: str, opens: bool) -> float:
@@ -144,7 +144,7 @@ def _bodies(value: str, rest: str, is_first: bool) -> Iterator[Piece]:
     mark = re.match(r"\s*[^\w\s]", rest)
     if mark:
         written = mark[0] + " " * rest.startswith(f"{mark[0]} ")
-        ending = _escape(written)
+        ending = escape(written)
         if mark[0] in ",;":  # The first member of a list may also be the only one.
             yield 0.25, rf"([^{mark[0]}\n]+)"
         elif is_first and mark[0][0] == " " and rest.count(written) == 1:
@@ -152,12 +152,13 @@ def _bodies(value: str, rest: str, is_first: bool) -> Iterator[Piece]:
         yield 0.35, f"(.+?){ending}"
         yield 0.6, f"(.+?)(?:{ending}|$)"
     if word := _FIRST_WORD.match(rest):
-        ending = _escape(word[0])
+        ending = escape(word[0])
         is_label = rest.startswith((":", "："), word.end())
         yield 0.5 + (0.0 if is_label else _name_cost(word[0], False)), f"(.+?){ending}"
         if value[0].isdigit():  # The word after a number is its unit.
             yield from ((c - 0.5 * (not mark), f"({one}){ending}") for c, one in shapes[:2])
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """A regex for the text, with no more backslashes than it needs."""
     return re.sub(r"[\\.^$*+?()\[\]{}|]", lambda found: "\\" + found[0], text)

@@ -10,6 +10,7 @@ from crawlerhub.learn.suggest.lists.fields import LINK
 from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single.fields import suggest_single
 from crawlerhub.learn.suggest.writing import Types
+from crawlerhub.rules.base.templates import RESERVED
 
 Row = dict[str, Any]
 _EXCERPT = 50
@@ -46,7 +47,7 @@ def with_details(
             and not is_teaser
             and not (is_copy and (field in fields or _vary(own[field])))
         ):
-            taken = [*fields, *carry, *names.RESERVED]
+            taken = [*fields, *carry, *RESERVED]
             carry[names.unused(f"list_{field}" if field in taken else field, taken)] = spec
     to = detail.kind if detail.kind != "page" else "detail"
     link = _link(listed.page["fields"][LINK], listed.page["each"], list_pages)

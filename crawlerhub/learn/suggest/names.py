@@ -12,8 +12,7 @@ from crawlerhub.learn.search import dom, labels
 from crawlerhub.learn.search.costs import name_cost
 from crawlerhub.learn.search.dom import Element
 from crawlerhub.rules import scope_host
-
-RESERVED = ("task", "url", "value")  # A carried value cannot have these names.
+from crawlerhub.rules.base.templates import RESERVED
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -20,8 +20,12 @@ from crawlerhub.learn.suggest.single.kinds import (
     is_priced_within,
     is_sure_product,
     kind_of,
+    product_of,
 )
+from crawlerhub.learn.suggest.single.product import Product
+from crawlerhub.rules.base.selectors import language
 
+LIST_TOO = "The page has a list too, which --rows would read."
 _LEAST_DETAILS = 4
 # This finds the path and query of a front page, a search, a category or a later page.
 _OF_LISTS = re.compile(
@@ -61,7 +65,7 @@ def _page_type(documents: list[Document], rows: bool | None) -> Suggestion | Non
         and not found.is_slight
         and suggestion.kind != "product"
     ):
-        suggestion.doubts.append("The page has a list too, which --rows would read.")
+        suggestion.doubts.append(LIST_TOO)
     return suggestion and _with_next(suggestion, documents, None)
 
 
@@ -69,32 +73,30 @@ def _is_about(found: FoundList) -> bool:
     """Whether the list is what its page is about."""
     if not found.is_content:
         return False
-    if kind := kind_of(found.document):
-        return not found.is_slight and _outweighs(found, kind)
+    if (product := product_of(found.document)) and (kind := kind_of(product)):
+        return not found.is_slight and _outweighs(found, kind, product)
     if not found.is_slight or find_next(found.document):
         return True
     single = suggest_single([found.document])
     return single is None or len(single.page["fields"]) < _LEAST_DETAILS
 
 
-def _outweighs(found: FoundList, kind: str) -> bool:
+def _outweighs(found: FoundList, kind: str, product: Product) -> bool:
     """Whether a page that also reads as an article or a product is more of a list."""
-    if kind == "product" and is_sure_product(found.document):
+    if kind == "product" and is_sure_product(product):
         return False
     url = urlsplit(found.document.url)
     if _OF_LISTS.search(f"{url.path}?{url.query}"):
         return True
     if kind == "product":
         return (
-            len(found.rows) > 3
-            and found.share > 0.5
-            and is_priced_within(found.document, found.elements)
+            len(found.rows) > 3 and found.share > 0.5 and is_priced_within(product, found.elements)
         )
     # A long table has some text above it, and a blog's index may show its latest post whole.
     is_table = found.rows[0][0].tag == "tr" and found.share > 0.7 and len(found.rows) > 30
     following = find_next(found.document)
     is_paged = following is not None and following.is_numbered and len(found.rows) > 4
-    return is_table or (is_paged and not is_declared_article(found.document))
+    return is_table or (is_paged and not is_declared_article(product.page))
 
 
 def _with_next(
@@ -108,7 +110,8 @@ def _with_next(
         if value is None:
             suggestion.doubts.append(f"No selector for the next page holds: {following.url}")
         elif suggestion.kind == "article" and "text" in page["fields"]:
-            page["next"] = _mapping(value) | {"merge": "text"}
+            keys = value if isinstance(value, dict) else {language(value): value}
+            page["next"] = keys | {"merge": "text"}
         else:
             page["next"] = value
     elif found and (button := find_button(documents[0], found.elements[-1])):
@@ -127,9 +130,3 @@ def _by_button(button: Element, doubts: list[str]) -> dict[str, Any]:
         return {"next": {"submit": value}}
     doubts.append(f"The button `{value}` seems to show more rows. Clicking it needs a browser.")
     return {"next": {"click": value}}
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    return {"xpath" if value.startswith("/") else "css": value}

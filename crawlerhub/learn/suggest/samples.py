@@ -12,8 +12,8 @@ from crawlerhub.learn.suggest.lists.fields import LINK
 from crawlerhub.learn.suggest.pages import suggest_type
 from crawlerhub.learn.suggest.proposal import Proposal, Suggestion
 from crawlerhub.learn.suggest.trials import alone, contents, without
-from crawlerhub.learn.suggest.writing import loaded, next_of, rule_text, tried
-from crawlerhub.rules import Link, Rule, scope_host
+from crawlerhub.learn.suggest.writing import loaded, next_of, rule_text, start_for, tried
+from crawlerhub.rules import Link, Rule
 from crawlerhub.rules.urls.userinfo import inherit_userinfo, userinfo_of
 
 DETAILS = 3  # So many detail pages are fetched.
@@ -26,9 +26,7 @@ class Site:
     def __init__(
         self, start: Link, document: Document, suggestion: Suggestion | None, render: bool
     ) -> None:
-        # A crawl would not follow a redirect to another host, so the rule starts there.
-        has_moved = scope_host(start.url) != scope_host(document.url)
-        self._start = Link(document.url, "") if has_moved else start
+        self._start = start_for(start, document.page)
         self._document, self._suggestion, self._render = document, suggestion, render
 
     def proposal(self, doubts: list[str]) -> Proposal:

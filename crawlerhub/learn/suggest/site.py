@@ -1,7 +1,7 @@
 """Proposes a rule for a saved page, or for a URL with the help of a few more pages of its site."""
 
 from crawlerhub import probe
-from crawlerhub.errors import CrawlerhubError, UsageError
+from crawlerhub.errors import CrawlerhubError
 from crawlerhub.extract import Document, Page
 from crawlerhub.learn.suggest.compose import composed
 from crawlerhub.learn.suggest.limits import readable
@@ -11,7 +11,7 @@ from crawlerhub.learn.suggest.rendered import data_behind
 from crawlerhub.learn.suggest.samples import Site, fetching_rule
 from crawlerhub.learn.suggest.scripts import needs_rendering
 from crawlerhub.learn.suggest.trials import alone, clicks, contents
-from crawlerhub.rules import Link, absolute
+from crawlerhub.rules import Link
 
 _ANY_HOST = {"hosts": "*"}  # The URL that the user gives may redirect to where the site now is.
 _DRAWN = "Scripts seem to draw this page"
@@ -30,7 +30,7 @@ def from_page(page: Page, name: str, has_url: bool = True, rows: bool | None = N
 
 def from_url(url: str, render: bool = False, rows: bool | None = None) -> Proposal:
     """For a page, its next page and some of the pages that its rows link to."""
-    start = _start(url)
+    start = Link(probe.given_url(url), "")
     if render:
         drawn, answers = _render(start)
         return _rendered(start, drawn, suggest_type([drawn], rows), answers)
@@ -53,17 +53,10 @@ def from_url(url: str, render: bool = False, rows: bool | None = None) -> Propos
 
 def from_api(url: str) -> Proposal:
     """For the JSON request from which the page at this URL draws its content."""
-    found = data_behind(*_render(_start(url)))
+    found = data_behind(*_render(Link(probe.given_url(url), "")))
     if found is None:
         return Proposal(None, None, ["The page shows no JSON that it has asked for."], {})
     return _of_data(*found)
-
-
-def _start(url: str) -> Link:
-    try:
-        return Link(absolute(url), "")
-    except ValueError as error:
-        raise UsageError(f"cannot use {url!r}: {error}.") from None
 
 
 def _of_data(data: Document, suggestion: Suggestion) -> Proposal:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from crawlerhub.extract import Extraction, Page, RuleExtractor
-from crawlerhub.rules import Bundle, Link, Rule, load
+from crawlerhub.rules import Bundle, Link, Rule, load, scope_host
 from crawlerhub.rules.urls.link import Extra
 from crawlerhub.rules.yaml.writer import block, flow
 from crawlerhub.text import printable
@@ -31,9 +31,18 @@ def rule_text(start: Link | None, types: Types, doubts: list[str], **more: Any) 
     return f"{head}pages:\n" + "".join(_page_type(name, page) for name, page in ordered.items())
 
 
+def literal_url(url: str) -> str:
+    """The URL for a rule's `start`, where braces would be a range of numbers or a template."""
+    return url.replace("{", "%7B").replace("}", "%7D")
+
+
+def start_for(start: Link, page: Page) -> Link:
+    """A crawl would not follow a redirect to another host, so a rule starts where one has led."""
+    return start if scope_host(start.url) == scope_host(page.url) else Link(page.url, "")
+
+
 def _entry(start: Link) -> Any:
-    """Braces would be read as a range of numbers, or as a template."""
-    url = start.url.replace("{", "%7B").replace("}", "%7D")
+    url = literal_url(start.url)
     sent: dict[str, Any] = dict(start.extra or {})
     if "body" in sent:
         sent["body"] = sent["body"].replace("${", "$${")

@@ -9,6 +9,7 @@ from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.suggest import names
 from crawlerhub.learn.suggest.lists.fields import LINK, Column, Columns
 from crawlerhub.learn.suggest.lists.parts import Part
+from crawlerhub.rules.base.templates import RESERVED
 
 MOST_COLUMNS = 100
 
@@ -26,7 +27,7 @@ def headed_columns(headings: list[str], table: Columns) -> list[Column]:
             spec = _of_picture(part, spec, table) or spec
         values = table.read(spec)
         if heading or any(values):
-            taken = [LINK, *names.RESERVED, *(column.name for column in found)]
+            taken = [LINK, *RESERVED, *(column.name for column in found)]
             name = names.unused(
                 names.slug(heading) or names.slug(f"column {heading or number}"), taken
             )

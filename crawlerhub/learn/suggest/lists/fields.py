@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
-from crawlerhub.learn.search import columns, css_selectors, dom
+from crawlerhub.learn.search import columns, css_selectors, dom, regexes
 from crawlerhub.learn.search.candidates import in_order
 from crawlerhub.learn.search.costs import words
 from crawlerhub.learn.search.matching import html_of
@@ -27,7 +27,6 @@ _MOST_CONSTANTS = 2
 _LINE = 45
 _RARE = 0.1  # A column in a smaller share of the rows is left out.
 _ONWARD = re.compile(r"(?i)\b(read|details|continu)|[»›→]")
-_LABEL = re.compile(r"[^\W\d][^\d:：\n]{1,28}[:：]\s*")
 
 
 class Column(NamedTuple):
@@ -176,7 +175,7 @@ class Columns:
         for line in range(count):
             spec = column.spec | {"regex": "^" + r".*\n" * line + "(.+)"}
             if prefix := _shared_label(self.read(spec)):
-                spec["regex"] = re.escape(prefix).replace("\\ ", " ") + r"\s*(.+)"
+                spec["regex"] = regexes.escape(prefix) + r"\s*(.+)"
             if len(set(values := self.read(spec))) > 1:
                 found.append(Column(names.slug(prefix), spec, values, column.part, True))
         return found
@@ -209,7 +208,9 @@ def _label_of(part: Part) -> str:
     """The part's text, if it is the same label in every row."""
     texts = {box.text for box in part.all if box.size}
     text = texts.pop() if len(texts) == 1 else ""
-    return text if _LABEL.fullmatch(text) or (text and part.first.tag in ("dt", "th")) else ""
+    return (
+        text if columns.LABEL.fullmatch(text) or (text and part.first.tag in ("dt", "th")) else ""
+    )
 
 
 def _lead_in(part: Part) -> str:
@@ -217,13 +218,13 @@ def _lead_in(part: Part) -> str:
     parent = part.parent
     texts = {box.own.strip(" ,") for box in parent.all} if parent and parent.apart == [part] else ()
     text = next(iter(texts)) if len(texts) == 1 else ""
-    return text if _LABEL.fullmatch(text) else "author" if text.lower() == "by" else ""
+    return text if columns.LABEL.fullmatch(text) else "author" if text.lower() == "by" else ""
 
 
 def _shared_label(values: list[Any]) -> str:
     texts = [value for value in values if value]
-    found = _LABEL.match(texts[0]) if len(set(texts)) > 1 else None
-    label = found[0].rstrip() if found else ""
+    found = columns.LABEL.match(texts[0]) if len(set(texts)) > 1 else None
+    label = found[0] if found else ""
     is_shared = all(text.startswith(label) and not text.startswith(f"{label}//") for text in texts)
     return label if is_shared else ""
 

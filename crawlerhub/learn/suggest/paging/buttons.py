@@ -4,6 +4,7 @@ import re
 
 from crawlerhub.extract import Document
 from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.links import controls
 from crawlerhub.extract.links.targets import read_link
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.dom import Element
@@ -34,8 +35,7 @@ def find_button(document: Document, last_row: Element) -> Element | None:
 
 def submits(button: Element) -> bool:
     """Whether the button sends its form, for which no browser is needed."""
-    kind = button.attrs.get("type") or ("submit" if button.tag == "button" else "")
-    return kind.lower() == "submit" and any(one.tag == "form" for one in dom.lineage(button))
+    return controls.submits(button) and any(one.tag == "form" for one in dom.lineage(button))
 
 
 def has_unread_pager(document: Document) -> bool:

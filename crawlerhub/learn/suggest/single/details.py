@@ -4,11 +4,12 @@ from collections import Counter
 from typing import Any
 
 from crawlerhub.learn.suggest.conversions import conversion_for
-from crawlerhub.learn.suggest.names import RESERVED, slug, unused
+from crawlerhub.learn.suggest.names import slug, unused
 from crawlerhub.learn.suggest.single.findings import Fields
 from crawlerhub.learn.suggest.single.markup import Markup, own_type
 from crawlerhub.learn.suggest.single.pairs import Pair
 from crawlerhub.learn.suggest.single.subject import Subject
+from crawlerhub.rules.base.templates import RESERVED
 
 _MOST_PAIRS = 1000  # A page with more is a table, and each label would take long to read.
 _MOST_PROPERTIES = 15

@@ -10,7 +10,7 @@ from crawlerhub.learn.suggest.proposal import Suggestion
 from crawlerhub.learn.suggest.single import article, details
 from crawlerhub.learn.suggest.single.body import body_of
 from crawlerhub.learn.suggest.single.findings import Fields, Finding
-from crawlerhub.learn.suggest.single.kinds import kind_of_product
+from crawlerhub.learn.suggest.single.kinds import kind_of
 from crawlerhub.learn.suggest.single.pairs import pairs_of
 from crawlerhub.learn.suggest.single.product import FIELDS, Product
 from crawlerhub.learn.suggest.single.subject import subject_of
@@ -28,7 +28,7 @@ def suggest_single(documents: list[Document]) -> Suggestion | None:
     if not pages:
         return None
     products = [Product(page) for page in pages]
-    kinds = Counter(filter(None, map(kind_of_product, products)))
+    kinds = Counter(filter(None, map(kind_of, products)))
     kind = next((kind for kind, count in kinds.most_common(1) if 2 * count >= len(pages)), "page")
     fields = Fields(pages)
     if kind == "product":

@@ -54,11 +54,6 @@ def css_for(element: Element, name: str) -> list[str]:
     return [way for way in ways if isinstance(way, str) and way[0] not in "/("]
 
 
-def literal(text: str) -> str:
-    """A regex for the text, with no more backslashes than it needs."""
-    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", text)
-
-
 class Fields:
     """The fields of a page type, and the doubts about them."""
 

@@ -25,17 +25,19 @@ _SHORT, _LONG = 400, 1000  # An article needs so much prose with a date, and wit
 _MOST_PAIRS = 4
 
 
-def kind_of(document: Document) -> str | None:
-    """The word "product" or "article" if that is what the page is mainly about, or else None."""
+def product_of(document: Document) -> Product | None:
+    """The page read as that of a product, from which its kind is told. None if it cannot be."""
     page = subject_of(document)
-    return kind_of_product(Product(page)) if page else None
+    return Product(page) if page else None
 
 
-def kind_of_product(product: Product) -> str | None:
-    """As `kind_of`, for a caller that goes on to read the page as that of a product."""
+def kind_of(product: Product | None) -> str | None:
+    """The word "product" or "article" if that is what the page is mainly about, or else None."""
+    if product is None:
+        return None
     page, points = product.page, _product_points(product)
     # A review or a piece of shopping advice shows a price too, and may mark up its product.
-    if points >= _ENOUGH + 3 * _is_declared(page):
+    if points >= _ENOUGH + 3 * is_declared_article(page):
         return "product"
     body = body_of(page)
     if body and _is_article(body, product):
@@ -44,26 +46,18 @@ def kind_of_product(product: Product) -> str | None:
     return "product" if points >= _ENOUGH - 1 and (points >= _ENOUGH or product.price()) else None
 
 
-def is_sure_product(document: Document) -> bool:
+def is_sure_product(product: Product) -> bool:
     """Whether the signs of a product are so many that no list on its page counts against them."""
-    page = subject_of(document)
-    return page is not None and _product_points(Product(page)) >= _ENOUGH + 2
+    return _product_points(product) >= _ENOUGH + 2
 
 
-def is_priced_within(document: Document, rows: list[Element]) -> bool:
+def is_priced_within(product: Product, rows: list[Element]) -> bool:
     """Whether the price that the page would be given is only that of one of these rows."""
-    page = subject_of(document)
-    amounts = Product(page).amounts if page else []
-    line = {up.node.mem_id for amount in amounts[:1] for up in amount.part.line()}
+    line = {up.node.mem_id for amount in product.amounts[:1] for up in amount.part.line()}
     return any(row.mem_id in line for row in rows)
 
 
-def is_declared_article(document: Document) -> bool:
-    page = subject_of(document)
-    return page is not None and _is_declared(page)
-
-
-def _is_declared(page: Subject) -> bool:
+def is_declared_article(page: Subject) -> bool:
     """Whether the page's data says that it is an article. Many lists have the type alone."""
     is_published = page.meta("og:type").lower() == "article" and page.meta("article:published_time")
     return bool(is_published) or Markup(page, "Article").is_named
@@ -120,7 +114,7 @@ def _lists_prices(product: Product) -> bool:
 
 def _is_article(body: Body, product: Product) -> bool:
     page, heading = product.page, product.page.heading
-    is_declared = _is_declared(page)
+    is_declared = is_declared_article(page)
     if any(map(page.objects, _OF_FORUMS)) or _is_one_of_several(body, page):
         return False
     if heading is None:
@@ -165,7 +159,7 @@ def _is_one_of_several(body: Body, page: Subject) -> bool:
     # A page may go on with further articles, but then its title is that of the first alone.
     if twins and heading and page.is_titled(heading.text) and not page.leads_away(heading):
         post = [*core.apart_from(twins[0])][-1:]
-        if _is_declared(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
+        if is_declared_article(page) or (post and post[0].holds(heading) and heading.tag == "h1"):
             return False
     # A twin may be one of a list of posts, but a box that holds a list of teasers is none.
     blocks = ((twin, block) for twin in twins for block in page.within(twin) if prose_in(block))

@@ -8,10 +8,10 @@ from itertools import chain, islice, pairwise
 from operator import itemgetter
 
 from crawlerhub.extract.values.labels import label_key
-from crawlerhub.learn.search import css_selectors, dom, labels
+from crawlerhub.learn.search import css_selectors, dom, labels, regexes
 from crawlerhub.learn.search.costs import words as hints_of
 from crawlerhub.learn.suggest.single import words
-from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared, literal
+from crawlerhub.learn.suggest.single.findings import Finding, Spec, declared
 from crawlerhub.learn.suggest.single.outline import HEADINGS, Part, Text, size_of
 from crawlerhub.learn.suggest.single.subject import Subject
 
@@ -70,7 +70,7 @@ class Pair:
             value = steps.get("regex", "(.+)" if self.is_marked else r"([\w./-]*\w)")
             marks = re.search(rf"{re.escape(self.label)}\s*([:：#№.]*)", holder.text)
             lead = marks[0] if marks else self.label
-            regex = literal(lead) + r"\s*"
+            regex = regexes.escape(lead) + r"\s*"
             for _, css in css_selectors.names(holder.node, hints)[:2]:
                 yield {"css": css} | steps | {"regex": regex + value}
 

@@ -15,6 +15,7 @@ from crawlerhub.learn.draft.sample import Sample, keys_of
 from crawlerhub.learn.search import dom
 from crawlerhub.learn.search.columns import spread
 from crawlerhub.learn.suggest.scripts import needs_rendering
+from crawlerhub.learn.suggest.writing import literal_url
 from crawlerhub.rules import Bundle, Link, Rule, load
 from crawlerhub.rules.schema.types import as_list
 from crawlerhub.rules.scope import OTHER_HOST
@@ -130,10 +131,10 @@ def assets(draft: Draft, page: Page) -> dict[str, Page]:
     """They may lie on any host, so they are fetched without the rule's headers and login."""
     fetch = draft.rule.fetch_for(page.link.page)
     ways = fetch.model_dump(include={"proxies", "verify", "robots"}) | {"delay": 0}
-    data = {"start": _literal(page.url), "scope": {"hosts": "*"}, "pages": {page.link.page: {}}}
+    data = {"start": literal_url(page.url), "scope": {"hosts": "*"}, "pages": {page.link.page: {}}}
     rule = _loaded(Bundle("draft", "", {}), data | {"fetch": ways}, {})
     with suppress(CrawlerhubError):  # The page can be picked from without its styles.
-        return probe.fetch_assets(rule, [page]) if assets_of(page) else {}
+        return probe.fetch_assets(rule, page) if assets_of(page) else {}
     return {}
 
 
@@ -149,13 +150,8 @@ def _rule(draft: Draft) -> Rule:
             del page["next"]
     if not data.get("start"):
         links = [one.link for name in data["pages"] for one in draft.pages_of(name)]
-        data["start"] = [{"url": _literal(link.url), "to": link.page} for link in links]
+        data["start"] = [{"url": literal_url(link.url), "to": link.page} for link in links]
     return _loaded(draft.rule.bundle, data, draft.rule.overridden)
-
-
-def _literal(url: str) -> str:
-    """Braces would be read as a range of numbers, or as a template."""
-    return url.replace("{", "%7B").replace("}", "%7D")
 
 
 def _loaded(bundle: Bundle, data: dict[str, Any], params: dict[str, str]) -> Rule:

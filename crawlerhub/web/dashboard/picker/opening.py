@@ -7,17 +7,18 @@ from crawlerhub.learn.draft.model import Draft, State
 from crawlerhub.learn.stored_pages import page_of
 from crawlerhub.learn.suggest import site
 from crawlerhub.learn.suggest.names import type_name
+from crawlerhub.learn.suggest.pages import LIST_TOO
 from crawlerhub.learn.suggest.proposal import Proposal
-from crawlerhub.learn.suggest.writing import rule_text
+from crawlerhub.learn.suggest.writing import rule_text, start_for
 from crawlerhub.protocol.calls import checked_url
-from crawlerhub.rules import Link, scope_host
+from crawlerhub.rules import Link
 from crawlerhub.web.dashboard import rule_files
 from crawlerhub.web.dashboard.picker.drafts import Origin, new_draft
 from crawlerhub.web.dashboard.picker.fetching import SAMPLES
 from crawlerhub.web.dashboard.view import TaskView, View
 
 _NOTHING = "Nothing was found to propose, so the rule starts empty. Click what you want."
-_LIST_TOO = "The page has a list too. To read it, click two like things in it."
+_CLICK_THE_LIST = "The page has a list too. To read it, click two like things in it."
 _NOTES = re.compile(r"\A(?:#.*\n)+")
 
 
@@ -40,16 +41,15 @@ def proposed(view: View, text: str, render: bool) -> Draft:
 def _state_of(proposal: Proposal) -> State:
     """The panel shows the doubts. As comments they would outlast the parts that they are about."""
     rule, api_rule = (_NOTES.sub("", text or "") for text in (proposal.rule, proposal.api_rule))
-    doubts = [_LIST_TOO if "--rows" in doubt else doubt for doubt in proposal.doubts]
+    doubts = [_CLICK_THE_LIST if doubt == LIST_TOO else doubt for doubt in proposal.doubts]
     return State(rule, doubts=doubts, api_rule=api_rule or None)
 
 
 def _empty(url: str, proposal: Proposal) -> Proposal:
     pages = next(iter(proposal.samples.values()), [])
-    # A redirect to another host moves the start, or the page's links would be out of scope.
-    start = pages[0].url if pages and scope_host(pages[0].url) != scope_host(url) else url
-    name, fetch = type_name(start, ()), {"render": True} if proposal.render else {}
-    rule = rule_text(Link(start, ""), {name: {}}, [], fetch=fetch)
+    start = start_for(Link(url, ""), pages[0]) if pages else Link(url, "")
+    name, fetch = type_name(start.url, ()), {"render": True} if proposal.render else {}
+    rule = rule_text(start, {name: {}}, [], fetch=fetch)
     return replace(proposal, rule=rule, doubts=[_NOTHING, *proposal.doubts], samples={name: pages})
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlerhub.learn.suggest.single.kinds import kind_of
+from crawlerhub.learn.suggest.single.kinds import kind_of, product_of
 from tests.learn.suggest.single.pages import (
     BUY,
     cards,
@@ -107,14 +107,14 @@ OTHERS = {
 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_a_product_is_claimed(name):
-    assert kind_of(document(PRODUCTS[name])) == "product"
+    assert kind_of(product_of(document(PRODUCTS[name]))) == "product"
 
 
 @pytest.mark.parametrize("name", ARTICLES)
 def test_an_article_is_claimed(name):
-    assert kind_of(document(ARTICLES[name])) == "article"
+    assert kind_of(product_of(document(ARTICLES[name]))) == "article"
 
 
 @pytest.mark.parametrize("name", OTHERS)
 def test_a_list_or_any_other_page_is_not_claimed(name):
-    assert kind_of(document(OTHERS[name])) is None
+    assert kind_of(product_of(document(OTHERS[name]))) is None
