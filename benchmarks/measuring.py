@@ -29,6 +29,10 @@ TUNED = [
     'DOWNLOAD_HANDLERS={"http": "crawlerhub.crawl.handler.CurlHandler"}',
     "LOG_FORMATTER=crawlerhub.crawl.components.QuietFormatter",
 ]
+COMPONENTS = [
+    'ITEM_PIPELINES={"components.TitlePipeline": 300}',
+    'DOWNLOADER_MIDDLEWARES={"components.HeaderMiddleware": 543}',
+]
 ON_REDIS = [
     "SCHEDULER=scrapy_redis.scheduler.Scheduler",
     "DUPEFILTER_CLASS=scrapy_redis.dupefilter.RFPDupeFilter",
@@ -110,9 +114,13 @@ def redis_server(place: dict) -> Iterator[subprocess.Popen[bytes]]:
         yield process
 
 
+def _options(*settings: str) -> list[str]:
+    return [part for setting in settings for part in ("-s", setting)]
+
+
 def _plain(place: dict, *settings: str) -> Result:
     off = ["TELNETCONSOLE_ENABLED=0", "REMOTE_CONTROL_ENABLED=0"]
-    options = [part for setting in (*LIMITS, *off, *settings) for part in ("-s", setting)]
+    options = _options(*LIMITS, *off, *settings)
     spider = f"{HERE}/contenders/plain_spider.py"
     return measure([*SCRAPY, "runspider", spider, "-O", "items.jsonl", *options], place)
 
@@ -120,6 +128,12 @@ def _plain(place: dict, *settings: str) -> Result:
 def plain(site: Site) -> Result:
     with workspace(site) as place:
         return _plain(place)
+
+
+def plain_with_components(site: Site) -> Result:
+    with workspace(site) as place:
+        place["env"]["PYTHONPATH"] = f"{HERE}/contenders"
+        return _plain(place, *COMPONENTS)
 
 
 def plain_tuned(site: Site) -> Result:
@@ -141,16 +155,24 @@ def peer(python: str, script: str) -> Contender:
     return run
 
 
-def _generic(site: Site, place: dict, variant: str = "", python: str = sys.executable) -> Result:
+def _generic(
+    site: Site, place: dict, *settings: str, variant: str = "", python: str = sys.executable
+) -> Result:
     Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
     arguments = ["-a", f"task={site.rule}{variant}", "-a", f"base={site.base}"]
     command = [python, "-m", "scrapy", "crawl", "generic", *arguments, "-O", "items.jsonl"]
-    return measure(command, place)
+    return measure([*command, *_options(*settings)], place)
 
 
 def embedded(site: Site) -> Result:
     with workspace(site) as place:
         return _generic(site, place)
+
+
+def embedded_with_components(site: Site) -> Result:
+    with workspace(site) as place:
+        place["env"]["PYTHONPATH"] = f"{HERE}/contenders"
+        return _generic(site, place, *COMPONENTS)
 
 
 def other_version(python: str) -> Contender:
@@ -163,7 +185,7 @@ def other_version(python: str) -> Contender:
 
 def embedded_xpath(site: Site) -> Result:
     with workspace(site) as place:
-        return _generic(site, place, "_xpath")
+        return _generic(site, place, variant="_xpath")
 
 
 @contextmanager

@@ -11,18 +11,35 @@ from measuring import Contender, Result, Site
 from workloads import MANUALS, PER_LIST, nginx, write_shop
 
 PRODUCTS = 10_000
-PLAIN = "Scrapy, hand-written"
+OURS, XPATH, PLAIN = "crawlerhub", "crawlerhub, XPath rules", "Scrapy, hand-written"
+HTTP, REDIS = "crawlerhub, HTTP hub", "crawlerhub, HTTP hub and Redis"
+OURS_FITTED, PLAIN_FITTED = "crawlerhub, with components", "Scrapy, with components"
+BARE = "asyncio and lexbor alone"
+# Each compares the first contender's figure with the second's.
+RATIOS = [
+    ("CPU", PLAIN, OURS),
+    ("CPU", PLAIN_FITTED, OURS_FITTED),
+    ("CPU", "Scrapling", OURS),
+    ("CPU", OURS, BARE),
+    ("CPU", XPATH, OURS),
+    ("CPU", OURS, "baseline"),
+    ("Pages a second", REDIS, HTTP),
+]
 
 
 def contenders(peers: str | None, baseline: str | None) -> dict[str, Contender]:
+    """Those that are compared run next to each other."""
     found = {
-        "crawlerhub": measuring.embedded,
-        "crawlerhub, XPath rules": measuring.embedded_xpath,
-        "crawlerhub, HTTP hub": measuring.through_http,
-        "crawlerhub, HTTP hub and Redis": measuring.through_redis,
+        XPATH: measuring.embedded_xpath,
+        OURS: measuring.embedded,
         PLAIN: measuring.plain,
-        "the same with our settings": measuring.plain_tuned,
-        "the same on scrapy-redis": measuring.plain_on_redis,
+        OURS_FITTED: measuring.embedded_with_components,
+        PLAIN_FITTED: measuring.plain_with_components,
+        HTTP: measuring.through_http,
+        REDIS: measuring.through_redis,
+        "Scrapy, with our settings": measuring.plain_tuned,
+        "Scrapy on scrapy-redis": measuring.plain_on_redis,
+        BARE: measuring.peer(sys.executable, "bare.py"),
     }
     if baseline:
         found["baseline"] = measuring.other_version(baseline)
@@ -38,22 +55,29 @@ def race(name: str, site: Site, field: dict[str, Contender], rounds: int) -> Non
     for _ in range(rounds):
         for label, contender in field.items():
             results[label].append(contender(site))
-    outputs = {label: {(r.items, r.digest) for r in runs} for label, runs in results.items()}
-    if len(set().union(*outputs.values())) > 1:
-        sys.exit(f"{name}: the contenders' items differ: {outputs}")
+    # The pipeline changes the items, so those who have it are compared among themselves.
+    fitted = results.keys() & {OURS_FITTED, PLAIN_FITTED}
+    for group in fitted, results.keys() - fitted:
+        outputs = {label: {(r.items, r.digest) for r in results[label]} for label in group}
+        if len(set().union(*outputs.values())) > 1:
+            sys.exit(f"{name}: the contenders' items differ: {outputs}")
     items = next(iter(results.values()))[0].items
     pages = items + items // PER_LIST * (site.rule == "shop")
     cpu = {label: median(r.cpu for r in runs) for label, runs in results.items()}
+    speed = {label: pages / median(r.wall for r in runs) for label, runs in results.items()}
     print(f"\n{name}: {pages:,} pages, {items:,} equal items; medians of {rounds}")
-    print(f"{'':32}{'CPU ms/page':>12}{'pages/s':>9}{'peak MB':>9}{'CPU ratio':>11}{'in hub':>8}")
+    print(f"{'':32}{'CPU ms/page':>12}{'pages/s':>9}{'peak MB':>9}{'in hub':>8}")
     for label, runs in results.items():
-        speed, memory = pages / median(r.wall for r in runs), median(r.memory for r in runs)
-        share = median(r.helper_cpu / r.cpu for r in runs)
+        memory, share = median(r.memory for r in runs), median(r.helper_cpu / r.cpu for r in runs)
         print(
-            f"{label:32}{1000 * cpu[label] / pages:12.2f}{speed:9.0f}{memory:9.0f}"
-            f"{cpu[label] / next(iter(cpu.values())):11.2f}{f'{share:.0%}' if share else '':>8}",
-            flush=True,
+            f"{label:32}{1000 * cpu[label] / pages:12.2f}{speed[label]:9.0f}{memory:9.0f}"
+            f"{f'{share:.0%}' if share else '':>8}"
         )
+    for measure, first, second in RATIOS:
+        if first in results and second in results:
+            figures = cpu if measure == "CPU" else speed
+            print(f"{figures[first] / figures[second]:6.2f}  {measure}: {first} / {second}")
+    sys.stdout.flush()
 
 
 def main() -> None:

@@ -32,11 +32,16 @@ def product_item(page, url):
     }
 
 
+def on_site(url, hrefs):
+    """The URLs to follow: once each, and only on this site."""
+    paths = dict.fromkeys(href.partition("#")[0] for href in hrefs)
+    urls = (urljoin(url, path) for path in paths if path.endswith(".html"))
+    return [u for u in urls if u.startswith(BASE + "/")]
+
+
 def parse(page, url):
-    """A page's item, if it has one, and the URLs to follow: once each, and only on this site."""
+    """A page's item, if it has one, and the URLs to follow."""
     if SHOP and "/product/" in url:
         return product_item(page, url), []
     query = ".tile h3 a::attr(href), a.next::attr(href)" if SHOP else "a::attr(href)"
-    paths = dict.fromkeys(href.partition("#")[0] for href in page.css(query).getall())
-    urls = (urljoin(url, path) for path in paths if path.endswith(".html"))
-    return None if SHOP else manual_item(page), [u for u in urls if u.startswith(BASE + "/")]
+    return None if SHOP else manual_item(page), on_site(url, page.css(query).getall())
