@@ -6,6 +6,7 @@ It has no redirects, retries, timeouts, compression, robots.txt or store.
 import asyncio
 import json
 import re
+from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from parsing import BASE, OUTPUT, SHOP, START, on_site
@@ -76,5 +77,5 @@ async def crawl(output):
             worker.cancel()
 
 
-with open(OUTPUT, "w") as items:
+with Path(OUTPUT).open("w") as items:
     asyncio.run(crawl(items))

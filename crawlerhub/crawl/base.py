@@ -19,6 +19,7 @@ from crawlerhub.crawl.state.failures import (
     spider_middleware_failure,
     status_failure,
 )
+from crawlerhub.crawl.state.item_tasks import start_tasks_on_demand
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
 from crawlerhub.crawl.state.panics import contain_panics
@@ -46,6 +47,7 @@ class LeaseSpider(Spider):
     @cached_property
     def worker(self) -> Worker:
         contain_panics(self.crawler)
+        start_tasks_on_demand(self.crawler)
         return Worker(self.crawler, self.refusal)
 
     @cached_property

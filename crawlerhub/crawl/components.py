@@ -102,8 +102,6 @@ class AfterAddons:
             for path in SWITCHES.keys() & settings[name].keys():
                 if not settings.getbool(SWITCHES[path]):
                     del settings[name][path]
-        if not settings["ITEM_PIPELINES"]:  # Scrapy starts this many tasks for every response.
-            settings.set("CONCURRENT_ITEMS", 1, "default")
         if settings["LOG_LEVEL"] not in ("DEBUG", 10):
             settings.set("LOG_FORMATTER", f"{__name__}.QuietFormatter", "default")
         settings.set("STATS_CLASS", f"{__name__}.QuickStats", "default")

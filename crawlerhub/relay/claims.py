@@ -17,6 +17,7 @@ _AT_ONCE = 64  # At most this many offers are pulled in one call.
 _MOST_LANES = 512
 _KEPT = 1.0  # A lane stays claimed for this many seconds after its last offer or lease.
 _LONGEST_WAIT = 1.0
+_REST = 0.1  # A busy worker pulls again after so many seconds, if the last pull had no new lane.
 
 
 class Claims:
@@ -27,9 +28,11 @@ class Claims:
         self._health = Health(url, "this worker leases directly")
         self._lanes: dict[Lane, float] = {}
         self._queues: list[str] | None = None
+        self._next_pull = 0.0
 
     def lease(self, ask: Ask) -> Grant:
-        self._pull(ask)
+        if ask.wait or ask.leaving or monotonic() >= self._next_pull:
+            self._pull(ask)
         if self._queues is None:
             # The wait is short, so that the worker notices when offers start.
             return self._hub.lease(replace(ask, wait=min(ask.wait, 2 * _LONGEST_WAIT)))
@@ -39,6 +42,8 @@ class Claims:
             # Nothing runs, so the hub's own long poll is the quickest way to hear of a start.
             return self._note(self._hub.lease(ask))
         grant = self._note(self._hub.lease(replace(ask, wait=0, claims=list(self._lanes))))
+        if not grant.leases:
+            self._next_pull = 0.0
         idle = ask.wait and not (grant.leases or self._lanes)
         if idle and grant.retry_in and grant.state in (None, "running"):
             with self._health.attempt():
@@ -61,7 +66,10 @@ class Claims:
                 pipe = self._server.pipeline(transaction=False)
                 for queue in queues:
                     pipe.zpopmin(queue, -(-room // len(queues)))
+                known = len(self._lanes)
                 self._keep(_lanes_of(offer for some in pipe.execute() for offer, _ in some))
+                if len(self._lanes) == known:
+                    self._next_pull = monotonic() + _REST
             self._queues = queues
 
     def _note(self, grant: Grant) -> Grant:
