@@ -14,12 +14,12 @@ from twisted.python.failure import Failure
 from crawlerhub.crawl import components, validation
 from crawlerhub.crawl.fetch.fetch import CURRENT, Fetch
 from crawlerhub.crawl.page import PageProcessor
+from crawlerhub.crawl.shortcuts import take_shortcuts
 from crawlerhub.crawl.state.failures import (
     download_failure,
     spider_middleware_failure,
     status_failure,
 )
-from crawlerhub.crawl.state.item_tasks import start_tasks_on_demand
 from crawlerhub.crawl.state.jobs import CompiledJob
 from crawlerhub.crawl.state.lease import ActiveLease, Worker
 from crawlerhub.crawl.state.panics import contain_panics
@@ -47,7 +47,7 @@ class LeaseSpider(Spider):
     @cached_property
     def worker(self) -> Worker:
         contain_panics(self.crawler)
-        start_tasks_on_demand(self.crawler)
+        take_shortcuts(self.crawler)
         return Worker(self.crawler, self.refusal)
 
     @cached_property

@@ -1,12 +1,16 @@
 """scrapy-redis: offers, start URLs and items, on a real Redis."""
 
+import asyncio
 import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
+from scrapy import Spider
+from scrapy.crawler import Crawler
 
 from crawlerhub.config import Config
 from crawlerhub.connect import open_local_hub
@@ -16,6 +20,7 @@ from crawlerhub.protocol.messages import Ask, WorkerId
 from crawlerhub.relay import connection
 from crawlerhub.relay.claims import Claims
 from crawlerhub.relay.connection import OFFERING, Health, connect
+from crawlerhub.relay.pipeline import RedisItemPipeline
 from crawlerhub.relay.publisher import OfferPublisher
 from crawlerhub.relay.start_urls import StartUrlReader, link_of
 from crawlerhub.rules import Link
@@ -59,6 +64,48 @@ def test_a_worker_leases_only_where_it_has_an_offer(hub, redis):
         assert claims.lease(ASK).leases == []
         redis.client.zadd(QUEUE, {json.dumps({"meta": {"run": run, "host": "two.test:80"}}): 0})
         assert [lease.host for lease in claims.lease(ASK).leases] == ["two.test:80"]
+
+
+def test_a_busy_worker_spares_redis_and_still_finds_a_new_host(hub, redis, monkeypatch):
+    monkeypatch.setattr("crawlerhub.relay.claims.monotonic", lambda: now)
+    start = [f"http://one.test/{number}" for number in range(9)] + ["http://two.test/"]
+    hub.publish(bundle(start=start, fetch={"delay": 0, "concurrency": 9}))
+    run, now, held = hub.start("shop", {}), 0.0, []
+
+    def offer(host):
+        redis.client.zadd(QUEUE, {json.dumps({"meta": {"run": run, "host": host}}): 0})
+
+    def lease(limit):
+        leases = claims.lease(Ask(ASK.worker, limit, held=held)).leases
+        held.extend(one.token for one in leases)
+        return {one.host for one in leases}
+
+    redis.client.set(OFFERING, json.dumps({"shop": [run]}))
+    with closing(Claims(hub, redis.url)) as claims:
+        offer("one.test:80")
+        assert lease(1) == lease(1) == {"one.test:80"}
+        offer("two.test:80")
+        assert lease(2) == {"one.test:80"}
+        now = 0.2
+        assert "two.test:80" in lease(4)
+
+
+def test_items_that_come_together_are_in_redis_in_order_when_they_leave_the_pipeline(redis):
+    crawler = Crawler(Spider, {"REDIS_URL": redis.url, "CRAWLERHUB_REDIS_ITEMS": 100})
+    crawler.spider = SimpleNamespace(current_task=lambda: "shop")
+    pipeline = RedisItemPipeline.from_crawler(crawler)
+
+    async def pass_on(number):
+        await pipeline.process_item({"number": number})
+        return redis.client.llen("crawlerhub:shop:items")
+
+    async def two_pages():
+        return [await asyncio.gather(*map(pass_on, page)) for page in ([0, 1, 2], [3, 4])]
+
+    assert asyncio.run(two_pages()) == [[3, 3, 3], [5, 5]]
+    pushed = redis.client.lrange("crawlerhub:shop:items", 0, -1)
+    assert [json.loads(item)["number"] for item in pushed] == [0, 1, 2, 3, 4]
+    pipeline.close_spider()
 
 
 @pytest.mark.parametrize("trouble", ["no hub makes offers", "Redis is down"])

@@ -11,8 +11,6 @@ from time import monotonic
 from typing import Any
 
 import pycurl
-from pydispatch.dispatcher import Any as ANY_SENDER
-from pydispatch.dispatcher import getReceivers
 from scrapy import Request, exceptions, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, StopDownload
@@ -238,9 +236,6 @@ class Transfer:
 
     def _signal(self, signal: object, **arguments: Any) -> StopDownload | None:
         crawler = self._crawler
-        # Sending a signal that nobody hears would cost a page more than reading its headers.
-        if not (getReceivers(crawler, signal) or getReceivers(ANY_SENDER, signal)):
-            return None
         results = crawler.signals.send_catch_log(
             signal, request=self._request, spider=crawler.spider, **arguments
         )

@@ -10,30 +10,24 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.core.scraper import Scraper
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.defer import aiter_errback, iter_errback
 from twisted.python.failure import Failure
 
 
-def start_tasks_on_demand(crawler: Crawler) -> None:
-    scraper = crawler.engine.scraper
-    scraper.handle_spider_output_async = partial(_handle_output, scraper)  # type: ignore[method-assign]
-
-
-async def _handle_output(
+async def handle_output(
     scraper: Scraper,
     result: Iterable[Any] | AsyncIterator[Any],
     request: Request,
     response: Response | Failure,
 ) -> None:
     tasks: set[asyncio.Task[None]] = set()
-    on_error = scraper.handle_spider_error, request, response
+    on_error = partial(scraper.handle_spider_error, request=request, response=response)
     if isinstance(result, AsyncIterator):
-        outputs = aiter_errback(result, *on_error)
+        outputs = aiter_errback(result, on_error)
     else:
-        outputs = as_async_generator(iter_errback(result, *on_error))
+        outputs = as_async_generator(iter_errback(result, on_error))
     async for output in outputs:
         if tasks and len(tasks) >= scraper.concurrent_items:
             _, tasks = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
