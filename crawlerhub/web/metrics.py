@@ -45,7 +45,7 @@ def _of_tasks(tasks: list[Status]) -> list[Metric]:
         return GaugeMetricFamily(f"crawlerhub_{name}", meaning, labels=["task", *labels])
 
     plain = [gauge(name, meaning) for name, meaning in _TASK_GAUGES.items()]
-    urls = gauge("urls", "URLs of the task's latest run.", "state")
+    urls = gauge("urls", "URLs of the task, as its latest runs have left them.", "state")
     states = gauge("run_state", "1 for the state of its latest run.", "state")
     for task in tasks:
         times = (task.run.started, task.run.ended) if task.run else (None, None)

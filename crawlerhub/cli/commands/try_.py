@@ -25,7 +25,8 @@ def try_(
     task: Task,
     source: Annotated[str, typer.Argument(metavar="URL_OR_FILE", help="The page to read.")],
     page: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="Default: by `match`, else the first.")
+        str | None,
+        typer.Option(metavar="TYPE", help="Default: by `start` or `match`, else the first."),
     ] = None,
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", help="Where a saved page came from.")

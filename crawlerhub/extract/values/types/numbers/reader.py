@@ -66,6 +66,8 @@ def read_number(text: str, locale: str | None, doubts: Doubts) -> int | Decimal 
         return None
     if re.search(_PRIVATE, before[-1:] + after[:1]):
         doubts.guessed("guessed that a private character is an icon and no digit; `replace` it")
+    if before.endswith("??") or after.startswith("??"):
+        doubts.guessed("guessed that ?? stands for lost letters and no digits; `replace` it")
     if (amount := _fraction(text, digits, doubts) or _amount(text, digits, locale, doubts)) is None:
         return None
     number, end = amount

@@ -160,6 +160,8 @@ def test_a_clear_number_is_read_with_no_remark(markup, number):
         ("1/2 cup", None, 1, "regex"),
         ("($5.00)", None, -5, "replace"),
         ("1.234,56-", None, -1234.56, "replace"),
+        ("$1??", None, 1, "replace"),
+        ("??9", None, 9, "replace"),
     ],
 )
 def test_a_guess_is_noted_with_the_key_that_settles_it(markup, locale, number, key):
