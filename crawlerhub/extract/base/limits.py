@@ -26,6 +26,11 @@ CHILD_BYTES = 4 * 2**30  # The child process may use this much memory.
 INLINE_TAGS = 30_000  # More tags may nest so deep that parsing them is slow.
 INLINE_STEPS = 50_000_000  # One selector may visit this many nodes.
 
+# XPath runs on lexbor's tree, in Python, until it has taken these steps. Then lxml takes over.
+XPATH_STEPS_PER_ELEMENT = 12  # These take about as long as copying an element for lxml does.
+XPATH_STEPS_PER_QUERY = 50  # Each query adds these, which take about as long as a call to lxml.
+XPATH_STEPS = 500_000  # One query may take this many, since it does not look at the clock.
+
 # A worker's event loop has other work, so it keeps a page only within these.
 TRIAL_SECONDS = 0.7  # This is CPU time.
 TRIAL_BYTES = 4 * 2**20

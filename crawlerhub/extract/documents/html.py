@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,6 +13,8 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, EdgedText
 from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
+from crawlerhub.extract.documents.lexbor_xpath import engine
+from crawlerhub.extract.documents.lexbor_xpath.walk import NeedsLxml, Walk
 from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
 from crawlerhub.extract.documents.shadow import open_shadow_roots
 from crawlerhub.extract.documents.url_text import attribute_text
@@ -55,7 +57,7 @@ def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) 
         # so that one that is too deep is refused early.
         for share in (16, 4):
             _refuse_deep(_parse(source[: len(source) // share]))
-    root = _parse(utf8 or source)
+    root = _parse(utf8 or source, tags)
     if tags > limits.DEPTH:
         _refuse_deep(root)
     if "<template" in source and open_shadow_roots(root.node):
@@ -79,10 +81,17 @@ def count_tags(source: str) -> int:
     return tags if tags <= limits.DEPTH else tags - source.count("</")
 
 
-def _parse(source: str | bytes) -> HtmlNode:
+def selects_elements(query: Query) -> bool:
+    """Whether it is plain to see that the query's matches on HTML are all elements."""
+    if query.language == "xpath":
+        return engine.selects_elements(query.text)
+    return query.native is not None and not (query.attribute or query.own_text)
+
+
+def _parse(source: str | bytes, tags: int | None = None) -> HtmlNode:
     root = LexborHTMLParser(source).root
     assert root is not None  # The parser makes an html element of any text.
-    return HtmlNode(root, Tree(root))
+    return HtmlNode(root, Tree(root, tags))
 
 
 def _refuse_deep(root: HtmlNode) -> None:
@@ -94,8 +103,9 @@ def _refuse_deep(root: HtmlNode) -> None:
 class Tree:
     """The root of a parsed page, and what is made from it when first needed."""
 
-    def __init__(self, root: LexborNode) -> None:
-        self.root = root
+    def __init__(self, root: LexborNode, tags: int | None = None) -> None:
+        """`tags` is roughly the number of elements. It saves counting them."""
+        self.root, self._tags = root, tags
         # What `structured` has read of the page is kept here, since several fields ask for it.
         self.structured: Any = None
 
@@ -104,6 +114,31 @@ class Tree:
         from crawlerhub.extract.documents.lxml_tree import LxmlTree
 
         return LxmlTree(self.root)
+
+    @cached_property
+    def walk(self) -> Walk:
+        return Walk(self.root, self._tags or len(self.root.css("*")))
+
+    @cached_property
+    def dialect(self) -> str:
+        probe = self.root.parser.create_node("i")
+        probe.attrs["class"] = "A"
+        return "quirks" if probe.css_matches(".a") else "html"
+
+    def select_by_xpath(self, query: Query, node: LexborNode, first: bool = False) -> list[Any]:
+        """The matches of XPath, or of CSS that lexbor lacks, with elements as lexbor's nodes."""
+        xpath = query.text if query.language == "xpath" else _translated(query.text, self.dialect)
+        try:
+            return engine.select(xpath, node, self.walk, first, query.takes_self)
+        except NeedsLxml:
+            return self.lxml_tree.select(query, node, self.dialect)
+
+
+@lru_cache(maxsize=4096)
+def _translated(css: str, dialect: str) -> str:
+    from crawlerhub.extract.selectors.css import to_xpath
+
+    return to_xpath(css, dialect)
 
 
 class HtmlNode(Node):
@@ -120,7 +155,7 @@ class HtmlNode(Node):
     def select(self, query: Query, first: bool = False) -> list[Any]:
         tree = self.tree
         if query.native is None:
-            found = tree.lxml_tree.select(query, self.node)
+            found = tree.select_by_xpath(query, self.node, first)
             return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
         if first and not (query.attribute or query.own_text):
             node = self.node.css_first(query.native)
@@ -135,6 +170,12 @@ class HtmlNode(Node):
         if nodes and nodes[0].mem_id == self.node.mem_id:
             return self._matches(nodes[1:], query) or self._matches(nodes[:1], query)
         return self._matches(nodes, query)
+
+    def elements(self, query: Query) -> list[LexborNode]:
+        """The bare matches of a query that `selects_elements`. CSS may repeat an element."""
+        if query.native is None:
+            return self.tree.select_by_xpath(query, self.node)
+        return self.node.css(query.native)
 
     def _matches(self, nodes: list[LexborNode], query: Query) -> list[Any]:
         if query.attribute:

@@ -9,10 +9,11 @@ from typing import Any
 
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.document import Document
-from crawlerhub.extract.documents.html import HtmlNode
+from crawlerhub.extract.documents.html import HtmlNode, selects_elements
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.extractors.selectors import Selectors
 from crawlerhub.extract.links.targets import ELSEWHERE, OWN_ATTRIBUTE, Target, read_link
+from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import json_ready
 from crawlerhub.extract.values.records import Record, for_all
@@ -36,13 +37,14 @@ _PLAIN_FRAGMENT = re.compile(r"[\w.~-]+", re.ASCII).fullmatch
 _LEADING = frozenset({"href", "onclick", *ELSEWHERE, *OWN_ATTRIBUTE.values()})
 
 
-def _distinct_links(root: HtmlNode, css: str, document: Document) -> list[Any]:
+def _distinct_links(root: HtmlNode, query: Query, document: Document) -> list[Any]:
     """What `read_link` gives for each match, without hrefs that differ only in their fragment.
 
     Most of a page's links are such repeats. Skipping them here saves an object and a call for each.
     """
+    document.check_time()
     first: dict[Any, Any] = {}
-    for node in root.node.css(css):
+    for node in root.elements(query):
         attributes = node.attrs
         href = attributes.get("href")
         if href and href[0] not in _UNUSUAL:
@@ -97,9 +99,8 @@ class Follower:
         self._allow, self._deny = Patterns(own.allow), Patterns(own.deny)
         self._rule, self._gauge = rule, f"links {self.target.page}"
         self._plain = not (self.target.builds or own.distinct or rule.spec.scope.keep_fragments)
-        self._css = (
-            self.target.value.bare_css if self._plain and not (self.each or self.where) else None
-        )
+        bare = self._plain and not (self.each or self.where) and self.target.value.bare_query
+        self._bare = bare if bare and selects_elements(bare) else None
         self._known: dict[tuple[str, str, str], tuple[str, str] | None] = {}
         # Pages in different folders write the same URL in different ways, so keys are cached by URL
         # too.
@@ -128,8 +129,8 @@ class Follower:
         self, scope: Node, fields: Record | None, document: Document, links: Keyed
     ) -> None:
         with fields.in_view() if fields else nullcontext():
-            if self._css and isinstance(scope, HtmlNode):
-                matches = _distinct_links(scope, self._css, document)
+            if self._bare and isinstance(scope, HtmlNode):
+                matches = _distinct_links(scope, self._bare, document)
             else:
                 matches = self.target.matches(scope, document)
             if not (matches and (self._carry or self.where)):

@@ -226,12 +226,12 @@ class CompiledValue:
         self.required = any(choice.spec.required for choice in self.choices)
 
     @property
-    def bare_css(self) -> str | None:
-        """The value's selector, if it only selects elements and lexbor can run it."""
+    def bare_query(self) -> Query | None:
+        """The value's selector, if the value does no more than select."""
         choice, *fallbacks = self.choices
-        query, spec = choice.query, choice.spec
+        spec = choice.spec
         more = fallbacks or spec.remove or spec.default is not None or not choice.only_selects
-        return None if more or not query or query.attribute or query.own_text else query.native
+        return None if more else choice.query
 
     def __call__(self, scope: Node, document: Document) -> Any:
         empty = None

@@ -1,0 +1,48 @@
+"""Puts nodes into document order."""
+
+from collections.abc import Iterable
+
+from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, Walk
+
+
+def distinct(nodes: Iterable[Item]) -> list[Item]:
+    """Each node once, in the place where it first stands."""
+    return list({node.mem_id: node for node in nodes}.values())
+
+
+def in_document_order(nodes: Iterable[Item], walk: Walk) -> list[Item]:
+    """Each node once. Only their ancestors are walked, as numbering a whole page takes long."""
+    wanted = {node.mem_id: node for node in nodes}
+    if len(wanted) < 2:
+        return list(wanted.values())
+    branches = _branches(wanted.values(), walk)
+    ordered, waiting = [], [walk.root]
+    while waiting:
+        node = waiting.pop()
+        if (key := node.mem_id) in wanted:
+            ordered.append(node)
+        if children := branches.get(key):
+            waiting += children.values() if len(children) == 1 else _last_first(children, node, walk)
+    return ordered
+
+
+def _branches(nodes: Iterable[Item], walk: Walk) -> dict[int, dict[object, Item]]:
+    """For each ancestor of the nodes, those of its children that lead to one."""
+    branches: dict[int, dict[object, Item]] = {}
+    for node in nodes:
+        while (parent := walk.parent(node)) is not None:
+            walk.spend(2)
+            if (key := parent.mem_id) in branches:
+                branches[key][node.mem_id] = node
+                break
+            branches[key] = {node.mem_id: node}
+            node = parent
+    return branches
+
+
+def _last_first(children: dict[object, Item], parent: Item, walk: Walk) -> list[Item]:
+    keys: list[object] = [child.mem_id for child in parent.iter(True)]
+    if Attribute in map(type, children.values()):
+        keys[:0] = [(parent.mem_id, name) for name in parent.attrs]
+    walk.spend(len(keys))
+    return [children[key] for key in reversed(keys) if key in children]

@@ -1,0 +1,53 @@
+"""Takes one step of a path: from nodes in document order to the next nodes, in that order."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain, takewhile
+
+from crawlerhub.extract.documents.lexbor_xpath.axes import DOWNWARD, REVERSE, finder
+from crawlerhub.extract.documents.lexbor_xpath.order import distinct, in_document_order
+from crawlerhub.extract.documents.lexbor_xpath.predicates import (
+    Predicate,
+    kept,
+    kept_among_siblings,
+)
+from crawlerhub.extract.documents.lexbor_xpath.prefilter import prefilter
+from crawlerhub.extract.documents.lexbor_xpath.walk import Item, Walk
+
+Take = Callable[[list[Item], Walk], Iterable[Item]]
+
+_STEPS_PER_CONTEXT = 3
+
+
+def step(axis: str, test: str, predicates: list[Predicate]) -> Take:
+    general = _before_positions(predicates)
+    find = finder(axis, test, prefilter(test, [one.expression for one in general]))
+    by_position = len(general) < len(predicates)
+
+    def take(nodes: list[Item], walk: Walk) -> Iterable[Item]:
+        walk.spend(_STEPS_PER_CONTEXT * len(nodes))
+        if len(nodes) == 1:
+            found = kept(predicates, find(nodes[0], walk), walk)
+            return list(found)[::-1] if axis in REVERSE else found
+        if by_position:
+            found = [one for node in nodes for one in kept(predicates, find(node, walk), walk)]
+        else:
+            found = distinct(chain.from_iterable(find(node, walk) for node in nodes))
+            found = kept(predicates, found, walk)
+        # Where one node lies within another, all its descendants have been found with the other's.
+        is_ordered = axis in ("self", "attribute") or (axis in DOWNWARD and not by_position)
+        return found if is_ordered else in_document_order(found, walk)
+
+    return take
+
+
+def step_at_any_depth(test: str, predicates: list[Predicate]) -> Take:
+    """`//test[...]`, as one search in place of a step to every node and one to its children."""
+    general = _before_positions(predicates)
+    search, rest = step("descendant", test, general), predicates[len(general) :]
+    if not rest:
+        return search
+    return lambda nodes, walk: kept_among_siblings(rest, list(search(nodes, walk)), walk)
+
+
+def _before_positions(predicates: list[Predicate]) -> list[Predicate]:
+    return list(takewhile(lambda predicate: not predicate.by_position, predicates))
