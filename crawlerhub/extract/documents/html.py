@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,14 +13,12 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, EdgedText
 from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
-from crawlerhub.extract.documents.lexbor_xpath import engine
-from crawlerhub.extract.documents.lexbor_xpath.walk import NeedsLxml, Walk
 from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
 from crawlerhub.extract.documents.shadow import open_shadow_roots
 from crawlerhub.extract.documents.url_text import attribute_text
 
 if TYPE_CHECKING:
-    from crawlerhub.extract.documents.lxml_tree import LxmlTree
+    from crawlerhub.extract.documents.html_xpath import HtmlXPath
     from crawlerhub.extract.selectors.query import Query
 
 _BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
@@ -84,6 +82,8 @@ def count_tags(source: str) -> int:
 def selects_elements(query: Query) -> bool:
     """Whether it is plain to see that the query's matches on HTML are all elements."""
     if query.language == "xpath":
+        from crawlerhub.extract.documents.lexbor_xpath import engine
+
         return engine.selects_elements(query.text)
     return query.native is not None and not (query.attribute or query.own_text)
 
@@ -110,35 +110,10 @@ class Tree:
         self.structured: Any = None
 
     @cached_property
-    def lxml_tree(self) -> LxmlTree:
-        from crawlerhub.extract.documents.lxml_tree import LxmlTree
+    def xpath(self) -> HtmlXPath:
+        from crawlerhub.extract.documents.html_xpath import HtmlXPath
 
-        return LxmlTree(self.root)
-
-    @cached_property
-    def walk(self) -> Walk:
-        return Walk(self.root, self._tags or len(self.root.css("*")))
-
-    @cached_property
-    def dialect(self) -> str:
-        probe = self.root.parser.create_node("i")
-        probe.attrs["class"] = "A"
-        return "quirks" if probe.css_matches(".a") else "html"
-
-    def select_by_xpath(self, query: Query, node: LexborNode, first: bool = False) -> list[Any]:
-        """The matches of XPath, or of CSS that lexbor lacks, with elements as lexbor's nodes."""
-        xpath = query.text if query.language == "xpath" else _translated(query.text, self.dialect)
-        try:
-            return engine.select(xpath, node, self.walk, first, query.takes_self)
-        except NeedsLxml:
-            return self.lxml_tree.select(query, node, self.dialect)
-
-
-@lru_cache(maxsize=4096)
-def _translated(css: str, dialect: str) -> str:
-    from crawlerhub.extract.selectors.css import to_xpath
-
-    return to_xpath(css, dialect)
+        return HtmlXPath(self.root, self._tags or len(self.root.css("*")))
 
 
 class HtmlNode(Node):
@@ -155,7 +130,7 @@ class HtmlNode(Node):
     def select(self, query: Query, first: bool = False) -> list[Any]:
         tree = self.tree
         if query.native is None:
-            found = tree.select_by_xpath(query, self.node, first)
+            found = tree.xpath.select(query, self.node, first)
             return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
         if first and not (query.attribute or query.own_text):
             node = self.node.css_first(query.native)
@@ -174,7 +149,7 @@ class HtmlNode(Node):
     def elements(self, query: Query) -> list[LexborNode]:
         """The bare matches of a query that `selects_elements`. CSS may repeat an element."""
         if query.native is None:
-            return self.tree.select_by_xpath(query, self.node)
+            return self.tree.xpath.select(query, self.node)
         return self.node.css(query.native)
 
     def _matches(self, nodes: list[LexborNode], query: Query) -> list[Any]:

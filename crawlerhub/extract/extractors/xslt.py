@@ -50,7 +50,7 @@ def transform(document: Document, stylesheet: Any) -> Iterator[dict[str, Any]]:
         raise PageError(f"XSLT failed: it needs HTML or XML, and the page is {document.kind}")
     try:
         result = stylesheet(
-            root.tree.lxml_tree.root if isinstance(root, HtmlNode) else root.element
+            root.tree.xpath.lxml_tree.root if isinstance(root, HtmlNode) else root.element
         )
     except etree.XSLTError as error:
         raise PageError(f"XSLT failed: {str(error).splitlines()[0][:300]}") from None

@@ -70,5 +70,7 @@ def _matches(nodes: Iterable[Item]) -> Iterator[Any]:
             yield attribute_text(node.name, node.value)
         elif tag == "-comment":
             yield squeeze(legal_text(node.comment_content or ""))
-        elif tag == "-text" and (text := text_match(legal_text(node.text_content), node.parent.tag)):
+        elif tag == "-text" and (
+            text := text_match(legal_text(node.text_content), node.parent.tag)
+        ):
             yield text

@@ -22,7 +22,9 @@ def in_document_order(nodes: Iterable[Item], walk: Walk) -> list[Item]:
         if (key := node.mem_id) in wanted:
             ordered.append(node)
         if children := branches.get(key):
-            waiting += children.values() if len(children) == 1 else _last_first(children, node, walk)
+            waiting += (
+                children.values() if len(children) == 1 else _last_first(children, node, walk)
+            )
     return ordered
 
 

@@ -9,12 +9,13 @@ from crawlerhub.extract.documents.lexbor_xpath.scalars import parse_number
 from crawlerhub.extract.documents.lexbor_xpath.walk import NeedsLxml
 from crawlerhub.extract.documents.xml_text import legal_text
 
-_NAME = re.compile(r"[A-Za-z_][\w.-]*(?::[A-Za-z_][\w.-]*)?", re.ASCII)
+# A name with `_` is left to lxml, in whose copy that stands for any character that XML forbids.
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9.-]*(?::[A-Za-z][A-Za-z0-9.-]*)?")
 _NUMBER = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 _TOKEN = re.compile(
-    rf""""[^"]*"|'[^']*'|{_NUMBER.pattern}|{_NAME.pattern}|//|::|\.\.|[!<>]=|[^ \t\r\n]""", re.ASCII
+    rf""""[^"]*"|'[^']*'|{_NUMBER.pattern}|{_NAME.pattern}|//|::|\.\.|[!<>]=|[^ \t\r\n]"""
 )
-_MOST_TOKENS = 300  # A longer expression might nest deeper than Python's recursion goes.
+_MOST_TOKENS = 200  # A longer expression might nest deeper than Python's recursion goes.
 _NODE_TYPES = ("node", "text", "comment")
 _OPERATORS = ["or", "and", "= !=", "< <= > >=", "+ -", "* div mod", "|"]
 _RANKS = {name: rank for rank, names in enumerate(_OPERATORS) for name in names.split()}

@@ -4,12 +4,32 @@ from random import Random
 
 TAGS = ["div", "div", "p", "p", "b", "b", "a", "li", "td", "x:y"]
 SVG_TAGS = ["svg", "a", "linearGradient", "foreignObject"]
-NAMES = ["class", "class", "class", "id", "type", "rel", "href", "viewBox", "xlink:href", "xml:lang"]
+NAMES = [
+    "class",
+    "class",
+    "class",
+    "id",
+    "type",
+    "rel",
+    "href",
+    "viewBox",
+    "xlink:href",
+    "xml:lang",
+]
 WORDS = ["x", "x", "X", "x y", "y", "1", "2", " 2 ", "1.5", "-1", "é", "x\xa0y", "x\\y", "x,y", ""]
 WRITTEN = [*WORDS, " x\ty\n", "x\fy", "x\x01y", "x\x1cy", "\n", " "]
 WANTED = [*WORDS, " x ", " ", "x\ufffdy", "p", "linearGradient"]
 ODD_PIECES = [
-    *("<!-- x -->", "<!--\x01-->", "<?pi x?>", "x<?pi?>y", "<br>", "<table>", "</table>", "<pre>\n"),
+    *(
+        "<!-- x -->",
+        "<!--\x01-->",
+        "<?pi x?>",
+        "x<?pi?>y",
+        "<br>",
+        "<table>",
+        "</table>",
+        "<pre>\n",
+    ),
     *("<script> x  y</script>", "<template><p class=x>x</p></template>", "<img srcset='x 2x'>"),
     *("<svg viewBox=x>", "<svg><a xlink:href=y href=x>", "<svg><linearGradient>", "</svg>"),
 ]
