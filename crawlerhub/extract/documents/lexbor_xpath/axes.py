@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from crawlerhub.extract.documents.lexbor_xpath.order import distinct
+from crawlerhub.extract.documents.lexbor_xpath.syntax import is_name
 from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, NeedsLxml, Walk
 
 Find = Callable[[Item, Walk], Iterable[Item]]
@@ -16,20 +17,19 @@ _TAGS = {"text()": "-text", "comment()": "-comment"}
 def finder(axis: str, test: str, css: str) -> Find:
     """`css` is for searching descendants. It must match every element that is wanted."""
     of_elements = not test.endswith(")")
-    if axis == "attribute" and of_elements and test != "*":
+    if axis == "attribute" and is_name(test):
         return _attribute(test)
     if axis not in _AXES:
         raise NeedsLxml
     if axis in DOWNWARD and of_elements:
         return _search(css, test, axis == "descendant-or-self")
-    along, tag = _AXES[axis], _TAGS.get(test, test)
-    if axis == "child" and of_elements:
-        along = _children_but_text
+    along = _children_but_text if axis == "child" and of_elements else _AXES[axis]
     if test == "*":
         return lambda node, walk: (n for n in walk.counted(along(node, walk)) if n.is_element_node)
     if test == "node()":  # A processing instruction has no tag, and the lxml copy leaves it out.
         return lambda node, walk: (n for n in walk.counted(along(node, walk)) if n.tag)
-    return lambda node, walk: (n for n in walk.counted(along(node, walk)) if n.tag == tag)
+    tag = _TAGS.get(test, test)
+    return lambda node, walk: walk.counted(along(node, walk), tag)
 
 
 def _attribute(name: str) -> Find:
@@ -42,7 +42,7 @@ def _attribute(name: str) -> Find:
 
 def _search(css: str, name: str, with_self: bool) -> Find:
     def find(node: Item, walk: Walk) -> list[Item]:
-        found = walk.search(_in_tree(node), css)
+        found = walk.search(node, css)
         if "," in css:  # lexbor gives an element once for each selector that matches.
             found = distinct(found)
         if found and not with_self and found[0].mem_id == node.mem_id:
@@ -53,15 +53,8 @@ def _search(css: str, name: str, with_self: bool) -> Find:
     return find
 
 
-def _in_tree(node: Item) -> Item:
-    """The node, unless it is an attribute: libxml2 has its own ideas of what surrounds one."""
-    if type(node) is Attribute:
-        raise NeedsLxml
-    return node
-
-
 def _children_but_text(node: Item, walk: Walk) -> Iterable[Item]:
-    return _in_tree(node).iter(False)  # type: ignore[no-any-return]
+    return node.iter(False)  # type: ignore[no-any-return]
 
 
 def _ancestors_or_self(node: Item, walk: Walk) -> Iterator[Item]:
@@ -71,13 +64,13 @@ def _ancestors_or_self(node: Item, walk: Walk) -> Iterator[Item]:
 
 
 def _following_siblings(node: Item, walk: Walk) -> Iterator[Item]:
-    if _in_tree(node).mem_id != walk.top_id:
+    if node.mem_id != walk.top_id:
         while (node := node.next) is not None:
             yield node
 
 
 def _preceding_siblings(node: Item, walk: Walk) -> Iterator[Item]:
-    if _in_tree(node).mem_id != walk.top_id:
+    if node.mem_id != walk.top_id:
         while (node := node.prev) is not None:
             yield node
 
@@ -96,9 +89,9 @@ def _preceding(node: Item, walk: Walk) -> Iterator[Item]:
 
 _AXES: dict[str, Find] = {
     "self": lambda node, _: [node],
-    "child": lambda node, _: _in_tree(node).iter(True),
-    "descendant": lambda node, _: islice(_in_tree(node).traverse(True), 1, None),
-    "descendant-or-self": lambda node, _: _in_tree(node).traverse(True),
+    "child": lambda node, _: node.iter(True),
+    "descendant": lambda node, _: islice(node.traverse(True), 1, None),
+    "descendant-or-self": lambda node, _: node.traverse(True),
     "parent": lambda node, walk: islice(_ancestors_or_self(node, walk), 1, 2),
     "ancestor": lambda node, walk: islice(_ancestors_or_self(node, walk), 1, None),
     "ancestor-or-self": _ancestors_or_self,

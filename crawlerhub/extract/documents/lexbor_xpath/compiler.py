@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from crawlerhub.extract.documents.lexbor_xpath.functions import CONTEXT_NODE, call
+from crawlerhub.extract.documents.lexbor_xpath.functions import call
 from crawlerhub.extract.documents.lexbor_xpath.operators import OPERATORS, operation
 from crawlerhub.extract.documents.lexbor_xpath.predicates import Predicate, kept
 from crawlerhub.extract.documents.lexbor_xpath.steps import Take, step, step_at_any_depth
@@ -14,6 +14,7 @@ from crawlerhub.extract.documents.lexbor_xpath.syntax import (
     Filter,
     Path,
     Step,
+    is_name,
 )
 from crawlerhub.extract.documents.lexbor_xpath.values import Compiled, Evaluate, Place
 from crawlerhub.extract.documents.lexbor_xpath.walk import Item, Walk
@@ -21,16 +22,19 @@ from crawlerhub.extract.documents.lexbor_xpath.walk import Item, Walk
 
 def compile_expression(expression: Expression) -> Compiled:
     match expression:
+        # This test is so common that it pays to make no node of the attribute.
+        case Call("=", (Path((Step("attribute", name, ()),), False), str(text))) if is_name(name):
+            return Compiled("boolean", lambda node, walk, _: walk.attribute(node, name) == text)
         case Call(name, (left, right)) if name in OPERATORS:
             return operation(name, compile_expression(left), compile_expression(right))
         case Call(name, arguments):
             return call(name, list(map(compile_expression, arguments)))
         case Path(steps, absolute):
-            path = _path(CONTEXT_NODE.evaluate, steps)
+            path = _path(steps)
             return Compiled("nodes", _from_root(path) if absolute else path)
         case Filter(source, predicates, steps):
             start = _filtered(compile_expression(source).to("nodes"), _predicates(predicates))
-            return Compiled("nodes", _path(start, steps))
+            return Compiled("nodes", _path(steps, start))
     return Compiled("string" if isinstance(expression, str) else "number", lambda *_: expression)
 
 
@@ -42,14 +46,14 @@ def _filtered(source: Evaluate, predicates: list[Predicate]) -> Evaluate:
     return lambda node, walk, place: kept(predicates, source(node, walk, place), walk)
 
 
-def _path(start: Evaluate, steps: Iterable[Step]) -> Evaluate:
-    if not (takes := _takes(steps)):
-        return start
+def _path(steps: Iterable[Step], start: Evaluate | None = None) -> Evaluate:
+    """The steps lead from the nodes of `start`, or else from the context node."""
+    takes = _takes(steps)
 
     def evaluate(node: Item, walk: Walk, place: Place) -> Iterable[Item]:
-        nodes: Iterable[Item] = start(node, walk, place)
+        nodes: Iterable[Item] = start(node, walk, place) if start else [node]
         for take in takes:
-            nodes = take(list(nodes), walk)
+            nodes = take([*nodes], walk)
         return nodes
 
     return evaluate

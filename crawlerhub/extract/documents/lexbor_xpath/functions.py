@@ -12,14 +12,14 @@ from crawlerhub.extract.documents.lexbor_xpath.values import Compiled, Evaluate,
 from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, NeedsLxml, Walk
 from crawlerhub.extract.documents.xml_text import legal_name
 
-CONTEXT_NODE = Compiled("nodes", lambda node, walk, place: [node])
+_CONTEXT_NODE = Compiled("nodes", lambda node, walk, place: [node])
 _SPACES = re.compile(f"[{SPACE}]+")
 _OF_CONTEXT_NODE = {"local-name", "name", "normalize-space", "number", "string", "string-length"}
 
 
 def call(name: str, arguments: list[Compiled]) -> Compiled:
     if not arguments and name in _OF_CONTEXT_NODE:
-        arguments = [CONTEXT_NODE]
+        arguments = [_CONTEXT_NODE]
     match name, arguments:
         case "position", []:
             return Compiled("number", lambda node, walk, place: float(place[0]))

@@ -1,6 +1,6 @@
 """Puts nodes into document order."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, Walk
 
@@ -26,6 +26,36 @@ def in_document_order(nodes: Iterable[Item], walk: Walk) -> list[Item]:
                 children.values() if len(children) == 1 else _last_first(children, node, walk)
             )
     return ordered
+
+
+def children_in_order(
+    parents: list[Item], select: Callable[[Item, Walk], Iterable[Item]], walk: Walk
+) -> Iterator[Item]:
+    """The selected children of nodes in document order. They are sorted only where parents nest."""
+    outer, found, is_mixed = None, list[Item](), False
+    for parent in parents:
+        if not (children := list(select(parent, walk))):
+            continue
+        if outer is not None and _lies_within(parent, outer, walk):
+            found += children
+            is_mixed = True
+        else:
+            yield from in_document_order(found, walk) if is_mixed else found
+            outer, found, is_mixed = parent, children, False
+    yield from in_document_order(found, walk) if is_mixed else found
+
+
+def _lies_within(node: Item, outer: Item, walk: Walk) -> bool:
+    if outer is walk.root:
+        return True
+    if (only := outer.first_child).next is None and only.is_text_node:
+        return False
+    # A node whose ancestors reach the other's parent first lies beside it.
+    ends, levels = (outer.mem_id, outer.parent.mem_id), 0
+    while (node := node.parent) is not None and node.mem_id not in ends:
+        levels += 1
+    walk.spend(levels // 4)
+    return node is not None and node.mem_id == outer.mem_id
 
 
 def _branches(nodes: Iterable[Item], walk: Walk) -> dict[int, dict[object, Item]]:

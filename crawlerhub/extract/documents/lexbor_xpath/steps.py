@@ -1,10 +1,14 @@
 """Takes one step of a path: from nodes in document order to the next nodes, in that order."""
 
 from collections.abc import Callable, Iterable
-from itertools import chain, takewhile
+from itertools import takewhile
 
-from crawlerhub.extract.documents.lexbor_xpath.axes import DOWNWARD, REVERSE, finder
-from crawlerhub.extract.documents.lexbor_xpath.order import distinct, in_document_order
+from crawlerhub.extract.documents.lexbor_xpath.axes import DOWNWARD, REVERSE, Find, finder
+from crawlerhub.extract.documents.lexbor_xpath.order import (
+    children_in_order,
+    distinct,
+    in_document_order,
+)
 from crawlerhub.extract.documents.lexbor_xpath.predicates import (
     Predicate,
     kept,
@@ -23,19 +27,22 @@ def step(axis: str, test: str, predicates: list[Predicate]) -> Take:
     find = finder(axis, test, prefilter(test, [one.expression for one in general]))
     by_position = len(general) < len(predicates)
 
+    select = _filtered(find, predicates) if predicates else find
+    is_reverse = axis in REVERSE
+
     def take(nodes: list[Item], walk: Walk) -> Iterable[Item]:
         walk.spend(_STEPS_PER_CONTEXT * len(nodes))
         if len(nodes) == 1:
-            found = kept(predicates, find(nodes[0], walk), walk)
-            return list(found)[::-1] if axis in REVERSE else found
+            return list(select(nodes[0], walk))[::-1] if is_reverse else select(nodes[0], walk)
+        if axis in ("self", "attribute"):
+            return (one for node in nodes for one in select(node, walk))
+        if axis == "child":
+            return children_in_order(nodes, select, walk)
         if by_position:
-            found = [one for node in nodes for one in kept(predicates, find(node, walk), walk)]
-        else:
-            found = distinct(chain.from_iterable(find(node, walk) for node in nodes))
-            found = kept(predicates, found, walk)
+            return in_document_order((one for node in nodes for one in select(node, walk)), walk)
+        found = kept(predicates, distinct(one for node in nodes for one in find(node, walk)), walk)
         # Where one node lies within another, all its descendants have been found with the other's.
-        is_ordered = axis in ("self", "attribute") or (axis in DOWNWARD and not by_position)
-        return found if is_ordered else in_document_order(found, walk)
+        return found if axis in DOWNWARD else in_document_order(found, walk)
 
     return take
 
@@ -47,6 +54,10 @@ def step_at_any_depth(test: str, predicates: list[Predicate]) -> Take:
     if not rest:
         return search
     return lambda nodes, walk: kept_among_siblings(rest, list(search(nodes, walk)), walk)
+
+
+def _filtered(find: Find, predicates: list[Predicate]) -> Find:
+    return lambda node, walk: kept(predicates, find(node, walk), walk)
 
 
 def _before_positions(predicates: list[Predicate]) -> list[Predicate]:

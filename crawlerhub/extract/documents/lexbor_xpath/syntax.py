@@ -63,6 +63,11 @@ def parse(text: str) -> Expression:
     return expression
 
 
+def is_name(test: str) -> bool:
+    """Whether a step's test is a name, and not `*` or a type of node."""
+    return not test.endswith(("*", ")"))
+
+
 def calls_in(expression: Expression) -> list[str]:
     """The functions and operators of an expression, without those in its own predicates."""
     if not isinstance(expression, Call):

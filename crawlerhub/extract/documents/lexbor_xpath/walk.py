@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from selectolax.lexbor import LexborNode
 
@@ -27,6 +27,10 @@ class Attribute:
     def __init__(self, parent: LexborNode, name: str, value: str) -> None:
         self.parent, self.name, self.value = parent, name, value
         self.mem_id = parent.mem_id, name
+
+    def __getattr__(self, name: str) -> NoReturn:
+        """libxml2 has its own ideas of what lies in and beside an attribute."""
+        raise NeedsLxml
 
 
 class Root:
@@ -64,20 +68,23 @@ class Walk:
     def begin_query(self) -> None:
         if self.steps < 0:
             raise NeedsLxml
-        self.steps = min(self.steps + limits.XPATH_STEPS_PER_QUERY, limits.XPATH_STEPS)
+        self.steps += limits.XPATH_STEPS_PER_QUERY
+        if self.steps > limits.XPATH_STEPS:
+            self.steps = limits.XPATH_STEPS
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
             raise NeedsLxml
 
-    def counted(self, nodes: Iterable[Item]) -> Iterator[Item]:
-        """The nodes, at the price of a step for each that is taken."""
+    def counted(self, nodes: Iterable[Item], tag: str = "") -> Iterator[Item]:
+        """The nodes, or those with the tag, at the price of a step for each that is passed."""
         for node in nodes:
             self.steps -= 1
             if self.steps < 0:
                 raise NeedsLxml
-            yield node
+            if not tag or node.tag == tag:
+                yield node
 
     def parent(self, node: Item) -> Item:
         return self.root if node.mem_id == self.top_id else node.parent
@@ -92,9 +99,9 @@ class Walk:
         if not node.is_element_node:
             return None
         attributes = node.attrs
-        self.spend(1 + len(attributes) // 4)
-        # lexbor looks names up in either case, but lists them as they are.
-        return self._read(attributes[name] or "") if name in iter(attributes) else None
+        names = [*attributes]  # lexbor looks names up in either case, but lists them as they are.
+        self.steps -= len(names) // 4
+        return self._read(attributes[name] or "") if name in names else None
 
     def text(self, node: Item) -> str:
         """The node's string value."""
