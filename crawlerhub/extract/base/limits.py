@@ -29,7 +29,7 @@ INLINE_STEPS = 50_000_000  # One selector may visit this many nodes.
 # XPath runs on lexbor's tree, in Python, until it has taken these steps. Then lxml takes over.
 XPATH_STEPS_PER_ELEMENT = 12  # These take about as long as copying an element for lxml does.
 XPATH_STEPS_PER_QUERY = 50  # Each query adds these, which take about as long as a call to lxml.
-XPATH_STEPS = 500_000  # One query may take this many, since it does not look at the clock.
+XPATH_STEPS = 500_000  # No more are ever in hand, since a query does not look at the clock.
 
 # A worker's event loop has other work, so it keeps a page only within these.
 TRIAL_SECONDS = 0.7  # This is CPU time.

@@ -12,7 +12,13 @@ from crawlerhub.extract.documents.document import Document
 from crawlerhub.extract.documents.html import HtmlNode, selects_elements
 from crawlerhub.extract.documents.nodes import Node
 from crawlerhub.extract.extractors.selectors import Selectors
-from crawlerhub.extract.links.targets import ELSEWHERE, OWN_ATTRIBUTE, Target, read_link
+from crawlerhub.extract.links.targets import (
+    ELSEWHERE,
+    OWN_ATTRIBUTE,
+    Target,
+    read_link,
+    without_script,
+)
 from crawlerhub.extract.selectors.query import Query
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.convert import json_ready
@@ -54,7 +60,7 @@ def _distinct_links(root: HtmlNode, query: Query, document: Document) -> list[An
             first.setdefault("", href)
         elif _LEADING.isdisjoint(attributes):
             continue
-        elif link := read_link(HtmlNode(node, root.tree), document):
+        elif link := without_script(read_link(HtmlNode(node, root.tree), document)):
             first.setdefault(link, link)
     return [link.strip() if isinstance(link, str) else link for link in first.values()]
 

@@ -42,6 +42,11 @@ def read_link(match: Any, document: Document) -> Any:
     return next(filter(None, map(match.attr, names)), None)
 
 
+def without_script(link: Any) -> Any:
+    """The link or, if it is a javascript: URL, where that leads."""
+    return script_target(link) if isinstance(link, str) and link[:11] == _SCRIPT else link
+
+
 def _is_int(match: Any) -> bool:
     return isinstance(match, int) and not isinstance(match, bool)
 
@@ -87,8 +92,7 @@ class Target:
             return [None if scope is document.root else _read_value(scope, document)]
         found = self.value(scope, document)
         found = found if isinstance(found, list) else [found]
-        found = [script_target(m) if isinstance(m, str) and m[:11] == _SCRIPT else m for m in found]
-        return [match for match in found if match or _is_int(match)]
+        return [match for match in map(without_script, found) if match or _is_int(match)]
 
     def requests(
         self, match: Any, scope: Node, document: Document, carry: dict[str, Any] | None

@@ -17,13 +17,6 @@ _XPATH_CALLS = {
 _NAME = r"[a-zA-Z_][\w-]*"
 _STEP = rf"(?:{_NAME}|[.#]{_NAME})(?:[.#]{_NAME})*"
 _SIMPLE_CSS = re.compile(rf"{_STEP}(?: (?:[>+~] )?{_STEP})*", re.ASCII)
-# The same goes for XPath and lxml.
-_WORDS = r"""(?:'[ -&(-~]*'|"[ !#-~]*")"""
-_SUBJECT = rf"(?:@{_NAME}|text\(\)|\.)"
-_TEST = rf"\d+|{_SUBJECT}(?: ?= ?{_WORDS})?|(?:contains|starts-with)\({_SUBJECT}, ?{_WORDS}\)"
-_AXIS = r"(?:@|(?:ancestor|parent|(?:following|preceding)-sibling)::)?"
-_XPATH_STEP = rf"(?:\.\.?|(?:text\(\)|{_AXIS}(?:{_NAME}|\*))(?:\[(?:{_TEST})\])*)"
-_SIMPLE_XPATH = re.compile(rf"/{{0,2}}{_XPATH_STEP}(?://?{_XPATH_STEP}){{0,30}}", re.ASCII)
 
 
 def language(text: str) -> Literal["css", "xpath"]:
@@ -55,8 +48,6 @@ def css_problem(text: str) -> str | None:
 
 
 def xpath_problem(text: str) -> str | None:
-    if _SIMPLE_XPATH.fullmatch(text):
-        return None
     from lxml import etree
 
     try:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from crawlerhub.extract import CompiledValue, Document
 from crawlerhub.extract.selectors.query import Query, css
 from crawlerhub.rules.schema.models import Value as Spec
-from tests.extract.helpers import page_of
+from tests.extract.helpers import page_of, value_of
 
 TAGS = ["div", "p", "b", "a", "li", "table", "td", "br"]
 ATTRIBUTES = ["", " class=x", " class='y X'", " id=i", " title", " title=' t '"]
@@ -58,3 +58,10 @@ def test_xpath_sees_the_tree_that_css_sees(random):
         steps = {"many": True, **random.choice(READS)}
         by_css = values(document, css=f"{parent} > {child}", **steps)[0]
         assert values(document, xpath=f"//{parent}/{child}", **steps)[0] == by_css
+
+
+def test_the_copy_keeps_the_text_on_both_sides_of_a_processing_instruction():
+    spec = {"xpath": "//p[not(@*)]/text()", "many": True}
+    assert value_of(spec, "<p>one<?php x ?>two<b></b>three<?x?>four") == [
+        *("one", "two", "three", "four")
+    ]

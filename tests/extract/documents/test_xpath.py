@@ -7,6 +7,7 @@ import pytest
 from tests.extract.helpers import run, value_of
 
 BODY = '<{0}><p title=" a  b "> c  d <!-- e  f --><b>g</b> h </p><script> i  j </script></{0}>'
+ENGINES = ["lexbor_xpath", "lxml", "parsel"]
 
 
 @pytest.mark.parametrize("root", ["html", "rss"])
@@ -40,12 +41,17 @@ def test_removing_an_element_from_xml_keeps_the_text_after_it():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("selector", "imported"), [("h1", "[]"), ("//h1", "['lxml', 'parsel']")])
-def test_only_xpath_imports_parsel(selector, imported):
+@pytest.mark.parametrize(
+    ("selector", "imported"),
+    [("h1", []), ("//h1", ["lexbor_xpath", "lxml"]), ("//h1[not(@*)]", ENGINES)],
+)
+def test_a_selector_imports_only_the_engines_that_it_needs(selector, imported):
     script = f"""if True:
         import sys
         from tests.extract.helpers import value_of
-        print(value_of({selector!r}, "<h1>a"), sorted({{"lxml", "parsel"}} & set(sys.modules)))
+        value = value_of({selector!r}, "<h1>a")
+        names = {{name.split(".")[-1] for name in sys.modules}}
+        print(value, [name for name in {ENGINES} if name in names])
     """
     root = Path(__file__).parents[3]
     said = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True)

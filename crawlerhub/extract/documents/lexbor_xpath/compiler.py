@@ -53,7 +53,9 @@ def _path(steps: Iterable[Step], start: Evaluate | None = None) -> Evaluate:
     def evaluate(node: Item, walk: Walk, place: Place) -> Iterable[Item]:
         nodes: Iterable[Item] = start(node, walk, place) if start else [node]
         for take in takes:
-            nodes = take([*nodes], walk)
+            if not (nodes := [*nodes]):
+                break
+            nodes = take(nodes, walk)
         return nodes
 
     return evaluate

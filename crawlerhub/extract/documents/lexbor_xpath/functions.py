@@ -34,7 +34,10 @@ def call(name: str, arguments: list[Compiled]) -> Compiled:
     if (name, len(arguments)) not in _FUNCTIONS:
         raise NeedsLxml
     result, function, kinds = _FUNCTIONS[name, len(arguments)]
-    return Compiled(result, _applied(function, list(map(Compiled.to, arguments, kinds))))
+    apply = _applied(function, list(map(Compiled.to, arguments, kinds)))
+    if result == "string":  # Nested calls go over the same text again and again.
+        return Compiled(result, lambda node, walk, place: walk.read(apply(node, walk, place)))
+    return Compiled(result, apply)
 
 
 def _applied(function: Callable[..., Any], arguments: list[Evaluate]) -> Evaluate:

@@ -28,10 +28,10 @@ def step(axis: str, test: str, predicates: list[Predicate]) -> Take:
     by_position = len(general) < len(predicates)
 
     select = _filtered(find, predicates) if predicates else find
-    is_reverse = axis in REVERSE
+    is_reverse, steps = axis in REVERSE, _STEPS_PER_CONTEXT + len(predicates)
 
     def take(nodes: list[Item], walk: Walk) -> Iterable[Item]:
-        walk.spend(_STEPS_PER_CONTEXT * len(nodes))
+        walk.spend(steps * len(nodes))
         if len(nodes) == 1:
             return list(select(nodes[0], walk))[::-1] if is_reverse else select(nodes[0], walk)
         if axis in ("self", "attribute"):

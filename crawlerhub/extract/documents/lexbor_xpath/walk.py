@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from random import Random
 from typing import Any, NoReturn, TypeAlias
 
 from selectolax.lexbor import LexborNode
@@ -14,6 +15,8 @@ from crawlerhub.extract.documents.xml_text import legal_text
 Item: TypeAlias = Any
 
 _CHARACTERS_PER_STEP = 50
+_ELEMENTS_PER_STEP = 16  # lexbor passes this many elements in the time of one step in Python.
+_chance = Random(0).random
 
 
 class NeedsLxml(Exception):
@@ -55,8 +58,6 @@ class Walk:
 
     They may take about as long as it takes to copy the tree for lxml, which then runs the rest. So
     no page costs much more than it would with lxml alone, and no query holds off the time limit.
-    What lexbor does in C takes no steps: lxml would visit the same nodes, and `worst_case` sends a
-    page on which they may be too many to the child process.
     """
 
     def __init__(self, top: LexborNode, elements: int) -> None:
@@ -91,6 +92,7 @@ class Walk:
 
     def search(self, node: Item, css: str) -> list[LexborNode]:
         """The matches in document order, of which the node itself may be one."""
+        self._pay_for_descendants(node)
         found: list[LexborNode] = node.css(css)
         self.spend(8 + len(found))  # lexbor parses the selector each time.
         return found
@@ -101,19 +103,27 @@ class Walk:
         attributes = node.attrs
         names = [*attributes]  # lexbor looks names up in either case, but lists them as they are.
         self.steps -= len(names) // 4
-        return self._read(attributes[name] or "") if name in names else None
+        return self.read(attributes[name] or "") if name in names else None
 
     def text(self, node: Item) -> str:
         """The node's string value."""
         tag = node.tag
         if tag == "-text":
-            return self._read(node.text_content or "")
+            return self.read(node.text_content or "")
         if tag == "-attribute":
-            return self._read(node.value)
+            return self.read(node.value)
         if tag == "-comment":
-            return self._read(node.comment_content or "")
-        return self._read(node.text_lexbor())
+            return self.read(node.comment_content or "")
+        self._pay_for_descendants(node)
+        return self.read(node.text_lexbor())
 
-    def _read(self, text: str) -> str:
+    def read(self, text: str) -> str:
+        """The text as XPath sees it, at a price that grows with its length."""
         self.spend(1 + len(text) // _CHARACTERS_PER_STEP)
         return text if text.isprintable() else legal_text(text)
+
+    def _pay_for_descendants(self, node: Item) -> None:
+        # Counting them takes longer than the work that is paid for, so only a sample is counted.
+        # Chance thus has a say in which engine runs a query, but none in its matches.
+        if _chance() * _ELEMENTS_PER_STEP < 1:
+            self.spend(len(node.css("*")))

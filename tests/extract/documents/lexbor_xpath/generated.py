@@ -31,6 +31,12 @@ ODD_PIECES = [
         "<pre>\n",
     ),
     *("<script> x  y</script>", "<template><p class=x>x</p></template>", "<img srcset='x 2x'>"),
+    *("<div><template shadowrootmode=open>x<slot></slot><b>y</b></template>", "<a x'y=1 a=x>"),
+    *(
+        "<math><mi definitionURL=x>x</mi></math>",
+        "<svg><![CDATA[x]]>y",
+        "<noscript><p>x</noscript>",
+    ),
     *("<svg viewBox=x>", "<svg><a xlink:href=y href=x>", "<svg><linearGradient>", "</svg>"),
 ]
 AXES = [
@@ -72,8 +78,18 @@ FORMS = {
     "W": [*"P" * 12, "S", "F", "C", "count(P)", "string(P)"],  # whole expressions
 }
 LEAVES = {
-    "E": [*TAGS * 2, *SVG_TAGS, *["*"] * 10, "DIV", "lineargradient", "template", "script", "html"],
-    "T": [*NAMES * 2, "viewbox", "CLASS", "lang", "srcset"],
+    "E": [
+        *TAGS * 2,
+        *SVG_TAGS,
+        *["*"] * 10,
+        "DIV",
+        "lineargradient",
+        "template",
+        "script",
+        "html",
+        "mi",
+    ],
+    "T": [*NAMES * 2, "viewbox", "CLASS", "lang", "srcset", "definitionURL", "x_y"],
     "L": [f"'{text}'" for text in WANTED],
     "R": ["=", "!=", "<", "<=", ">", ">="],
     "I": POSITIONS,
