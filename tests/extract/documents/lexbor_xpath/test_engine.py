@@ -67,6 +67,7 @@ def test_the_engines_agree_on_random_pages_and_expressions(seed):
     [
         *("::text", "p ::text", "> *", "+ p", "~ *", "div ::attr(class)", "p::text, b::text"),
         *(".x:contains(x)", "#X:contains('')", "div > :contains(y)::text", "p ~ b:contains('')"),
+        *(":contains(x)", ":contains(x)::text", ":contains(x)::attr(class)"),
     ],
 )
 def test_the_engines_agree_on_the_css_that_lexbor_lacks(selector):
