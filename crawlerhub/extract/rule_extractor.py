@@ -21,7 +21,7 @@ from crawlerhub.extract.selectors.query import Cost
 from crawlerhub.extract.values.context import Context
 from crawlerhub.extract.values.records import Record
 from crawlerhub.extract.values.value import Choice, CompiledValue, compile_fields
-from crawlerhub.extract.worst_case import is_quick, suits_trial
+from crawlerhub.extract.worst_case import is_quick, suits_trial, suits_trial_without_lxml
 from crawlerhub.rules import Clock, Link, Rule, load
 
 logger = logging.getLogger(__name__)
@@ -258,7 +258,9 @@ class RuleExtractor:
         child = CHILD.get()
         if trial := TRIAL.get():
             if not suits_trial(document, costs):
-                raise trial.give_up()
+                if not suits_trial_without_lxml(document, costs):
+                    raise trial.give_up()
+                trial.bars_lxml = True
             return getattr(self, method)(document)
         if (not child and is_quick(document, costs)) or self._pickled is None:
             return getattr(self, method)(document)

@@ -34,6 +34,12 @@ def suits_trial(document: Document, costs: set[Cost]) -> bool:
     return not any(map(_may_parse_slowly, parts)) and is_quick(document, costs)
 
 
+def suits_trial_without_lxml(document: Document, costs: set[Cost]) -> bool:
+    """For a page that does not suit a trial, whether it would if lxml ran none of its XPath."""
+    others = {cost for cost in costs if not cost.only_in_lxml}
+    return others != costs and suits_trial(document, others) and document.kind == "html"
+
+
 def _may_parse_slowly(document: Document) -> bool:
     source, step = document.source, limits.TRIAL_TAG_LENGTH
     if len(source) <= step:

@@ -11,6 +11,7 @@ class Trial:
     """An attempt to read a page at once, by a caller that has other work, such as a worker."""
 
     failed = False  # The page needs longer, and whatever has come of the attempt is void.
+    bars_lxml = False  # lxml might take long over a query on this page, and cannot be interrupted.
 
     def give_up(self) -> PageError:
         self.failed = True
@@ -27,3 +28,9 @@ class Child(Protocol):
 
 TRIAL: ContextVar[Trial | None] = ContextVar("trial", default=None)
 CHILD: ContextVar[Child | None] = ContextVar("child", default=None)  # It reads every page.
+
+
+def check_lxml_allowed() -> None:
+    """Give up a trial in which lxml may not run a query."""
+    if (trial := TRIAL.get()) and trial.bars_lxml:
+        raise trial.give_up()

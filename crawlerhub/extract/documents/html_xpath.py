@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborNode
 
+from crawlerhub.extract.base.place import check_lxml_allowed
 from crawlerhub.extract.documents.lexbor_xpath import engine
 from crawlerhub.extract.documents.lexbor_xpath.walk import NeedsLxml, Walk
 
@@ -39,6 +40,7 @@ class HtmlXPath:
         try:
             return engine.select(xpath, node, self._walk, first, query.takes_self)
         except NeedsLxml:
+            check_lxml_allowed()  # If it is not, the copy would be wasted.
             return self.lxml_tree.select(query, node, self.dialect)
 
 

@@ -8,6 +8,7 @@ from lxml import etree
 from parsel import Selector, SelectorList
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.place import check_lxml_allowed
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.nodes import squeeze, text_match
 from crawlerhub.extract.documents.url_text import UrlText, attribute_text
@@ -44,6 +45,7 @@ def evaluate(query: Query, scope: ElementSelector, dialect: str, based: bool = F
 
     The dialect is html, quirks, xml or loose-xml. `based` says that the document uses xml:base.
     """
+    check_lxml_allowed()
     try:
         found = scope.xpath(*_as_xpath(query.text, query.language, dialect))
     except ValueError as error:

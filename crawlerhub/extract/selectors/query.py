@@ -31,6 +31,7 @@ class Cost(NamedTuple):
 
     degree: int = 1
     climbs: int = 0
+    only_in_lxml: bool = False  # On lexbor's tree, a budget of steps bounds this XPath instead.
 
 
 class Query:
@@ -82,7 +83,8 @@ class Query:
         if self.language == "xpath":
             if _EXTENSION.search(bare):
                 return Cost(UNBOUNDED)
-            return Cost(max(len(_WIDE_XPATH.findall(path)) for path in split_outside(bare, "|")))
+            degree = max(len(_WIDE_XPATH.findall(path)) for path in split_outside(bare, "|"))
+            return Cost(degree, only_in_lxml=True)
         parts = split_outside(bare, ",")
         return Cost(
             1 + max(len(_WIDE_CSS.findall(part)) for part in parts),

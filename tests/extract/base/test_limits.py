@@ -14,7 +14,7 @@ from tests.extract.helpers import extractor_for, items_of, page_of, run, value_o
 
 load_plugins(["tests.extract.sample_plugins"])
 
-RUNAWAY = "//p[count(//p[count(//p[count(//p[count(//p) > 0]) > 0]) > 0]) > 0]"
+RUNAWAY = "//p[count(../p[count(../p[count(../p[count(../p) > 0]) > 0]) > 0]) > 0]"
 IN_CHILD = "//p[re:test(., '')]"
 SHEET = (
     '<x:stylesheet version="1.0" xmlns:x="http://www.w3.org/1999/XSL/Transform">{}</x:stylesheet>'

@@ -3,6 +3,7 @@
 import pytest
 
 from crawlerhub.extract.base import limits
+from crawlerhub.extract.base.place import TRIAL, Trial
 from crawlerhub.extract.documents import lxml_tree
 from crawlerhub.extract.documents.html import parse_html
 from crawlerhub.extract.selectors.query import Query
@@ -70,3 +71,26 @@ def test_the_time_limit_holds_on_either_engine(xpath, copied, copies):
 @pytest.mark.parametrize("xpath", ["//a", "//a[not(@*) or @*]", "//a/self::node()", "//a | //b"])
 def test_links_are_the_same_however_their_elements_are_found(xpath):
     assert links_of(run({"follow": xpath}, LINKS)) == links_of(run({"follow": "a"}, LINKS))
+
+
+@pytest.mark.parametrize(
+    ("selector", "body", "kept"),
+    [
+        ("//table//tr//a", ROWS, True),
+        ("//a[not(@*)]", ROWS, True),
+        ("//table//tr//a[not(@*)]", ROWS, False),
+        ("//a[count(following::a[count(following::a) > 0]) > 0]", ROWS, False),
+        ("//rss//p//a", f"<rss>{'<p/>' * 1_000}</rss>", False),
+        ("tr ~ tr ~ tr a", ROWS, False),
+    ],
+    ids=["on lexbor", "short on lxml", "long on lxml", "too many steps", "xml", "css"],
+)
+def test_a_worker_keeps_a_page_unless_a_query_might_take_long(selector, body, kept, copies):
+    extractor = extractor_for({"fields": {"x": selector}})
+    token = TRIAL.set(trial := Trial())
+    try:
+        extractor.extract(page_of(body))
+    finally:
+        TRIAL.reset(token)
+    assert trial.failed != kept
+    assert kept or not copies
