@@ -18,7 +18,7 @@ from crawlerhub.extract.documents.shadow import open_shadow_roots
 from crawlerhub.extract.documents.url_text import attribute_text
 
 if TYPE_CHECKING:
-    from crawlerhub.extract.documents.lxml_tree import LxmlTree
+    from crawlerhub.extract.documents.html_xpath import HtmlXPath
     from crawlerhub.extract.selectors.query import Query
 
 _BLOCKS = """address article aside blockquote br caption center dd details dialog dir div dl dt
@@ -55,7 +55,7 @@ def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) 
         # so that one that is too deep is refused early.
         for share in (16, 4):
             _refuse_deep(_parse(source[: len(source) // share]))
-    root = _parse(utf8 or source)
+    root = _parse(utf8 or source, tags)
     if tags > limits.DEPTH:
         _refuse_deep(root)
     if "<template" in source and open_shadow_roots(root.node):
@@ -79,10 +79,19 @@ def count_tags(source: str) -> int:
     return tags if tags <= limits.DEPTH else tags - source.count("</")
 
 
-def _parse(source: str | bytes) -> HtmlNode:
+def selects_elements(query: Query) -> bool:
+    """Whether it is plain to see that the query's matches on HTML are all elements."""
+    if query.language == "xpath":
+        from crawlerhub.extract.documents.lexbor_xpath import engine
+
+        return engine.selects_elements(query.text)
+    return query.native is not None and not (query.attribute or query.own_text)
+
+
+def _parse(source: str | bytes, tags: int | None = None) -> HtmlNode:
     root = LexborHTMLParser(source).root
     assert root is not None  # The parser makes an html element of any text.
-    return HtmlNode(root, Tree(root))
+    return HtmlNode(root, Tree(root, tags))
 
 
 def _refuse_deep(root: HtmlNode) -> None:
@@ -94,16 +103,17 @@ def _refuse_deep(root: HtmlNode) -> None:
 class Tree:
     """The root of a parsed page, and what is made from it when first needed."""
 
-    def __init__(self, root: LexborNode) -> None:
-        self.root = root
+    def __init__(self, root: LexborNode, tags: int | None = None) -> None:
+        """`tags` is roughly the number of elements. It saves counting them."""
+        self.root, self._tags = root, tags
         # What `structured` has read of the page is kept here, since several fields ask for it.
         self.structured: Any = None
 
     @cached_property
-    def lxml_tree(self) -> LxmlTree:
-        from crawlerhub.extract.documents.lxml_tree import LxmlTree
+    def xpath(self) -> HtmlXPath:
+        from crawlerhub.extract.documents.html_xpath import HtmlXPath
 
-        return LxmlTree(self.root)
+        return HtmlXPath(self.root, self._tags or len(self.root.css("*")))
 
 
 class HtmlNode(Node):
@@ -120,7 +130,7 @@ class HtmlNode(Node):
     def select(self, query: Query, first: bool = False) -> list[Any]:
         tree = self.tree
         if query.native is None:
-            found = tree.lxml_tree.select(query, self.node)
+            found = tree.xpath.select(query, self.node, first)
             return [HtmlNode(m, tree) if isinstance(m, LexborNode) else m for m in found]
         if first and not (query.attribute or query.own_text):
             node = self.node.css_first(query.native)
@@ -135,6 +145,12 @@ class HtmlNode(Node):
         if nodes and nodes[0].mem_id == self.node.mem_id:
             return self._matches(nodes[1:], query) or self._matches(nodes[:1], query)
         return self._matches(nodes, query)
+
+    def elements(self, query: Query) -> list[LexborNode]:
+        """The bare matches of a query that `selects_elements`. CSS may repeat an element."""
+        if query.native is None:
+            return self.tree.xpath.select(query, self.node)
+        return self.node.css(query.native)
 
     def _matches(self, nodes: list[LexborNode], query: Query) -> list[Any]:
         if query.attribute:
