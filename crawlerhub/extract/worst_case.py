@@ -84,7 +84,8 @@ def _safe_depth(tags: int, costs: frozenset[Cost]) -> int | None:
 
     def within(depth: int) -> bool:
         return all(
-            tags**cost.degree * comb(depth + cost.climbs, cost.climbs) <= limits.INLINE_STEPS
+            tags**cost.degree * comb(depth + cost.climbs, cost.climbs) * cost.weight
+            <= limits.INLINE_STEPS
             for cost in costs
         )
 

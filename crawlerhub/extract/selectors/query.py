@@ -19,6 +19,8 @@ _WIDE_XPATH = re.compile(
     r"|\b(?:ancestor|descendant|following|preceding|parent)[\w-]*\s*::"
 )
 _EXTENSION = re.compile(r"\w:[\w-]+\s*\(")
+_XPATH_TEST = re.compile(r"[\[(]|\b(?:or|and)\b")
+_STEPS_PER_TEST = 4
 UNBOUNDED = 99
 
 
@@ -26,11 +28,12 @@ class Cost(NamedTuple):
     """How many nodes a selector may visit at worst.
 
     That is the number of elements to the power `degree`, times the ways to choose ancestors for its
-    `climbs` descendant combinators.
+    `climbs` descendant combinators. Each visit takes `weight` steps.
     """
 
     degree: int = 1
     climbs: int = 0
+    weight: int = 1
     only_in_lxml: bool = False  # On lexbor's tree, a budget of steps bounds this XPath instead.
 
 
@@ -84,7 +87,8 @@ class Query:
             if _EXTENSION.search(bare):
                 return Cost(UNBOUNDED)
             degree = max(len(_WIDE_XPATH.findall(path)) for path in split_outside(bare, "|"))
-            return Cost(degree, only_in_lxml=True)
+            weight = 1 + _STEPS_PER_TEST * len(_XPATH_TEST.findall(bare))
+            return Cost(degree, weight=weight, only_in_lxml=True)
         parts = split_outside(bare, ",")
         return Cost(
             1 + max(len(_WIDE_CSS.findall(part)) for part in parts),

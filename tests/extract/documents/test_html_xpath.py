@@ -80,10 +80,19 @@ def test_links_are_the_same_however_their_elements_are_found(xpath):
         ("//a[not(@*)]", ROWS, True),
         ("//table//tr//a[not(@*)]", ROWS, False),
         ("//a[count(following::a[count(following::a) > 0]) > 0]", ROWS, False),
+        (f"//*[.//*[{' or '.join('@' + name for name in 'abcdefgh')}]]", "<div>" * 4_000, False),
         ("//rss//p//a", f"<rss>{'<p/>' * 1_000}</rss>", False),
         ("tr ~ tr ~ tr a", ROWS, False),
     ],
-    ids=["on lexbor", "short on lxml", "long on lxml", "too many steps", "xml", "css"],
+    ids=[
+        "on lexbor",
+        "short on lxml",
+        "long on lxml",
+        "too many steps",
+        "many tests",
+        "xml",
+        "css",
+    ],
 )
 def test_a_worker_keeps_a_page_unless_a_query_might_take_long(selector, body, kept, copies):
     extractor = extractor_for({"fields": {"x": selector}})
