@@ -42,7 +42,9 @@ lint: .venv/.installed-all
 # Race hand-written spiders and peers, then measure scale. Needs nginx, Redis and the two manuals.
 bench: .venv/.installed-all .venv-peers/.installed
 	$(BIN)/python benchmarks/speed.py --peers .venv-peers/bin/python $(ARGS)
+	$(BIN)/python benchmarks/second_run.py
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/library.py
 
 # Pin what pyproject.toml asks for. Pins that still fit stay, unless ARGS=--upgrade.
 requirements: | $(BIN)/python

@@ -22,7 +22,7 @@ NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr crit;
 http {{
     access_log off; keepalive_requests 1000000; sendfile on;
     types {{ text/html html; }} charset utf-8;
-    {temporary}
+    {temporary} {directives}
     server {{ listen 127.0.0.1:{port} backlog=1024; root "{root}"; }}
 }}"""
 
@@ -73,7 +73,7 @@ def server(command: list[str], port: int, **options: object) -> Iterator[subproc
 
 
 @contextmanager
-def nginx(root: Path) -> Iterator[str]:
+def nginx(root: Path, directives: str = "") -> Iterator[str]:
     if not root.is_dir():
         sys.exit(f"{root} is missing: install postgresql-doc-15 and python3.11-doc.")
     port = free_port()
@@ -81,7 +81,7 @@ def nginx(root: Path) -> Iterator[str]:
     temporary = "".join(f"{kind}_temp_path tmp;" for kind in kinds)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "nginx.conf").write_text(
-            NGINX.format(port=port, root=root, temporary=temporary)
+            NGINX.format(port=port, root=root, temporary=temporary, directives=directives)
         )
         with server([program("nginx"), "-e", "stderr", "-p", folder, "-c", "nginx.conf"], port):
             yield f"http://127.0.0.1:{port}"

@@ -66,7 +66,7 @@ class PageReader:
             extraction.settled = settled
         for note in document.guesses.notes():
             document.note(*note)
-        extraction.examples = document.examples
+        extraction.examples, extraction.saw_time = document.examples, document.guesses.saw_time
         return extraction
 
     def _read_once(self, document: Document) -> Extraction:

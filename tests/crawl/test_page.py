@@ -134,6 +134,48 @@ def test_a_crawl_afresh_passes_unchanged_pages_through_the_pipelines_again(proje
     assert titles(project.lines("feed.jsonl")) == ["same"]
 
 
+def test_a_page_that_is_the_same_is_not_extracted_unless_it_may_give_something_else(project, site):
+    def typed(hit):
+        return Reply("<h1>é</h1>", type=f"text/html; charset={['utf-8', 'cp1252'][hit.nth % 2]}")
+
+    site["/*"] = "<h1>same</h1><b>many</b><i>2 days ago</i><a href='/file'>file</a>"
+    site["/"] = page("index", "/below")
+    site["/edited"] = [page("old"), page("new")]
+    site["/typed"] = typed
+    site["/moved"] = Reply(status=302, headers={"Location": "/target"})
+    fields = {
+        "noted": {"css": "b", "as": "number"},
+        "dated": {"css": "i", "as": "datetime"},
+        "headed": {"header": "Date"},
+        "joined": {"request": f"{site.url}/part", "css": "h1"},
+        "filed": {"css": "a", "attr": "href", "as": "url", "download": True},
+    }
+    plain = {"fields": {"title": "h1"}}
+    pages = {"index": TITLED | {"follow": {"css": "a", "to": "page"}}, "page": plain}
+    pages |= {name: {"fields": {"title": "h1", "value": one}} for name, one in fields.items()}
+    start = [{"url": f"{site.url}/{name}", "to": name} for name in fields]
+    start += [{"url": f"{site.url}/{path}", "to": "page"} for path in ("edited", "typed", "moved")]
+    project.rule("same", rule(site.url, *start, pages=pages))
+    first = project.crawl("same", "-s", "FILES_STORE=files")
+    second = project.crawl("same", "-s", "FILES_STORE=files", "-O", "all.jsonl")
+
+    assert "(3 unchanged)" in second.err  # These are the index, /below and /noted.
+    assert {"new", "é", "Ã©"} & set(titles(project.items("same"))) > {"new"}
+    assert len(project.lines("all.jsonl")) == 10
+    assert [len(site.hits(path)) for path in ("/below", "/part", "/file")] == [2, 2, 2]
+    notes = [[x for x in run.err.splitlines() if "'many' on" in x] for run in (first, second)]
+    assert notes[0] == notes[1] != []
+
+
+def test_a_page_that_is_the_same_is_extracted_for_a_feed_and_afresh(project, site):
+    site["/"] = page("same")
+    project.rule("same", rule(site.url))
+    project.crawl("same")
+    assert "unchanged" not in project.crawl("same", "-s", "CRAWLERHUB_AFRESH=1").err
+    project.crawl("same", "-o", "feed.jsonl")
+    assert titles(project.lines("feed.jsonl")) == ["same"]
+
+
 def test_a_pages_own_date_wins_over_one_in_the_rules_headers(project, site):
     fixed, own = "Sat, 01 Jan 2000 00:00:00 GMT", "Mon, 01 Jan 2024 00:00:00 GMT"
     site["/"] = Reply(page("index"), headers={"Last-Modified": own})

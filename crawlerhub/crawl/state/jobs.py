@@ -9,6 +9,7 @@ from time import monotonic
 
 from cachetools import LRUCache
 
+from crawlerhub.crawl.state.checksums import rule_checksum
 from crawlerhub.crawl.state.cookies import Cookies
 from crawlerhub.crawl.state.credentials import Credentials
 from crawlerhub.crawl.state.records import Recent, Records
@@ -76,6 +77,7 @@ class CompiledJob:
     public: bool  # No start or added URL names a private address, so none may be reached.
     session: Session = field(default_factory=Session)  # A dataset's runs and versions share it.
     run: RunWork = field(default_factory=RunWork)
+    checksum: str | None = None  # Without one, a page is extracted even if it is the same.
 
 
 @dataclass(slots=True)
@@ -157,7 +159,8 @@ class Jobs:
             return UsageError(f"its rules do not compile: {error!r}")
         if not (kept.session and kept.session[0] == dataset):
             kept.session = dataset, self._sessions[dataset]
-        return CompiledJob(extractor.rule, extractor, job.public, kept.session[1], kept.work)
+        rule, session = extractor.rule, kept.session[1]
+        return CompiledJob(rule, extractor, job.public, session, kept.work, rule_checksum(rule))
 
     def _build(self, job: Job) -> RuleExtractor:
         clock = Clock(job.started, job.last_run) if job.started else None

@@ -63,6 +63,7 @@ class Guesses:
         self.settled = settled or {}  # An earlier reading of the page has found these ways.
         self.columns: dict[tuple[str, Question], _Column] = {}
         self.shown: set[Way] = set()  # Adding to these is quicker than `Doubts.shows`.
+        self.saw_time = False  # A date may have been counted from the time of the fetch.
 
     def overturned(self) -> Settled:
         """After the whole page: the ways that fit each field, where a value was read otherwise."""

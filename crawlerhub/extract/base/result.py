@@ -86,6 +86,7 @@ class Extraction:
     filtered: dict[str, int] = field(default_factory=dict)
     wanted: dict[str, Link] | None = None  # There is no result before these have been answered.
     incomplete: bool = False  # The rule reads answers or headers that the page was stored without.
+    saw_time: bool = False  # At another time, a date such as "2 days ago" may be read otherwise.
 
 
 class PageError(Exception):

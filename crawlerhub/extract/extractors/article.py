@@ -25,6 +25,7 @@ def _prepare(spec: PageType, context: Context) -> dict[str, Any]:
 def article(document: Document, options: dict[str, Any]) -> list[dict[str, Any]]:
     from trafilatura import bare_extraction
 
+    document.guesses.saw_time = True  # trafilatura takes no date that lies in the future.
     found: Any = bare_extraction(
         document.root.source(),
         url=document.url,

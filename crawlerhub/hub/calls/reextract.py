@@ -157,7 +157,8 @@ def _store(run: LockedRun, pages: list[tuple[_StoredUrl, ReextractedPage]]) -> N
         "UPDATE snapshots SET failed = 0 WHERE url IN ({})", (one.url for one in extracted)
     )
     tx.many(
-        "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?) WHERE id = ?",
+        "UPDATE urls SET signature = ?, links = ?, fetched = COALESCE(fetched, ?), checksum = NULL"
+        " WHERE id = ?",
         updates,
     )
     recovered = [row for row, page in pages if row["failed"] and not page.failure]

@@ -10,7 +10,7 @@ from crawlerhub.hub.db.columns import line, link_of, pack_links, signature
 from crawlerhub.hub.db.database import Tx
 from crawlerhub.hub.db.rows import LibraryUrl, QueuedUrl
 from crawlerhub.hub.drift import measures
-from crawlerhub.hub.items import store, stored_pages
+from crawlerhub.hub.items import same_pages, store, stored_pages
 from crawlerhub.hub.state.context import HubContext
 from crawlerhub.hub.state.locked_run import LockedRun
 from crawlerhub.hub.url_library import discovery, queue, refusals
@@ -24,6 +24,7 @@ _LONGEST_BACK_OFF = 300
 _DEFERRAL = 1.0
 # A page that keeps failing waits this many seconds, so that not every poll tries it.
 _POLL_RETRY = 600
+_RESULT_GONE = "its items have changed in the hub since it was leased"
 
 
 class _UrlDataset(TypedDict):
@@ -77,12 +78,24 @@ def _store(
     leased = {queue.token(row["id"], row["token"]): row for row in rows if row["token"]}
     pages = [(leased[token], one) for token, one in reports.items() if token in leased]
     if pages:
+        pages = _with_stored_results(run, pages)
         _Batch(run).store(pages)
         _update_hosts(run, pages)
         _tick(run, [one for _, one in pages])
         tx.run("UPDATE workers SET pages = pages + ? WHERE id = ?", len(pages), worker)
         close(run)
     return {one.token for _, one in pages}
+
+
+def _with_stored_results(
+    run: LockedRun, pages: list[tuple[_ReportedUrl, Report]]
+) -> list[tuple[_ReportedUrl, Report]]:
+    """Fill in the reports of pages that are the same. One whose result has gone is leased again."""
+    same = [(row, one) for row, one in pages if one.same and one.outcome == "done"]
+    whole = same_pages.rebuilt(run.tx, same)
+    for row, one in same:
+        whole.setdefault(row["id"], replace(one, outcome="deferred", reason=_RESULT_GONE))
+    return [(row, whole.get(row["id"], one)) for row, one in pages]
 
 
 def _update_hosts(run: LockedRun, pages: list[tuple[_ReportedUrl, Report]]) -> None:
@@ -248,6 +261,7 @@ class _Batch:
 
     def _store_extracted(self) -> list[discovery.Source]:
         run, updates, extracted, sources = self.run, [], [], []
+        same = []
         for row, one in self._extracted:
             if one.outcome == "done" and not (row["extra"] and discovery.is_sitemap(link_of(row))):
                 tally = run.progress.tally(row["page"])
@@ -257,25 +271,28 @@ class _Batch:
             first = row["fetched"] is None
             hops = row["parent_hops"] + 1 if first else 0
             run.progress.note_hops(hops, bool(one.items))
-            texts = (one.etag, one.last_modified, one.digest, one.watched)
+            texts = (one.etag, one.last_modified, one.digest, one.watched, one.checksum)
             updates.append(
                 (
                     *(run.now, self._signature(row, one)),
                     one.final_url and line(one.final_url, MAX_URL_LENGTH),
                     *(text and line(text) for text in texts),
+                    same_pages.remarks_of(one),
                     *(_repeats(row, one), hops, pack_links(one.links), row["id"]),
                 )
             )
-            extracted.append(
+            (same if one.same else extracted).append(
                 store.PageItems(row["id"], row["page"], row["version"], one.items, first)
             )
             sources.append(discovery.Source(row["id"], row["depth"], one.links, row["extra"]))
         run.tx.many(
             "UPDATE urls SET fetched = ?, signature = ?, final_url = ?, etag = ?,"
-            " last_modified = ?, digest = ?, watched = ?, echoes = ?, hops = ?, links = ?"
-            " WHERE id = ?",
+            " last_modified = ?, digest = ?, watched = ?, checksum = ?, remarks = ?, echoes = ?,"
+            " hops = ?, links = ? WHERE id = ?",
             updates,
         )
+        run.progress.stats.unchanged += len(same)
+        store.confirm(run, same)
         store.store(run, extracted)
         return sources
 

@@ -92,6 +92,7 @@ class UrlColumns(LinkColumns):
     last_modified: str | None
     final_url: str | None
     watched: str | None
+    checksum: str | None
 
 
 class UrlRow(UrlColumns):
@@ -102,6 +103,7 @@ class UrlRow(UrlColumns):
     echoes: int
     hops: int
     links: bytes | None
+    remarks: str | None
 
 
 class LibraryUrl(UrlColumns):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypedDict
 from crawlerhub.hub.db.columns import dump, parse
 from crawlerhub.hub.db.rows import NewcomerRow
 from crawlerhub.hub.db.sized import Batch
+from crawlerhub.hub.items import same_pages
 from crawlerhub.hub.items.blanks import blank_names, field_defaults
 from crawlerhub.hub.items.removal import PAST
 from crawlerhub.hub.state import batches
@@ -88,6 +89,7 @@ def hold_new_items(
             for n in sorted(waiting)
         ],
     )
+    same_pages.forget(tx, {found_items[number].url for number in waiting})
     return [found for number, found in enumerate(found_items) if number not in waiting]
 
 

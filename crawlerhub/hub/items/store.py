@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from crawlerhub.hub.db.columns import dump, parse, short_hash
 from crawlerhub.hub.db.database import marks
 from crawlerhub.hub.db.rows import ItemRow
-from crawlerhub.hub.items import held, history
+from crawlerhub.hub.items import held, history, same_pages
 from crawlerhub.hub.items.blanks import blank_names, field_defaults, is_blank
 from crawlerhub.hub.items.held import FoundItem, Held, hold_new_items
 from crawlerhub.hub.state import batches
@@ -75,6 +75,16 @@ def store(run: LockedRun, extracted: list[PageItems]) -> None:
     _take(run, found_items, revisited)
 
 
+def confirm(run: LockedRun, pages: list[PageItems]) -> None:
+    """Do what `store` would for pages that give just the items which they have in the hub."""
+    for page_items in pages:
+        for _, data in page_items.items:
+            _tally(run, page_items.page, data)
+    sql = "UPDATE items SET run = ?, version = ? WHERE missing = 0 AND url IN ({})"
+    for version in {one.version for one in pages}:
+        run.tx.run_among(sql, (one.url for one in pages if one.version == version), run.id, version)
+
+
 def _take(run: LockedRun, found_items: list[FoundItem], revisited: set[int]) -> None:
     keys = dict.fromkeys(found.key for found in found_items)  # In this order, rows lie together.
     sql = "SELECT * FROM items WHERE dataset = ? AND key IN ({})"
@@ -107,6 +117,7 @@ def release_values(run: LockedRun, guard: Guard | None = None, pages: Collection
     batch = _Batch(run, rows)
     for row, item in zip(rows, batch.items.values(), strict=True):
         new = Held(*parse(row["held"]))
+        batch.unsettled |= {item.url, new.url}
         kept = not item.missing and row["seen"] == run.id and row["state"] == "done"
         if new.url != item.url and kept:
             item.held = None
@@ -164,6 +175,8 @@ class _Batch:
         self.items = {(row["page"], row["key"]): _Item.of(row) for row in rows}
         self._changed: list[history.Entry] = []
         self._due: set[int] = set()
+        # The items of these pages may not be just what they gave, so they lose their checksums.
+        self.unsettled: set[int] = set()
 
     def take(self, found: FoundItem) -> None:
         url, page, key, version, data = found
@@ -172,6 +185,8 @@ class _Batch:
             self.items[page, key] = _Item(None, page, key, url, self.run.id, version, 0, dump(data))
             return
         new = Held(url, self.run.id, version, data)
+        if item.url != url and not item.missing:
+            self.unsettled |= {item.url, url}
         if item.run == new.run and not item.missing:
             self.collide(item, new)
             return
@@ -187,6 +202,7 @@ class _Batch:
             item.held = dump(new)
         elif _empties(old, new.data, field_defaults(self.run.rule, page)):
             item.url, item.run, item.missing, item.held = new.url, new.run, 0, dump(new)
+            self.unsettled.add(url)
         else:
             self.replace(item, new)
 
@@ -210,6 +226,7 @@ class _Batch:
     def collide(self, item: _Item, loser: Held) -> None:
         progress = self.run.progress
         progress.note(progress.stats.notes, COLLISION, f"{item.key} at {loser.data.get('_url')}")
+        self.unsettled |= {item.url, loser.url}
         if loser.url != item.url:
             self.make_due(item, loser.url)
 
@@ -237,3 +254,4 @@ class _Batch:
             last = tx.insert("items", run.dataset, "page, key, url, run, version, data", rows)
             history.record_added(run, last)
         tx.run_among("UPDATE urls SET signature = NULL WHERE id IN ({})", self._due)
+        same_pages.forget(tx, self.unsettled)

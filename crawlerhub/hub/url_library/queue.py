@@ -18,7 +18,7 @@ CAPPED = "max_pages reached"
 COLUMNS = (
     "u.id, u.key, u.url, u.page, u.host, u.carry, u.extra, u.priority, u.depth, u.parent, u.run,"
     " u.added, u.removed, u.state, u.reason, u.again, u.fetched, u.signature, u.etag,"
-    " u.last_modified, u.final_url, u.watched, q.run AS queued, q.version, q.token,"
+    " u.last_modified, u.final_url, u.watched, u.checksum, q.run AS queued, q.version, q.token,"
     " COALESCE(q.attempts, 0) AS attempts, COALESCE(q.expiries, 0) AS expiries"
 )
 LIBRARY = f"SELECT {COLUMNS} FROM urls u LEFT JOIN queue q ON q.url = u.id"

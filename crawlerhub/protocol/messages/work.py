@@ -66,6 +66,7 @@ class Ask:
     # gets the rest even beyond `limit`, since another may have filled the worker.
     capacity: int = 0
     loads: list[tuple[int, int]] = field(default_factory=list)  # Each run's part of `capacity`.
+    checksums: bool = False  # The worker wants its leases to have a `checksum`.
 
 
 @dataclass(slots=True)
@@ -103,6 +104,8 @@ class Lease:
     probe: bool = False  # The host has refused us, and this page finds out whether it still does.
     # The link has led to this page before. They replace `etag` and `last_modified`.
     redirected: Validators | None = None
+    # If the page has this checksum again, the worker may report it as `same`.
+    checksum: str | None = None
 
 
 @dataclass(slots=True)
@@ -155,6 +158,11 @@ class Report:
     # window with nothing in it from a broken selector. None means that it was not counted.
     filtered: dict[str, int] | None = None
     examples: dict[str, str] | None = None  # By note, this is a text that gave rise to it.
+    # This is a hash of all that the page's items, links and notes depend on, if there is one.
+    checksum: str | None = None
+    # The page is "done" and has its lease's checksum. It was not extracted, so the hub takes its
+    # items, links and notes to be those of the last time.
+    same: bool = False
 
 
 def this_machine() -> str:

@@ -33,6 +33,8 @@ def to_moment(
     # This import is slow, and a rule that meets only machines' dates never needs it.
     from crawlerhub.extract.values.types.dates.reader import read_date
 
+    if doubts.guesses:
+        doubts.guesses.saw_time = True
     try:
         return _in_zone(read_date(text, setting, now, doubts), setting)
     except _NO_DATE:
