@@ -215,7 +215,7 @@ class HubLoop:
     def _ask(self) -> Ask:
         now, reports = monotonic(), self._reports.tokens
         started = [lease.terms.token for lease in self._active if lease.frees_host(now)]
-        ask = Ask(self._me, 0, self.run, [*self._active.by_token, *reports], started, checksums=True)
+        ask = Ask(self._me, 0, self.run, [*self._active.by_token, *reports], started)
         if not self._stopping:
             capacity = 2 * self._worker.concurrency
             loads = self._active.loads(self._worker.hosts.concurrency)

@@ -1,6 +1,7 @@
 """Hashes all that a page's extraction reads, so that an equal page need not be extracted again."""
 
 import re
+import sys
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -11,19 +12,23 @@ from crawlerhub.rules import Rule
 
 # With these a stylesheet can read the clock, or draw random numbers.
 _UNSTEADY_XSLT = re.compile(r"exslt\.org/(?:dates|math)")
+_DEFAULT_EXTRACTOR = "selectors"  # A rule uses it without naming it.
 
 
 def rule_checksum(rule: Rule) -> str | None:
     """A hash of a rule and of the code that applies it, or None if that does not settle its items.
 
-    A user's plug-in may read anything, and may be edited. A login's tokens change with each login.
+    A user's plug-in may read anything, and may be edited. A login's tokens change with each login,
+    and the clock with each run.
     """
     text = "".join(rule.bundle.files.values())
     has_plugin = any(
-        kind in ("extractor", "cleaner") and name in text and not plugins.is_built_in(one.function)
+        name in text or name == _DEFAULT_EXTRACTOR
         for (kind, name), one in plugins.registry.items()
+        if kind in ("extractor", "cleaner") and not plugins.is_built_in(one.function)
     )
-    if has_plugin or rule.spec.hooks.item or rule.tokens or _UNSTEADY_XSLT.search(text):
+    is_unsteady = rule.tokens or rule.uses_clock or _UNSTEADY_XSLT.search(text)
+    if has_plugin or rule.spec.hooks.item or is_unsteady:
         return None
     return _hash([_code_checksum(), rule.task, rule.bundle.digest, sorted(rule.overridden.items())])
 
@@ -40,9 +45,9 @@ def _hash(values: list[object], body: bytes = b"") -> str:
 
 @cache
 def _code_checksum() -> str:
-    """An upgrade may read a page in another way, even if the version's number stays the same."""
-    hashed = sha256()
-    for package in (extract, rules):
-        for file in sorted(Path(package.__path__[0]).rglob("*.py")):
-            hashed.update(file.read_bytes())
-    return hashed.hexdigest()
+    """A hash of our code and the libraries' versions, as an upgrade may read a page otherwise."""
+    folders = (Path(package.__path__[0]) for package in (extract, rules))
+    ours = sorted(str(file) for folder in folders for file in folder.rglob("*.py"))
+    # These names hold the versions, and listing them is far quicker than `importlib.metadata`.
+    libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.dist-info"))
+    return _hash([sys.version, libraries], b"".join(Path(file).read_bytes() for file in ours))

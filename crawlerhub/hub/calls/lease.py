@@ -154,7 +154,7 @@ def _serve(
     if run is None or run.id != ready["id"] or run.state != "running" or not run.leasing:
         return None
     queue.promote(run)
-    leaser = _Leaser(run, ask, has_suspect)
+    leaser = _Leaser(run, ask.worker.id, has_suspect)
     claimed = {host for claim, host in ask.claims or () if claim == run.id}
     # A full worker has pulled no offers from Redis.
     leaser.serve(quota, None if ask.claims is None or not ask.limit else claimed)
@@ -165,9 +165,8 @@ def _serve(
 class _Leaser:
     """Makes the leases that one worker gets from one run."""
 
-    def __init__(self, run: LockedRun, ask: Ask, has_suspect: bool) -> None:
-        self.run, self.worker, self.has_suspect = run, ask.worker.id, has_suspect
-        self._with_checksums = ask.checksums
+    def __init__(self, run: LockedRun, worker: str, has_suspect: bool) -> None:
+        self.run, self.worker, self.has_suspect = run, worker, has_suspect
         self.due_urls = DueUrls(run)
         self.leases: list[Lease] = []
         self._nonce = os.urandom(6).hex()
@@ -261,7 +260,7 @@ class _Leaser:
                 lease.redirected = self._validators_at(row["final_url"], row)
             else:
                 lease.etag, lease.last_modified = row["etag"], row["last_modified"]
-                lease.checksum = row["checksum"] if self._with_checksums else None
+                lease.checksum = row["checksum"]
         return lease
 
     def _validators_at(self, url: str, row: QueuedUrl) -> Validators | None:

@@ -28,9 +28,7 @@ class _GivenItem(TypedDict):
 
 def remarks_of(report: Report) -> str | None:
     """What must be stored, beside its items and links, to rebuild a report."""
-    remarks = report.notes, report.examples, report.filtered
-    needed = report.notes or report.filtered is not None
-    return dump(remarks) if report.checksum and needed else None
+    return dump([report.notes, report.examples]) if report.checksum and report.notes else None
 
 
 def forget(tx: Tx, urls: Iterable[int]) -> None:
@@ -43,14 +41,15 @@ def rebuilt(tx: Tx, pages: Sequence[tuple[LibraryUrl, Report]]) -> dict[int, Rep
     same = {
         row["id"]: one
         for row, one in pages
-        if row["signature"] and row["checksum"] and row["checksum"] == one.checksum
+        if row["signature"] and one.checksum and row["checksum"] == one.checksum
+        if one.final_url is None
     }
     whole, sql = {}, "SELECT id, digest, links, remarks FROM urls WHERE id IN ({})"
     for row in tx.among(_Stored, sql, same):
         one = whole[row["id"]] = replace(
             same[row["id"]], items=[], links=unpack_links(row["links"]), digest=row["digest"]
         )
-        one.notes, one.examples, one.filtered = parse(row["remarks"]) or ({}, None, None)
+        one.notes, one.examples = parse(row["remarks"]) or ({}, None)
     sql = "SELECT url, key, data FROM items WHERE missing = 0 AND url IN ({}) ORDER BY url, id"
     for item in tx.among(_GivenItem, sql, same):
         whole[item["url"]].items.append((item["key"], parse(item["data"])))

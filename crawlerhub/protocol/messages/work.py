@@ -66,7 +66,6 @@ class Ask:
     # gets the rest even beyond `limit`, since another may have filled the worker.
     capacity: int = 0
     loads: list[tuple[int, int]] = field(default_factory=list)  # Each run's part of `capacity`.
-    checksums: bool = False  # The worker wants its leases to have a `checksum`.
 
 
 @dataclass(slots=True)

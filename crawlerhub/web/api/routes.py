@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,6 @@ from starlette.responses import Response
 from crawlerhub import manage
 from crawlerhub.protocol import http
 from crawlerhub.protocol.calls import PART, ROUTES, Route
-from crawlerhub.protocol.messages import Grant
 from crawlerhub.web.access import authorise
 from crawlerhub.web.access.bodies import ORDINARY
 from crawlerhub.web.api import exports, lists, parts, repeats, reports
@@ -66,16 +64,7 @@ async def _lease(async_hub: AsyncHub, request: Request) -> Response:
     if await _has_hung_up(request):
         raise ClientDisconnect
     # Once the body is read, the only message left to receive is that the caller has gone.
-    grant = await async_hub.lease(ask, request.receive)
-    return json_response(grant if ask.checksums else _without_checksums(grant))
-
-
-def _without_checksums(grant: Grant) -> dict[str, Any]:
-    """A worker that has not asked for the key may not know it."""
-    answer = asdict(grant)
-    for lease in answer["leases"]:
-        del lease["checksum"]
-    return answer
+    return json_response(await async_hub.lease(ask, request.receive))
 
 
 async def _has_hung_up(request: Request) -> bool:
