@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import Context
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any, TypedDict, TypeVar
 
 from crawlerhub.errors import StorageError, UnavailableError
@@ -128,17 +128,21 @@ class Tx(ABC):
             self.execute(sql.format(marks(chunk)), (*params, *chunk))
 
     def insert(self, table: str, dataset: int, columns: str, rows: Sequence[Any]) -> int:
-        """Add rows to a locked dataset. They are those of its rows with ids above the result."""
+        """Add rows to a locked dataset. They are those of its rows with ids above the result.
+
+        A column that is None in all rows takes its default, since `sqlite3` is slow to send None.
+        """
         last = self.value(f"SELECT MAX(id) FROM {table}") or 0
-        into, one = f"INSERT INTO {table} (dataset, {columns}) VALUES ", f"(?, {marks(rows[0])})"
+        named = zip(columns.split(", "), zip(*rows, strict=True), strict=True)
+        given = {name: values for name, values in named if values.count(None) < len(rows)}
+        rows = [*zip(repeat(dataset), *given.values())]
+        into = f"INSERT INTO {table} (dataset, {', '.join(given)}) VALUES "
+        one = f"({marks(rows[0])})"
         # Many rows in a statement take less time, and two sizes of it keep few prepared.
         whole = len(rows) - len(rows) % _ROWS_AT_ONCE
         groups = chunks(rows[:whole], _ROWS_AT_ONCE)
-        self.many(
-            into + ",".join([one] * _ROWS_AT_ONCE),
-            [[value for row in group for value in (dataset, *row)] for group in groups],
-        )
-        self.many(into + one, [(dataset, *row) for row in rows[whole:]])
+        self.many(into + ",".join([one] * _ROWS_AT_ONCE), [[*chain(*group)] for group in groups])
+        self.many(into + one, rows[whole:])
         return last
 
     def scan(self, kind: type[Numbered], sql: str, *params: Any) -> Iterator[list[Numbered]]:

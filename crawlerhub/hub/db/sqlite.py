@@ -42,6 +42,19 @@ def _checkpoint(connection: sqlite3.Connection) -> None:
         connection.executescript(f"{_CHECKPOINTS}; PRAGMA wal_checkpoint(PASSIVE)")
 
 
+def _begin_bounded_write(connection: sqlite3.Connection) -> None:
+    """Begin a transaction that keeps in memory what it needs to undo a single statement.
+
+    In a temporary file, that takes as long as adding URLs itself. SQLite chooses its place at
+    BEGIN, so sorts, which may be of any size, can still go to the disk.
+    """
+    connection.execute("PRAGMA temp_store = MEMORY")
+    try:
+        connection.execute("BEGIN IMMEDIATE")
+    finally:
+        connection.execute("PRAGMA temp_store = DEFAULT")
+
+
 class _Tx(Tx):
     def execute(self, sql: str, params: Sequence[Any]) -> Any:
         return self.connection.execute(sql, params)
@@ -134,7 +147,10 @@ class Sqlite(Database):
         with ExitStack() as afterwards, self._writer if write else nullcontext():
             if write:
                 self._use_wal(connection)
-            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            if write and self.version:
+                _begin_bounded_write(connection)
+            else:
+                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with connection:
                 if self.version:
                     [[found]] = connection.execute("SELECT version FROM crawlerhub_schema")
