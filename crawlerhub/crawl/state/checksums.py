@@ -1,5 +1,6 @@
 """Hashes all that a page's extraction reads, so that an equal page need not be extracted again."""
 
+import os
 import re
 import sys
 from functools import cache
@@ -40,14 +41,19 @@ def page_checksum(of_rule: str, status: int, page: Page) -> str:
 def _hash(values: list[object], body: bytes = b"") -> str:
     hashed = sha256(f"{values!a}\n".encode())
     hashed.update(body)
-    return hashed.hexdigest()
+    return hashed.hexdigest()[:32]
 
 
 @cache
 def _code_checksum() -> str:
     """A hash of our code and the libraries' versions, as an upgrade may read a page otherwise."""
-    folders = (Path(package.__path__[0]) for package in (extract, rules))
-    ours = sorted(str(file) for folder in folders for file in folder.rglob("*.py"))
+    sources = sorted(
+        Path(folder, name).read_bytes()
+        for package in (extract, rules)
+        for folder, _, names in os.walk(package.__path__[0])
+        for name in names
+        if name.endswith(".py")
+    )
     # These names hold the versions, and listing them is far quicker than `importlib.metadata`.
     libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.dist-info"))
-    return _hash([sys.version, libraries], b"".join(Path(file).read_bytes() for file in ours))
+    return _hash([sys.version, libraries], b"".join(sources))

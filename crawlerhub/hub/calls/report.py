@@ -94,7 +94,8 @@ def _with_stored_results(
     same = [(row, one) for row, one in pages if one.same and one.outcome == "done"]
     whole = same_pages.rebuilt(run.tx, same)
     for row, one in same:
-        whole.setdefault(row["id"], replace(one, outcome="deferred", reason=_RESULT_GONE))
+        if row["id"] not in whole:
+            whole[row["id"]] = replace(one, outcome="deferred", reason=_RESULT_GONE)
     return [(row, whole.get(row["id"], one)) for row, one in pages]
 
 

@@ -28,7 +28,7 @@ def mark(
     Gives the known rows as they were, and queue entries for the new ones.
     """
     new = {key: Found(link) for key, link in links.items()}
-    known = discovery.lookup(tx, dataset, list(new))
+    known = discovery.lookup(tx, dataset, sorted(new))  # In this order, the index is read once.
     rewritten = {}
     for row in known:
         link = new.pop(row["key"]).link

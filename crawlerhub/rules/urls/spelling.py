@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from contextlib import suppress
+from functools import cache
+from typing import Any
 from urllib.parse import quote, unquote
 
-import regex
 from ada_url import idna
 
 # A form on a page in one of these encodings sends its query in it. The URL does not say which.
@@ -16,9 +17,9 @@ _URL = re.compile(r"""(https?://)([^\s/?#"<>\\]*)([^ \t\r\n"<>]*)""")
 _COMPONENT = re.compile(r'[^ ?#"]+')
 _NON_ASCII_ESCAPES = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 _PUNYCODE = re.compile(r"\bxn--[a-z0-9-]{1,59}", re.IGNORECASE)
-_UNSEEN = regex.compile(r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
+_UNSEEN = r"[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]"
 _DELIMITERS = frozenset("/\\?#&=%\u2044\u2215\u2571\u29f8")
-_LIKE_LATIN = regex.compile(r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Cherokee}\u0250-\u02ff]")
+_LIKE_LATIN = r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Cherokee}\u0250-\u02ff]"
 
 
 def readable(text: str) -> str:
@@ -52,7 +53,8 @@ def _host(authority: str) -> str:
     def label(found: re.Match[str]) -> str:
         name = idna.decode(found[0])
         # Such a name can pass for another, as Cyrillic letters can spell "apple".
-        passes_for_latin = _LIKE_LATIN.search(name) and (under_ascii or re.search("[a-z]", name))
+        is_alike = _compiled(_LIKE_LATIN).search(name)
+        passes_for_latin = is_alike and (under_ascii or re.search("[a-z]", name))
         return found[0] if passes_for_latin or any(map(_misleads, name)) else name
 
     return _escaped(authority if "@" in authority else _PUNYCODE.sub(label, authority))
@@ -70,9 +72,16 @@ def _unescaped(escapes: re.Match[str]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return str(_UNSEEN.sub(lambda found: quote(found[0], errors="replace"), text))
+    return str(_compiled(_UNSEEN).sub(lambda found: quote(found[0], errors="replace"), text))
 
 
 def _misleads(character: str) -> bool:
     plain = unicodedata.normalize("NFKC", character)
-    return bool(_UNSEEN.match(character)) or not _DELIMITERS.isdisjoint(plain)
+    return bool(_compiled(_UNSEEN).match(character)) or not _DELIMITERS.isdisjoint(plain)
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    import regex  # This import is slow, and every hub needs `decoded`, which does without it.
+
+    return regex.compile(pattern)
