@@ -112,7 +112,7 @@ class PageProcessor:
         if not (joins or extraction.failure):
             _note_validators(report, response)
         downloads = extraction.items and extraction.items[0].downloads
-        # The hub could not make a quiet page's report, nor fetch further pages and files again.
+        # Further pages, files and the time may change alone, and a watched page may turn quiet.
         if joins or downloads or extraction.saw_time or extraction.watched:
             report.checksum = None
         report.notes |= extraction.notes | (fetch.render_notes or {})

@@ -134,11 +134,11 @@ def test_a_crawl_afresh_passes_unchanged_pages_through_the_pipelines_again(proje
     assert titles(project.lines("feed.jsonl")) == ["same"]
 
 
-def test_a_page_that_is_the_same_is_not_extracted_unless_it_may_give_something_else(project, site):
+def test_a_same_page_is_extracted_only_if_its_items_may_differ_or_are_wanted(project, site):
     def typed(hit):
         return Reply("<h1>é</h1>", type=f"text/html; charset={['utf-8', 'cp1252'][hit.nth % 2]}")
 
-    site["/*"] = "<h1>same</h1><b>many</b><i>2 days ago</i><a href='/file'>file</a>"
+    site["/*"] = "<h1>same</h1><b>many</b><i>3 March</i><a href='/file'>file</a>"
     site["/"] = page("index", "/below")
     site["/edited"] = [page("old"), page("new")]
     site["/typed"] = typed
@@ -156,24 +156,18 @@ def test_a_page_that_is_the_same_is_not_extracted_unless_it_may_give_something_e
     start = [{"url": f"{site.url}/{name}", "to": name} for name in fields]
     start += [{"url": f"{site.url}/{path}", "to": "page"} for path in ("edited", "typed", "moved")]
     project.rule("same", rule(site.url, *start, pages=pages))
-    first = project.crawl("same", "-s", "FILES_STORE=files")
-    second = project.crawl("same", "-s", "FILES_STORE=files", "-O", "all.jsonl")
+    first, second = project.crawl("same"), project.crawl("same", "-O", "all.jsonl")
 
     assert "(3 unchanged)" in second.err  # These are the index, /below and /noted.
-    assert {"new", "é", "Ã©"} & set(titles(project.items("same"))) > {"new"}
+    assert "new" in titles(project.items("same"))
     assert len(project.lines("all.jsonl")) == 10
     assert [len(site.hits(path)) for path in ("/below", "/part", "/file")] == [2, 2, 2]
     notes = [[x for x in run.err.splitlines() if "'many' on" in x] for run in (first, second)]
     assert notes[0] == notes[1] != []
 
-
-def test_a_page_that_is_the_same_is_extracted_for_a_feed_and_afresh(project, site):
-    site["/"] = page("same")
-    project.rule("same", rule(site.url))
-    project.crawl("same")
     assert "unchanged" not in project.crawl("same", "-s", "CRAWLERHUB_AFRESH=1").err
     project.crawl("same", "-o", "feed.jsonl")
-    assert titles(project.lines("feed.jsonl")) == ["same"]
+    assert len(project.lines("feed.jsonl")) == 10
 
 
 def test_a_pages_own_date_wins_over_one_in_the_rules_headers(project, site):

@@ -6,9 +6,12 @@ from pydispatch import dispatcher
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.pipelines import ItemPipelineManager
 from scrapy.spidermiddlewares.httperror import HttpErrorMiddleware
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
+
+_STOCK = (HttpErrorMiddleware, ItemPipelineManager)
 
 
 class ItemReaders:
@@ -19,6 +22,7 @@ class ItemReaders:
         paths = [
             *build_component_list(settings.getwithbase("SPIDER_MIDDLEWARES")),
             *build_component_list(settings.getwithbase("ITEM_PIPELINES")),
+            settings["ITEM_PROCESSOR"],
             settings["LOG_FORMATTER"],
         ]
         self._installed = not all(_is_ours(load_object(path)) for path in paths)
@@ -34,4 +38,4 @@ class ItemReaders:
 def _is_ours(code: Any) -> bool:
     """Whether it is one of the spider's own parts, which only take the items to the hub."""
     module = getattr(code, "__module__", None) or ""
-    return module.startswith("crawlerhub.crawl.") or code is HttpErrorMiddleware
+    return module.startswith("crawlerhub.crawl.") or code in _STOCK

@@ -261,8 +261,9 @@ class _Batch:
         self._extracted.append((final, replace(one, final_url=moved)))
 
     def _store_extracted(self) -> list[discovery.Source]:
-        run, updates, extracted, sources = self.run, [], [], []
-        same = []
+        run, updates, sources = self.run, [], []
+        extracted: list[store.PageItems] = []
+        same: list[store.PageItems] = []
         for row, one in self._extracted:
             if one.outcome == "done" and not (row["extra"] and discovery.is_sitemap(link_of(row))):
                 tally = run.progress.tally(row["page"])

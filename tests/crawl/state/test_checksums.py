@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from crawlerhub import plugins
+from crawlerhub.crawl.state import checksums
 from crawlerhub.crawl.state.checksums import page_checksum, rule_checksum
 from crawlerhub.extract import Page
 from crawlerhub.rules import Link, load
+from tests.extract.helpers import run
 from tests.hub.driver import bundle, with_page
 
 PAGE = Page("http://shop.test/", b"<h1>a</h1>", "text/html", Link("http://shop.test/", "item"))
@@ -33,6 +35,38 @@ def test_a_rule_with_a_users_code_has_no_checksum(rule, monkeypatch):
     monkeypatch.setitem(plugins.registry, ("cleaner", "of_a_user"), plugins.Plugin(str.upper))
     assert rule_checksum(load(bundle(**rule))) is None
     assert rule_checksum(load(bundle()))
+
+
+def test_a_users_extractor_may_replace_the_one_that_no_rule_names(monkeypatch):
+    monkeypatch.setitem(plugins.registry, ("extractor", "selectors"), plugins.Plugin(str.upper))
+    assert rule_checksum(load(bundle())) is None
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"pages": with_page("item", fields={"name": {"expr": "today"}})},
+        {"pages": with_page("item", match="/${today}/")},
+        {"login": {"url": "http://shop.test/in", "form": {"a": "b"}, "take": {"token": "h1"}}},
+    ],
+)
+def test_a_rule_with_the_clock_or_a_logins_token_has_no_checksum(rule):
+    assert rule_checksum(load(bundle(**rule))) is None
+
+
+def test_an_upgrade_of_a_library_changes_a_rules_checksum(monkeypatch, tmp_path):
+    before = rule_checksum(load(bundle()))
+    (tmp_path / "parser-2.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(checksums, "_code_checksum", checksums._code_checksum.__wrapped__)
+    assert rule_checksum(load(bundle())) != before
+
+
+@pytest.mark.parametrize("field", [{"as": "date"}, {"then": "value | as_date"}])
+def test_an_extraction_tells_whether_a_date_may_count_from_the_fetch(field):
+    page = {"fields": {"day": {"css": "i"} | field}}
+    assert run(page, "<i>3 March</i>").saw_time
+    assert not run(page, "<i>2024-03-03</i>").saw_time
 
 
 def test_all_that_an_extraction_reads_changes_a_pages_checksum():

@@ -32,6 +32,7 @@ def response_for(spider):
     [
         {"ITEM_PIPELINES": {"scrapy.pipelines.files.FilesPipeline": 1}},
         {"SPIDER_MIDDLEWARES": {"scrapy.spidermiddlewares.depth.DepthMiddleware": 1}},
+        {"ITEM_PROCESSOR": Mine},
         {"REDIS_URL": "redis://127.0.0.1:1"},
         {"LOG_LEVEL": "DEBUG"},
     ],

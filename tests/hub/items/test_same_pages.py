@@ -23,11 +23,12 @@ class Comparing(Driver):
 
 
 @pytest.fixture
-def comparing(hub, clock):
-    return Comparing(hub, clock)
+def comparing(local_hub, clock):
+    return Comparing(local_hub, clock)
 
 
-def test_the_same_pages_keep_their_items_links_notes_and_counts(comparing):
+def test_the_same_pages_keep_their_items_links_notes_and_counts(hub, clock):
+    comparing = Comparing(hub, clock)
     noted = done(items=[{"name": "n", "price": None}], notes={"odd": 2}, examples={"odd": "x"})
     site = shop(2) | {"/p1": noted}
     first, second = comparing.crawl(site), comparing.crawl(site)
@@ -35,13 +36,13 @@ def test_the_same_pages_keep_their_items_links_notes_and_counts(comparing):
     assert second.stats == replace(first.stats, unchanged=3, changes={})
 
 
-def test_a_worker_without_checksums_leaves_none_behind(comparing, driver):
+def test_a_worker_without_checksums_leaves_none_behind(comparing, local):
     comparing.crawl(shop(1))
-    driver.crawl(shop(1, price=2))
+    local.crawl(shop(1, price=2))
     assert comparing.changes(comparing.crawl(shop(1))) == [("changed", "p0")]
 
 
-def test_a_page_whose_item_another_has_taken_since_its_lease_is_fetched_again(comparing, hub):
+def test_a_page_whose_item_another_has_taken_since_its_lease_is_fetched_again(comparing):
     site = {"/": done("/a", "/b"), "/a": product("a"), "/b": product("b")}
     comparing.crawl(site)
     run = comparing.start()
@@ -53,12 +54,12 @@ def test_a_page_whose_item_another_has_taken_since_its_lease_is_fetched_again(co
     assert [(path_of(x.link.url), x.checksum) for x in comparing.leases] == [("/a", None)]
 
 
-def test_a_page_that_was_reextracted_has_no_checksum(comparing, hub):
+def test_a_page_that_was_reextracted_has_no_checksum(comparing, local_hub):
     site = shop(1) | {"/p0": done(items=[{"name": "p0"}], snapshot=Snapshot(b"x", "text/html"))}
     comparing.crawl(site)
-    [stored] = hub.stored("shop")
+    [stored] = local_hub.stored("shop")
     items = [("p0", {"name": "other"})]
-    hub.reextract("shop", [ReextractedPage(stored.id, stored.fetched, 1, items=items)])
+    local_hub.reextract("shop", [ReextractedPage(stored.id, stored.fetched, 1, items=items)])
     comparing.crawl(site)
     assert comparing.names() == ["p0"]
 
@@ -81,12 +82,13 @@ def outcome(driver, task, site):
     return run.state, run.urls, stats, items, driver.changes(run), alarms
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("seed", range(3))
-def test_a_changing_site_ends_up_as_it_would_without_checksums(local, local_hub, clock, seed):
-    dice, comparing = random.Random(seed), Comparing(local_hub, clock)
+def test_a_changing_site_ends_up_as_it_would_without_checksums(comparing, local, seed):
+    dice = random.Random(seed)
     site = {"/": done(*(f"/{n}" for n in range(8)))}
     site |= {f"/{n}": random_page(dice, n) for n in range(12)}
     for _ in range(8):
         assert outcome(comparing, "quick", site) == outcome(local, "whole", site)
         site |= {f"/{n}": random_page(dice, n) for n in dice.sample(range(12), 2)}
-    assert local_hub.status("quick").run.stats.unchanged
+    assert local.hub.status("quick").run.stats.unchanged
