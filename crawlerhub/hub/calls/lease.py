@@ -260,6 +260,7 @@ class _Leaser:
                 lease.redirected = self._validators_at(row["final_url"], row)
             else:
                 lease.etag, lease.last_modified = row["etag"], row["last_modified"]
+                lease.checksum = row["checksum"]
         return lease
 
     def _validators_at(self, url: str, row: QueuedUrl) -> Validators | None:

@@ -1,0 +1,59 @@
+"""Hashes all that a page's extraction reads, so that an equal page need not be extracted again."""
+
+import os
+import re
+import sys
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from crawlerhub import extract, plugins, rules
+from crawlerhub.extract import Page
+from crawlerhub.rules import Rule
+
+# With these a stylesheet can read the clock, or draw random numbers.
+_UNSTEADY_XSLT = re.compile(r"exslt\.org/(?:dates|math)")
+_DEFAULT_EXTRACTOR = "selectors"  # A rule uses it without naming it.
+
+
+def rule_checksum(rule: Rule) -> str | None:
+    """A hash of a rule and of the code that applies it, or None if that does not settle its items.
+
+    A user's plug-in may read anything, and may be edited. A login's tokens change with each login,
+    and the clock with each run.
+    """
+    text = "".join(rule.bundle.files.values())
+    has_plugin = any(
+        name in text or name == _DEFAULT_EXTRACTOR
+        for (kind, name), one in plugins.registry.items()
+        if kind in ("extractor", "cleaner") and not plugins.is_built_in(one.function)
+    )
+    is_unsteady = rule.tokens or rule.uses_clock or _UNSTEADY_XSLT.search(text)
+    if has_plugin or rule.spec.hooks.item or is_unsteady:
+        return None
+    return _hash([_code_checksum(), rule.task, rule.bundle.digest, sorted(rule.overridden.items())])
+
+
+def page_checksum(of_rule: str, status: int, page: Page) -> str:
+    return _hash([of_rule, status, page.url, page.content_type, page.link], page.body)
+
+
+def _hash(values: list[object], body: bytes = b"") -> str:
+    hashed = sha256(f"{values!a}\n".encode())
+    hashed.update(body)
+    return hashed.hexdigest()[:32]
+
+
+@cache
+def _code_checksum() -> str:
+    """A hash of our code and the libraries' versions, as an upgrade may read a page otherwise."""
+    sources = sorted(
+        Path(folder, name).read_bytes()
+        for package in (extract, rules)
+        for folder, _, names in os.walk(package.__path__[0])
+        for name in names
+        if name.endswith(".py")
+    )
+    # These names hold the versions, and listing them is far quicker than `importlib.metadata`.
+    libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.dist-info"))
+    return _hash([sys.version, libraries], b"".join(sources))
