@@ -1,10 +1,12 @@
 """Hashes all that a page's extraction reads, so that an equal page need not be extracted again."""
 
-import os
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
+from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from crawlerhub import extract, plugins, rules
@@ -47,13 +49,16 @@ def _hash(values: list[object], body: bytes = b"") -> str:
 @cache
 def _code_checksum() -> str:
     """A hash of our code and the libraries' versions, as an upgrade may read a page otherwise."""
-    sources = sorted(
-        Path(folder, name).read_bytes()
-        for package in (extract, rules)
-        for folder, _, names in os.walk(package.__path__[0])
-        for name in names
-        if name.endswith(".py")
-    )
+    sources = sorted(code for package in (extract, rules) for code in _sources(files(package)))
     # These names hold the versions, and listing them is far quicker than `importlib.metadata`.
     libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.dist-info"))
     return _hash([sys.version, libraries], b"".join(sources))
+
+
+def _sources(folder: Traversable) -> Iterator[bytes]:
+    """The code in a folder, which under scrapyd lies in an egg."""
+    for entry in folder.iterdir():
+        if entry.name.endswith(".py"):
+            yield entry.read_bytes()
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _sources(entry)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 TOO_LATE = "extraction took too long: it ran out of time by the clock; is the machine too busy?"
 _LONGEST_EXAMPLE = 80
+_LONG_PAGE = 2**20
 
 
 class Document:
@@ -62,6 +63,11 @@ class Document:
         self._media = page.content_type.partition(";")[0].strip().lower()
 
     @cached_property
+    def source(self) -> str:
+        """The page's text. That of a long page gives way to its tree until it is needed again."""
+        return decode(self.page, self._fetch.encoding if self._fetch else None)[1]
+
+    @cached_property
     def kind(self) -> str:
         """The kind of document: html, xml, json or csv, or a kind of file that is read as data."""
         if self.forced_kind and self.forced_kind in FILE_TYPES:
@@ -81,8 +87,12 @@ class Document:
             # lexbor reads UTF-8 bytes, so the body itself saves encoding the text again. It differs
             # from the text if it is gzipped, has a byte order mark, or has invalid bytes.
             intact = self.encoding == "utf-8" and self.body[:64].lstrip().startswith(b"<")
-            intact = intact and "\ufffd" not in self.source
-            return parse_html(self.source, self.tags, self.body if intact else None)
+            if not intact or "\ufffd" in self.source:
+                return parse_html(self.source, self.tags)
+            tags = self.tags
+            if len(self.body) > _LONG_PAGE:
+                del self.source
+            return parse_html(self.body, tags)
         if self.kind == "xml":
             from crawlerhub.extract.documents.xml import parse_xml
 

@@ -43,22 +43,23 @@ _TOOLTIPS = frozenset({"title", "desc", "metadata"})  # In SVG, these describe a
 _is_one_piece = re.compile(f"[^\n{MARKS}]*").fullmatch
 
 
-def parse_html(source: str, tags: int | None = None, utf8: bytes | None = None) -> HtmlNode:
-    """The root element of a page.
+def parse_html(source: str | bytes, tags: int | None = None) -> HtmlNode:
+    """The root element of a page, given as text or in UTF-8.
 
-    A caller that has already counted the tags, or has the text as UTF-8, passes them to save time.
+    A caller that has already counted the tags passes them to save time.
     """
     if tags is None:
-        tags = count_tags(source)
+        tags = count_tags(source if isinstance(source, str) else source.decode())
     if tags > limits.INLINE_TAGS:
         # Parsing takes time in the square of the nesting. The start of a long page is parsed first,
         # so that one that is too deep is refused early.
         for share in (16, 4):
             _refuse_deep(_parse(source[: len(source) // share]))
-    root = _parse(utf8 or source, tags)
+    root = _parse(source, tags)
     if tags > limits.DEPTH:
         _refuse_deep(root)
-    if "<template" in source and open_shadow_roots(root.node):
+    has_template = "<template" in source if isinstance(source, str) else b"<template" in source
+    if has_template and open_shadow_roots(root.node):
         _refuse_deep(root)
     return root
 
