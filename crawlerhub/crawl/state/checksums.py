@@ -9,13 +9,14 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from crawlerhub import extract, plugins, rules
+from crawlerhub import plugins
 from crawlerhub.extract import Page
 from crawlerhub.rules import Rule
 
 # With these a stylesheet can read the clock, or draw random numbers.
 _UNSTEADY_XSLT = re.compile(r"exslt\.org/(?:dates|math)")
 _DEFAULT_EXTRACTOR = "selectors"  # A rule uses it without naming it.
+_EXTRACTING = ("crawl", "extract", "plugins.py", "rules")  # The code that has a say in an item.
 
 
 def rule_checksum(rule: Rule) -> str | None:
@@ -33,7 +34,7 @@ def rule_checksum(rule: Rule) -> str | None:
     is_unsteady = rule.tokens or rule.uses_clock or _UNSTEADY_XSLT.search(text)
     if has_plugin or rule.spec.hooks.item or is_unsteady:
         return None
-    return _hash([_code_checksum(), rule.task, rule.bundle.digest, sorted(rule.overridden.items())])
+    return _hash([code_checksum(), rule.task, rule.bundle.digest, sorted(rule.overridden.items())])
 
 
 def page_checksum(of_rule: str, status: int, page: Page) -> str:
@@ -47,18 +48,18 @@ def _hash(values: list[object], body: bytes = b"") -> str:
 
 
 @cache
-def _code_checksum() -> str:
+def code_checksum() -> str:
     """A hash of our code and the libraries' versions, as an upgrade may read a page otherwise."""
-    sources = sorted(code for package in (extract, rules) for code in _sources(files(package)))
+    sources = sorted(code for part in _EXTRACTING for code in _sources(files("crawlerhub") / part))
     # These names hold the versions, and listing them is far quicker than `importlib.metadata`.
     libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.dist-info"))
     return _hash([sys.version, libraries], b"".join(sources))
 
 
-def _sources(folder: Traversable) -> Iterator[bytes]:
-    """The code in a folder, which under scrapyd lies in an egg."""
-    for entry in folder.iterdir():
-        if entry.name.endswith(".py"):
-            yield entry.read_bytes()
-        elif entry.name != "__pycache__" and entry.is_dir():
-            yield from _sources(entry)
+def _sources(entry: Traversable) -> Iterator[bytes]:
+    """The code and data in a file or folder, which under scrapyd lies in an egg."""
+    if entry.name.endswith((".py", ".txt")):
+        yield entry.read_bytes()
+    elif entry.name != "__pycache__" and entry.is_dir():
+        for inner in entry.iterdir():
+            yield from _sources(inner)

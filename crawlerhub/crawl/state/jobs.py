@@ -9,7 +9,7 @@ from time import monotonic
 
 from cachetools import LRUCache
 
-from crawlerhub.crawl.state.checksums import rule_checksum
+from crawlerhub.crawl.state.checksums import code_checksum, rule_checksum
 from crawlerhub.crawl.state.cookies import Cookies
 from crawlerhub.crawl.state.credentials import Credentials
 from crawlerhub.crawl.state.records import Recent, Records
@@ -99,6 +99,7 @@ class Jobs:
         self._compiled: LRUCache[Hashable, RuleExtractor] = LRUCache(KEPT)
         self._sessions = Recent(Session, KEPT, SESSION_SECONDS)
         self._looked = 0.0
+        code_checksum()  # By the first job, an upgrade may have changed the files that are running.
 
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
         kept = self._runs.get(run) or self._runs.setdefault(run, _Run())

@@ -58,7 +58,7 @@ def test_an_upgrade_of_a_library_changes_a_rules_checksum(monkeypatch, tmp_path)
     before = rule_checksum(load(bundle()))
     (tmp_path / "parser-2.0.dist-info").mkdir()
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(checksums, "_code_checksum", checksums._code_checksum.__wrapped__)
+    monkeypatch.setattr(checksums, "code_checksum", checksums.code_checksum.__wrapped__)
     assert rule_checksum(load(bundle())) != before
 
 

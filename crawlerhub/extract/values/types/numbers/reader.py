@@ -64,10 +64,7 @@ def read_number(text: str, locale: str | None, doubts: Doubts) -> int | Decimal 
         return None
     if _MASKED_AFTER.match(after):
         return None
-    if re.search(_PRIVATE, before[-1:] + after[:1]):
-        doubts.guessed("guessed that a private character is an icon and no digit; `replace` it")
-    if before.endswith("??") or after.startswith("??"):
-        doubts.guessed("guessed that ?? stands for lost letters and no digits; `replace` it")
+    _doubt_masks(before, after, doubts)
     if (amount := _fraction(text, digits, doubts) or _amount(text, digits, locale, doubts)) is None:
         return None
     number, end = amount
@@ -177,3 +174,11 @@ def _is_lower_part(unit: str, gap: str | None, multiplier: Multiplier, after: st
         return False
     ends = re.match(r"[元块塊多余餘人左円원명]|\W|\Z", after) and after[1:2] != "/"
     return bool(multiplier.power or ends)
+
+
+def _doubt_masks(before: str, after: str, doubts: Doubts) -> None:
+    """Note what stands beside a number and might hide more of its digits."""
+    if re.search(_PRIVATE, before[-1:] + after[:1]):
+        doubts.guessed("guessed that a private character is an icon and no digit; `replace` it")
+    if before.endswith("??") or after.startswith("??"):
+        doubts.guessed("guessed that ?? stands for lost letters and no digits; `replace` it")
