@@ -19,6 +19,7 @@ from scrapy.http import Headers, Response
 from crawlerhub.crawl.handler.body import Body
 from crawlerhub.crawl.handler.multis import Multi, Multis
 from crawlerhub.crawl.handler.turns import TURN_BYTES, Turns
+from crawlerhub.crawl.state.listeners import is_heard
 from crawlerhub.crawl.state.responses import header, response_class
 from crawlerhub.rules import host_of
 
@@ -236,6 +237,8 @@ class Transfer:
 
     def _signal(self, signal: object, **arguments: Any) -> StopDownload | None:
         crawler = self._crawler
+        if not is_heard(crawler, signal):  # Other spiders may use this handler, without shortcuts.
+            return None
         results = crawler.signals.send_catch_log(
             signal, request=self._request, spider=crawler.spider, **arguments
         )

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from pydispatch import dispatcher
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -10,6 +9,8 @@ from scrapy.pipelines import ItemPipelineManager
 from scrapy.spidermiddlewares.httperror import HttpErrorMiddleware
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
+
+from crawlerhub.crawl.state.listeners import is_heard
 
 _STOCK = (HttpErrorMiddleware, ItemPipelineManager)
 
@@ -31,8 +32,7 @@ class ItemReaders:
         if self._installed or not (response.request and _is_ours(response.request.callback)):
             return True
         # Feeds and extensions listen to this signal, and may begin to at any time.
-        listeners = dispatcher.getAllReceivers(self._crawler, signals.item_scraped)
-        return any(True for _ in dispatcher.liveReceivers(listeners))
+        return is_heard(self._crawler, signals.item_scraped)
 
 
 def _is_ours(code: Any) -> bool:
