@@ -13,7 +13,7 @@ from crawlerhub.extract.base import limits
 from crawlerhub.extract.base.result import PageError
 from crawlerhub.extract.documents.edges import EDGE, MARKS, RAISED, WALL, EdgedText
 from crawlerhub.extract.documents.hidden import hidden_within, keeps_its_column
-from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, squeeze, text_match
+from crawlerhub.extract.documents.nodes import SOURCE_TAGS, Node, distinct, squeeze, text_match
 from crawlerhub.extract.documents.shadow import open_shadow_roots
 from crawlerhub.extract.documents.url_text import attribute_text
 
@@ -141,7 +141,7 @@ class HtmlNode(Node):
                 return [HtmlNode(node, tree)]
         nodes = self.node.css(query.native)
         if "," in query.native:  # lexbor gives an element once for each selector that matches.
-            nodes = list({node.mem_id: node for node in nodes}.values())
+            nodes = distinct(nodes)
         # The element itself is a match only where none of its descendants is.
         if nodes and nodes[0].mem_id == self.node.mem_id:
             return self._matches(nodes[1:], query) or self._matches(nodes[:1], query)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
 from crawlerhub.extract.selectors.query import Query
@@ -56,6 +57,11 @@ class Node:
     def markup(self) -> str:
         """The HTML that the node is or holds."""
         return self.source()
+
+
+def distinct(nodes: Iterable[Any]) -> list[Any]:
+    """Each of lexbor's nodes once, in the place where it first stands."""
+    return list({node.mem_id: node for node in nodes}.values())
 
 
 def squeeze(text: str) -> str:

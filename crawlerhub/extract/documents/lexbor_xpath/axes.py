@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from crawlerhub.extract.documents.lexbor_xpath.order import distinct
 from crawlerhub.extract.documents.lexbor_xpath.syntax import is_name
 from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, NeedsLxml, Walk
+from crawlerhub.extract.documents.nodes import distinct
 
 Find = Callable[[Item, Walk], Iterable[Item]]
 

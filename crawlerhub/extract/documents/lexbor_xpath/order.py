@@ -5,11 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from crawlerhub.extract.documents.lexbor_xpath.walk import Attribute, Item, Walk
 
 
-def distinct(nodes: Iterable[Item]) -> list[Item]:
-    """Each node once, in the place where it first stands."""
-    return list({node.mem_id: node for node in nodes}.values())
-
-
 def in_document_order(nodes: Iterable[Item], walk: Walk) -> list[Item]:
     """Each node once. Only their ancestors are walked, as numbering a whole page takes long."""
     wanted = {node.mem_id: node for node in nodes}

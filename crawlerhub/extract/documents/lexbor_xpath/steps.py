@@ -6,7 +6,6 @@ from itertools import takewhile
 from crawlerhub.extract.documents.lexbor_xpath.axes import DOWNWARD, REVERSE, Find, finder
 from crawlerhub.extract.documents.lexbor_xpath.order import (
     children_in_order,
-    distinct,
     in_document_order,
 )
 from crawlerhub.extract.documents.lexbor_xpath.predicates import (
@@ -16,6 +15,7 @@ from crawlerhub.extract.documents.lexbor_xpath.predicates import (
 )
 from crawlerhub.extract.documents.lexbor_xpath.prefilter import prefilter
 from crawlerhub.extract.documents.lexbor_xpath.walk import Item, Walk
+from crawlerhub.extract.documents.nodes import distinct
 
 Take = Callable[[list[Item], Walk], Iterable[Item]]
 
