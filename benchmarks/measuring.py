@@ -72,6 +72,11 @@ def workspace(site: Site) -> Iterator[dict]:
         yield {"cwd": folder, "env": inherited | ours}
 
 
+def make_project(place: dict) -> None:
+    """Let `scrapy crawl generic` work in a workspace."""
+    Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
+
+
 def measure(command: list[str], place: dict) -> Result:
     with tempfile.TemporaryFile() as log:
         began = time.perf_counter()
@@ -158,7 +163,7 @@ def peer(python: str, script: str) -> Contender:
 def _generic(
     site: Site, place: dict, *settings: str, variant: str = "", python: str = sys.executable
 ) -> Result:
-    Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
+    make_project(place)
     arguments = ["-a", f"task={site.rule}{variant}", "-a", f"base={site.base}"]
     command = [python, "-m", "scrapy", "crawl", "generic", *arguments, "-O", "items.jsonl"]
     return measure([*command, *_options(*settings)], place)

@@ -83,7 +83,7 @@ class Bench:
         place["env"]["CRAWLERHUB_RULES"] = str(Path(place["cwd"], "rules"))
         place["env"]["CRAWLERHUB_DB"] = options.db or f"sqlite:///{place['cwd']}/hub.db"
         Path(place["cwd"], "rules").mkdir()
-        Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
+        measuring.make_project(place)
         if not options.embedded:
             stack.enter_context(measuring.serving(place))
         self.hub = stack.enter_context(closing(open_hub(Config.read(place["env"].get))))

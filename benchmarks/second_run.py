@@ -18,7 +18,7 @@ NO_VALIDATORS = 'etag off; add_header Last-Modified "";'
 
 def crawl(site: Site, place: dict) -> tuple[Result, bytes]:
     """A run with no pipeline or feed, and the hub's items after it, whose export is not timed."""
-    Path(place["cwd"], "scrapy.cfg").write_text("[settings]\ndefault = crawlerhub.settings\n")
+    measuring.make_project(place)
     (items := Path(place["cwd"], "items.jsonl")).write_text("")
     base = ["-a", f"base={site.base}"]
     command = [*measuring.SCRAPY, "crawl", "generic", "-a", f"task={site.rule}", *base]
