@@ -25,7 +25,8 @@ logger = logging.getLogger(__name__)
 KEPT = 256  # The compiled rules and the sessions of so many datasets outlast their runs.
 SESSION_SECONDS = 25 * 3600.0  # Any session lasts this long, and so from one daily run to the next.
 # The hub is asked whether a run has ended when it has been idle for some seconds, and then ever
-# more rarely. One look asks about at most ASKED runs.
+# more rarely. One look asks about at most ASKED runs, and one more for each that has come since the
+# last look, or ended runs would pile up where many start each second.
 FIRST_IDLE, LONGEST_IDLE, ASKED = 5.0, 600.0, 20
 
 
@@ -99,10 +100,13 @@ class Jobs:
         self._compiled: LRUCache[Hashable, RuleExtractor] = LRUCache(KEPT)
         self._sessions = Recent(Session, KEPT, SESSION_SECONDS)
         self._looked = 0.0
+        self._arrivals = 0
         code_checksum()  # By the first job, an upgrade may have changed the files that are running.
 
     async def get(self, run: int, version: int | None = None) -> CompiledJob:
-        kept = self._runs.get(run) or self._runs.setdefault(run, _Run())
+        if not (kept := self._runs.get(run)):
+            kept = self._runs[run] = _Run()
+            self._arrivals += 1
         kept.leased = kept.asked = monotonic()
         if not (job := kept.jobs.get(version)):
             job = await self._compile(kept, run, version)
@@ -124,14 +128,15 @@ class Jobs:
         """Drop what is kept for the runs that the hub says have ended. `busy` ones have leases."""
         if (now := monotonic()) < self._looked + 1:
             return
-        self._looked = now
+        most = ASKED + self._arrivals
+        self._looked, self._arrivals = now, 0
         due = [
             run
             for run, kept in self._runs.items()
             if now - kept.asked > min(max(kept.asked - kept.leased, FIRST_IDLE), LONGEST_IDLE)
             and run not in busy
         ]
-        for run in sorted(due, key=lambda run: self._runs[run].asked)[:ASKED]:
+        for run in sorted(due, key=lambda run: self._runs[run].asked)[:most]:
             self._runs[run].asked = now
             if await self._has_ended(run) and (ended := self._runs.pop(run).session):
                 self._sessions[ended[0]] = ended[1]
