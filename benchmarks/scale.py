@@ -46,12 +46,14 @@ def start() -> None:
 
 
 def pages() -> None:
-    costs = []
-    for products in (10_000, 100_000):
-        with shop(products) as site:
-            result = measuring.embedded(site)
-        costs.append(1000 * result.cpu / (products + products // PER_LIST))
-        print(f"{products:,} products: {costs[-1]:.2f} CPU ms a page, {result.memory:.0f} MB")
+    """The two sizes take turns, so that a slow spell of the machine falls on both."""
+    sizes, costs = (10_000, 100_000), []
+    with shop(sizes[0]) as small, shop(sizes[1]) as large:
+        pairs = [(measuring.embedded(small), measuring.embedded(large)) for _ in range(3)]
+    for products, runs in zip(sizes, zip(*pairs, strict=True), strict=True):
+        cpu, memory = median(r.cpu for r in runs), median(r.memory for r in runs)
+        costs.append(1000 * cpu / (products + products // PER_LIST))
+        print(f"{products:,} products: {costs[-1]:.2f} CPU ms a page, {memory:.0f} MB")
     print(f"Ratio {costs[1] / costs[0]:.2f}")
 
 

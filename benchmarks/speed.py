@@ -14,11 +14,12 @@ PRODUCTS = 10_000
 OURS, XPATH, PLAIN = "crawlerhub", "crawlerhub, XPath rules", "Scrapy, hand-written"
 HTTP, REDIS = "crawlerhub, HTTP hub", "crawlerhub, HTTP hub and Redis"
 OURS_FITTED, PLAIN_FITTED = "crawlerhub, with components", "Scrapy, with components"
-BARE = "asyncio and lexbor alone"
+TUNED, BARE = "Scrapy, with our settings", "asyncio and lexbor alone"
 # Each compares the first contender's figure with the second's.
 RATIOS = [
     ("CPU", PLAIN, OURS),
     ("CPU", PLAIN_FITTED, OURS_FITTED),
+    ("CPU", TUNED, OURS),
     ("CPU", "Scrapling", OURS),
     ("CPU", OURS, BARE),
     ("CPU", XPATH, OURS),
@@ -37,7 +38,7 @@ def contenders(peers: str | None, baseline: str | None) -> dict[str, Contender]:
         PLAIN_FITTED: measuring.plain_with_components,
         HTTP: measuring.through_http,
         REDIS: measuring.through_redis,
-        "Scrapy, with our settings": measuring.plain_tuned,
+        TUNED: measuring.plain_tuned,
         "Scrapy on scrapy-redis": measuring.plain_on_redis,
         BARE: measuring.peer(sys.executable, "bare.py"),
     }
